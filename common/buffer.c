@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t
+grown_capacity (const CufBuffer *buffer, size_t size)
+{
+  return buffer->data ? size + size / 2 : size;
+}
+
+bool
+cuf_buffer_reserve (CufBuffer *buffer, const CufStream *stream, size_t size, CufError *error)
+{
+  size_t capacity = grown_capacity (buffer, size);
+
+  if (size <= buffer->capacity)
+    return true;
+  cuf_buffer_clear (buffer, stream);
+  if (stream->gpu)
+    cuf_gpu_alloc (stream->gpu, capacity, &buffer->data, error);
+  else
+    buffer->data = malloc (capacity);
+  if (!buffer->data)
+    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for %zu bytes", capacity);
+  buffer->capacity = capacity;
+  return true;
+}
+
+void
+cuf_buffer_clear (CufBuffer *buffer, const CufStream *stream)
+{
+  if (!stream->gpu) {
+    free (buffer->data);
+  } else if (buffer->data) {
+    cuf_stream_drain (stream, NULL);
+    cuf_gpu_release (stream->gpu, buffer->data);
+  }
+  *buffer = (CufBuffer){ 0 };
+}
+
+static bool
+reserve_pinned (CufBuffer *buffer, CufGpu *gpu, size_t size, CufError *error)
+{
+  size_t capacity = grown_capacity (buffer, size);
+
+  if (size <= buffer->capacity)
+    return true;
+  cuf_gpu_release_pinned (gpu, buffer->data);
+  buffer->capacity = cuf_gpu_alloc_pinned (gpu, capacity, &buffer->data, error) ? capacity : 0;
+  return buffer->data != NULL;
+}
+
+bool
+cuf_table_write (
+    CufTable *table, const CufStream *stream, const void *contents, size_t size, CufError *error)
+{
+  CufBuffer *pinned = &table->drafts[table->next_draft].pinned;
+  CufFence *sent = &table->drafts[table->next_draft].sent;
+
+  if (!cuf_buffer_reserve (&table->buffer, stream, size, error))
+    return false;
+  if (!stream->gpu) {
+    memcpy (table->buffer.data, contents, size);
+    return true;
+  }
+
+  table->next_draft = (table->next_draft + 1) % CUF_N_ELEMENTS (table->drafts);
+  if (!cuf_fence_wait (sent, error))
+    return false;
+
+  /* If pinning fails, the driver stages the contents itself, and may wait to do so. */
+  CufTransfer transfer = {
+    .host = (uint8_t *) contents, .device = table->buffer.data, .row_bytes = size, .rows = 1
+  };
+  if (reserve_pinned (pinned, stream->gpu, size, NULL))
+    transfer.host = memcpy (pinned->data, contents, size);
+  return cuf_stream_transfer (stream, CUF_UPLOAD, &transfer, error) &&
+      cuf_fence_signal (sent, stream, error);
+}
+
+void
+cuf_table_clear (CufTable *table, const CufStream *stream)
+{
+  cuf_buffer_clear (&table->buffer, stream);
+  for (int i = 0; i < CUF_N_ELEMENTS (table->drafts); i++) {
+    cuf_fence_clear (&table->drafts[i].sent);
+    cuf_gpu_release_pinned (stream->gpu, table->drafts[i].pinned.data);
+  }
+  *table = (CufTable){ 0 };
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Memory that an operation keeps between frames. It only grows, and by more than is asked, so a
+ * parameter that changes on every frame soon stops costing allocations. */
+#pragma once
+
+#include "common/fence.h"
+
+/* How many frames a caller may have queued before changing a table could make it wait. */
+enum {
+  CUF_FRAMES_IN_FLIGHT = 4
+};
+
+/* Starts zeroed. Lies where the stream's work runs: on the device or on the host. */
+typedef struct {
+  uint8_t *data;
+  size_t capacity;
+} CufBuffer;
+
+/* Loses the contents if it has to grow. */
+bool cuf_buffer_reserve (CufBuffer *buffer, const CufStream *stream, size_t size, CufError *error);
+void cuf_buffer_clear (CufBuffer *buffer, const CufStream *stream);
+
+/* Starts zeroed. A buffer that the host fills, while queued frames still see the old contents. */
+typedef struct {
+  CufBuffer buffer;
+  struct {
+    CufBuffer pinned;
+    CufFence sent;
+  } drafts[CUF_FRAMES_IN_FLIGHT + 1];
+  int next_draft;
+} CufTable;
+
+/* Queues a copy of `contents`, which the caller may change at once. */
+bool cuf_table_write (
+    CufTable *table, const CufStream *stream, const void *contents, size_t size, CufError *error);
+void cuf_table_clear (CufTable *table, const CufStream *stream);

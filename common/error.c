@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void
+cuf_error_set (CufError *error, CufErrorKind kind, const char *format, ...)
+{
+  if (!error || error->kind != CUF_ERROR_NONE)
+    return;
+
+  va_list arguments;
+  va_start (arguments, format);
+  error->kind = kind;
+  vsnprintf (error->message, sizeof error->message, format, arguments);
+  va_end (arguments);
+}

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/gpu.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct Module {
+  struct Module *next;
+  const void *fatbin;
+  void *handle;
+} Module;
+
+struct CufGpu {
+  void *context;
+  char name[128];
+  int multiprocessors;
+  pthread_mutex_t modules_lock;
+  Module *modules;
+};
+
+bool
+cuf_gpu_enter (CufGpu *gpu, CufError *error)
+{
+  return cuf_driver_check (cuf_driver.cuCtxPushCurrent (gpu->context), "cuCtxPushCurrent", error);
+}
+
+bool
+cuf_gpu_leave (int result, const char *call, CufError *error)
+{
+  void *context;
+
+  cuf_driver.cuCtxPopCurrent (&context);
+  return cuf_driver_check (result, call, error);
+}
+
+CufGpu *
+cuf_gpu_new (void *context, CufError *error)
+{
+  CufGpu *gpu = calloc (1, sizeof *gpu);
+  int device = 0, n_devices;
+
+  if (!gpu) {
+    cuf_error_set (error, CUF_ERROR_NO_MEMORY, "out of host memory");
+    return NULL;
+  }
+  gpu->context = context;
+  pthread_mutex_init (&gpu->modules_lock, NULL);
+  if (cuf_driver_load (&n_devices, error) && CUF_GPU_CALL (gpu, error, cuCtxGetDevice, &device) &&
+      CUF_GPU_CALL (gpu, error, cuDeviceGetName, gpu->name, sizeof gpu->name, device) &&
+      CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &gpu->multiprocessors,
+          CUF_CU_MULTIPROCESSOR_COUNT, device))
+    return gpu;
+  cuf_gpu_free (gpu);
+  return NULL;
+}
+
+void
+cuf_gpu_free (CufGpu *gpu)
+{
+  if (!gpu)
+    return;
+  while (gpu->modules) {
+    Module *module = gpu->modules;
+    gpu->modules = module->next;
+    (void) CUF_GPU_CALL (gpu, NULL, cuModuleUnload, module->handle);
+    free (module);
+  }
+  pthread_mutex_destroy (&gpu->modules_lock);
+  free (gpu);
+}
+
+const char *
+cuf_gpu_name (const CufGpu *gpu)
+{
+  return gpu->name;
+}
+
+int
+cuf_gpu_multiprocessors (const CufGpu *gpu)
+{
+  return gpu->multiprocessors;
+}
+
+static Module *
+find_module (CufGpu *gpu, const void *fatbin, CufError *error)
+{
+  Module *module = gpu->modules;
+  CufError cause = { 0 };
+
+  while (module && module->fatbin != fatbin)
+    module = module->next;
+  if (module)
+    return module;
+
+  module = calloc (1, sizeof *module);
+  if (!module) {
+    cuf_error_set (error, CUF_ERROR_NO_MEMORY, "out of host memory");
+    return NULL;
+  }
+  if (!CUF_GPU_CALL (gpu, &cause, cuModuleLoadData, &module->handle, fatbin)) {
+    cuf_error_set (error, cause.kind == CUF_ERROR_CUDA ? CUF_ERROR_NO_GPU : cause.kind,
+        "this build's kernels do not load on the %s (%s)", gpu->name, cause.message);
+    free (module);
+    return NULL;
+  }
+  module->fatbin = fatbin;
+  module->next = gpu->modules;
+  gpu->modules = module;
+  return module;
+}
+
+bool
+cuf_gpu_kernel (CufGpu *gpu, const void *fatbin, const char *name, void **kernel, CufError *error)
+{
+  pthread_mutex_lock (&gpu->modules_lock);
+  const Module *module = find_module (gpu, fatbin, error);
+  pthread_mutex_unlock (&gpu->modules_lock);
+
+  return module && CUF_GPU_CALL (gpu, error, cuModuleGetFunction, kernel, module->handle, name);
+}
+
+bool
+cuf_gpu_alloc (CufGpu *gpu, size_t size, uint8_t **device, CufError *error)
+{
+  /* Kernels read whole aligned chunks of 16 bytes. */
+  if (CUF_GPU_CALL (gpu, error, cuMemAlloc, device, (size + 15) & ~(size_t) 15))
+    return true;
+  *device = NULL;
+  return false;
+}
+
+void
+cuf_gpu_release (CufGpu *gpu, uint8_t *device)
+{
+  if (device)
+    (void) CUF_GPU_CALL (gpu, NULL, cuMemFree, device);
+}
+
+bool
+cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error)
+{
+  if (CUF_GPU_CALL (gpu, error, cuMemAllocHost, host, size))
+    return true;
+  *host = NULL;
+  return false;
+}
+
+void
+cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host)
+{
+  if (host)
+    (void) CUF_GPU_CALL (gpu, NULL, cuMemFreeHost, host);
+}
+
+bool
+cuf_stream_open (CufStream *stream, CufGpu *gpu, bool after_default, CufError *error)
+{
+  void *handle = NULL;
+
+  if (!CUF_GPU_CALL (
+          gpu, error, cuStreamCreate, &handle, after_default ? 0 : CUF_CU_STREAM_NON_BLOCKING))
+    return false;
+  *stream = (CufStream){ gpu, handle };
+  return true;
+}
+
+void
+cuf_stream_close (CufStream *stream)
+{
+  if (stream->gpu) {
+    cuf_stream_drain (stream, NULL);
+    (void) CUF_GPU_CALL (stream->gpu, NULL, cuStreamDestroy, stream->handle);
+  }
+  *stream = (CufStream){ 0 };
+}
+
+bool
+cuf_stream_launch (const CufStream *stream, const CufLaunch *launch, CufError *error)
+{
+  void *parameters[] = { (void *) launch->job };
+
+  return CUF_GPU_CALL (stream->gpu, error, cuLaunchKernel, launch->kernel, launch->blocks, 1, 1,
+      launch->threads, 1, 1, launch->shared_bytes, stream->handle, parameters, NULL);
+}
+
+bool
+cuf_stream_zero (const CufStream *stream, uint8_t *device, size_t size, CufError *error)
+{
+  return CUF_GPU_CALL (stream->gpu, error, cuMemsetD8Async, device, 0, size, stream->handle);
+}
+
+bool
+cuf_stream_transfer (
+    const CufStream *stream, CufDirection direction, const CufTransfer *transfer, CufError *error)
+{
+  const CufCuCopySide host = {
+    .memory_type = CUF_CU_MEMORY_HOST, .host = transfer->host, .pitch = transfer->host_pitch
+  };
+  const CufCuCopySide device = {
+    .memory_type = CUF_CU_MEMORY_DEVICE, .device = transfer->device, .pitch = transfer->device_pitch
+  };
+  const bool up = direction == CUF_UPLOAD;
+  const CufCuCopy copy = { up ? host : device, up ? device : host, transfer->row_bytes,
+    transfer->rows };
+
+  if (transfer->rows > 1)
+    return CUF_GPU_CALL (stream->gpu, error, cuMemcpy2DAsync, &copy, stream->handle);
+  if (up)
+    return CUF_GPU_CALL (stream->gpu, error, cuMemcpyHtoDAsync, transfer->device, transfer->host,
+        transfer->row_bytes, stream->handle);
+  return CUF_GPU_CALL (stream->gpu, error, cuMemcpyDtoHAsync, transfer->host, transfer->device,
+      transfer->row_bytes, stream->handle);
+}
+
+bool
+cuf_stream_drain (const CufStream *stream, CufError *error)
+{
+  return !stream->gpu || CUF_GPU_CALL (stream->gpu, error, cuStreamSynchronize, stream->handle);
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A CUDA context with its kernels, memory and streams.
+ *
+ * Each function makes the context current for its own calls, so any thread may use any of them.
+ * Those that free accept what was never allocated. */
+#pragma once
+
+#include "common/driver.h"
+#include "common/portable.h"
+
+typedef struct CufGpu CufGpu;
+
+/* Where work runs. A zeroed stream is the CPU, which finishes work before it returns. */
+typedef struct {
+  CufGpu *gpu;
+  void *handle; /* a CUstream */
+} CufStream;
+
+/* Every kernel takes one parameter, its job, by value. */
+typedef struct {
+  void *kernel;
+  int blocks, threads, shared_bytes;
+  const void *job;
+} CufLaunch;
+
+typedef enum {
+  CUF_UPLOAD,
+  CUF_DOWNLOAD
+} CufDirection;
+
+typedef struct {
+  uint8_t *host, *device;
+  size_t host_pitch, device_pitch; /* unused for a single row */
+  size_t row_bytes, rows;
+} CufTransfer;
+
+/* `context`, a CUcontext, must outlive the result. */
+CufGpu *cuf_gpu_new (void *context, CufError *error);
+void cuf_gpu_free (CufGpu *gpu);
+
+const char *cuf_gpu_name (const CufGpu *gpu);
+int cuf_gpu_multiprocessors (const CufGpu *gpu);
+
+/* Finds a kernel in a fatbin, which is loaded once for each context. */
+bool cuf_gpu_kernel (
+    CufGpu *gpu, const void *fatbin, const char *name, void **kernel, CufError *error);
+
+/* Freeing either kind waits for the whole device. */
+bool cuf_gpu_alloc (CufGpu *gpu, size_t size, uint8_t **device, CufError *error);
+void cuf_gpu_release (CufGpu *gpu, uint8_t *device);
+bool cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error);
+void cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host);
+
+/* With `after_default`, the stream is ordered with CUDA's default stream, as GStreamer's are. */
+bool cuf_stream_open (CufStream *stream, CufGpu *gpu, bool after_default, CufError *error);
+void cuf_stream_close (CufStream *stream);
+
+/* These queue work and return. */
+bool cuf_stream_launch (const CufStream *stream, const CufLaunch *launch, CufError *error);
+bool cuf_stream_zero (const CufStream *stream, uint8_t *device, size_t size, CufError *error);
+bool cuf_stream_transfer (
+    const CufStream *stream, CufDirection direction, const CufTransfer *transfer, CufError *error);
+
+bool cuf_stream_drain (const CufStream *stream, CufError *error);
+
+/* Makes one driver call with the context current, and checks it. */
+#define CUF_GPU_CALL(gpu, error, call, ...) \
+  (cuf_gpu_enter (gpu, error) && cuf_gpu_leave (cuf_driver.call (__VA_ARGS__), #call, error))
+
+bool cuf_gpu_enter (CufGpu *gpu, CufError *error);
+bool cuf_gpu_leave (int result, const char *call, CufError *error);

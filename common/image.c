@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/image.h"
+
+static int
+subsampling (const CufFormat *format, CufAxis axis)
+{
+  return axis == CUF_X ? format->sub_x : format->sub_y;
+}
+
+bool
+cuf_picture_equal (const CufPicture *a, const CufPicture *b)
+{
+  for (CufAxis axis = CUF_X; axis <= CUF_Y; axis++) {
+    if (a->phase[axis] != b->phase[axis] ||
+        (subsampling (a->format, axis) && a->cosited[axis] != b->cosited[axis]))
+      return false;
+  }
+  return a->format == b->format && a->width == b->width && a->height == b->height &&
+      a->full_range == b->full_range && a->kr == b->kr && a->kb == b->kb;
+}
+
+CufBits
+cuf_picture_bits (const CufPicture *picture)
+{
+  return (CufBits){ picture->format->depth, picture->format->shift };
+}
+
+CufSites
+cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
+{
+  int pixels = axis == CUF_X ? picture->width : picture->height;
+  int phase = picture->phase[axis];
+
+  if (grid == 0 || !subsampling (picture->format, axis))
+    return (CufSites){ .count = pixels, .spacing = 1 };
+  return (CufSites){
+    .count = cuf_div_up (pixels + phase, 2),
+    .spacing = 2,
+    .origin_halves = (picture->cosited[axis] ? 0 : 1) - 2 * phase,
+  };
+}
+
+CufPicture
+cuf_picture_crop (const CufPicture *picture, CufRect rect)
+{
+  CufPicture cropped = *picture;
+
+  cropped.width = rect.width;
+  cropped.height = rect.height;
+  cropped.phase[CUF_X] = (picture->phase[CUF_X] + rect.x) & picture->format->sub_x;
+  cropped.phase[CUF_Y] = (picture->phase[CUF_Y] + rect.y) & picture->format->sub_y;
+  return cropped;
+}
+
+/* Planes keep pointing at whole pairs of pixels. The phase holds the rest of the offset. */
+CufImage
+cuf_image_crop (const CufImage *image, CufRect rect)
+{
+  const CufFormat *format = image->picture.format;
+  CufImage cropped = *image;
+
+  cropped.picture = cuf_picture_crop (&image->picture, rect);
+  int x = rect.x + image->picture.phase[CUF_X] - cropped.picture.phase[CUF_X];
+  int y = rect.y + image->picture.phase[CUF_Y] - cropped.picture.phase[CUF_Y];
+  for (int plane = 0; plane < cuf_format_n_planes (format); plane++) {
+    cropped.planes[plane] +=
+        (ptrdiff_t) cuf_format_rows (format, plane, y) * image->pitches[plane] +
+        cuf_format_row_bytes (format, plane, x);
+  }
+  return cropped;
+}
+
+CufImage
+cuf_image_outline (const CufPicture *picture)
+{
+  static uint8_t nowhere[2 * CUF_MAX_CHANNELS];
+
+  return (CufImage){ *picture, { nowhere, nowhere, nowhere }, { 0 } };
+}
+
+CufGrid
+cuf_image_grid (const CufImage *image, int grid)
+{
+  const CufPicture *picture = &image->picture;
+  const CufGridFormat *layout = &picture->format->grids[grid];
+  int bytes = cuf_format_sample_bytes (picture->format);
+  CufGrid view = {
+    .data = image->planes[layout->plane] + layout->offset * bytes,
+    .pitch = image->pitches[layout->plane],
+    .width = cuf_picture_sites (picture, grid, CUF_X).count,
+    .height = cuf_picture_sites (picture, grid, CUF_Y).count,
+    .step = (uint8_t) (layout->step * bytes),
+    .channel_step = (uint8_t) (layout->channel_step * bytes),
+    .channels = (uint8_t) layout->channels,
+    .sample_bytes = (uint8_t) bytes,
+  };
+
+  if (grid == 0)
+    view.data = cuf_grid_at (&view, picture->phase[CUF_X], picture->phase[CUF_Y], 0);
+  return view;
+}
+
+void
+cuf_image_copy (const CufImage *src, const CufImage *dst)
+{
+  const CufPicture *picture = &src->picture;
+
+  for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++) {
+    size_t bytes = cuf_format_row_bytes (picture->format, plane, picture->width);
+    ptrdiff_t rows = cuf_format_rows (picture->format, plane, picture->height);
+    ptrdiff_t from = src->pitches[plane], to = dst->pitches[plane];
+
+    /* One long copy lets memcpy bypass the cache. */
+    if (from == to && from == (ptrdiff_t) bytes) {
+      bytes *= rows;
+      rows = 1;
+    }
+    for (ptrdiff_t y = 0; y < rows; y++)
+      memcpy (dst->planes[plane] + y * to, src->planes[plane] + y * from, bytes);
+  }
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Pictures, which describe a frame, and images, which also say where its pixels are. */
+#pragma once
+
+#include "common/format.h"
+#include "common/grid.h"
+
+typedef enum {
+  CUF_X,
+  CUF_Y
+} CufAxis;
+
+typedef struct {
+  const CufFormat *format;
+  int width, height;
+  /* By axis. Chroma lies on the even pixels if cosited, else halfway to the next. */
+  bool cosited[2];
+  /* By axis. 1 where a crop starts on the second pixel of a pair that shares its chroma. */
+  int phase[2];
+  double kr, kb; /* the weights of red and blue in luma */
+  bool full_range;
+} CufPicture;
+
+typedef struct {
+  CufPicture picture;
+  uint8_t *planes[CUF_MAX_PLANES];
+  int pitches[CUF_MAX_PLANES];
+} CufImage;
+
+/* Sample i of a grid lies at pixel i * spacing + origin_halves / 2. */
+typedef struct {
+  int count;
+  int spacing;
+  int origin_halves;
+} CufSites;
+
+bool cuf_picture_equal (const CufPicture *a, const CufPicture *b);
+CufBits cuf_picture_bits (const CufPicture *picture);
+CufSites cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis);
+
+/* `rect` lies inside the picture. */
+CufPicture cuf_picture_crop (const CufPicture *picture, CufRect rect);
+CufImage cuf_image_crop (const CufImage *image, CufRect rect);
+
+/* An image without pixels, whose grids tell a planner their sizes and layouts. */
+CufImage cuf_image_outline (const CufPicture *picture);
+
+CufGrid cuf_image_grid (const CufImage *image, int grid);
+
+/* Copies between host images of one format and size, neither with a phase. */
+void cuf_image_copy (const CufImage *src, const CufImage *dst);

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Canny in three launches, with no wait for the host.
+ *
+ * Hysteresis asks which weak pixels are connected to a strong one, so it is a union-find whose
+ * nodes are runs of weak pixels, with one more node that means "strong".
+ *  1. Tiles. A warp finds the candidates of 64x32 pixels, a row of bits for each lane, and joins
+ *     the runs that touch within the tile.
+ *  2. Seams. A thread for each pixel on a tile's top or left side joins runs across tiles.
+ *  3. Paint. A warp looks up the root of each run of its tile and writes the output. */
+#include "kernels/canny/classify.cuh"
+#include "kernels/canny/grey.cuh"
+#include "kernels/canny/label.cuh"
+#include "kernels/canny/paint.cuh"
+#include "kernels/canny/seams.cuh"
+
+template <int NORM>
+CUF_INLINE void
+classify_and_label (const CufCannyJob &job)
+{
+  __shared__ LabelMemory memory[CUF_CANNY_WARPS];
+  __shared__ CufCannyRow rows[CUF_CANNY_WARPS][CUF_CANNY_TILE_HEIGHT];
+  const int tile = warp_tile (), warp = threadIdx.x / 32;
+
+  if (tile < job.tiles)
+    label_tile (
+        job, tile, classify_tile<NORM> (job, tile_corner (job, tile), rows[warp]), memory[warp]);
+}
+
+CUF_KERNEL (cuf_canny_tiles_l1, CufCannyJob, CUF_CANNY_THREADS, 4)
+{
+  classify_and_label<0> (job);
+}
+
+CUF_KERNEL (cuf_canny_tiles_l2, CufCannyJob, CUF_CANNY_THREADS, 4)
+{
+  classify_and_label<1> (job);
+}
+
+CUF_KERNEL (cuf_canny_tiles_inf, CufCannyJob, CUF_CANNY_THREADS, 4)
+{
+  classify_and_label<2> (job);
+}
+
+/* Follows cuf_canny_wide. */
+CUF_KERNEL (cuf_canny_label, CufCannyJob, CUF_CANNY_THREADS)
+{
+  __shared__ LabelMemory memory[CUF_CANNY_WARPS];
+  const int tile = warp_tile ();
+
+  if (tile < job.tiles)
+    label_tile (
+        job, tile, job.rows[tile * CUF_CANNY_TILE_HEIGHT + lane ()], memory[threadIdx.x / 32]);
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The instructions that CUDA C++ has no name for. All exist from sm_75 up, or have a path for it.
+ */
+#pragma once
+
+#include <type_traits>
+
+#include "common/portable.h"
+
+constexpr unsigned ALL_LANES = 0xffffffff;
+
+CUF_INLINE uint8_t *
+shared_memory ()
+{
+  extern __shared__ __align__ (16) uint8_t dynamic_shared[];
+  return dynamic_shared;
+}
+
+/* sum plus the dot product of four unsigned bytes with four signed weights. */
+CUF_INLINE int
+dot4 (uint32_t bytes, uint32_t weights, int sum)
+{
+  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(weights));
+  return sum;
+}
+
+/* sum plus the dot product of two signed 16-bit weights with the low, or high, two bytes. */
+template <bool HIGH>
+CUF_INLINE int
+dot2 (uint32_t weights, uint32_t bytes, int sum)
+{
+  if (HIGH)
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  else
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  return sum;
+}
+
+/* Two values clamped to bytes, below the low half of `above`. */
+CUF_INLINE uint32_t
+pack_bytes (int first, int second, uint32_t above)
+{
+  uint32_t packed;
+
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;"
+      : "=r"(packed)
+      : "r"(second), "r"(first), "r"(above));
+  return packed;
+}
+
+/* clang-format off */
+#if __CUDA_ARCH__ >= 800
+#define MMA(types) \
+  asm ("mma.sync.aligned.m16n8k16.row.col.s32." types ".s32 " \
+       "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
+       : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3]) : "r"(a_top), "r"(a_bottom), "r"(b))
+#else
+#define MMA_HALF(types, c0, c1, a) \
+  asm ("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};" \
+       : "+r"(c0), "+r"(c1) : "r"(a), "r"(b))
+#define MMA(types) \
+  do { MMA_HALF (types, c[0], c[1], a_top); MMA_HALF (types, c[2], c[3], a_bottom); } while (0)
+#endif
+/* clang-format on */
+
+/* A warp's exact product on the tensor cores: C (16x8) += A (16x16) * B (16x8), A and B in bytes.
+ *
+ * With g = lane / 4 and t = lane % 4, a lane holds columns 4t to 4t + 3 of A's rows g and g + 8,
+ * rows 4t to 4t + 3 of B's column g, and columns 2t and 2t + 1 of C's rows g and g + 8. */
+template <typename A, typename B>
+CUF_INLINE void
+multiply_bytes (int (&c)[4], uint32_t a_top, uint32_t a_bottom, uint32_t b)
+{
+  if constexpr (std::is_signed_v<A> && std::is_signed_v<B>)
+    MMA ("s8.s8");
+  else if constexpr (std::is_signed_v<A>)
+    MMA ("s8.u8");
+  else if constexpr (std::is_signed_v<B>)
+    MMA ("u8.s8");
+  else
+    MMA ("u8.u8");
+}

@@ -1,0 +1,74 @@
+kernel_sources = files(
+  'op.c',
+  'canny/canny.c', 'canny/cpu.c',
+  'compare/compare.c', 'compare/cpu.c',
+  'mirror/cpu.c', 'mirror/mirror.c',
+  'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/tables.c',
+  'resize/weights.c',
+  'warp/cpu.c', 'warp/warp.c',
+)
+fatbin_sources = []
+
+if have_cuda
+  fs = import('fs')
+  cuda_root = fs.parent(fs.parent(nvcc.full_path()))
+  bin2c = find_program(cuda_root / 'bin' / 'bin2c', 'bin2c')
+
+  # Last in the search path, since a distribution's toolkit has its headers in /usr/include.
+  cuda_headers_dep = declare_dependency(compile_args: ['-idirafter', cuda_root / 'include'])
+
+  cuda_archs = get_option('cuda-archs')
+  if cuda_archs == ['all']
+    cuda_archs = []
+    newest = 0
+    foreach code : run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+      arch = code.substring(3).to_int()
+      if arch >= 75
+        cuda_archs += arch.to_string()
+        newest = arch > newest ? arch : newest
+      endif
+    endforeach
+    cuda_archs += '@0@-ptx'.format(newest)
+  endif
+
+  nvcc_args = ['-std=c++17', '--fmad=false', '-Xfatbin=-compress-all', '-I', meson.project_source_root()]
+  foreach arch : cuda_archs
+    nvcc_args += '-gencode=arch=compute_@0@,code=@1@_@0@'.format(
+      arch.split('-')[0],
+      arch.endswith('-ptx') ? 'compute' : 'sm',
+    )
+  endforeach
+  if get_option('werror')
+    nvcc_args += '-Werror=all-warnings'
+  endif
+
+  fatbin_command = [nvcc, nvcc_args, '--fatbin', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
+  embed_command = [bin2c, '--const', '--type', 'longlong', '--padd', '0', '@INPUT@', '--name']
+
+  foreach op : ['warp', 'resize', 'canny', 'mirror', 'compare']
+    fatbin = custom_target(
+      input: op / op + '.cu',
+      output: op + '.fatbin',
+      depfile: op + '.d',
+      command: fatbin_command,
+    )
+    fatbin_sources += custom_target(
+      input: fatbin,
+      output: op + '_fatbin.c',
+      command: [embed_command, 'cuf_@0@_fatbin'.format(op)],
+      capture: true,
+    )
+  endforeach
+endif
+
+kernels_lib = static_library(
+  'cufkernels',
+  kernel_sources,
+  fatbin_sources,
+  dependencies: common_dep,
+  gnu_symbol_visibility: 'hidden',
+)
+
+kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: common_dep)
+
+summary('CUDA backend', have_cuda ? ' '.join(cuda_archs) : 'no')

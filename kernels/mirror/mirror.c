@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/mirror/mirror.h"
+
+#include "kernels/mirror/job.h"
+
+typedef struct {
+  CufOp op;
+  CufMirrorParams params;
+} Mirror;
+
+enum {
+  KERNEL_FLIP,
+  KERNEL_TURN
+};
+static const char *const kernel_names[] = { "cuf_mirror_flip", "cuf_mirror_turn", NULL };
+
+static CufMirrorRoute
+choose_route (const CufImage *src, const CufImage *dst, const CufMirrorPart *part)
+{
+  if (cuf_grid_is_dense (&part->src))
+    return part->averages ? CUF_MIRROR_SAMPLES : (CufMirrorRoute) part->src.step;
+  if (src->picture.phase[CUF_X] || src->picture.width % 2 || dst->picture.width % 2)
+    return CUF_MIRROR_SAMPLES;
+  return src->picture.format->grids[0].offset == 0 ? CUF_MIRROR_YUY2 : CUF_MIRROR_UYVY;
+}
+
+static CufTiling
+add_tiles (int *blocks, const CufMirrorPart *part, int grid, bool transpose)
+{
+  const CufGrid *dst = &part->dst;
+
+  if (part->route == CUF_MIRROR_SAMPLES)
+    return cuf_tiling_add (blocks, cuf_div_up (dst->width, CUF_SAMPLES_TILE_WIDTH),
+        cuf_div_up (dst->height, CUF_SAMPLES_TILE_HEIGHT));
+  if (!cuf_grid_is_dense (dst) && grid > 0) /* moves with the luma */
+    return cuf_tiling_add (blocks, 1, 0);
+  if (transpose)
+    return cuf_tiling_add (blocks, cuf_div_up (dst->width, cuf_turn_tile_rows (dst->step)),
+        cuf_div_up (dst->height, CUF_TURN_TILE_COLUMNS));
+  return cuf_tiling_add (blocks, cuf_div_up (dst->width * dst->step, CUF_FLIP_TILE_BYTES),
+      cuf_div_up (dst->height, CUF_FLIP_TILE_ROWS));
+}
+
+static bool
+run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
+{
+  const CufMirrorParams *params = &((Mirror *) op)->params;
+  const CufFormat *format = src->picture.format;
+  CufMirrorJob job = { .n_parts = (uint8_t) format->n_grids,
+    .transpose = params->transpose,
+    .flip_x = params->flip_x,
+    .flip_y = params->flip_y };
+  CufLaunch launch = { .threads = CUF_MIRROR_THREADS, .job = &job };
+
+  for (int grid = 0; grid < format->n_grids; grid++) {
+    CufMirrorPart *part = &job.parts[grid];
+
+    part->src = cuf_image_grid (src, grid);
+    part->dst = cuf_image_grid (dst, grid);
+    part->averages = grid > 0 && params->transpose && format->sub_x != format->sub_y;
+    if (!part->averages) { /* A crop at an odd pixel can leave one chroma sample too many. */
+      part->src.width = params->transpose ? part->dst.height : part->dst.width;
+      part->src.height = params->transpose ? part->dst.width : part->dst.height;
+    }
+    part->route = choose_route (src, dst, part);
+    part->tiling = add_tiles (&launch.blocks, part, grid, params->transpose);
+  }
+
+  if (!op->stream.gpu) {
+    cuf_mirror_cpu (&job);
+    return true;
+  }
+  launch.kernel = op->kernels[params->transpose ? KERNEL_TURN : KERNEL_FLIP];
+  launch.shared_bytes = params->transpose ? CUF_TURN_SHARED_BYTES : 0;
+  return cuf_stream_launch (&op->stream, &launch, error);
+}
+
+CUF_DECLARE_FATBIN (mirror);
+
+const CufOpClass cuf_mirror_class = {
+  .size = sizeof (Mirror),
+  .fatbin = CUF_FATBIN (mirror),
+  .kernel_names = kernel_names,
+  .run = run,
+};
+
+void
+cuf_mirror_plan (CufOp *op, const CufMirrorParams *params)
+{
+  ((Mirror *) op)->params = *params;
+}
+
+CufMatrix
+cuf_mirror_matrix (const CufMirrorParams *params, int width, int height)
+{
+  CufMatrix matrix = { .m[2][2] = 1 };
+  double *from_x = matrix.m[params->transpose], *from_y = matrix.m[!params->transpose];
+
+  from_x[0] = params->flip_x ? -1 : 1;
+  from_x[2] = params->flip_x ? width - 1 : 0;
+  from_y[1] = params->flip_y ? -1 : 1;
+  from_y[2] = params->flip_y ? height - 1 : 0;
+  return matrix;
+}

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The warp on the CPU, a cell at a time. */
+#include "kernels/warp/footprint.h"
+
+enum {
+  CELL_PIXELS = CUF_CELL_WIDTH * CUF_CELL_HEIGHT
+};
+
+static CufRect
+cell_rect (const CufWarpPart *part, int index)
+{
+  int left = index % part->tiling.columns * CUF_CELL_WIDTH,
+      top = index / part->tiling.columns * CUF_CELL_HEIGHT;
+
+  return (CufRect){ left, top, cuf_min (CUF_CELL_WIDTH, part->dst.width - left),
+    cuf_min (CUF_CELL_HEIGHT, part->dst.height - top) };
+}
+
+static int
+count_cells (const CufWarpPart *part)
+{
+  return part->tiling.end_block - part->tiling.first_block;
+}
+
+static void
+find_row (CufWarpRoute route, const CufWarpPart *part, int index, CufRect rect, int y,
+    CufPosition *positions)
+{
+  if (route == CUF_WARP_AFFINE) {
+    const CufAffineCell cell = cuf_affine_cell (part, rect.x, rect.y);
+    for (int x = 0; x < rect.width; x++)
+      positions[x] = cuf_affine_position (&cell, x, y);
+  } else if (route == CUF_WARP_PROJECTIVE) {
+    const CufProjectiveCell cell = cuf_projective_cell (part, rect.x, rect.y);
+    for (int x = 0; x < rect.width; x++)
+      positions[x] = cuf_projective_position (part, &cell, x, y);
+  } else {
+    for (int x = 0; x < rect.width; x++)
+      positions[x] = cuf_position_of (cuf_baked_cell (&part->baked, index)[y * CUF_CELL_WIDTH + x]);
+  }
+}
+
+CUF_INLINE void
+sample_row_as (const CufWarpPart *part, CufSampleMethod method, int sample_bytes, int channels,
+    const CufPosition *positions, int count, uint8_t *out)
+{
+  /* A copy, which the compiler knows that no store changes. */
+  CufSource source = part->source;
+
+  source.grid.channels = (uint8_t) channels;
+  if (sample_bytes == 1)
+    source.bits = (CufBits){ 8, 0 };
+  for (int x = 0; x < count; x++, out += source.grid.step)
+    cuf_sample_pixel (&source, method, sample_bytes, positions[x], out);
+}
+
+CUF_INLINE void
+sample_row (const CufWarpPart *part, CufSampleMethod method, const CufPosition *positions,
+    int count, uint8_t *out)
+{
+  if (part->dst.sample_bytes == 2)
+    sample_row_as (part, method, 2, part->dst.channels, positions, count, out);
+  else if (part->dst.channels == 1)
+    sample_row_as (part, method, 1, 1, positions, count, out);
+  else
+    sample_row_as (part, method, 1, part->dst.channels, positions, count, out);
+}
+
+static void
+warp_cell (const CufWarpJob *job, const CufWarpPart *part, int index)
+{
+  const CufRect rect = cell_rect (part, index);
+  CufPosition positions[CUF_CELL_WIDTH];
+
+  for (int y = 0; y < rect.height; y++) {
+    uint8_t *out = cuf_grid_at (&part->dst, rect.x, rect.y + y, 0);
+
+    if (job->route == CUF_WARP_ANTIALIASED) {
+      for (int x = 0; x < rect.width; x++)
+        cuf_antialias_pixel (part, job->method, rect.x + x, rect.y + y);
+      continue;
+    }
+    find_row (job->route, part, index, rect, y, positions);
+    if (job->method == CUF_SAMPLE_NEAREST)
+      sample_row (part, CUF_SAMPLE_NEAREST, positions, rect.width, out);
+    else if (job->method == CUF_SAMPLE_BILINEAR)
+      sample_row (part, CUF_SAMPLE_BILINEAR, positions, rect.width, out);
+    else
+      sample_row (part, CUF_SAMPLE_CATROM, positions, rect.width, out);
+  }
+}
+
+void
+cuf_warp_cpu (const CufWarpJob *job)
+{
+  for (const CufWarpPart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    for (int index = 0; index < count_cells (part); index++)
+      warp_cell (job, part, index);
+  }
+}
+
+void
+cuf_warp_bake_cpu (const CufBakeJob *job)
+{
+  for (int index = 0; index < count_cells (&job->part); index++) {
+    const CufRect rect = cell_rect (&job->part, index);
+    CufFixedPoint *positions = cuf_baked_cell (&job->part.baked, index);
+
+    for (int i = 0; i < CELL_PIXELS; i++)
+      positions[i] =
+          cuf_bake_position (job, rect.x + i % CUF_CELL_WIDTH, rect.y + i / CUF_CELL_WIDTH);
+  }
+}

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One frame's warp, as the CPU code and the kernels read it, and how each finds its positions.
+ *
+ * The output is cut into cells. Each is anchored in high precision, and its pixels are a short
+ * step from there, so cheap arithmetic stays accurate at any frame size. Maps too costly for that
+ * are baked into a table when they are planned. */
+#pragma once
+
+#include "kernels/tiling.h"
+#include "kernels/warp/map.h"
+#include "kernels/warp/sampler.h"
+
+enum {
+  CUF_CELL_WIDTH = 64,
+  CUF_CELL_HEIGHT = 32,
+  CUF_WARP_THREADS = 128,
+  CUF_ANCHOR_BITS = 32,
+  CUF_STEP_BITS = 20,
+};
+
+typedef enum {
+  CUF_WARP_AFFINE,
+  CUF_WARP_PROJECTIVE,
+  CUF_WARP_BAKED,
+  CUF_WARP_ANTIALIASED, /* any matrix, filtered over each pixel's footprint */
+} CufWarpRoute;
+
+/* The whole parts of the least and greatest positions in a cell. Empty if all are nowhere. */
+typedef struct {
+  int32_t left, top, right, bottom;
+} CufBox;
+
+typedef struct {
+  CufFixedPoint *positions; /* cell by cell, each row by row */
+  CufBox *boxes;            /* on the GPU only */
+} CufBaked;
+
+/* Maps go from the samples of `dst` to those of the source. */
+typedef struct {
+  CufSource source;
+  CufGrid dst;
+  CufTiling tiling;
+  union {
+    int64_t affine[2][3]; /* CUF_ANCHOR_BITS */
+    CufMatrix matrix;
+    CufBaked baked;
+  };
+} CufWarpPart;
+
+typedef struct {
+  CufWarpPart parts[CUF_MAX_GRIDS];
+  int32_t n_parts;
+  CufWarpRoute route;
+  CufSampleMethod method;
+  int32_t shared_bytes;
+} CufWarpJob;
+
+/* By axis of the source, with CUF_STEP_BITS. */
+typedef struct {
+  int64_t origin[2], across[2], down[2];
+} CufAffineCell;
+
+CUF_INLINE CufAffineCell
+cuf_affine_cell (const CufWarpPart *part, int left, int top)
+{
+  const int drop = CUF_ANCHOR_BITS - CUF_STEP_BITS;
+  const int half = 1 << (CUF_STEP_BITS - CUF_FRACTION_BITS - 1); /* so that positions round */
+  CufAffineCell cell;
+
+  CUF_UNROLL
+  for (int axis = 0; axis < 2; axis++) {
+    const int64_t *row = part->affine[axis];
+    cell.origin[axis] = cuf_round_shift64 (row[0] * left + row[1] * top + row[2], drop) + half;
+    cell.across[axis] = cuf_round_shift64 (row[0], drop);
+    cell.down[axis] = cuf_round_shift64 (row[1], drop);
+  }
+  return cell;
+}
+
+CUF_INLINE CufPosition
+cuf_affine_position (const CufAffineCell *cell, int x, int y)
+{
+  const int drop = CUF_STEP_BITS - CUF_FRACTION_BITS;
+
+  return cuf_split_position ((cell->origin[0] + cell->across[0] * x + cell->down[0] * y) >> drop,
+      (cell->origin[1] + cell->across[1] * x + cell->down[1] * y) >> drop);
+}
+
+CUF_INLINE CufFixedPoint
+cuf_fixed_point (const CufSource *source, bool valid, CufPoint point)
+{
+  CufFixedPoint fixed = { CUF_NOWHERE, 0 };
+
+  if (valid && cuf_point_is_finite (point)) {
+    fixed.x = cuf_fixed_coordinate (source->border_mode, point.x, source->grid.width);
+    fixed.y = cuf_fixed_coordinate (source->border_mode, point.y, source->grid.height);
+  }
+  return fixed;
+}
+
+/* From its centre, a position moves by (across * x + down * y) / (1 + the same for the depth),
+ * which floats hold well enough in a gentle cell. Other cells take each pixel in doubles. */
+typedef struct {
+  int32_t left, top;
+  int32_t centre[2];
+  float across[3], down[3];
+  bool gentle;
+} CufProjectiveCell;
+
+CUF_INLINE CufProjectiveCell
+cuf_projective_cell (const CufWarpPart *part, int left, int top)
+{
+  const double half_width = 0.5 * (double) CUF_CELL_WIDTH,
+               half_height = 0.5 * (double) CUF_CELL_HEIGHT;
+  const double x = left + half_width, y = top + half_height, *far = part->matrix.m[2];
+  const double per_depth = 1 / (far[0] * x + far[1] * y + far[2]);
+  CufProjectiveCell cell = { left, top, { 0 }, { 0 }, { 0 }, false };
+
+  cell.gentle = per_depth > 0 &&
+      (fabs (far[0]) * half_width + fabs (far[1]) * half_height) * per_depth < 0.25;
+  CUF_UNROLL
+  for (int axis = 0; axis < 2; axis++) {
+    const double *row = part->matrix.m[axis],
+                 centre = (row[0] * x + row[1] * y + row[2]) * per_depth;
+    const double across = (row[0] - centre * far[0]) * per_depth,
+                 down = (row[1] - centre * far[1]) * per_depth;
+
+    cell.gentle = cell.gentle && fabs (centre) < (double) CUF_FARTHEST &&
+        fabs (across) * half_width + fabs (down) * half_height < 256;
+    if (!cell.gentle)
+      return cell;
+    cell.centre[axis] = (int32_t) rint (centre * (double) CUF_ONE_PIXEL);
+    cell.across[axis] = (float) (across * (double) CUF_ONE_PIXEL);
+    cell.down[axis] = (float) (down * (double) CUF_ONE_PIXEL);
+  }
+  cell.across[2] = (float) (far[0] * per_depth);
+  cell.down[2] = (float) (far[1] * per_depth);
+  return cell;
+}
+
+/* Rounds a float below 2^22 by adding a number whose last bit is worth 1, which is faster than a
+ * conversion on both backends. */
+CUF_INLINE int32_t
+cuf_round_float (float value)
+{
+  const float shifted = value + 12582912.0F;
+  int32_t bits;
+
+  memcpy (&bits, &shifted, sizeof bits);
+  return bits - 0x4b400000;
+}
+
+CUF_INLINE CufFixedPoint
+cuf_gentle_position (const CufProjectiveCell *cell, float x, float y)
+{
+  x -= 0.5F * (float) CUF_CELL_WIDTH;
+  y -= 0.5F * (float) CUF_CELL_HEIGHT;
+  const float per_depth = 1 / (1 + cell->across[2] * x + cell->down[2] * y);
+  const CufFixedPoint point = {
+    cell->centre[0] + cuf_round_float ((cell->across[0] * x + cell->down[0] * y) * per_depth),
+    cell->centre[1] + cuf_round_float ((cell->across[1] * x + cell->down[1] * y) * per_depth),
+  };
+  return point;
+}
+
+CUF_INLINE CufPosition
+cuf_projective_position (const CufWarpPart *part, const CufProjectiveCell *cell, int x, int y)
+{
+  CufPoint point;
+
+  if (cell->gentle)
+    return cuf_position_of (cuf_gentle_position (cell, (float) x, (float) y));
+  const bool valid = cuf_project (&part->matrix, cell->left + x, cell->top + y, &point);
+  return cuf_position_of (cuf_fixed_point (&part->source, valid, point));
+}
+
+CUF_INLINE CufFixedPoint *
+cuf_baked_cell (const CufBaked *baked, int index)
+{
+  return baked->positions + (ptrdiff_t) index * CUF_CELL_WIDTH * CUF_CELL_HEIGHT;
+}
+
+/* Fills in one part's table. */
+typedef struct {
+  CufMap map;
+  CufWarpPart part;
+  /* By axis: pixel = sample * spacing + origin. */
+  double spacing[2], in_origin[2], out_origin[2];
+} CufBakeJob;
+
+CUF_INLINE CufFixedPoint
+cuf_bake_position (const CufBakeJob *job, int x, int y)
+{
+  const CufPoint site = { x * job->spacing[0] + job->out_origin[0],
+    y * job->spacing[1] + job->out_origin[1] };
+  CufPoint point = { 0, 0 };
+  const bool valid = x < job->part.dst.width && y < job->part.dst.height &&
+      cuf_map_to_input (&job->map, site, &point);
+
+  point.x = (point.x - job->in_origin[0]) / job->spacing[0];
+  point.y = (point.y - job->in_origin[1]) / job->spacing[1];
+  return cuf_fixed_point (&job->part.source, valid, point);
+}
+
+/* The words in a row of a staged box. One more or less than a multiple of the 32 banks, by the way
+ * that output rows slope through it, lets a warp read along one at any angle. */
+CUF_INLINE int
+cuf_stage_pitch (int row_words, bool slopes_down)
+{
+  return slopes_down ? ((row_words + 30) & ~31) + 1 : ((row_words + 32) & ~31) - 1;
+}
+
+void cuf_warp_cpu (const CufWarpJob *job);
+void cuf_warp_bake_cpu (const CufBakeJob *job);

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where an output pixel comes from: all that tells one geometric operation from another. */
+#pragma once
+
+#include <math.h>
+
+#include "common/matrix.h"
+
+typedef enum {
+  CUF_MAP_MATRIX,
+  CUF_MAP_LENS,
+  CUF_MAP_FIELD
+} CufMapKind;
+
+/* OpenCV's camera models. */
+typedef struct {
+  CufMatrix to_ray; /* from an output pixel to a direction in front of the camera */
+  CufMatrix tilt;   /* of the sensor */
+  double focal_x, focal_y, centre_x, centre_y;
+  /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4, or a fisheye's k1 to k4 */
+  double k[12];
+  bool fisheye;
+} CufLens;
+
+/* An x and a y for each output pixel, row by row. NaN is nowhere. */
+typedef struct {
+  const float *positions;
+  int width, height;
+  uint64_t serial; /* differs whenever the positions do */
+} CufField;
+
+/* From output to input, in pixels. */
+typedef struct {
+  CufMapKind kind;
+  CufMatrix matrix;
+  CufLens lens;
+  CufField field;
+} CufMap;
+
+CUF_INLINE bool
+cuf_project (const CufMatrix *matrix, double x, double y, CufPoint *result)
+{
+  const double depth = matrix->m[2][0] * x + matrix->m[2][1] * y + matrix->m[2][2];
+
+  result->x = (matrix->m[0][0] * x + matrix->m[0][1] * y + matrix->m[0][2]) / depth;
+  result->y = (matrix->m[1][0] * x + matrix->m[1][1] * y + matrix->m[1][2]) / depth;
+  return depth > 0;
+}
+
+/* The C library's atan and CUDA's differ in the last bit. Halving the angle three times leaves a
+ * short series. */
+CUF_INLINE double
+cuf_atan (double x)
+{
+  double series = 0;
+
+  for (int i = 0; i < 3; i++)
+    x = x / (1 + sqrt (1 + x * x));
+  CUF_UNROLL
+  for (int power = 15; power > 0; power -= 2)
+    series = 1.0 / power - x * x * series;
+  return 8 * x * series;
+}
+
+CUF_INLINE bool
+cuf_lens_apply (const CufLens *lens, double x, double y, CufPoint *result)
+{
+  const double *k = lens->k;
+  CufPoint ray, bent;
+
+  if (!cuf_project (&lens->to_ray, x, y, &ray))
+    return false;
+
+  const double r2 = ray.x * ray.x + ray.y * ray.y;
+  if (lens->fisheye) {
+    const double radius = sqrt (r2), angle = cuf_atan (radius), a2 = angle * angle;
+    const double scale =
+        radius > 0 ? angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) / radius : 1;
+    bent.x = ray.x * scale;
+    bent.y = ray.y * scale;
+  } else {
+    const double radial =
+        (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+    const double cross = 2 * ray.x * ray.y;
+    const double flat_x =
+        ray.x * radial + k[2] * cross + k[3] * (r2 + 2 * ray.x * ray.x) + r2 * (k[8] + r2 * k[9]);
+    const double flat_y =
+        ray.y * radial + k[3] * cross + k[2] * (r2 + 2 * ray.y * ray.y) + r2 * (k[10] + r2 * k[11]);
+    if (!cuf_project (&lens->tilt, flat_x, flat_y, &bent))
+      return false;
+  }
+  result->x = lens->focal_x * bent.x + lens->centre_x;
+  result->y = lens->focal_y * bent.y + lens->centre_y;
+  return true;
+}
+
+/* Between pixels, as chroma is, the positions are interpolated. */
+CUF_INLINE void
+cuf_field_apply (const CufField *field, double x, double y, CufPoint *result)
+{
+  x = fmin (fmax (x, 0.0), field->width - 1.0);
+  y = fmin (fmax (y, 0.0), field->height - 1.0);
+  const int column = (int) x, row = (int) y;
+
+  result->x = result->y = 0;
+  for (int dy = 0; dy <= (y > row); dy++) {
+    for (int dx = 0; dx <= (x > column); dx++) {
+      const float *at =
+          field->positions + 2 * ((ptrdiff_t) (row + dy) * field->width + column + dx);
+      const double weight = (dx ? x - column : 1 - (x - column)) * (dy ? y - row : 1 - (y - row));
+      result->x += weight * at[0];
+      result->y += weight * at[1];
+    }
+  }
+}
+
+/* False for NaN too. */
+CUF_INLINE bool
+cuf_point_is_finite (CufPoint point)
+{
+  return fabs (point.x) < 1e300 && fabs (point.y) < 1e300;
+}
+
+/* False where the output shows nothing of the input's plane, as beyond a horizon. */
+CUF_INLINE bool
+cuf_map_to_input (const CufMap *map, CufPoint point, CufPoint *result)
+{
+  if (map->kind == CUF_MAP_FIELD)
+    cuf_field_apply (&map->field, point.x, point.y, result);
+  else if (map->kind == CUF_MAP_LENS ? !cuf_lens_apply (&map->lens, point.x, point.y, result)
+                                     : !cuf_project (&map->matrix, point.x, point.y, result))
+    return false;
+  return cuf_point_is_finite (*result);
+}

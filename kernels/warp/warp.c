@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/warp/warp.h"
+
+#include "common/color.h"
+#include "kernels/warp/footprint.h"
+
+enum {
+  MAX_SHARED_BYTES = 48 * 1024 - 256
+};
+
+typedef struct {
+  CufOp op;
+  CufWarpJob job;
+  CufLaunch launch;
+  CufBuffer baked;
+  CufBuffer field; /* the device's copy */
+  uint64_t field_serial;
+} Warp;
+
+/* By route, then method. */
+static const char *const kernel_names[] = {
+  "cuf_warp_affine_nearest",
+  "cuf_warp_affine_bilinear",
+  "cuf_warp_affine_catrom",
+  "cuf_warp_projective_nearest",
+  "cuf_warp_projective_bilinear",
+  "cuf_warp_projective_catrom",
+  "cuf_warp_baked_nearest",
+  "cuf_warp_baked_bilinear",
+  "cuf_warp_baked_catrom",
+  "cuf_warp_antialiased",
+  "cuf_bake_map",
+  NULL,
+};
+enum {
+  KERNEL_ANTIALIASED = CUF_WARP_ANTIALIASED * CUF_N_SAMPLE_METHODS,
+  KERNEL_BAKE
+};
+
+static CufWarpRoute
+choose_route (const CufWarpParams *params, const CufFormat *format)
+{
+  const double (*m)[3] = params->map.matrix.m;
+  const bool filters = params->antialias && params->method != CUF_SAMPLE_NEAREST;
+  CufFootprint footprint;
+
+  if (params->map.kind != CUF_MAP_MATRIX)
+    return CUF_WARP_BAKED;
+  if (!cuf_matrix_is_affine (params->map.matrix))
+    return filters ? CUF_WARP_ANTIALIASED : CUF_WARP_PROJECTIVE;
+
+  const double jacobian[4] = { m[0][0] / m[2][2], m[0][1] / m[2][2], m[1][0] / m[2][2],
+    m[1][1] / m[2][2] };
+  /* 4:2:2 chroma can shrink where luma only turns. */
+  const double shape = 1 << (format->sub_x - format->sub_y);
+  const double chroma[4] = { jacobian[0], jacobian[1] / shape, jacobian[2] * shape, jacobian[3] };
+  if (filters &&
+      (cuf_find_footprint (jacobian, 1, &footprint) || cuf_find_footprint (chroma, 1, &footprint)))
+    return CUF_WARP_ANTIALIASED;
+  for (int i = 0; i < 4; i++) {
+    if (!(fabs (jacobian[i]) <= CUF_MAX_SIZE)) /* would overflow the anchors */
+      return CUF_WARP_PROJECTIVE;
+  }
+  return CUF_WARP_AFFINE;
+}
+
+static CufMatrix
+samples_to_pixels (const CufPicture *picture, int grid)
+{
+  const CufSites x = cuf_picture_sites (picture, grid, CUF_X),
+                 y = cuf_picture_sites (picture, grid, CUF_Y);
+
+  return cuf_matrix_then (cuf_matrix_scaling (x.spacing, y.spacing),
+      cuf_matrix_translation (x.origin_halves / 2.0, y.origin_halves / 2.0));
+}
+
+static void
+set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix in_pixels, CufMatrix matrix,
+    CufMatrix out_pixels)
+{
+  const int sizes[] = { part->source.grid.width, part->source.grid.height };
+
+  cuf_matrix_invert (in_pixels, &in_pixels);
+  matrix = cuf_matrix_then (cuf_matrix_then (out_pixels, matrix), in_pixels);
+  if (route != CUF_WARP_AFFINE) {
+    part->matrix = matrix;
+    return;
+  }
+
+  for (int axis = 0; axis < 2; axis++) {
+    for (int i = 0; i < 3; i++) {
+      double value = cuf_border_fold (
+          part->source.border_mode, matrix.m[axis][i] / matrix.m[2][2], sizes[axis], 1 << 30);
+      part->affine[axis][i] = llrint (ldexp (value, CUF_ANCHOR_BITS));
+    }
+  }
+}
+
+/* Room for the box of a cell whose steps across and down move this far, by axis. A cell whose box
+ * does not fit reads global memory instead. */
+static int
+stage_bytes (const CufWarpPart *part, const double steps[4])
+{
+  const int pixel_bytes = part->dst.channels * part->dst.sample_bytes,
+            texel_bytes = pixel_bytes == 3 ? 4 : pixel_bytes;
+  const double columns = fabs (steps[0]) * CUF_CELL_WIDTH + fabs (steps[1]) * CUF_CELL_HEIGHT + 8;
+  const double rows = fabs (steps[2]) * CUF_CELL_WIDTH + fabs (steps[3]) * CUF_CELL_HEIGHT + 8;
+  const int words = cuf_div_up ((int) columns * texel_bytes + 15, 16) * 4;
+  const double bytes = cuf_stage_pitch (words, steps[0] * steps[2] >= 0) * 4 * ceil (rows) + 4;
+
+  return bytes > MAX_SHARED_BYTES ? 0 : (int) bytes;
+}
+
+static int
+choose_shared_bytes (const CufWarpJob *job)
+{
+  int bytes = 0;
+
+  for (const CufWarpPart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    /* Where the steps vary: room for any turn, and the smaller the texels, the more shrinking. */
+    const double reach = part->dst.channels * part->dst.sample_bytes > 2 ? 0.7 : 1.1;
+    double steps[4] = { reach, reach, reach, reach };
+
+    for (int i = 0; i < 4 && job->route == CUF_WARP_AFFINE; i++)
+      steps[i] = ldexp ((double) part->affine[i / 2][i % 2], -CUF_ANCHOR_BITS);
+    bytes = cuf_max (bytes, stage_bytes (part, steps));
+  }
+  return job->route == CUF_WARP_ANTIALIASED ? 0 : bytes;
+}
+
+static bool
+upload_field (Warp *self, CufField *field, CufError *error)
+{
+  const CufStream *stream = &self->op.stream;
+  CufTransfer transfer = { .host = (uint8_t *) field->positions,
+    .row_bytes = 2 * sizeof (float) * field->width * field->height,
+    .rows = 1 };
+
+  if (!self->field.data || self->field_serial != field->serial) {
+    if (!cuf_buffer_reserve (&self->field, stream, transfer.row_bytes, error))
+      return false;
+    transfer.device = self->field.data;
+    if (!cuf_stream_transfer (stream, CUF_UPLOAD, &transfer, error) ||
+        !cuf_stream_drain (stream, error)) {
+      cuf_buffer_clear (&self->field, stream);
+      return false;
+    }
+    self->field_serial = field->serial;
+  }
+  field->positions = (const float *) self->field.data;
+  return true;
+}
+
+static bool
+bake_part (Warp *self, CufBakeJob *job, CufMatrix in_pixels, CufMatrix out_pixels, CufError *error)
+{
+  const CufLaunch launch = {
+    .kernel = self->op.kernels[KERNEL_BAKE],
+    .blocks = job->part.tiling.end_block - job->part.tiling.first_block,
+    .threads = CUF_WARP_THREADS,
+    .job = job,
+  };
+
+  for (int axis = 0; axis < 2; axis++) {
+    job->spacing[axis] = in_pixels.m[axis][axis];
+    job->in_origin[axis] = in_pixels.m[axis][2];
+    job->out_origin[axis] = out_pixels.m[axis][2];
+  }
+  if (self->op.stream.gpu)
+    return cuf_stream_launch (&self->op.stream, &launch, error);
+  cuf_warp_bake_cpu (job);
+  return true;
+}
+
+static bool
+bake (Warp *self, const CufMap *map, const CufPicture *in, const CufPicture *out, CufError *error)
+{
+  CufWarpPart *parts = self->job.parts;
+  /* Grids that share their sites share a table. */
+  const int n_tables = in->format->sub_x ? 2 : 1, cells = parts[n_tables - 1].tiling.end_block;
+  const size_t cell_bytes =
+      sizeof (CufBox) + sizeof (CufFixedPoint) * CUF_CELL_WIDTH * CUF_CELL_HEIGHT;
+  CufBakeJob job = { .map = *map };
+
+  if (!cuf_buffer_reserve (&self->baked, &self->op.stream, cells * cell_bytes, error) ||
+      (map->kind == CUF_MAP_FIELD && self->op.stream.gpu &&
+          !upload_field (self, &job.map.field, error)))
+    return false;
+
+  CufBaked all = { .positions = (CufFixedPoint *) self->baked.data };
+  all.boxes = (CufBox *) cuf_baked_cell (&all, cells);
+  for (int grid = 0; grid < self->job.n_parts; grid++) {
+    const int first = parts[cuf_min (grid, n_tables - 1)].tiling.first_block;
+
+    parts[grid].baked = (CufBaked){ cuf_baked_cell (&all, first), all.boxes + first };
+    job.part = parts[grid];
+    if (grid < n_tables &&
+        !bake_part (self, &job, samples_to_pixels (in, grid), samples_to_pixels (out, grid), error))
+      return false;
+  }
+  return true;
+}
+
+bool
+cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, const CufPicture *out,
+    CufError *error)
+{
+  Warp *self = (Warp *) op;
+  CufWarpJob *job = &self->job;
+  const CufImage src = cuf_image_outline (in), dst = cuf_image_outline (out);
+
+  *job = (CufWarpJob){ .n_parts = in->format->n_grids,
+    .route = choose_route (params, in->format),
+    .method = params->method };
+  self->launch = (CufLaunch){ .threads = CUF_WARP_THREADS, .job = job };
+  for (int grid = 0; grid < job->n_parts; grid++) {
+    CufWarpPart *part = &job->parts[grid];
+
+    part->source = (CufSource){ cuf_image_grid (&src, grid), cuf_picture_bits (in),
+      params->border_mode, { 0 } };
+    cuf_color_samples (out, grid, params->border_color, part->source.border);
+    for (int c = 0; c < CUF_MAX_CHANNELS; c++)
+      part->source.border[c] >>= out->format->shift;
+    part->dst = cuf_image_grid (&dst, grid);
+    part->tiling =
+        cuf_tiling_add (&self->launch.blocks, cuf_div_up (part->dst.width, CUF_CELL_WIDTH),
+            cuf_div_up (part->dst.height, CUF_CELL_HEIGHT));
+    if (job->route != CUF_WARP_BAKED)
+      set_matrix (part, job->route, samples_to_pixels (in, grid), params->map.matrix,
+          samples_to_pixels (out, grid));
+  }
+
+  self->launch.shared_bytes = job->shared_bytes = choose_shared_bytes (job);
+  self->launch.kernel = op->kernels[cuf_min (
+      (int) (job->route * CUF_N_SAMPLE_METHODS + job->method), KERNEL_ANTIALIASED)];
+  return job->route != CUF_WARP_BAKED || bake (self, &params->map, in, out, error);
+}
+
+static bool
+run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
+{
+  Warp *self = (Warp *) op;
+
+  for (int grid = 0; grid < self->job.n_parts; grid++) {
+    self->job.parts[grid].source.grid = cuf_image_grid (src, grid);
+    self->job.parts[grid].dst = cuf_image_grid (dst, grid);
+  }
+  if (op->stream.gpu)
+    return cuf_stream_launch (&op->stream, &self->launch, error);
+  cuf_warp_cpu (&self->job);
+  return true;
+}
+
+static void
+clear (CufOp *op)
+{
+  cuf_buffer_clear (&((Warp *) op)->baked, &op->stream);
+  cuf_buffer_clear (&((Warp *) op)->field, &op->stream);
+}
+
+CUF_DECLARE_FATBIN (warp);
+
+const CufOpClass cuf_warp_class = {
+  .size = sizeof (Warp),
+  .fatbin = CUF_FATBIN (warp),
+  .kernel_names = kernel_names,
+  .run = run,
+  .clear = clear,
+};

@@ -1,0 +1,375 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* kernel-bench [--once] [--no-check] MOSAIC [PATTERN]
+ *
+ * Times every row whose name matches PATTERN, beside NPP and a plain copy of the same bytes, and
+ * checks its output against the CPU backend's. MOSAIC comes from mosaic.py. Calls run back to back
+ * on one stream, over frames that rotate through far more memory than the L2 holds. With --once
+ * each row makes a single call, for a profiler. Prints tab-separated values, in microseconds. */
+#include <pthread.h>
+#include <regex.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "kernels/compare/compare.h"
+#include "tests/bench/copy.h"
+#include "tests/bench/npp.h"
+#include "tests/support/device.h"
+
+enum {
+  ARENA_BYTES = 320 << 20,
+  CALLS = 100,
+  REPEATS = 5,
+  MOSAIC_WIDTH = 3840,
+  MOSAIC_HEIGHT = 2160,
+  MAX_THREADS = 16
+};
+
+typedef enum {
+  OURS,
+  NPP,
+  COPY,
+  N_CONTENDERS
+} Contender;
+
+typedef struct {
+  bool chosen, wrong;
+  double times[N_CONTENDERS];
+  uint64_t checksum;
+  double edges; /* Canny's share of the pixels */
+} Result;
+
+CUF_DECLARE_FATBIN (bench);
+
+static CufStream stream;
+static CufError error;
+static Row *rows;
+static Result *results;
+static int n_rows;
+static uint8_t *noise, *mosaic;
+static uint8_t *noise_arena, *pattern_arena, *out_arena;
+static void *copy_kernel;
+
+/* Returns the bytes that the image takes from `memory`. */
+static size_t
+place (CufImage *image, const Row *row, const CufPicture *picture, uint8_t *memory)
+{
+  const int pixel = picture->format->grids[0].step;
+  size_t size = row->unaligned ? pixel : 0;
+
+  image->picture = *picture;
+  for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++) {
+    const int row_bytes = cuf_format_row_bytes (picture->format, plane, picture->width);
+    image->planes[plane] = memory + size;
+    image->pitches[plane] = row->unaligned ? row_bytes + pixel : cuf_round_up (row_bytes, 128);
+    size +=
+        (size_t) image->pitches[plane] * cuf_format_rows (picture->format, plane, picture->height);
+  }
+  return (size + 511) / 512 * 512;
+}
+
+static size_t
+frame_size (const Row *row, const CufPicture *picture)
+{
+  return place (&(CufImage){ 0 }, row, picture, noise);
+}
+
+/* The first input frame. */
+static uint8_t *
+make_input (const Row *row)
+{
+  const size_t size = frame_size (row, &row->in);
+  uint8_t *memory = memcpy (malloc (size), noise, size);
+  Random random = { 1 };
+  CufImage image;
+
+  place (&image, row, &row->in, memory);
+  const CufGrid grid = cuf_image_grid (&image, 0);
+  for (int y = 0; y < grid.height && row->work == WORK_CANNY; y++) {
+    for (int x = 0; x < grid.width; x++)
+      memset (cuf_grid_at (&grid, x, y, 0),
+          row->pattern == PATTERN_MOSAIC
+              ? mosaic[y % MOSAIC_HEIGHT * MOSAIC_WIDTH + x % MOSAIC_WIDTH]
+              : pattern_pixel (row->pattern, true, x, y, grid.width, grid.height, &random),
+          grid.channels);
+  }
+  return memory;
+}
+
+static void
+transfer (CufDirection direction, uint8_t *host, uint8_t *device, size_t size)
+{
+  require (cuf_stream_transfer (
+               &stream, direction, &(CufTransfer){ host, device, 0, 0, size, 1 }, &error) &&
+          cuf_stream_drain (&stream, &error),
+      &error);
+}
+
+static void
+copy (const uint8_t *src, uint8_t *dst, size_t bytes)
+{
+  const CopyJob job = { src, dst, bytes / 16 };
+
+  require (cuf_stream_launch (&stream,
+               &(CufLaunch){ copy_kernel, cuf_div_up ((int) job.chunks, COPY_THREADS), COPY_THREADS,
+                   0, &job },
+               &error),
+      &error);
+}
+
+static void
+plan (CufOp *op, const Row *row, int frame)
+{
+  static const CufCannyParams canny = { 50, 150, .aperture = 3, .norm = CUF_NORM_L2,
+    .edge_color = 0xffffffff };
+  CufWarpParams warp = row->warp;
+  CufError cause = { 0 };
+
+  warp.map.matrix.m[0][2] += frame % 64 * 0.37;
+  if (row->work == WORK_MIRROR)
+    cuf_mirror_plan (op, &row->mirror);
+  else if (row->work == WORK_RESIZE)
+    cuf_resize_plan (op, &row->resize, &row->in, &row->out, &cause);
+  else if (row->work == WORK_WARP)
+    cuf_warp_plan (op, &warp, &row->in, &row->out, &cause);
+  else if (row->work == WORK_CANNY)
+    cuf_canny_plan (op, &canny, &row->in, &row->out, &cause);
+  else
+    cuf_compare_plan (op, &cause);
+  require (cause.kind == CUF_ERROR_NONE, &cause);
+}
+
+static CufOp *
+new_op (const Row *row, CufStream where)
+{
+  static const CufOpClass *const classes[] = { &cuf_mirror_class, &cuf_resize_class,
+    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class };
+  CufOp *op = cuf_op_new (classes[row->work], where, &error);
+
+  require (op, &error);
+  plan (op, row, 0);
+  return op;
+}
+
+/* The place of a frame in an arena. */
+static size_t
+slot (size_t size, int frame)
+{
+  return frame % (ARENA_BYTES / size) * size;
+}
+
+static double
+time_contender (CufOp *op, const Row *row, Contender contender, const uint8_t *in_arena)
+{
+  int (*elapsed) (float *, void *, void *) = device_symbol ("cuEventElapsedTime");
+  const size_t in_size = frame_size (row, &row->in), out_size = frame_size (row, &row->out);
+  const size_t copy_size = (picture_bytes (&row->in) + picture_bytes (&row->out)) / 1024 * 512;
+  static void *events[2];
+  float times[REPEATS + 1];
+  CufImage src[CALLS], dst[CALLS];
+
+  for (int i = 0; i < 2 && !events[i]; i++)
+    require (CUF_GPU_CALL (stream.gpu, &error, cuEventCreate, &events[i], 0), &error);
+  for (int repeat = 0; repeat <= REPEATS; repeat++) {
+    for (int i = 0; i < CALLS; i++) {
+      place (&src[i], row, &row->in, (uint8_t *) in_arena + slot (in_size, repeat * CALLS + i));
+      place (&dst[i], row, &row->out, out_arena + slot (out_size, repeat * CALLS + i));
+    }
+    cuf_driver.cuEventRecord (events[0], stream.handle);
+    for (int i = 0; i < CALLS; i++) {
+      if (contender == OURS && row->replans)
+        plan (op, row, i);
+      if (contender == OURS)
+        require (cuf_op_run (op, &src[i], &dst[i], &error), &error);
+      else if (contender == NPP)
+        npp_run (row, &src[i], &dst[i]);
+      else
+        copy (noise_arena + slot (copy_size, repeat * CALLS + i),
+            out_arena + slot (copy_size, repeat * CALLS + i), copy_size);
+    }
+    cuf_driver.cuEventRecord (events[1], stream.handle);
+    require (cuf_stream_drain (&stream, &error), &error);
+    elapsed (&times[repeat], events[0], events[1]);
+  }
+
+  /* The median, after a round of warming up. */
+  for (int i = 1;; i++) {
+    int below = 0, equal = 0;
+    for (int j = 1; j <= REPEATS; j++) {
+      below += times[j] < times[i];
+      equal += times[j] == times[i];
+    }
+    if (below <= REPEATS / 2 && below + equal > REPEATS / 2)
+      return 1000.0 * times[i] / CALLS;
+  }
+}
+
+/* Runs the first frame into zeroed memory, or against the second frame of noise. */
+static uint64_t
+checksum_of_run (CufOp *op, const Row *row, uint8_t *in, double *edges)
+{
+  const size_t size = frame_size (row, &row->out);
+  uint8_t *host = calloc (size, 1);
+  uint64_t checksum = 0;
+  CufImage src, dst;
+
+  place (&src, row, &row->in, in);
+  if (row->work == WORK_COMPARE)
+    place (&dst, row, &row->out, (op->stream.gpu ? noise_arena : noise) + size);
+  else
+    place (&dst, row, &row->out, op->stream.gpu ? out_arena : host);
+  require ((!op->stream.gpu || cuf_stream_zero (&stream, out_arena, size, &error)) &&
+          cuf_op_run (op, &src, &dst, &error),
+      &error);
+  if (row->work == WORK_COMPARE)
+    require (cuf_compare_read (op, (CufComparison *) host, &error), &error);
+  else if (op->stream.gpu)
+    transfer (CUF_DOWNLOAD, host, out_arena, size);
+
+  size_t set_bits = 0;
+  for (const uint64_t *word = (uint64_t *) host; word < (uint64_t *) (host + size); word++) {
+    checksum = (checksum << 5 | checksum >> 59) * 0x9e3779b97f4a7c15 + *word;
+    set_bits += row->work == WORK_CANNY ? __builtin_popcountll (*word) : 0;
+  }
+  *edges = (double) set_bits / 8 / (double) picture_bytes (&row->out);
+  free (host);
+  return checksum;
+}
+
+static void
+measure (const Row *row, Result *result, bool once, bool check)
+{
+  CufOp *op = new_op (row, stream);
+  uint8_t *in_arena = row->work == WORK_CANNY ? pattern_arena : noise_arena;
+
+  if (row->work == WORK_CANNY) {
+    const size_t size = frame_size (row, &row->in);
+    uint8_t *input = make_input (row);
+
+    transfer (CUF_UPLOAD, input, in_arena, size);
+    for (size_t offset = size; offset + size <= ARENA_BYTES && !once; offset += size)
+      copy (in_arena, in_arena + offset, size);
+    free (input);
+  }
+  if (check || once)
+    result->checksum = checksum_of_run (op, row, in_arena, &result->edges);
+  for (Contender contender = OURS; contender < N_CONTENDERS && !once; contender++) {
+    if (contender != NPP || (row->has_peer && npp_prepare (row, &stream)))
+      result->times[contender] = time_contender (op, row, contender, in_arena);
+  }
+  cuf_op_free (op);
+}
+
+static void *
+check_rows (void *next)
+{
+  for (int i; (i = atomic_fetch_add ((atomic_int *) next, 1)) < n_rows;) {
+    if (results[i].chosen) {
+      CufOp *op = new_op (&rows[i], (CufStream){ 0 });
+      uint8_t *input = make_input (&rows[i]);
+
+      results[i].wrong =
+          checksum_of_run (op, &rows[i], input, &results[i].edges) != results[i].checksum;
+      free (input);
+      cuf_op_free (op);
+    }
+  }
+  return NULL;
+}
+
+static void
+check_on_all_cores (void)
+{
+  const int n_threads = cuf_clamp ((int) sysconf (_SC_NPROCESSORS_ONLN), 1, MAX_THREADS);
+  pthread_t threads[MAX_THREADS];
+  atomic_int next = 0;
+
+  for (int i = 0; i < n_threads; i++)
+    pthread_create (&threads[i], NULL, check_rows, &next);
+  for (int i = 0; i < n_threads; i++)
+    pthread_join (threads[i], NULL);
+}
+
+static void
+print_row (const Row *row, const Result *result, bool checked)
+{
+  const double *times = result->times, base = results[row->base].times[OURS];
+  double limit = INFINITY;
+
+  if (row->most_copies > 0)
+    limit = row->most_copies * times[COPY];
+  if (row->least_gain > 0 && times[NPP] > 0)
+    limit = fmin (limit, times[NPP] / row->least_gain);
+  if (row->most_of_base > 0 && base > 0)
+    limit = fmin (limit, row->most_of_base * base);
+
+  printf ("%s", row->name);
+  if (checked && row->pattern == PATTERN_MOSAIC && row->has_peer)
+    printf (", %.0f%% edges", 100 * result->edges);
+  printf ("\t%.1f\t%.1f\t%.1f\t%.1f\t%s\t%s\n", times[OURS], times[NPP], times[COPY],
+      isinf (limit) ? 0 : limit,
+      isinf (limit)              ? "none"
+          : times[OURS] <= limit ? "met"
+                                 : "MISSED",
+      !checked            ? "unchecked"
+          : result->wrong ? "WRONG"
+                          : "equal");
+}
+
+static void
+set_up (const char *mosaic_path)
+{
+  const size_t mosaic_size = (size_t) MOSAIC_WIDTH * MOSAIC_HEIGHT;
+  FILE *file = mosaic_path ? fopen (mosaic_path, "rb") : NULL;
+  Random random = { 0 };
+
+  mosaic = malloc (mosaic_size);
+  require (file && fread (mosaic, 1, mosaic_size, file) == mosaic_size,
+      &(CufError){ .message = "usage: kernel-bench [--once] [--no-check] MOSAIC [PATTERN]" });
+  fclose (file);
+
+  noise = malloc (ARENA_BYTES);
+  for (size_t i = 0; i < ARENA_BYTES / 4; i++)
+    ((uint32_t *) noise)[i] = random_bits (&random);
+  require (device_open (&stream, &error) && cuf_gpu_enter (stream.gpu, &error) &&
+          cuf_gpu_kernel (stream.gpu, CUF_FATBIN (bench), "bench_copy", &copy_kernel, &error) &&
+          cuf_gpu_alloc (stream.gpu, ARENA_BYTES, &noise_arena, &error) &&
+          cuf_gpu_alloc (stream.gpu, ARENA_BYTES, &pattern_arena, &error) &&
+          cuf_gpu_alloc (stream.gpu, ARENA_BYTES, &out_arena, &error),
+      &error);
+  transfer (CUF_UPLOAD, noise, noise_arena, ARENA_BYTES);
+  n_rows = make_rows (&rows);
+  results = calloc (n_rows, sizeof *results);
+}
+
+int
+main (int argc, char **argv)
+{
+  bool once = false, check = true, wrong = false;
+  regex_t pattern;
+
+  for (argv++; *argv && strncmp (*argv, "--", 2) == 0; argv++) {
+    once |= strcmp (*argv, "--once") == 0;
+    check = false;
+  }
+  set_up (argv[0]);
+  require (regcomp (&pattern, argv[1] ? argv[1] : ".", REG_EXTENDED | REG_NOSUB) == 0,
+      &(CufError){ .message = "bad PATTERN" });
+
+  for (int i = 0; i < n_rows; i++) {
+    results[i].chosen = regexec (&pattern, rows[i].name, 0, NULL, 0) == 0;
+    if (results[i].chosen)
+      measure (&rows[i], &results[i], once, check);
+  }
+  if (check)
+    check_on_all_cores ();
+
+  printf ("work on %s\tours\tnpp\tcopy\tlimit\ttarget\toutput\n", cuf_gpu_name (stream.gpu));
+  for (int i = 0; i < n_rows; i++) {
+    if (results[i].chosen)
+      print_row (&rows[i], &results[i], check);
+    wrong |= results[i].wrong;
+  }
+  return wrong;
+}

@@ -1,0 +1,24 @@
+npp_root = get_option('npp') != '' ? get_option('npp') : cuda_root
+npp_dirs = [npp_root / 'lib', npp_root / 'lib64', cuda_root / 'lib64']
+npp_deps = []
+have_npp = true
+foreach name : ['nppig_static', 'nppif_static', 'nppist_static', 'nppc_static', 'culibos', 'cudart_static']
+  npp_deps += cc.find_library(name, dirs: npp_dirs, static: true, required: get_option('npp') != '')
+  have_npp = have_npp and npp_deps[-1].found()
+endforeach
+
+copy_fatbin = custom_target(
+  input: custom_target(input: 'copy.cu', output: 'copy.fatbin', depfile: 'copy.d', command: fatbin_command),
+  output: 'copy_fatbin.c',
+  command: [embed_command, 'cuf_bench_fatbin'],
+  capture: true,
+)
+
+executable(
+  'kernel-bench',
+  files('kernels.c', 'npp.c', 'rows.c'),
+  copy_fatbin,
+  c_args: ['-DHAVE_NPP=@0@'.format(have_npp.to_int()), '-idirafter', npp_root / 'include'],
+  link_args: have_npp ? ['-lstdc++', '-lrt'] : [],
+  dependencies: [device_dep, cuda_headers_dep, have_npp ? npp_deps : []],
+)

@@ -1,0 +1,320 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tests/bench/rows.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+  const char *name;
+  int width, height;
+} Size;
+
+static const Size uhd = { "4K", 3840, 2160 }, fhd = { "1080p", 1920, 1080 },
+                  hd = { "720p", 1280, 720 }, nhd = { "360p", 640, 360 };
+static const Size odd = { "3839x2157", 3839, 2157 }, odd_half = { "2001x1123", 2001, 1123 };
+static const Size tenfold = { "12144x6830", 12144, 6830 },
+                  tenfold_half = { "6072x3415", 6072, 3415 };
+static const char *const formats[] = { "GRAY8", "RGB", "RGBA" },
+                         *const yuv_formats[] = { "NV12", "I420", "YUY2" };
+static const char *const filters[] = { "nearest", "bilinear", "catrom", "mitchell", "spline",
+  "hermite", "b05c03", "lanczos", "area" };
+
+static Row table[400];
+static int n_rows;
+
+size_t
+picture_bytes (const CufPicture *picture)
+{
+  size_t bytes = 0;
+
+  for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++)
+    bytes += (size_t) cuf_format_row_bytes (picture->format, plane, picture->width) *
+        cuf_format_rows (picture->format, plane, picture->height);
+  return bytes;
+}
+
+static CufPicture
+picture_of (const char *name, Size size)
+{
+  const CufFormat *format = cuf_format_by_name (name);
+
+  return (CufPicture){ format, size.width, size.height, { true, false }, { 0 }, 0.2126, 0.0722,
+    format->family != CUF_FAMILY_YUV };
+}
+
+__attribute__ ((format (printf, 5, 6))) static Row *
+add (Work work, const char *format, Size in, Size out, const char *name, ...)
+{
+  Row *row = &table[n_rows++];
+  va_list arguments;
+
+  *row = (Row){ .work = work, .in = picture_of (format, in), .out = picture_of (format, out) };
+  va_start (arguments, name);
+  int length = vsnprintf (row->name, sizeof row->name, name, arguments);
+  va_end (arguments);
+  snprintf (row->name + length, sizeof row->name - length, " %s", format);
+  return row;
+}
+
+static Row *
+relative (Row *row, const Row *base, double most, const char *remark)
+{
+  row->base = (int) (base - table);
+  row->most_of_base = most;
+  strncat (row->name, remark, sizeof row->name - strlen (row->name) - 1);
+  return row;
+}
+
+static Row *
+no_cliff (Row *row, const Row *base, const char *remark)
+{
+  return relative (row, base, 3, remark);
+}
+
+static Row *
+per_byte (Row *row, const Row *grey)
+{
+  return relative (
+      row, grey, 1.25 * (double) picture_bytes (&row->in) / (double) picture_bytes (&grey->in), "");
+}
+
+static Row *
+beats_npp (Row *row, double gain)
+{
+  row->has_peer = true;
+  row->least_gain = gain;
+  return row;
+}
+
+static Row *
+mirror (const char *format, Size size, int direction)
+{
+  static const char *const names[] = { "horiz", "vert", "180", "90r" };
+  static const CufMirrorParams directions[] = { { .flip_x = true }, { .flip_y = true },
+    { false, true, true }, { true, false, true } };
+  Row *row =
+      add (WORK_MIRROR, format, size, direction == 3 ? (Size){ "", size.height, size.width } : size,
+          "mirror %s %s", names[direction], size.name);
+
+  row->mirror = directions[direction];
+  return row;
+}
+
+static Row *
+resize (const char *format, Size in, Size out, CufFilter filter, bool antialias)
+{
+  Row *row = add (WORK_RESIZE, format, in, out, "resize %s to %s %s%s", in.name, out.name,
+      filters[filter], antialias || !filter ? "" : " aliased");
+
+  row->resize = (CufResizeParams){ filter, antialias, { 0, 0, in.width, in.height },
+    { 0, 0, out.width, out.height }, 0xff000000 };
+  return row;
+}
+
+static Row *
+warp (const char *format, Size size, CufSampleMethod method, double angle, double zoom)
+{
+  Row *row =
+      add (WORK_WARP, format, size, size, "warp %s %g deg %s", size.name, angle, filters[method]);
+  const double x = (size.width - 1) / 2.0, y = (size.height - 1) / 2.0;
+  const CufMatrix turn =
+      cuf_matrix_then (cuf_matrix_rotation (-angle), cuf_matrix_scaling (1 / zoom, 1 / zoom));
+
+  row->warp = (CufWarpParams){ .method = method, .border_color = 0xff000000 };
+  row->warp.map.matrix = cuf_matrix_then (
+      cuf_matrix_then (cuf_matrix_translation (-x, -y), turn), cuf_matrix_translation (x, y));
+  return row;
+}
+
+static Row *
+canny (const char *format, Size size, int pattern)
+{
+  static const char *const names[] = { "noise", "faint noise", "spiral", "stripes", "mosaic" };
+  Row *row = add (WORK_CANNY, format, size, size, "canny %s %s", size.name, names[pattern]);
+
+  row->pattern = pattern;
+  return row;
+}
+
+static void
+add_mirrors (void)
+{
+  for (int i = 0; i < 2 * 4 * 4; i++) {
+    const int format = i / 4 % 4, direction = i % 4;
+    Row *row = mirror (format < 3 ? formats[format] : "NV12", i / 16 ? uhd : fhd, direction);
+
+    row->most_copies = direction == 3 ? 1.3 : 1.15;
+    if (format < 3 && direction < 3)
+      beats_npp (row, i >= 16 && format == 0);
+    if (i < 16 || (direction != 0 && direction != 3) || format == 3)
+      continue;
+    no_cliff (mirror (formats[format], odd, direction), row, "");
+    no_cliff (mirror (formats[format], uhd, direction), row, ", unaligned")->unaligned = true;
+    for (int yuv = 0; yuv < 3 && format == 0; yuv++)
+      per_byte (mirror (yuv_formats[yuv], uhd, direction), row);
+    if (format == 0)
+      relative (mirror ("GRAY8", tenfold, direction), row, 11, "");
+  }
+}
+
+static void
+add_resize_variants (const Row *row, const char *format, CufFilter filter)
+{
+  no_cliff (resize (format, uhd, fhd, filter, true), row, ", unaligned")->unaligned = true;
+  no_cliff (resize (format, uhd, (Size){ "128x72", 128, 72 }, filter, true), row, "");
+  if (format != formats[0])
+    return;
+
+  const Row *nv12 = per_byte (resize ("NV12", uhd, fhd, filter, true), row);
+  per_byte (resize ("I420", uhd, fhd, filter, true), row);
+  per_byte (resize ("YUY2", uhd, fhd, filter, true), row);
+  relative (resize ("P010_10LE", uhd, fhd, filter, true), nv12, 3, "");
+  relative (resize (format, tenfold, tenfold_half, filter, true), row, 11, "");
+  resize ("GRAY16_LE", uhd, fhd, filter, true);
+}
+
+static void
+add_resizes (const char *format)
+{
+  const Size reductions[][2] = { { uhd, fhd }, { uhd, nhd }, { fhd, hd }, { odd, odd_half } };
+  const CufFilter enlarging[] = { CUF_FILTER_BILINEAR, CUF_FILTER_CATROM, CUF_FILTER_LANCZOS };
+
+  for (int i = 0; i < 3; i++) {
+    const Row *row = beats_npp (resize (format, fhd, uhd, enlarging[i], true), 2);
+    if (i == 2)
+      no_cliff (resize (format, (Size){ "128x72", 128, 72 }, uhd, enlarging[i], true), row, "");
+  }
+  for (int i = 0; i < 4; i++) {
+    beats_npp (resize (format, reductions[i][0], reductions[i][1], CUF_FILTER_NEAREST, false), 1);
+    beats_npp (resize (format, reductions[i][0], reductions[i][1], CUF_FILTER_BILINEAR, false), 1);
+    for (CufFilter filter = CUF_FILTER_BILINEAR; filter < CUF_N_FILTERS; filter++) {
+      Row *row = resize (format, reductions[i][0], reductions[i][1], filter, true);
+
+      row->most_copies = 2;
+      if (filter == CUF_FILTER_CATROM || filter >= CUF_FILTER_LANCZOS)
+        beats_npp (row, filter == CUF_FILTER_LANCZOS ? 2 : 1);
+      if (i == 0 && (filter == CUF_FILTER_BILINEAR || filter == CUF_FILTER_LANCZOS))
+        add_resize_variants (row, format, filter);
+    }
+  }
+}
+
+static void
+add_conversions (void)
+{
+  const Size square = { "640x640", 640, 640 };
+  Row *row = resize ("YUY2", fhd, hd, CUF_FILTER_BILINEAR, true);
+
+  relative (row, row, 0, " to NV12")->out = picture_of ("NV12", hd);
+  row->most_copies = 2.5;
+  row = resize ("NV12", fhd, square, CUF_FILTER_BILINEAR, true);
+  relative (row, row, 0, " to RGBP letterbox")->out = picture_of ("RGBP", square);
+  row->resize.content = (CufRect){ 0, 140, 640, 360 };
+  row->most_copies = 2.5;
+}
+
+static void
+add_warp_variants (const Row *row, const char *format, CufSampleMethod method)
+{
+  static const char *const borders[] = { "", ", replicate", ", reflect", ", wrap", ", reflect101" };
+
+  no_cliff (warp (format, odd, method, 15, 1), row, "");
+  no_cliff (warp (format, uhd, method, 15, 1), row, ", unaligned")->unaligned = true;
+  no_cliff (warp (format, uhd, method, 15, 8), row, ", zoom 8");
+  no_cliff (warp (format, uhd, method, 15, 0.125), row, ", zoom 1/8");
+  no_cliff (warp (format, uhd, method, 15, 1), row, ", new matrix each frame")->replans = true;
+  for (CufBorderMode mode = CUF_BORDER_REPLICATE; mode < CUF_N_BORDER_MODES; mode++)
+    no_cliff (warp (format, uhd, method, 15, 1), row, borders[mode])->warp.border_mode = mode;
+  if (format != formats[0])
+    return;
+
+  const Row *nv12 = per_byte (warp ("NV12", uhd, method, 15, 1), row);
+  per_byte (warp ("I420", uhd, method, 15, 1), row);
+  per_byte (warp ("YUY2", uhd, method, 15, 1), row);
+  relative (warp ("P010_10LE", uhd, method, 15, 1), nv12, 3, "");
+  relative (warp (format, tenfold, method, 15, 1), row, 11, "");
+}
+
+static void
+add_warps (const char *format)
+{
+  const double angles[] = { 15, 45, 90 };
+
+  for (CufSampleMethod method = CUF_SAMPLE_BILINEAR; method <= CUF_SAMPLE_CATROM; method++) {
+    for (int i = 0; i < 3; i++) {
+      const Row *row = beats_npp (warp (format, uhd, method, angles[i], 1),
+          method == CUF_SAMPLE_BILINEAR && format != formats[0] ? 1.7 : 2);
+      if (i == 0 && (method == CUF_SAMPLE_BILINEAR || format == formats[0]))
+        add_warp_variants (row, format, method);
+    }
+  }
+}
+
+static void
+add_cannys (void)
+{
+  beats_npp (canny ("GRAY8", fhd, PATTERN_MOSAIC), 1.6);
+  const Row *row = beats_npp (canny ("GRAY8", uhd, PATTERN_MOSAIC), 3);
+
+  for (int i = 0; i < 2 * N_PATTERNS; i++)
+    beats_npp (canny ("GRAY8", i % 2 ? uhd : fhd, i / 2), 1);
+  for (int yuv = 0; yuv < 3; yuv++)
+    per_byte (canny (yuv_formats[yuv], uhd, PATTERN_MOSAIC), row);
+  canny ("RGB", uhd, PATTERN_MOSAIC);
+  canny ("RGBA", uhd, PATTERN_MOSAIC);
+  no_cliff (canny ("GRAY8", odd, PATTERN_MOSAIC), row, "");
+  no_cliff (canny ("GRAY8", uhd, PATTERN_MOSAIC), row, ", unaligned")->unaligned = true;
+  relative (canny ("GRAY8", tenfold, PATTERN_MOSAIC), row, 11, "");
+}
+
+static void
+add_other_maps (const char *format)
+{
+  static const CufPoint canvas[] = { { 0, 0 }, { 3839, 0 }, { 3839, 2159 }, { 0, 2159 } };
+  static const CufPoint road[] = { { 700, 200 }, { 3100, 260 }, { 3839, 2100 }, { 0, 2159 } };
+  const CufLens lens = { cuf_matrix_then (cuf_matrix_translation (-1920, -1080),
+                             cuf_matrix_scaling (1 / 2600.0, 1 / 2600.0)),
+    cuf_matrix_identity (), 2600, 2600, 1920, 1080, { -0.28, 0.07, 0.001 }, false };
+  static float *positions;
+
+  Row *row = beats_npp (add (WORK_WARP, format, uhd, uhd, "perspective 4K bilinear"), 1.5);
+  row->warp.method = CUF_SAMPLE_BILINEAR;
+  cuf_matrix_from_points (canvas, road, 4, &row->warp.map.matrix);
+
+  row = beats_npp (add (WORK_WARP, format, uhd, uhd, "undistort 4K bilinear"), 1);
+  row->warp = (CufWarpParams){ .map = { .kind = CUF_MAP_LENS, .lens = lens },
+    .method = CUF_SAMPLE_BILINEAR };
+
+  if (!positions) {
+    float *at = positions = malloc (2 * sizeof *positions * uhd.width * uhd.height);
+    for (int y = 0; y < uhd.height; y++) {
+      for (int x = 0; x < uhd.width; x++) {
+        *at++ = (float) (x + 20 * sin (y / 60.0));
+        *at++ = (float) (y + 20 * sin (x / 60.0));
+      }
+    }
+  }
+  row = beats_npp (add (WORK_WARP, format, uhd, uhd, "remap 4K bilinear"), 1);
+  row->warp = (CufWarpParams){ .map = { .kind = CUF_MAP_FIELD,
+                                   .field = { positions, uhd.width, uhd.height, 1 } },
+    .method = CUF_SAMPLE_BILINEAR };
+
+  beats_npp (add (WORK_COMPARE, format, uhd, uhd, "compare 4K"), 1)->most_copies = 1.3;
+}
+
+int
+make_rows (Row **rows)
+{
+  add_mirrors ();
+  for (int i = 0; i < 3; i++)
+    add_resizes (formats[i]);
+  add_conversions ();
+  for (int i = 0; i < 3; i++)
+    add_warps (formats[i]);
+  add_cannys ();
+  add_other_maps (formats[0]);
+  add_other_maps (formats[2]);
+  *rows = table;
+  return n_rows;
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One harness for every operation. A case draws sizes, strides, offsets, pixels and parameters
+ * from its seed. The CPU must leave the padding alone and match a float64 reference, which shares
+ * no arithmetic with it, and the GPU must give the CPU's bytes. */
+#pragma once
+
+#include <math.h>
+
+#include "kernels/op.h"
+#include "tests/support/device.h"
+#include "tests/support/random.h"
+
+typedef struct {
+  Random random;
+  CufStream stream; /* zeroed without a GPU */
+  CufOp *ops[2];    /* on the CPU and on the GPU; kept from case to case, as elements keep them */
+  int n_ops;
+  CufError error;
+  char description[400];
+  bool failed;
+} Case;
+
+/* Each plane has an allocation of its own, so that sanitizers see any access beyond it. */
+typedef struct {
+  CufPicture whole;
+  CufRect crop;
+  CufImage images[2]; /* the crop, for each op */
+  struct {
+    uint8_t *memory[2], *original;
+    size_t size, offset;
+    int pitch;
+  } planes[CUF_MAX_PLANES];
+} Frame;
+
+/* The samples of a component that a rectangle of pixels holds, along one axis. */
+typedef struct {
+  int first, count;
+  double spacing, origin; /* where they lie, in pixels from the rectangle's first */
+} Samples;
+
+/* What a sample may be: between the two values, each rounded, give or take the tolerance. */
+typedef struct {
+  double low, high;
+  int tolerance;
+} Expected;
+
+typedef Expected (*Reference) (void *data, int component, int x, int y);
+
+void describe (Case *test, const char *format, ...) __attribute__ ((format (printf, 2, 3)));
+void fail (Case *test, const char *format, ...) __attribute__ ((format (printf, 2, 3)));
+
+int random_size (Case *test);
+CufPicture random_picture (Case *test);
+CufRect random_rect (Case *test, int width, int height);
+
+/* Random pixels. An input is at times a crop of a larger frame. */
+Frame frame_new_input (Case *test, const CufPicture *picture);
+Frame frame_new_output (Case *test, const CufPicture *picture);
+void frame_free (Case *test, Frame *frame);
+void frame_upload (Case *test, const Frame *frame);
+
+bool has_component (const CufFormat *format, int component);
+Samples samples_in (const CufPicture *picture, CufRect rect, int component, int axis);
+/* Coordinates count the whole frame's samples. */
+int frame_code (const Frame *frame, int component, int x, int y);
+void frame_set_code (Frame *frame, int component, int x, int y, int code);
+
+/* Runs every op, which the caller has planned, and checks the results. Without a reference, only
+ * the padding and the backends' agreement are checked. */
+void run_and_check (Case *test, const Frame *in, Frame *out, Reference reference, void *data);
+
+/* A component of a colour, as a code of the picture's: from RGB and alpha between 0 and 1. */
+double code_of_color (const CufPicture *picture, const double rgba[4], int component);
+double code_of_argb (const CufPicture *picture, uint32_t argb, int component);
+void color_of_codes (const CufPicture *picture, const double codes[4], double rgba[4]);
+
+void check_mirror (Case *test);
+void check_resize (Case *test);
+void check_convert (Case *test);
+void check_affine (Case *test);
+void check_perspective (Case *test);
+void check_lens (Case *test);
+void check_field (Case *test);
+void check_canny (Case *test);
+void check_compare (Case *test);

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* kernel-harness [--cases PERCENT] [--seed FIRST] [SUITE]...
+ *
+ * Prints TAP. A failure names its seed, which --seed repeats. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/canny/canny.h"
+#include "kernels/compare/compare.h"
+#include "kernels/mirror/mirror.h"
+#include "kernels/resize/resize.h"
+#include "kernels/warp/warp.h"
+#include "tests/kernels/harness.h"
+
+typedef struct {
+  const char *name;
+  const CufOpClass *op;
+  void (*check) (Case *test);
+  int cases;
+} Suite;
+
+static const Suite suites[] = {
+  { "mirror", &cuf_mirror_class, check_mirror, 800 },
+  { "resize", &cuf_resize_class, check_resize, 800 },
+  { "convert", &cuf_resize_class, check_convert, 28 * 28 },
+  { "affine", &cuf_warp_class, check_affine, 500 },
+  { "perspective", &cuf_warp_class, check_perspective, 200 },
+  { "lens", &cuf_warp_class, check_lens, 100 },
+  { "field", &cuf_warp_class, check_field, 100 },
+  { "canny", &cuf_canny_class, check_canny, 600 },
+  { "compare", &cuf_compare_class, check_compare, 200 },
+};
+
+void
+describe (Case *test, const char *format, ...)
+{
+  size_t used = strlen (
+      strncat (test->description, ", ", sizeof test->description - strlen (test->description) - 1));
+  va_list arguments;
+
+  va_start (arguments, format);
+  vsnprintf (test->description + used, sizeof test->description - used, format, arguments);
+  va_end (arguments);
+}
+
+void
+fail (Case *test, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  printf ("# %s: ", test->description);
+  vprintf (format, arguments);
+  printf ("\n");
+  va_end (arguments);
+  test->failed = true;
+}
+
+static bool
+run_suite (const Suite *suite, CufStream stream, long first_seed, long cases)
+{
+  Case test = { .stream = stream, .n_ops = stream.gpu ? 2 : 1 };
+  int failures = 0;
+
+  for (int op = 0; op < test.n_ops; op++) {
+    test.ops[op] = cuf_op_new (suite->op, op ? stream : (CufStream){ 0 }, &test.error);
+    require (test.ops[op], &test.error);
+  }
+  for (long seed = first_seed; seed < first_seed + cases && failures < 5; seed++) {
+    test.random.state = seed;
+    test.failed = false;
+    snprintf (test.description, sizeof test.description, "%s seed %ld", suite->name, seed);
+    suite->check (&test);
+    failures += test.failed;
+  }
+  for (int op = 0; op < test.n_ops; op++)
+    cuf_op_free (test.ops[op]);
+  return failures == 0;
+}
+
+static bool
+is_named (const char *name, char **names)
+{
+  for (char **other = names; *other; other++) {
+    if (strcmp (name, *other) == 0)
+      return true;
+  }
+  return !*names;
+}
+
+int
+main (int argc, char **argv)
+{
+  long percent = 100, first_seed = 0;
+  CufStream stream = { 0 };
+  CufError no_gpu = { 0 };
+  int tests = 0, failures = 0;
+
+  for (argv++; argv[0] && argv[1] && strncmp (argv[0], "--", 2) == 0; argv += 2)
+    *(strcmp (argv[0], "--seed") == 0 ? &first_seed : &percent) = strtol (argv[1], NULL, 10);
+  setvbuf (stdout, NULL, _IOLBF, 0);
+  require (device_open (&stream, &no_gpu) || !getenv ("CUDAFILTERS_TEST_NEEDS_GPU"), &no_gpu);
+
+  for (const Suite *suite = suites; suite < suites + CUF_N_ELEMENTS (suites); suite++) {
+    if (is_named (suite->name, argv)) {
+      const long cases = (suite->cases * percent + 99) / 100;
+      const bool passed = run_suite (suite, stream, first_seed, cases);
+
+      printf ("%sok %d - %s, %ld cases on %s\n", passed ? "" : "not ", ++tests, suite->name, cases,
+          stream.gpu ? cuf_gpu_name (stream.gpu) : "the CPU");
+      failures += !passed;
+    }
+  }
+  if (!stream.gpu)
+    printf ("ok %d - GPU against CPU # SKIP %s\n", ++tests, no_gpu.message);
+  printf ("1..%d\n", tests);
+  device_close (&stream);
+  return failures > 0;
+}

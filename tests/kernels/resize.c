@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/resize/resize.h"
+
+#include <stdlib.h>
+
+#include "tests/kernels/harness.h"
+
+typedef struct {
+  CufResizeParams params;
+  const Frame *in;
+  CufPicture out;
+  bool converts;
+  /* Each input component, resampled to the sites of the output's luma and of its chroma. */
+  double *planes[2][CUF_MAX_CHANNELS];
+} Resize;
+
+static double
+sinc (double x)
+{
+  return x == 0 ? 1 : sin (M_PI * x) / (M_PI * x);
+}
+
+static double
+cubic (double b, double c, double x)
+{
+  if (x < 1)
+    return ((12 - 9 * b - 6 * c) * pow (x, 3) + (-18 + 12 * b + 6 * c) * x * x + 6 - 2 * b) / 6;
+  return x < 2 ? ((-b - 6 * c) * pow (x, 3) + (6 * b + 30 * c) * x * x + (-12 * b - 48 * c) * x +
+                     8 * b + 24 * c) /
+          6
+               : 0;
+}
+
+static double
+weight (const CufResizeParams *params, double distance, double reduction)
+{
+  const double x = fabs (distance) / (params->antialias && reduction > 1 ? reduction : 1);
+
+  switch (params->filter) {
+    case CUF_FILTER_BILINEAR:
+      return fmax (1 - x, 0);
+    case CUF_FILTER_CATROM:
+      return cubic (0, 0.5, x);
+    case CUF_FILTER_MITCHELL:
+      return cubic (1 / 3.0, 1 / 3.0, x);
+    case CUF_FILTER_SPLINE:
+      return cubic (1, 0, x);
+    case CUF_FILTER_HERMITE:
+      return cubic (0, 0, x);
+    case CUF_FILTER_B05C03:
+      return cubic (0.5, 0.3, x);
+    case CUF_FILTER_LANCZOS:
+      return x < 3 ? sinc (x) * sinc (x / 3) : 0;
+    case CUF_FILTER_AREA:
+      return fmax (fmin (distance + 0.5, reduction / 2) - fmax (distance - 0.5, -reduction / 2), 0);
+    default:
+      return 0;
+  }
+}
+
+/* Resamples the rows of `in` and writes them as columns, so that two calls make a resize. */
+static double *
+resample (const CufResizeParams *params, bool unscaled, double *in, int rows, Samples from,
+    Samples to, double scale)
+{
+  const double reduction = scale * to.spacing / from.spacing, reach = 3 * fmax (reduction, 1) + 1;
+  const bool copies = unscaled && from.spacing == to.spacing && from.origin == to.origin;
+  double *out = calloc ((size_t) rows * to.count, sizeof *out);
+
+  for (int i = 0; i < to.count; i++) {
+    const double centre =
+        ((i * to.spacing + to.origin + 0.5) * scale - 0.5 - from.origin) / from.spacing;
+    const int nearest = cuf_clamp ((int) floor (centre + 0.5 + 1e-9), 0, from.count - 1);
+    double total = 0, *column = out + (ptrdiff_t) i * rows;
+
+    for (int tap = (int) fmax (centre - reach, 0);
+         !copies && tap < fmin (centre + reach, from.count); tap++) {
+      const double w = weight (params, tap - centre, reduction);
+      total += w;
+      for (int row = 0; row < rows; row++)
+        column[row] += w * in[row * from.count + tap];
+    }
+    for (int row = 0; row < rows; row++)
+      column[row] = total > 1e-9 ? column[row] / total : in[row * from.count + nearest];
+  }
+  free (in);
+  return out;
+}
+
+static double *
+resize_component (const Resize *self, int component, int out_component)
+{
+  const CufRect content = self->params.content;
+  CufRect crop = self->params.crop;
+
+  crop.x += self->in->crop.x;
+  crop.y += self->in->crop.y;
+  const Samples x = samples_in (&self->in->whole, crop, component, 0),
+                y = samples_in (&self->in->whole, crop, component, 1);
+  const Samples out_x = samples_in (&self->out, content, out_component, 0),
+                out_y = samples_in (&self->out, content, out_component, 1);
+  const bool unscaled = crop.width == content.width && crop.height == content.height;
+  double *plane = calloc ((size_t) x.count * y.count, sizeof *plane);
+
+  for (int i = 0; i < x.count * y.count; i++)
+    plane[i] = frame_code (self->in, component, x.first + i % x.count, y.first + i / x.count);
+  plane = resample (
+      &self->params, unscaled, plane, y.count, x, out_x, (double) crop.width / content.width);
+  return resample (
+      &self->params, unscaled, plane, out_x.count, y, out_y, (double) crop.height / content.height);
+}
+
+static Expected
+reference (void *data, int component, int x, int y)
+{
+  const Resize *self = data;
+  const Samples across = samples_in (&self->out, self->params.content, component, 0),
+                down = samples_in (&self->out, self->params.content, component, 1);
+  double codes[CUF_MAX_CHANNELS] = { 0 }, rgba[4];
+
+  x -= across.first;
+  y -= down.first;
+  if (x < 0 || y < 0 || x >= across.count || y >= down.count) {
+    const double border = code_of_argb (&self->out, self->params.border_color, component);
+    return (Expected){ border, border, 0 };
+  }
+
+  for (int c = 0; c < CUF_MAX_CHANNELS; c++) {
+    if (self->planes[component > 0][c])
+      codes[c] = self->planes[component > 0][c][y * across.count + x];
+  }
+  if (!self->converts || (component == 3 && self->out.format == self->in->whole.format))
+    return (
+        Expected){ codes[component], codes[component], self->params.filter != CUF_FILTER_NEAREST };
+
+  CufPicture out = self->out;
+  if (out.format->family == CUF_FAMILY_GRAY && self->in->whole.format->family == CUF_FAMILY_YUV) {
+    out.kr = self->in->whole.kr; /* Grey is the luma that is there. */
+    out.kb = self->in->whole.kb;
+  }
+  color_of_codes (&self->in->whole, codes, rgba);
+  const double code = code_of_color (&out, rgba, component);
+  return (Expected){ code, code, 2 };
+}
+
+static int
+scaled_size (Case *test, int size)
+{
+  switch (size > 1000 ? 0 : random_int (&test->random, 0, 5)) {
+    case 0:
+    case 1:
+      return random_size (test);
+    case 2:
+      return size;
+    case 3:
+      return cuf_max (size / 2, 1);
+    default:
+      return cuf_max ((int) (size * random_real (&test->random, 0.1, 1.5)), 1);
+  }
+}
+
+static CufRect
+random_content (Case *test, const CufPicture *out)
+{
+  CufRect content = random_rect (test, out->width, out->height);
+
+  content.x &= ~out->format->sub_x;
+  content.y &= ~out->format->sub_y;
+  content.width =
+      cuf_min (cuf_round_up (content.width, 1 << out->format->sub_x), out->width - content.x);
+  content.height =
+      cuf_min (cuf_round_up (content.height, 1 << out->format->sub_y), out->height - content.y);
+  return content;
+}
+
+static void
+check (Case *test, const CufPicture *picture, const CufPicture *colors, bool converts)
+{
+  Random *random = &test->random;
+  Frame in = frame_new_input (test, picture);
+  Resize self = { .in = &in, .out = *colors, .converts = converts };
+  CufResizeParams *params = &self.params;
+
+  self.out.width = scaled_size (test, picture->width);
+  self.out.height = scaled_size (test, picture->height);
+  params->filter =
+      one_in (random, 4) ? CUF_FILTER_BILINEAR : random_int (random, 0, CUF_N_FILTERS - 1);
+  params->antialias = !one_in (random, 3);
+  params->border_color = random_bits (random);
+  params->crop = one_in (random, 4) ? random_rect (test, picture->width, picture->height)
+                                    : (CufRect){ 0, 0, picture->width, picture->height };
+  params->content = one_in (random, 4) ? random_content (test, &self.out)
+                                       : (CufRect){ 0, 0, self.out.width, self.out.height };
+
+  Frame out = frame_new_output (test, &self.out);
+  describe (test, "filter %d, antialias %d, %dx%d to %dx%d", params->filter, params->antialias,
+      params->crop.width, params->crop.height, params->content.width, params->content.height);
+  for (int op = 0; op < test->n_ops; op++)
+    require (
+        cuf_resize_plan (test->ops[op], params, &in.images[0].picture, &self.out, &test->error),
+        &test->error);
+  for (int i = 0; i < 2 * CUF_MAX_CHANNELS; i++) {
+    if (has_component (picture->format, i / 2))
+      self.planes[i % 2][i / 2] = resize_component (&self, i / 2, i % 2);
+  }
+  run_and_check (test, &in, &out, reference, &self);
+
+  for (int i = 0; i < 2 * CUF_MAX_CHANNELS; i++)
+    free (self.planes[i % 2][i / 2]);
+  frame_free (test, &in);
+  frame_free (test, &out);
+}
+
+void
+check_resize (Case *test)
+{
+  const CufPicture picture = random_picture (test);
+
+  check (test, &picture, &picture, false);
+}
+
+/* Consecutive seeds go through every pair of formats. */
+void
+check_convert (Case *test)
+{
+  const int pair = (int) (test->random.state * 29 % ((uint64_t) cuf_n_formats * cuf_n_formats));
+  CufPicture pictures[] = { random_picture (test), random_picture (test) };
+
+  for (int i = 0; i < 2; i++) {
+    pictures[i].format = &cuf_formats[i ? pair % cuf_n_formats : pair / cuf_n_formats];
+    pictures[i].full_range =
+        pictures[i].format->family != CUF_FAMILY_YUV || one_in (&test->random, 3);
+  }
+  check (test, &pictures[0], &pictures[1], true);
+}
