@@ -134,11 +134,12 @@ struct Stage {
       return { { same, same, same, same } };
     }
 
+    const bool mirrored =
+        source.border_mode != CUF_BORDER_WRAP && last >= 0 && first - last == TEXELS - 1;
     CUF_UNROLL
     for (int i = 0; i < TEXELS; i++) {
-      const int column = first - last == TEXELS - 1 && last >= 0
-          ? first - i
-          : cuf_border_index (source.border_mode, x + i, grid.width);
+      const int column =
+          mirrored ? first - i : cuf_border_index (source.border_mode, x + i, grid.width);
       chunk[i / IN_WORD] |= uint32_t (Texel<L> (source_texel<L> (source, column, row)))
           << (i % IN_WORD * BITS);
     }
