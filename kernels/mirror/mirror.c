@@ -9,10 +9,12 @@ typedef struct {
 } Mirror;
 
 enum {
+  KERNEL_FLIP_ALIGNED,
   KERNEL_FLIP,
   KERNEL_TURN
 };
-static const char *const kernel_names[] = { "cuf_mirror_flip", "cuf_mirror_turn", NULL };
+static const char *const kernel_names[] = { "cuf_mirror_flip_aligned", "cuf_mirror_flip",
+  "cuf_mirror_turn", NULL };
 
 static CufMirrorRoute
 choose_route (const CufImage *src, const CufImage *dst, const CufMirrorPart *part)
@@ -39,6 +41,30 @@ add_tiles (int *blocks, const CufMirrorPart *part, int grid, bool transpose)
         cuf_div_up (dst->height, CUF_TURN_TILE_COLUMNS));
   return cuf_tiling_add (blocks, cuf_div_up (dst->width * dst->step, CUF_FLIP_TILE_BYTES),
       cuf_div_up (dst->height, CUF_FLIP_TILE_ROWS));
+}
+
+/* Whether the rows that a part moves are made of whole, aligned chunks of 16 bytes. */
+static bool
+has_aligned_rows (const CufMirrorPart *part)
+{
+  const uintptr_t luma_offset = part->route == CUF_MIRROR_UYVY;
+  const uintptr_t starts =
+      ((uintptr_t) part->src.data - luma_offset) | ((uintptr_t) part->dst.data - luma_offset);
+
+  return part->route != CUF_MIRROR_SAMPLES &&
+      (starts | part->src.pitch | part->dst.pitch | part->dst.width * part->dst.step) % 16 == 0;
+}
+
+static int
+choose_kernel (const CufMirrorJob *job)
+{
+  if (job->transpose)
+    return KERNEL_TURN;
+  for (const CufMirrorPart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    if (part->tiling.end_block > part->tiling.first_block && !has_aligned_rows (part))
+      return KERNEL_FLIP;
+  }
+  return KERNEL_FLIP_ALIGNED;
 }
 
 static bool
@@ -70,7 +96,7 @@ run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
     cuf_mirror_cpu (&job);
     return true;
   }
-  launch.kernel = op->kernels[params->transpose ? KERNEL_TURN : KERNEL_FLIP];
+  launch.kernel = op->kernels[choose_kernel (&job)];
   launch.shared_bytes = params->transpose ? CUF_TURN_SHARED_BYTES : 0;
   return cuf_stream_launch (&op->stream, &launch, error);
 }

@@ -19,33 +19,33 @@ struct Route {
   }
 };
 
-/* Reverses the bytes, then moves each pixel's first and last back: they are two bytes off. */
+/* Mirrors RGB. `in` runs from two bytes before the mirrored chunk to two after it: once the bytes
+ * are reversed, each pixel's first and last are two bytes off. */
 CUF_INLINE Chunk
-load_reversed_rgb (const uint8_t *row, int row_bytes, int offset)
+reverse_rgb (const Words<5> &in, unsigned offset)
 {
-  const Words<5> in = load_unaligned<5> (row, row_bytes, row_bytes - CHUNK - offset - 2);
-  const int phase = offset % 3;
+  /* Byte k of a word is byte 5 - k of its window, moved by 2 if it is red or blue. */
+  const auto order = [phase = offset % 3] (int word) {
+    const unsigned first = (phase + word) % 3;
+    return first == 0 ? 0x0543 : first == 1 ? 0x2165 : 0x4327;
+  };
   Chunk out;
 
   CUF_UNROLL
-  for (int i = 0; i < 4; i++) {
-    /* Byte k of this word is byte 5 - k of the window, moved by 2 if it is red or blue. */
-    const int first = (phase + i) % 3;
-    out[i] = __byte_perm (in[3 - i], in[4 - i], first == 0 ? 0x0543 : first == 1 ? 0x2165 : 0x4327);
-  }
+  for (int i = 0; i < 4; i++)
+    out[i] = __byte_perm (in[3 - i], in[4 - i], order (i % 3));
   return out;
 }
 
-template <int ROUTE>
+/* Mirrors pixels that do not straddle words. */
 CUF_INLINE Chunk
-load_reversed (const uint8_t *row, int row_bytes, int offset)
+reverse_words (const Chunk &in, int route)
 {
-  if (ROUTE == CUF_MIRROR_PIXELS_3)
-    return load_reversed_rgb (row, row_bytes, offset);
-
-  constexpr uint32_t orders[] = { 0, 0x0123, 0x1032, 0, 0x3210, 0x3012, 0x1230 };
-  constexpr uint32_t order = orders[ROUTE];
-  const Chunk in = load_words<4> (row, row_bytes, row_bytes - CHUNK - offset);
+  const uint32_t order = route == CUF_MIRROR_PIXELS_1 ? 0x0123
+      : route == CUF_MIRROR_PIXELS_2                  ? 0x1032
+      : route == CUF_MIRROR_PIXELS_4                  ? 0x3210
+      : route == CUF_MIRROR_YUY2                      ? 0x3012
+                                                      : 0x1230;
   Chunk out;
 
   CUF_UNROLL
@@ -54,31 +54,64 @@ load_reversed (const uint8_t *row, int row_bytes, int offset)
   return out;
 }
 
-template <int ROUTE>
+/* The five words for reverse_rgb(), around an aligned chunk. */
+CUF_INLINE Words<5>
+load_rgb_window (const uint8_t *row, int row_bytes, int offset)
+{
+  const Chunk own = load_aligned<4> (row + offset);
+  const Words<6> around = { { load_aligned<1> (row + max (offset - 4, 0))[0], own[0], own[1],
+      own[2], own[3], load_aligned<1> (row + min (offset + CHUNK, row_bytes - 4))[0] } };
+  Words<5> window;
+
+  CUF_UNROLL
+  for (int i = 0; i < 5; i++)
+    window[i] = __funnelshift_r (around[i], around[i + 1], 16);
+  return window;
+}
+
+/* ALIGNED rows are made of whole, aligned chunks. No branch then parts a thread's loads. */
+template <bool ALIGNED>
 CUF_INLINE void
 flip_tile (const CufMirrorJob &job, const CufMirrorPart &part, int2 tile)
 {
-  using R = Route<ROUTE>;
   constexpr int ACROSS = CUF_FLIP_TILE_BYTES / CHUNK, DOWN = CUF_MIRROR_THREADS / ACROSS;
   constexpr int ROUNDS = CUF_FLIP_TILE_ROWS / DOWN;
-  const int row_bytes = part.dst.width * R::bytes, height = part.dst.height;
+  const int row_bytes = part.dst.width * part.dst.step, height = part.dst.height;
+  const int luma_offset = part.route == CUF_MIRROR_UYVY;
   const int offset = tile.x * CUF_FLIP_TILE_BYTES + threadIdx.x % ACROSS * CHUNK;
+  const int from = job.flip_x ? row_bytes - CHUNK - offset : offset;
   const int top = tile.y * CUF_FLIP_TILE_ROWS + threadIdx.x / ACROSS;
+  const auto source_row = [&] (int round) {
+    const int y = cuf_mirror_index (job.flip_y, min (top + round * DOWN, height - 1), height);
+    return cuf_grid_row (&part.src, y) - luma_offset;
+  };
   Chunk chunks[ROUNDS];
 
   if (offset >= row_bytes)
     return;
-  CUF_UNROLL
-  for (int i = 0; i < ROUNDS; i++) {
-    const uint8_t *row =
-        R::row (part.src, cuf_mirror_index (job.flip_y, min (top + i * DOWN, height - 1), height));
-    chunks[i] = job.flip_x ? load_reversed<ROUTE> (row, row_bytes, offset)
-                           : load_words<4> (row, row_bytes, offset);
+  if (job.flip_x && part.route == CUF_MIRROR_PIXELS_3) {
+    CUF_UNROLL
+    for (int i = 0; i < ROUNDS; i++)
+      chunks[i] = reverse_rgb (ALIGNED ? load_rgb_window (source_row (i), row_bytes, from)
+                                       : load_unaligned<5> (source_row (i), row_bytes, from - 2),
+          offset);
+  } else {
+    CUF_UNROLL
+    for (int i = 0; i < ROUNDS; i++)
+      chunks[i] = ALIGNED ? load_aligned<4> (source_row (i) + from)
+                          : load_words<4> (source_row (i), row_bytes, from);
+    CUF_UNROLL
+    for (int i = 0; i < ROUNDS; i++)
+      chunks[i] = job.flip_x ? reverse_words (chunks[i], part.route) : chunks[i];
   }
+
   CUF_UNROLL
   for (int i = 0; i < ROUNDS; i++) {
+    uint8_t *row = cuf_grid_row (&part.dst, top + i * DOWN) - luma_offset;
+
     if (top + i * DOWN < height)
-      store_chunk (R::row (part.dst, top + i * DOWN), row_bytes, offset, chunks[i]);
+      ALIGNED ? store_aligned (row + offset, chunks[i])
+              : store_chunk (row, row_bytes, offset, chunks[i]);
   }
 }
 
@@ -204,30 +237,39 @@ move_samples (const CufMirrorJob &job, const CufMirrorPart &part, int2 tile)
     cuf_mirror_pixel (&job, &part, x, y);
 }
 
-template <bool TURN, int ROUTE = CUF_MIRROR_PIXELS_1>
+template <int ROUTE = CUF_MIRROR_PIXELS_1>
 CUF_INLINE void
-mirror_tile (const CufMirrorJob &job, const CufMirrorPart &part, int2 tile)
+turn_by_route (const CufMirrorJob &job, const CufMirrorPart &part, int2 tile)
 {
   if constexpr (ROUTE == CUF_MIRROR_SAMPLES)
     move_samples (job, part, tile);
   else if (part.route != ROUTE)
-    mirror_tile<TURN, ROUTE + 1> (job, part, tile);
-  else if constexpr (TURN)
-    turn_tile<ROUTE> (job, part, tile);
+    turn_by_route<ROUTE + 1> (job, part, tile);
   else
-    flip_tile<ROUTE> (job, part, tile);
+    turn_tile<ROUTE> (job, part, tile);
+}
+
+CUF_KERNEL (cuf_mirror_flip_aligned, CufMirrorJob, CUF_MIRROR_THREADS)
+{
+  int2 tile;
+  const CufMirrorPart &part = find_tile (job.parts, tile);
+  flip_tile<true> (job, part, tile);
 }
 
 CUF_KERNEL (cuf_mirror_flip, CufMirrorJob, CUF_MIRROR_THREADS)
 {
   int2 tile;
   const CufMirrorPart &part = find_tile (job.parts, tile);
-  mirror_tile<false> (job, part, tile);
+
+  if (part.route == CUF_MIRROR_SAMPLES)
+    move_samples (job, part, tile);
+  else
+    flip_tile<false> (job, part, tile);
 }
 
 CUF_KERNEL (cuf_mirror_turn, CufMirrorJob, CUF_MIRROR_THREADS)
 {
   int2 tile;
   const CufMirrorPart &part = find_tile (job.parts, tile);
-  mirror_tile<true> (job, part, tile);
+  turn_by_route (job, part, tile);
 }
