@@ -2,45 +2,61 @@
 /* A block's cell under each kind of map. Each can tell:
  *   box       the least and greatest whole positions, if it is `bounded`
  *   position  of one pixel, however far away
- *   staged    the same in fixed point, from the corner of a stage that holds the box */
+ *   staged    the same in fixed point, from the corner of a stage that holds the box
+ * An affine cell can also tell its outline, which leaves out the corners of a turned cell's box. */
 #pragma once
 
 #include "kernels/device/ptx.cuh"
 #include "kernels/warp/job.h"
 
+struct WholeBox {
+  __device__ bool is_near (float, float) const
+  {
+    return true;
+  }
+};
+
+/* A parallelogram is where two bands cross. */
+struct Parallelogram {
+  float per_x[2], per_y[2], offset[2], half_width[2];
+
+  __device__ bool is_near (float x, float y) const
+  {
+    const auto in_band = [&] (int i) {
+      return fabsf (fmaf (per_y[i], y, fmaf (per_x[i], x, offset[i]))) <= half_width[i];
+    };
+    return in_band (0) & in_band (1);
+  }
+};
+
 struct AffineCell {
   static constexpr bool has_holes = false;
+  const CufShortSteps &steps;
   CufAffineCell cell;
 
   __device__ AffineCell (const CufWarpPart &part, int2 tile)
-      : cell (cuf_affine_cell (&part, tile.x * CUF_CELL_WIDTH, tile.y * CUF_CELL_HEIGHT))
+      : steps (part.steps),
+        cell (cuf_affine_cell (&part, tile.x * CUF_CELL_WIDTH, tile.y * CUF_CELL_HEIGHT))
   {
   }
 
-  /* Steps of under 8 pixels keep everything within a cell in 32 bits. */
   __device__ bool bounded () const
   {
-    constexpr int64_t MOST = 8 << CUF_STEP_BITS;
-    return uint64_t ((cell.across[0] + MOST) | (cell.across[1] + MOST) | (cell.down[0] + MOST) |
-               (cell.down[1] + MOST)) < 2 * MOST;
-  }
-
-  __device__ int2 extent (int axis) const
-  {
-    const int across = int (cell.across[axis]) * (CUF_CELL_WIDTH - 1),
-              down = int (cell.down[axis]) * (CUF_CELL_HEIGHT - 1);
-    return make_int2 ((cell.origin[axis] + (min (across, 0) + min (down, 0))) >> CUF_STEP_BITS,
-        (cell.origin[axis] + (max (across, 0) + max (down, 0))) >> CUF_STEP_BITS);
+    return steps.fit;
   }
 
   __device__ CufBox box () const
   {
-    return { extent (0).x, extent (1).x, extent (0).y, extent (1).y };
+    const auto whole = [&] (int axis, int step) {
+      return int ((cell.origin[axis] + step) >> CUF_STEP_BITS);
+    };
+    return { whole (0, steps.least[0]), whole (1, steps.least[1]), whole (0, steps.most[0]),
+      whole (1, steps.most[1]) };
   }
 
-  __device__ bool slopes_down () const
+  __device__ CufSlope slope () const
   {
-    return (cell.across[0] < 0) == (cell.across[1] < 0);
+    return steps.slope;
   }
 
   __device__ CufPosition position (int x, int y) const
@@ -48,16 +64,43 @@ struct AffineCell {
     return cuf_affine_position (&cell, x, y);
   }
 
-  __device__ int staged_along (int axis, int x, int y, int corner) const
+  /* With CUF_STEP_BITS. */
+  __device__ uint32_t staged_along (int axis, int x, int y, int corner) const
   {
-    const uint32_t top = uint32_t (cell.origin[axis]) - (uint32_t (corner) << CUF_STEP_BITS) +
-        uint32_t (cell.across[axis]) * x;
-    return (top + uint32_t (cell.down[axis]) * y) >> (CUF_STEP_BITS - CUF_FRACTION_BITS);
+    return uint32_t (cell.origin[axis]) - (uint32_t (corner) << CUF_STEP_BITS) +
+        steps.across[axis] * x + steps.down[axis] * y;
   }
 
   __device__ CufFixedPoint staged (int x, int y, int left, int top) const
   {
-    return { staged_along (0, x, y, left), staged_along (1, x, y, top) };
+    constexpr int DROP = CUF_STEP_BITS - CUF_FRACTION_BITS;
+    return { int (staged_along (0, x, y, left) >> DROP),
+      int (staged_along (1, x, y, top) >> DROP) };
+  }
+
+  /* The points, in pixels from a corner, that are within reach of a position. */
+  __device__ Parallelogram outline (int left, int top, float reach_x, float reach_y) const
+  {
+    constexpr float UNIT = 1.0F / (1 << CUF_STEP_BITS);
+    constexpr float HALF[] = { (CUF_CELL_WIDTH - 1) / 2.0F, (CUF_CELL_HEIGHT - 1) / 2.0F };
+    const float sides[2][2] = { { float (steps.across[0]), float (steps.across[1]) },
+      { float (steps.down[0]), float (steps.down[1]) } };
+    const float area = (sides[0][0] * sides[1][1] - sides[0][1] * sides[1][0]) * UNIT;
+    const float x = staged_along (0, 0, 0, left) * UNIT, y = staged_along (1, 0, 0, top) * UNIT;
+    Parallelogram outline;
+
+    CUF_UNROLL
+    for (int i = 0; i < 2; i++) {
+      /* Across side i, from the cell's origin to its middle. */
+      const float to_middle = (i ? -area : area) * HALF[1 - i];
+
+      outline.per_x[i] = -sides[i][1];
+      outline.per_y[i] = sides[i][0];
+      outline.offset[i] = sides[i][1] * x - sides[i][0] * y - to_middle;
+      outline.half_width[i] =
+          fabsf (to_middle) + fabsf (sides[i][1]) * reach_x + fabsf (sides[i][0]) * reach_y;
+    }
+    return outline;
   }
 };
 
@@ -119,9 +162,9 @@ struct ProjectiveCell {
     return { corners.left - 1, corners.top - 1, corners.right + 1, corners.bottom + 1 };
   }
 
-  __device__ bool slopes_down () const
+  __device__ CufSlope slope () const
   {
-    return (cell.across[0] < 0) == (cell.across[1] < 0);
+    return cuf_slope (cell.across[0], cell.across[1]);
   }
 
   __device__ CufPosition position (int x, int y) const
@@ -157,9 +200,9 @@ struct BakedCell {
     return { extremes.x, extremes.y, extremes.z, extremes.w };
   }
 
-  __device__ bool slopes_down () const
+  __device__ CufSlope slope () const
   {
-    return true;
+    return { true, false };
   }
 
   __device__ CufFixedPoint load (int x, int y) const

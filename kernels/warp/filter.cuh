@@ -5,10 +5,13 @@
 #include "kernels/device/texel.cuh"
 #include "kernels/warp/sampler.h"
 
+/* Bilinear weights are never negative, so their pair folds into one multiply-add. */
+template <CufSampleMethod METHOD>
 CUF_INLINE uint32_t
 pair_of_weights (int first, int second)
 {
-  return __byte_perm (first, second, 0x5410);
+  return METHOD == CUF_SAMPLE_BILINEAR ? first + second * 0x10000
+                                       : __byte_perm (first, second, 0x5410);
 }
 
 /* Adds two neighbouring texels, weighed, to each channel's sum. */
@@ -66,13 +69,13 @@ filter_bytes (const Taps &taps, const CufTapWeights &weights)
       row[0] = taps (0, y) * weights.x[0] + taps (1, y) * weights.x[1];
     } else if constexpr (CHANNELS == 1) {
       const uint32_t bytes = taps.four_bytes (y);
-      row[0] = dot2<false> (pair_of_weights (weights.x[0], weights.x[1]), bytes,
-          dot2<true> (pair_of_weights (weights.x[2], weights.x[3]), bytes, 0));
+      row[0] = dot2<false> (pair_of_weights<METHOD> (weights.x[0], weights.x[1]), bytes,
+          dot2<true> (pair_of_weights<METHOD> (weights.x[2], weights.x[3]), bytes, 0));
     } else {
       CUF_UNROLL
       for (int x = 0; x < COUNT; x += 2)
-        add_pair (
-            pair_of_weights (weights.x[x], weights.x[x + 1]), taps (x, y), taps (x + 1, y), row);
+        add_pair (pair_of_weights<METHOD> (weights.x[x], weights.x[x + 1]), taps (x, y),
+            taps (x + 1, y), row);
     }
     CUF_UNROLL
     for (int c = 0; c < CHANNELS; c++)

@@ -35,6 +35,20 @@ typedef struct {
   CufBox *boxes;            /* on the GPU only */
 } CufBaked;
 
+/* How output rows run through the source. */
+typedef struct {
+  bool down, shallow;
+} CufSlope;
+
+/* The affine route's steps in 32 bits, which is the same for every cell. By axis of the source,
+ * with CUF_STEP_BITS. */
+typedef struct {
+  int32_t across[2], down[2];
+  int32_t least[2], most[2]; /* of a cell's positions, from its origin */
+  CufSlope slope;
+  bool fit; /* or the others mean nothing */
+} CufShortSteps;
+
 /* Maps go from the samples of `dst` to those of the source. */
 typedef struct {
   CufSource source;
@@ -45,6 +59,7 @@ typedef struct {
     CufMatrix matrix;
     CufBaked baked;
   };
+  CufShortSteps steps;
 } CufWarpPart;
 
 typedef struct {
@@ -202,12 +217,23 @@ cuf_bake_position (const CufBakeJob *job, int x, int y)
   return cuf_fixed_point (&job->part.source, valid, point);
 }
 
-/* The words in a row of a staged box. One more or less than a multiple of the 32 banks, by the way
- * that output rows slope through it, lets a warp read along one at any angle. */
-CUF_INLINE int
-cuf_stage_pitch (int row_words, bool slopes_down)
+CUF_INLINE CufSlope
+cuf_slope (float across_x, float across_y)
 {
-  return slopes_down ? ((row_words + 30) & ~31) + 1 : ((row_words + 32) & ~31) - 1;
+  const CufSlope slope = { (across_x < 0) == (across_y < 0),
+    fabsf (across_y) < 1.25F * fabsf (across_x) };
+  return slope;
+}
+
+/* The words in a row of a staged box. One more or less than a multiple of the 32 banks, by the
+ * slope, lets a warp read along an output row at any angle. At shallow ones, texels of a word each
+ * differ in their banks anyway, and the multiple itself keeps chunks aligned. */
+CUF_INLINE int
+cuf_stage_pitch (int row_words, bool word_texels, CufSlope slope)
+{
+  if (word_texels && slope.shallow)
+    return (row_words + 31) & ~31;
+  return slope.down ? ((row_words + 30) & ~31) + 1 : ((row_words + 32) & ~31) - 1;
 }
 
 void cuf_warp_cpu (const CufWarpJob *job);

@@ -75,36 +75,60 @@ struct StagedTaps {
   }
 };
 
+/* How a block's threads spread over a stage's chunks. A warp takes four rows of eight, which the
+ * odd pitch puts in different banks. */
+constexpr int TEAM_COLUMNS = 8, TEAM_ROWS = CUF_WARP_THREADS / TEAM_COLUMNS;
+
+CUF_INLINE int
+team_column ()
+{
+  return threadIdx.x % TEAM_COLUMNS;
+}
+
+CUF_INLINE int
+team_row ()
+{
+  return threadIdx.x / TEAM_COLUMNS;
+}
+
 /* Every tap of a cell's box, widened to whole chunks of texels. */
 template <typename L>
 struct Stage {
   static constexpr int TEXELS = CHUNK / sizeof (Texel<L>);
   static constexpr int SOURCE_WORDS = TEXELS * L::step / 4;
+  /* Whether texels are staged as they are stored, a word each. */
+  static constexpr bool VERBATIM = L::dense && L::channels == 4;
 
   int left, top, chunks, rows;
   int pitch; /* bytes */
 
-  __device__ Stage (CufBox taps, bool slopes_down)
+  __device__ Stage (CufBox taps, CufSlope slope)
       : left (taps.left & -TEXELS), top (taps.top),
         chunks (unsigned (taps.right - left) / TEXELS + 1), rows (taps.bottom - top + 1),
-        pitch (4 * cuf_stage_pitch (4 * chunks, slopes_down))
+        pitch (4 * cuf_stage_pitch (4 * chunks, sizeof (Texel<L>) == 4, slope))
   {
   }
 
   /* four_bytes() may read a word past the end. */
   __device__ bool fits (int shared_bytes) const
   {
-    return chunks <= CUF_WARP_THREADS && rows < 1024 && rows * pitch + 4 <= shared_bytes;
+    return chunks < 1024 && rows < 1024 && rows * pitch + 4 <= shared_bytes;
   }
 
-  CUF_INLINE Chunk to_texels (CufBits bits, const Words<SOURCE_WORDS> &stored)
+  /* Whether a grid's samples are the odd bytes of the words that hold them. */
+  CUF_INLINE int skew_of (const CufGrid &grid)
+  {
+    return L::dense ? 0 : uintptr_t (grid.data) & 1;
+  }
+
+  CUF_INLINE Chunk to_texels (CufBits bits, const Words<SOURCE_WORDS> &stored, int skew = 0)
   {
     Chunk chunk;
 
     CUF_UNROLL
     for (int i = 0; i < 4; i++) {
       if constexpr (!L::dense)
-        chunk[i] = __byte_perm (stored[2 * i], stored[2 * i + 1], 0x6420);
+        chunk[i] = __byte_perm (stored[2 * i], stored[2 * i + 1], 0x6420 + 0x1111 * skew);
       else if constexpr (L::channels == 3)
         chunk[i] = __funnelshift_r (stored[3 * i / 4], stored[(3 * i + 2) / 4], 24 * i);
       else
@@ -113,11 +137,21 @@ struct Stage {
     return chunk;
   }
 
+  CUF_INLINE Chunk repeat (uint32_t texel)
+  {
+    const uint32_t word = Texel<L> (texel) * (0xffffffffu / Texel<L> (-1));
+    return { { word, word, word, word } };
+  }
+
   /* Any chunk, by the border rule. */
   CUF_INLINE Chunk load_anywhere (const CufSource &source, int x, int y)
   {
     constexpr int IN_WORD = TEXELS / 4, BITS = 8 * sizeof (Texel<L>);
     const CufGrid &grid = source.grid;
+
+    if (misses_picture (source, { x, y, x + TEXELS - 1, y }))
+      return repeat (make_texel<L> (source.border));
+
     const int row = cuf_border_index (source.border_mode, y, grid.height);
     const int first = cuf_border_index (source.border_mode, x, grid.width);
     const int last = cuf_border_index (source.border_mode, x + TEXELS - 1, grid.width);
@@ -128,11 +162,8 @@ struct Stage {
           load_words<SOURCE_WORDS> (
               cuf_grid_row (&grid, row), cuf_grid_row_bytes (&grid), first * L::step));
 
-    if (row < 0 || (source.border_mode <= CUF_BORDER_REPLICATE && (x >= grid.width || x < 0))) {
-      const uint32_t same =
-          Texel<L> (source_texel<L> (source, first, row)) * (0xffffffffu / Texel<L> (-1));
-      return { { same, same, same, same } };
-    }
+    if (source.border_mode == CUF_BORDER_REPLICATE && first == last)
+      return repeat (source_texel<L> (source, first, row));
 
     const bool mirrored =
         source.border_mode != CUF_BORDER_WRAP && last >= 0 && first - last == TEXELS - 1;
@@ -150,44 +181,123 @@ struct Stage {
   {
     uint32_t *at = (uint32_t *) (shared_memory () + row * pitch + chunk * CHUNK);
 
+    if (sizeof (Texel<L>) == 4 && pitch % CHUNK == 0)
+      return store_aligned ((uint8_t *) at, texels);
     CUF_UNROLL
     for (int i = 0; i < 4; i++)
       at[i] = texels[i];
   }
 
-  /* A thread keeps to one column of chunks, and has several rows' loads in flight. */
-  __device__ void fill (const CufSource &source) const
+  /* Whether a chunk may hold a tap. */
+  template <typename Outline>
+  CUF_INLINE bool is_wanted (const Outline &outline, float chunk, float row)
   {
-    constexpr int BATCH = 4;
+    return outline.is_near (fmaf (chunk, TEXELS, (TEXELS - 1) / 2.0F), row);
+  }
+
+  /* Copies a box of chunks that are whole and aligned, with several loads in flight. */
+  template <typename Outline>
+  __device__ void copy (const CufSource &source, CufBox box, const Outline &outline) const
+  {
+    constexpr int ACROSS = SOURCE_WORDS > 4 ? 1 : sizeof (Texel<L>) / 2 + 1;
+    constexpr int DOWN = SOURCE_WORDS > 4 || ACROSS == 2 ? 3 : ACROSS == 1 ? 5 : 2;
     const CufGrid &grid = source.grid;
-    const int stride = CUF_WARP_THREADS / chunks, first_row = threadIdx.x / chunks;
-    const int chunk = threadIdx.x - first_row * chunks, x = left + chunk * TEXELS;
-    const bool inside =
-        left >= 0 && left + chunks * TEXELS <= grid.width && top >= 0 && top + rows <= grid.height;
 
-    if (first_row >= stride)
-      return;
-    if (!inside || !rows_are_aligned (grid, VECTOR_BYTES<SOURCE_WORDS>)) {
 #pragma unroll 1
-      for (int row = first_row; row < rows; row += stride)
-        store (chunk, row, load_anywhere (source, x, top + row));
+    for (int chunk = box.left + team_column (); chunk <= box.right;
+         chunk += ACROSS * TEAM_COLUMNS) {
+      const uint8_t *column = grid.data - skew_of (grid) + (left + chunk * TEXELS) * L::step;
+
+#pragma unroll 1
+      for (int row = box.top + team_row (); row <= box.bottom; row += DOWN * TEAM_ROWS) {
+        Words<SOURCE_WORDS> loaded[DOWN * ACROSS];
+        bool wanted[DOWN * ACROSS];
+
+        CUF_UNROLL
+        for (int i = 0; i < DOWN * ACROSS; i++) {
+          const int x = i % ACROSS * TEAM_COLUMNS, y = i / ACROSS * TEAM_ROWS;
+
+          wanted[i] = (chunk + x <= box.right) & (row + y <= box.bottom) &
+              is_wanted (outline, float (chunk) + x, float (row) + y);
+          if (wanted[i])
+            loaded[i] = load_aligned<SOURCE_WORDS> (
+                column + ptrdiff_t (top + row + y) * grid.pitch + x * TEXELS * L::step);
+        }
+        CUF_UNROLL
+        for (int i = 0; i < DOWN * ACROSS; i++) {
+          if (wanted[i])
+            store (chunk + i % ACROSS * TEAM_COLUMNS, row + i / ACROSS * TEAM_ROWS,
+                to_texels (source.bits, loaded[i], skew_of (grid)));
+        }
+      }
+    }
+  }
+
+  /* The same past the registers, with every load in flight. */
+  template <typename Outline>
+  __device__ void copy_verbatim (const CufGrid &grid, CufBox box, const Outline &outline) const
+  {
+    constexpr int ACROSS = 3;
+
+#pragma unroll 1
+    for (int chunk = box.left + team_column (); chunk <= box.right;
+         chunk += ACROSS * TEAM_COLUMNS) {
+      int row = box.top + team_row ();
+      const uint8_t *from = cuf_grid_row (&grid, top + row) + left * L::step + chunk * CHUNK;
+
+#pragma unroll 1
+      for (; row <= box.bottom; row += TEAM_ROWS, from += ptrdiff_t (TEAM_ROWS) * grid.pitch) {
+        CUF_UNROLL
+        for (int x = 0; x < ACROSS * TEAM_COLUMNS; x += TEAM_COLUMNS) {
+          if ((chunk + x <= box.right) & is_wanted (outline, chunk + x, row))
+            start_chunk_copy (
+                shared_memory () + row * pitch + (chunk + x) * CHUNK, from + x * CHUNK);
+        }
+      }
+    }
+  }
+
+  /* The chunks that lie wholly in the picture. */
+  __device__ CufBox within (const CufGrid &grid) const
+  {
+    constexpr int SHIFT = TEXELS == 16 ? 4 : TEXELS == 8 ? 3 : 2;
+    return { max (-left >> SHIFT, 0), max (-top, 0), min ((grid.width - left) >> SHIFT, chunks) - 1,
+      min (grid.height - top, rows) - 1 };
+  }
+
+  template <typename Outline>
+  __device__ void start_filling (const CufSource &source, const Outline &outline) const
+  {
+    const CufGrid &grid = source.grid;
+    CufBox copied = within (grid);
+
+    if (((uintptr_t (grid.data) - skew_of (grid)) | grid.pitch) % VECTOR_BYTES<SOURCE_WORDS>)
+      copied.right = -1;
+    else if (VERBATIM && pitch % CHUNK == 0)
+      copy_verbatim (grid, copied, outline);
+    else
+      copy (source, copied, outline);
+    if ((copied.left | copied.top) == 0 && copied.right == chunks - 1 && copied.bottom == rows - 1)
       return;
-    }
 
-    for (int row = first_row; row < rows; row += BATCH * stride) {
-      Words<SOURCE_WORDS> loaded[BATCH];
-
-      CUF_UNROLL
-      for (int i = 0; i < BATCH; i++) {
-        if (row + i * stride < rows)
-          loaded[i] = load_aligned<SOURCE_WORDS> (
-              cuf_grid_row (&grid, top + row + i * stride) + x * L::step);
-      }
-      CUF_UNROLL
-      for (int i = 0; i < BATCH; i++) {
-        if (row + i * stride < rows)
-          store (chunk, row + i * stride, to_texels (source.bits, loaded[i]));
+#pragma unroll 1
+    for (int chunk = team_column (); chunk < chunks; chunk += TEAM_COLUMNS) {
+#pragma unroll 1
+      for (int row = team_row (); row < rows; row += TEAM_ROWS) {
+        if ((chunk < copied.left || chunk > copied.right || row < copied.top ||
+                row > copied.bottom) &&
+            is_wanted (outline, chunk, row))
+          store (chunk, row, load_anywhere (source, left + chunk * TEXELS, top + row));
       }
     }
+  }
+
+  template <typename Outline>
+  __device__ void fill (const CufSource &source, const Outline &outline) const
+  {
+    start_filling (source, outline);
+    if (VERBATIM)
+      finish_chunk_copies ();
+    __syncthreads ();
   }
 };

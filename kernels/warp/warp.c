@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/warp/warp.h"
 
+#include <stdlib.h>
+
 #include "common/color.h"
 #include "kernels/warp/footprint.h"
 
@@ -74,6 +76,28 @@ samples_to_pixels (const CufPicture *picture, int grid)
       cuf_matrix_translation (x.origin_halves / 2.0, y.origin_halves / 2.0));
 }
 
+/* Steps of under 8 pixels keep everything within a cell in 32 bits. */
+static CufShortSteps
+shorten_steps (const CufWarpPart *part)
+{
+  const CufAffineCell cell = cuf_affine_cell (part, 0, 0);
+  CufShortSteps steps = { .fit = true };
+
+  for (int axis = 0; axis < 2; axis++) {
+    if ((llabs (cell.across[axis]) | llabs (cell.down[axis])) >= 8 << CUF_STEP_BITS)
+      return (CufShortSteps){ .fit = false };
+    steps.across[axis] = (int32_t) cell.across[axis];
+    steps.down[axis] = (int32_t) cell.down[axis];
+
+    const int width = steps.across[axis] * (CUF_CELL_WIDTH - 1),
+              height = steps.down[axis] * (CUF_CELL_HEIGHT - 1);
+    steps.least[axis] = cuf_min (width, 0) + cuf_min (height, 0);
+    steps.most[axis] = cuf_max (width, 0) + cuf_max (height, 0);
+  }
+  steps.slope = cuf_slope ((float) steps.across[0], (float) steps.across[1]);
+  return steps;
+}
+
 static void
 set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix in_pixels, CufMatrix matrix,
     CufMatrix out_pixels)
@@ -94,6 +118,7 @@ set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix in_pixels, CufMatri
       part->affine[axis][i] = llrint (ldexp (value, CUF_ANCHOR_BITS));
     }
   }
+  part->steps = shorten_steps (part);
 }
 
 /* Room for the box of a cell whose steps across and down move this far, by axis. A cell whose box
@@ -106,7 +131,8 @@ stage_bytes (const CufWarpPart *part, const double steps[4])
   const double columns = fabs (steps[0]) * CUF_CELL_WIDTH + fabs (steps[1]) * CUF_CELL_HEIGHT + 8;
   const double rows = fabs (steps[2]) * CUF_CELL_WIDTH + fabs (steps[3]) * CUF_CELL_HEIGHT + 8;
   const int words = cuf_div_up ((int) columns * texel_bytes + 15, 16) * 4;
-  const double bytes = cuf_stage_pitch (words, steps[0] * steps[2] >= 0) * 4 * ceil (rows) + 4;
+  const CufSlope slope = part->steps.fit ? part->steps.slope : (CufSlope){ .down = true };
+  const double bytes = cuf_stage_pitch (words, texel_bytes == 4, slope) * 4 * ceil (rows) + 4;
 
   return bytes > MAX_SHARED_BYTES ? 0 : (int) bytes;
 }

@@ -137,26 +137,30 @@ CUF_INLINE void
 warp_cell (const CufWarpJob &job, const CufWarpPart &part, const Cell &cell, int2 tile)
 {
   constexpr int BEFORE = METHOD == CUF_SAMPLE_CATROM ? 1 : 0, AFTER = BEFORE + 1;
+  constexpr float REACH = AFTER + 0.1F; /* from a position to a tap, and some for rounding */
   constexpr int UNROLL = METHOD == CUF_SAMPLE_CATROM ? 2 : 8;
   const CufSource &source = part.source;
-  ColumnWriter<L> writer (part.dst, tile);
+  const auto writer = [&] { return ColumnWriter<L> (part.dst, tile); };
 
   if (cell.bounded ()) {
     const CufBox box = cell.box (),
                  taps = { box.left - BEFORE, box.top - BEFORE, box.right + AFTER,
                    box.bottom + AFTER };
-    const Stage<L> stage (taps, cell.slopes_down ());
+    const Stage<L> stage (taps, cell.slope ());
 
     if (misses_picture (source, taps))
-      return writer.template write<4> ([&] (int) { return stored_border<L> (source); });
+      return writer ().template write<4> ([&] (int) { return stored_border<L> (source); });
     if (stage.fits (job.shared_bytes)) {
-      stage.fill (source);
-      __syncthreads ();
-      return writer.template write<UNROLL> (
+      /* Only narrow chunks follow an outline closely enough to repay the tests. */
+      if constexpr (std::is_same_v<Cell, AffineCell> && Stage<L>::TEXELS == 4)
+        stage.fill (source, cell.outline (stage.left, stage.top, REACH + 1.5F, REACH));
+      else
+        stage.fill (source, WholeBox ());
+      return writer ().template write<UNROLL> (
           [&] (int y) { return sample_staged<L, METHOD> (source, cell, stage, y); });
     }
   }
-  writer.template write<0> ([&] (int y) {
+  writer ().template write<0> ([&] (int y) {
     return sample_source<L, METHOD> (source, cell.position (thread_column (), y));
   });
 }
