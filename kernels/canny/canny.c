@@ -157,6 +157,7 @@ plan_scratch (Canny *self, int width, int height, CufError *error)
         &self->scratch, stream, cuf_canny_cpu_scratch (width, height), error);
 
   job->columns = cuf_div_up (width, CUF_CANNY_TILE_WIDTH);
+  job->by_columns = cuf_divisor (job->columns);
   job->tiles = job->columns * cuf_div_up (height, CUF_CANNY_TILE_HEIGHT);
   const size_t rows = (size_t) job->tiles * CUF_CANNY_TILE_HEIGHT,
                nodes = (size_t) job->tiles * CUF_CANNY_TILE_RUNS + 1;
@@ -233,8 +234,7 @@ launch_all (Canny *self, const CufCannyGreyJob *grey_job, const CufCannyPaintJob
           : !launch (op, KERNEL_WIDE, job->tiles, job, error) ||
               !launch (op, KERNEL_LABEL, warp_blocks, job, error))
     return false;
-  return launch (op, KERNEL_SEAMS,
-             cuf_div_up (job->tiles * CUF_CANNY_SEAM_PIXELS, CUF_CANNY_THREADS), job, error) &&
+  return launch (op, KERNEL_SEAMS, warp_blocks, job, error) &&
       launch (op, KERNEL_PAINT, warp_blocks, paint_job, error);
 }
 

@@ -5,7 +5,7 @@
  * nodes are runs of weak pixels, with one more node that means "strong".
  *  1. Tiles. A warp finds the candidates of 64x32 pixels, a row of bits for each lane, and joins
  *     the runs that touch within the tile.
- *  2. Seams. A thread for each pixel on a tile's top or left side joins runs across tiles.
+ *  2. Seams. A warp joins the runs that touch across its tile's top and left sides.
  *  3. Paint. A warp looks up the root of each run of its tile and writes the output. */
 #include "kernels/canny/classify.cuh"
 #include "kernels/canny/grey.cuh"
@@ -17,26 +17,29 @@ template <int NORM>
 CUF_INLINE void
 classify_and_label (const CufCannyJob &job)
 {
-  __shared__ LabelMemory memory[CUF_CANNY_WARPS];
-  __shared__ CufCannyRow rows[CUF_CANNY_WARPS][CUF_CANNY_TILE_HEIGHT];
-  const int tile = warp_tile (), warp = threadIdx.x / 32;
+  __shared__ union {
+    ClassifyMemory classify;
+    LabelMemory label;
+  } all_memory[CUF_CANNY_WARPS];
+  auto &memory = all_memory[threadIdx.x / 32];
+  const int tile = warp_tile ();
 
   if (tile < job.tiles)
-    label_tile (
-        job, tile, classify_tile<NORM> (job, tile_corner (job, tile), rows[warp]), memory[warp]);
+    label_tile (job, tile, classify_tile<NORM> (job, tile_corner (job, tile), memory.classify),
+        memory.label);
 }
 
-CUF_KERNEL (cuf_canny_tiles_l1, CufCannyJob, CUF_CANNY_THREADS, 4)
+CUF_KERNEL (cuf_canny_tiles_l1, CufCannyJob, CUF_CANNY_THREADS, 8)
 {
   classify_and_label<0> (job);
 }
 
-CUF_KERNEL (cuf_canny_tiles_l2, CufCannyJob, CUF_CANNY_THREADS, 4)
+CUF_KERNEL (cuf_canny_tiles_l2, CufCannyJob, CUF_CANNY_THREADS, 8)
 {
   classify_and_label<1> (job);
 }
 
-CUF_KERNEL (cuf_canny_tiles_inf, CufCannyJob, CUF_CANNY_THREADS, 4)
+CUF_KERNEL (cuf_canny_tiles_inf, CufCannyJob, CUF_CANNY_THREADS, 8)
 {
   classify_and_label<2> (job);
 }

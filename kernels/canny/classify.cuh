@@ -5,42 +5,72 @@
 
 #include "kernels/canny/tile.cuh"
 
-/* With aperture 3, a lane thins 8x8 pixels in registers, from 10x10 gradients of 12x12 pixels. */
-constexpr int PATCH = 8;
-using PatchPixels = Words<3>[PATCH + 4];
+/* With aperture 3, a warp stages its tile's pixels. Each lane then walks down a strip of 4x16, with
+ * three rows of 6 gradients in registers. */
+constexpr int STRIP_WIDTH = 4, STRIP_HEIGHT = 16, STRIPS_ACROSS = TILE_WIDTH / STRIP_WIDTH;
+constexpr int MARGIN = 2;
 
+struct ClassifyMemory {
+  static constexpr int ROWS = TILE_HEIGHT + 2 * MARGIN, CHUNKS = TILE_WIDTH / CHUNK + 2;
+
+  alignas (CHUNK) uint8_t pixels[ROWS][CHUNKS * CHUNK]; /* from a chunk left of the tile */
+  /* For each row of a strip, four bits of candidates, and above them four of high magnitudes. */
+  alignas (CHUNK) uint8_t verdicts[TILE_HEIGHT][STRIPS_ACROSS];
+};
+
+/* Repeats the picture's first and last row. What lies left and right of it is undefined. */
 template <bool ALIGNED>
 CUF_INLINE void
-load_patch (const CufGrid &grey, int left, int top, PatchPixels &pixels)
+stage_pixels (const CufGrid &grey, int2 corner, ClassifyMemory &memory)
 {
-  /* Each word of the patch is picked from two loaded ones. Clamping the picks repeats the
-   * picture's first and last column. */
-  const int lowest = left > 0 ? 0 : 4, highest = grey.width + 3 - left;
+  constexpr int ROWS = ClassifyMemory::ROWS, CHUNKS = ClassifyMemory::CHUNKS;
+  constexpr int DOWN = 32 / CHUNKS, ROUNDS = (ROWS + DOWN - 1) / DOWN;
+  const int chunk = lane () % CHUNKS, first_row = lane () / CHUNKS;
+  const int x = cuf_clamp (corner.x + (chunk - 1) * CHUNK, 0, (grey.width - 1) & -CHUNK);
+  Chunk loaded[ROUNDS];
+
+  CUF_UNROLL
+  for (int i = 0; i < ROUNDS; i++) {
+    const int y = corner.y - MARGIN + min (first_row + i * DOWN, ROWS - 1);
+    const uint8_t *row = cuf_grid_row (&grey, cuf_clamp (y, 0, grey.height - 1));
+    loaded[i] = ALIGNED ? load_aligned<4> (row + x) : load_unaligned<4> (row, grey.width, x);
+  }
+  CUF_UNROLL
+  for (int i = 0; i < ROUNDS; i++) {
+    if (first_row < DOWN && first_row + i * DOWN < ROWS)
+      store_aligned (&memory.pixels[first_row + i * DOWN][chunk * CHUNK], loaded[i]);
+  }
+  __syncwarp ();
+}
+
+/* A row of a strip and its margins, as three words that start two pixels apart. */
+using Windows = Words<3>;
+
+/* Picks windows from staged words. Clamping the picks repeats the first and last column. */
+struct WindowPicker {
   uint32_t picks[3] = {};
 
-  CUF_UNROLL
-  for (int i = 0; i < 12; i++)
-    picks[i / 4] |= ((cuf_clamp (i + 2, lowest, highest) - i / 4 * 4) & 7) << (i % 4 * 4);
+  /* `columns` counts from the strip to the end of the picture. */
+  __device__ WindowPicker (bool has_left, int columns)
+  {
+    const int last = max (columns - 1, 0);
 
-  CUF_UNROLL
-  for (int y = 0; y < PATCH + 4; y++) {
-    const uint8_t *row = cuf_grid_row (&grey, cuf_clamp (top + y - 2, 0, grey.height - 1));
-    Words<4> loaded = {};
-
-    if constexpr (!ALIGNED) {
-      loaded = load_unaligned<4> (row, grey.width, left - 4);
-    } else {
-      const Words<2> own = load_aligned<2> (row + left);
-      loaded[0] = load_aligned<1> (row + max (left - 4, 0))[0];
-      loaded[1] = own[0];
-      loaded[2] = own[1];
-      loaded[3] = load_aligned<1> (row + (left + PATCH < grey.width ? left + PATCH : left))[0];
-    }
+    picks[0] = has_left ? 0x32 : 0x44;
+    picks[0] |= 0x400 | (4 + min (1, last)) << 12;
     CUF_UNROLL
-    for (int i = 0; i < 3; i++)
-      pixels[y][i] = __byte_perm (loaded[i], loaded[i + 1], picks[i]);
+    for (int i = 0; i < 4; i++) {
+      picks[1] |= min (i, last) << 4 * i;
+      picks[2] |= min (i + 2, last) << 4 * i;
+    }
   }
-}
+
+  __device__ Windows operator() (const uint8_t *strip) const
+  {
+    const uint32_t *words = (const uint32_t *) strip;
+    return { { __byte_perm (words[-1], words[0], picks[0]), __byte_perm (words[0], 0, picks[1]),
+        __byte_perm (words[0], words[1], picks[2]) } };
+  }
+};
 
 /* The 3x3 filters as rows of weights for dot4(), on the low three bytes of a word. */
 struct GradientWeights {
@@ -62,77 +92,128 @@ struct GradientWeights {
 };
 
 struct GradientRow {
-  int dx[PATCH + 2], dy[PATCH + 2], magnitude[PATCH + 2];
+  int dx[STRIP_WIDTH + 2], dy[STRIP_WIDTH + 2], magnitude[STRIP_WIDTH + 2];
 };
 
 /* `inside` has a bit for each gradient within the picture. Those outside count as 0. */
 template <int NORM>
-CUF_INLINE void
-find_gradients (
-    const GradientWeights &weights, const Words<3> *pixels, uint32_t inside, GradientRow &row)
+CUF_INLINE GradientRow
+find_gradients (const GradientWeights &weights, const Windows &top, const Windows &middle,
+    const Windows &bottom, uint32_t inside)
 {
-  CUF_UNROLL
-  for (int x = 0; x < PATCH + 2; x++) {
-    const int shift = x % 2 * 8;
-    const auto window = [&] (int y) {
-      return x % 4 < 2 ? pixels[y][x / 4]
-                       : __byte_perm (pixels[y][x / 4], pixels[y][(x / 4 + 1) % 3], 0x5432);
-    };
+  GradientRow row;
 
-    row.dx[x] = dot4 (window (0), weights.dx_outer << shift,
-        dot4 (window (1), weights.dx_middle << shift,
-            dot4 (window (2), weights.dx_outer << shift, 0)));
+  CUF_UNROLL
+  for (int x = 0; x < STRIP_WIDTH + 2; x++) {
+    const int window = x / 2, shift = x % 2 * 8;
+
+    row.dx[x] = dot4 (top[window], weights.dx_outer << shift,
+        dot4 (middle[window], weights.dx_middle << shift,
+            dot4 (bottom[window], weights.dx_outer << shift, 0)));
     row.dy[x] = dot4 (
-        window (0), weights.dy_top << shift, dot4 (window (2), weights.dy_bottom << shift, 0));
+        top[window], weights.dy_top << shift, dot4 (bottom[window], weights.dy_bottom << shift, 0));
     row.magnitude[x] = inside & 1 << x ? cuf_canny_magnitude (NORM, row.dx[x], row.dy[x]) : 0;
   }
+  return row;
 }
 
-/* Returns the lane's row of the tile. The lanes exchange their patches through `rows`. */
-template <int NORM>
-CUF_INLINE CufCannyRow
-classify_tile (const CufCannyJob &job, int2 corner, CufCannyRow *rows)
+/* Shifts in whether `value` exceeds `bar`: the sign of their difference. */
+CUF_INLINE uint32_t
+append_exceeds (uint32_t bits, int value, int bar)
 {
-  const CufGrid &grey = job.grey;
-  const int column = lane () % 8, first_row = lane () / 8 * PATCH;
-  const int x = corner.x + column * PATCH, top = corner.y + first_row;
-  const int left = x < grey.width ? x : 0; /* Lanes beyond the picture load something harmless. */
-  const uint32_t columns_inside =
-      ((1 << cuf_clamp (grey.width + 1 - x, 0, PATCH + 2)) - 1) & ~(x == 0);
-  const GradientWeights weights (job.detector);
-  PatchPixels pixels;
-  GradientRow gradients[3];
+  return __funnelshift_l (bar - value, bits, 1);
+}
 
-  if (rows_are_aligned (grey, PATCH))
-    load_patch<true> (grey, left, top, pixels);
-  else
-    load_patch<false> (grey, left, top, pixels);
+CUF_INLINE uint32_t
+thin (const CufCannyDetector &detector, const GradientRow &above, const GradientRow &row,
+    const GradientRow &below)
+{
+  uint32_t verdicts = 0;
 
   CUF_UNROLL
-  for (int y = 0; y < PATCH + 2; y++) {
-    find_gradients<NORM> (weights, pixels + y,
-        unsigned (top + y - 1) < unsigned (grey.height) ? columns_inside : 0, gradients[y % 3]);
-    if (y < 2)
-      continue;
+  for (int x = STRIP_WIDTH; x > 0; x--)
+    verdicts = append_exceeds (verdicts, row.magnitude[x], detector.high);
+  CUF_UNROLL
+  for (int x = STRIP_WIDTH; x > 0; x--) {
+    const int rival = cuf_canny_rival (row.dx[x], row.dy[x], above.magnitude + x - 1,
+        row.magnitude + x - 1, below.magnitude + x - 1);
+    verdicts = append_exceeds (verdicts, row.magnitude[x], max (rival, detector.low));
+  }
+  return verdicts;
+}
 
-    const GradientRow &above = gradients[(y - 2) % 3], &row = gradients[(y - 1) % 3],
-                      &below = gradients[y % 3];
-    uint32_t weak = 0, strong = 0;
+/* In an INNER tile, every pixel that counts lies within the picture. */
+template <int NORM, bool INNER>
+CUF_INLINE void
+classify_strip (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
+{
+  constexpr int PITCH = sizeof memory.pixels[0];
+  const int strip = lane () % STRIPS_ACROSS, first_row = lane () / STRIPS_ACROSS * STRIP_HEIGHT;
+  const int left = corner.x + strip * STRIP_WIDTH, top = corner.y + first_row;
+  const uint32_t columns_inside =
+      ((1 << cuf_clamp (job.grey.width + 1 - left, 0, STRIP_WIDTH + 2)) - 1) & ~(left == 0);
+  const GradientWeights weights (job.detector);
+  const WindowPicker pick_windows (
+      INNER || left > 0, INNER ? STRIP_WIDTH + MARGIN : job.grey.width - left);
+  const uint8_t *staged = &memory.pixels[first_row][CHUNK + strip * STRIP_WIDTH];
+  uint8_t *verdicts = &memory.verdicts[first_row][strip];
+  Windows pixels[3] = { pick_windows (staged), pick_windows (staged + PITCH) };
+  GradientRow gradients[3] = {};
+
+  /* Gradient row y lies one above the strip's row y. Unrolling by three rotates the registers. */
+#pragma unroll 1
+  for (int y = 0; y < STRIP_HEIGHT + 2; y += 3) {
     CUF_UNROLL
-    for (int i = PATCH - 1; i >= 0; i--) {
-      const int magnitude = row.magnitude[i + 1];
-      if (cuf_canny_is_peak (row.dx[i + 1], row.dy[i + 1], above.magnitude + i, row.magnitude + i,
-              below.magnitude + i) &
-          (magnitude > job.detector.low))
-        weak |= 1 << i;
-      /* Shifts the difference's sign in. */
-      strong = __funnelshift_l (job.detector.high - magnitude, strong, 1);
+    for (int i = 0; i < 3; i++) {
+      const bool row_inside = unsigned (top + y + i - 1) < unsigned (job.grey.height);
+
+      pixels[(i + 2) % 3] = pick_windows (staged + (y + i + 2) * PITCH);
+      gradients[i] =
+          find_gradients<NORM> (weights, pixels[i], pixels[(i + 1) % 3], pixels[(i + 2) % 3],
+              INNER            ? ~0u
+                  : row_inside ? columns_inside
+                               : 0);
+      if (i == 2 || y > 0)
+        verdicts[(y + i - 2) * STRIPS_ACROSS] =
+            thin (job.detector, gradients[(i + 1) % 3], gradients[(i + 2) % 3], gradients[i]);
     }
-    ((uint8_t *) &rows[first_row + y - 2].weak)[column] = weak;
-    ((uint8_t *) &rows[first_row + y - 2].strong)[column] = strong & weak;
   }
   __syncwarp ();
-  return rows[lane ()];
+}
+
+/* Gathers the lane's row from all the strips. */
+CUF_INLINE CufCannyRow
+gather_row (const ClassifyMemory &memory)
+{
+  const Chunk verdicts = load_shared_chunk (memory.verdicts[lane ()]);
+  uint64_t candidates = 0, high = 0;
+
+  CUF_UNROLL
+  for (int half = 0; half < 2; half++) {
+    const uint32_t even = __byte_perm (verdicts[2 * half], verdicts[2 * half + 1], 0x6420),
+                   odd = __byte_perm (verdicts[2 * half], verdicts[2 * half + 1], 0x7531);
+    candidates |= uint64_t (blend (0x0f0f0f0f, even, odd << 4)) << 32 * half;
+    high |= uint64_t (blend (0x0f0f0f0f, even >> 4, odd)) << 32 * half;
+  }
+  __syncwarp ();
+  return { candidates & high, candidates };
+}
+
+/* Returns the lane's row of the tile, and leaves `memory` free. */
+template <int NORM>
+CUF_INLINE CufCannyRow
+classify_tile (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
+{
+  if (rows_are_aligned (job.grey, CHUNK))
+    stage_pixels<true> (job.grey, corner, memory);
+  else
+    stage_pixels<false> (job.grey, corner, memory);
+  if (corner.x > 0 && corner.x + TILE_WIDTH + MARGIN <= job.grey.width && corner.y > 0 &&
+      corner.y + TILE_HEIGHT < job.grey.height)
+    classify_strip<NORM, true> (job, corner, memory);
+  else
+    classify_strip<NORM, false> (job, corner, memory);
+  return gather_row (memory);
 }
 
 /* Apertures 5 and 7. A block takes a tile through shared memory, a step at a time. */

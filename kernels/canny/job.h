@@ -4,12 +4,12 @@
 
 #include "common/format.h"
 #include "common/grid.h"
+#include "kernels/tiling.h"
 
 enum {
   CUF_CANNY_TILE_WIDTH = 64,
   CUF_CANNY_TILE_HEIGHT = 32,
   CUF_CANNY_TILE_RUNS = CUF_CANNY_TILE_WIDTH / 2 * CUF_CANNY_TILE_HEIGHT, /* at most */
-  CUF_CANNY_SEAM_PIXELS = CUF_CANNY_TILE_WIDTH + CUF_CANNY_TILE_HEIGHT,
   CUF_CANNY_WARPS = 4, /* in a block, where each takes a tile */
   CUF_CANNY_THREADS = 32 * CUF_CANNY_WARPS,
   CUF_MAX_APERTURE = 7,
@@ -61,10 +61,11 @@ typedef struct {
   CufGrid grey; /* dense: the input's luma, or scratch memory that `to_grey` fills */
   CufCannyDetector detector;
   int32_t columns, tiles;
-  /* The GPU's scratch memory. Node 0 means strong, and the others are runs of weak pixels. */
+  CufDivisor by_columns;
+  /* The GPU's scratch memory. */
   CufCannyRow *rows;
   uint16_t *runs_before; /* each row, in its tile */
-  uint32_t *parents;
+  uint32_t *parents;     /* a node for each run of weak pixels */
 } CufCannyJob;
 
 typedef struct {
@@ -110,26 +111,27 @@ cuf_canny_magnitude (int norm, int dx, int dy)
                    : cuf_max (cuf_abs (dx), cuf_abs (dy));
 }
 
-/* Whether a magnitude peaks along its gradient, among the three above, beside and below it. Of
- * two equal ones in a row or a column, the first does. */
+/* What a magnitude must exceed to peak along its gradient, from the three above, beside and below
+ * it. Of two equal ones in a row or a column, the first peaks. */
+CUF_INLINE int
+cuf_canny_rival (int dx, int dy, const int32_t *above, const int32_t *beside, const int32_t *below)
+{
+  const int tan_22_5 = 13573; /* Q15; the tangent of 67.5 degrees is 2 more */
+  const int steepness = cuf_abs (dy) * 32768 - cuf_abs (dx) * tan_22_5;
+  const int horizontal = cuf_max (beside[0], beside[2] - 1),
+            vertical = cuf_max (above[1], below[1] - 1);
+  const int rising = cuf_max (above[2], below[0]), falling = cuf_max (above[0], below[2]);
+  int rival = (dx ^ dy) < 0 ? rising : falling;
+
+  rival = steepness > cuf_abs (dx) * 65536 ? vertical : rival;
+  return steepness < 0 ? horizontal : rival;
+}
+
 CUF_INLINE bool
 cuf_canny_is_peak (
     int dx, int dy, const int32_t *above, const int32_t *beside, const int32_t *below)
 {
-  const int tan_22_5 = 13573; /* Q15; the tangent of 67.5 degrees is 2 more */
-  const int steepness = cuf_abs (dy) * 32768 - cuf_abs (dx) * tan_22_5;
-  const bool horizontal = steepness<0, vertical = steepness - cuf_abs (dx) * 65536> 0,
-             rising = (dx ^ dy) < 0;
-  const int top_left = above[0], top = above[1], top_right = above[2], left = beside[0],
-            right = beside[2];
-  const int bottom_left = below[0], bottom = below[1], bottom_right = below[2];
-  const int before = horizontal ? left : vertical ? top : rising ? top_right : top_left;
-  const int after = horizontal ? right - 1
-      : vertical               ? bottom - 1
-      : rising                 ? bottom_left
-                               : bottom_right;
-
-  return beside[1] > cuf_max (before, after);
+  return beside[1] > cuf_canny_rival (dx, dy, above, beside, below);
 }
 
 /* Writes one pixel of a grid. Chroma counts as an edge if any of its pixels is one. */

@@ -185,7 +185,7 @@ label_tile (const CufCannyJob &job, int tile, CufCannyRow row, LabelMemory &memo
 
   for (int run = 1 + lane (); run <= runs; run += 32) {
     const uint32_t root = memory.parents[run];
-    job.parents[node_of_run (tile, run)] =
+    *parent_slot (job, node_of_run (tile, run)) =
         memory.strong_roots[root / 32] >> root % 32 & 1 ? STRONG_NODE : node_of_run (tile, root);
   }
 }

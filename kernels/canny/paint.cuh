@@ -28,7 +28,7 @@ find_strong_runs (const CufCannyJob &job, int tile, int runs, uint32_t *strong_r
       CUF_UNROLL
       for (int i = 0; i < BATCH; i++) {
         const uint32_t parent =
-            nodes[i] == STRONG_NODE ? STRONG_NODE : __ldg (job.parents + nodes[i]);
+            nodes[i] == STRONG_NODE ? STRONG_NODE : __ldg (parent_slot (job, nodes[i]));
         climbing |= parent != nodes[i] && parent != STRONG_NODE;
         nodes[i] = parent;
       }

@@ -1,103 +1,130 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Joins the runs of neighbouring tiles, in a union-find that all threads change at once. */
+/* Joins the runs of neighbouring tiles, in a union-find that all threads change at once.
+ *
+ * A warp takes the top and left seams of a tile. Any 2x2 pixels all touch, so each square that
+ * straddles a seam needs at most one union, and a lane takes three squares. */
 #pragma once
 
 #include "kernels/canny/tile.cuh"
 
-/* Of two roots, the one of lower rank stays one. Ranks are scattered, which keeps the trees flat
- * whatever the picture, and STRONG_NODE has the lowest. */
-CUF_INLINE uint32_t
-rank_of (uint32_t node)
-{
-  return node * 0x9e3779b1u;
-}
+constexpr int SQUARES = (TILE_WIDTH + TILE_HEIGHT) / 32;
 
-CUF_INLINE uint32_t
-parent_of (const uint32_t *parents, uint32_t node)
-{
-  return node == STRONG_NODE ? node : __ldcg (parents + node);
-}
-
-/* Climbs from both nodes at once, so that their loads overlap, and splits the paths behind it. */
-CUF_INLINE void
-unite (uint32_t *parents, uint32_t a, uint32_t b)
-{
-  uint32_t below_a = STRONG_NODE, below_b = STRONG_NODE;
-
-  while (a != b) {
-    const uint32_t above_a = parent_of (parents, a), above_b = parent_of (parents, b);
-
-    if (above_a != a || above_b != b) {
-      if (above_a != a && below_a != STRONG_NODE)
-        __stcg (parents + below_a, above_a);
-      if (above_b != b && below_b != STRONG_NODE)
-        __stcg (parents + below_b, above_b);
-      below_a = above_a != a ? a : below_a;
-      below_b = above_b != b ? b : below_b;
-      a = above_a;
-      b = above_b;
-      continue;
-    }
-
-    const uint32_t loser = rank_of (a) > rank_of (b) ? a : b;
-    if (atomicCAS (parents + loser, loser, a ^ b ^ loser) == loser)
-      return;
-  }
-}
-
-/* A pixel of the frame, as its tile left it. Outside the tiles there is no candidate. */
 struct SeamPixel {
-  bool candidate = false;
-  uint32_t node = STRONG_NODE;
+  bool candidate;
+  uint32_t node;
+};
 
-  __device__ SeamPixel (const CufCannyJob &job, int x, int y)
+/* A row as its tile left it. One that does not exist has no candidates. */
+struct SeamRow {
+  ulonglong2 bits = {}; /* strong and weak */
+  int tile, runs_before = 0;
+
+  __device__ SeamRow (const CufCannyJob &job, bool exists, int tile, int y) : tile (tile)
   {
-    const int tile = (y >> 5) * job.columns + (x >> 6), index = tile * TILE_HEIGHT + (y & 31);
-    static_assert (TILE_WIDTH == 1 << 6 && TILE_HEIGHT == 1 << 5);
-
-    if ((x | y) >= 0 && x < job.columns * TILE_WIDTH && tile < job.tiles) {
-      const ulonglong2 row = __ldg ((const ulonglong2 *) job.rows + index);
-      const int runs_before = __ldg (job.runs_before + index);
-      const uint64_t pixel = uint64_t (1) << (x & 63);
-
-      candidate = (row.x | row.y) & pixel;
-      if (row.y & pixel)
-        node = node_of_run (
-            tile, runs_before + __popcll (run_starts (row.y) & through_lowest (pixel)));
+    if (exists) {
+      bits = __ldg ((const ulonglong2 *) job.rows + (tile * TILE_HEIGHT + y));
+      runs_before = __ldg (job.runs_before + (tile * TILE_HEIGHT + y));
     }
+  }
+
+  __device__ SeamPixel operator[] (int x) const
+  {
+    const int run = runs_before + __popcll (run_starts (bits.y) << (TILE_WIDTH - 1 - x));
+    return { bool ((bits.x | bits.y) >> x & 1),
+      bits.y >> x & 1 ? node_of_run (tile, run) : STRONG_NODE };
   }
 };
 
+/* Two nodes to join. Equal ones need nothing. */
+struct Contact {
+  uint32_t a, b;
+};
+
+/* The pixel of the lane before, or `first` in lane 0. */
+CUF_INLINE SeamPixel
+preceding (SeamPixel pixel, SeamPixel first)
+{
+  const SeamPixel shifted = { bool (__shfl_up_sync (ALL_LANES, int (pixel.candidate), 1)),
+    __shfl_up_sync (ALL_LANES, pixel.node, 1) };
+  return lane () > 0 ? shifted : first;
+}
+
+/* Neighbours along a seam are joined already, and the square before joins its own pair. */
+CUF_INLINE Contact
+find_contact (SeamPixel own_before, SeamPixel facing_before, SeamPixel own, SeamPixel facing)
+{
+  const SeamPixel a = own.candidate ? own : own_before,
+                  b = facing.candidate ? facing : facing_before;
+  const bool is_new =
+      a.candidate && b.candidate && !(own_before.candidate && facing_before.candidate);
+
+  return { a.node, is_new ? b.node : a.node };
+}
+
+/* The square on the tile's corner belongs to the top seam, which counts on the left ones. */
+CUF_INLINE void
+find_contacts (const CufCannyJob &job, int tile, Contact (&contacts)[SQUARES])
+{
+  constexpr int RIGHT = TILE_WIDTH - 1, BOTTOM = TILE_HEIGHT - 1;
+  const int2 corner = tile_corner (job, tile);
+  const bool has_left = corner.x > 0, has_above = corner.y > 0;
+  const SeamRow own (job, has_left, tile, lane ()), left (job, has_left, tile - 1, lane ());
+  const SeamRow top (job, has_above, tile, 0), above (job, has_above, tile - job.columns, BOTTOM);
+  const SeamRow above_left (job, has_left && has_above, tile - job.columns - 1, BOTTOM);
+  const int x = 2 * lane ();
+
+  contacts[0] =
+      find_contact (preceding (own[0], {}), preceding (left[RIGHT], {}), own[0], left[RIGHT]);
+  contacts[1] = find_contact (preceding (top[x + 1], left[RIGHT]),
+      preceding (above[x + 1], above_left[RIGHT]), top[x], above[x]);
+  contacts[2] = find_contact (top[x], above[x], top[x + 1], above[x + 1]);
+}
+
+CUF_INLINE uint32_t
+step_up (const CufCannyJob &job, uint32_t node, bool wanted)
+{
+  return wanted && node != STRONG_NODE ? __ldcg (parent_slot (job, node)) : node;
+}
+
+/* Rem's union: the higher node takes the lower as its parent, unless it has a lower one still.
+ * If it was no root, the two nodes' parents are left to join. A step is one trip to memory. */
+CUF_INLINE void
+unite (const CufCannyJob &job, Contact (&contacts)[SQUARES])
+{
+  for (bool busy = true; __any_sync (ALL_LANES, busy);) {
+    uint32_t high[SQUARES], above_low[SQUARES], old[SQUARES];
+
+    CUF_UNROLL
+    for (int i = 0; i < SQUARES; i++) {
+      old[i] = high[i] = max (contacts[i].a, contacts[i].b);
+      const uint32_t low = min (contacts[i].a, contacts[i].b);
+      above_low[i] = step_up (job, low, high[i] != low);
+      if (high[i] != low)
+        old[i] = atomicMin (parent_slot (job, high[i]), low);
+    }
+    busy = false;
+    CUF_UNROLL
+    for (int i = 0; i < SQUARES; i++) {
+      contacts[i] = { above_low[i], old[i] == high[i] ? above_low[i] : old[i] };
+      busy |= contacts[i].a != contacts[i].b;
+    }
+  }
+}
+
 CUF_KERNEL (cuf_canny_seams, CufCannyJob, CUF_CANNY_THREADS)
 {
-  const unsigned thread = blockIdx.x * CUF_CANNY_THREADS + threadIdx.x;
-  const unsigned tile = thread / CUF_CANNY_SEAM_PIXELS, index = thread % CUF_CANNY_SEAM_PIXELS;
-  const int2 corner = tile_corner (job, tile);
-  const bool on_top = index < TILE_WIDTH;
-  const int along = on_top ? index : index - TILE_WIDTH;
-  const auto pixel = [&] (int step, int over) {
-    return on_top ? SeamPixel (job, corner.x + along + step, corner.y - over)
-                  : SeamPixel (job, corner.x - over, corner.y + along + step);
-  };
+  const int tile = warp_tile ();
+  Contact contacts[SQUARES];
 
   if (tile >= job.tiles)
     return;
-  const SeamPixel own = pixel (0, 0);
-  if (!own.candidate)
-    return;
+  find_contacts (job, tile, contacts);
 
-  /* Neighbours along the seam are joined already, so only a contact that begins here is new. At a
-   * tile's corner, each seam would leave it to the other. */
-  const SeamPixel facing = pixel (0, 1), facing_before = pixel (-1, 1), facing_after = pixel (1, 1);
-  const bool before = pixel (-1, 0).candidate, after = pixel (1, 0).candidate;
-  uint32_t first = own.node, second = own.node;
-
-  if (facing.candidate && (along == 0 || !before || !facing_before.candidate))
-    first = facing.node;
-  if (!facing.candidate && facing_before.candidate && !before)
-    first = facing_before.node;
-  if (!facing.candidate && facing_after.candidate && !after)
-    second = facing_after.node;
-  unite (job.parents, own.node, first);
-  unite (job.parents, own.node, second);
+  /* From runs to their roots in the tiles, which are often strong already. */
+  CUF_UNROLL
+  for (Contact &contact : contacts) {
+    const bool apart = contact.a != contact.b;
+    contact = { step_up (job, contact.a, apart), step_up (job, contact.b, apart) };
+  }
+  unite (job, contacts);
 }

@@ -7,7 +7,6 @@
 #include "kernels/tiling.h"
 
 constexpr int TILE_WIDTH = CUF_CANNY_TILE_WIDTH, TILE_HEIGHT = CUF_CANNY_TILE_HEIGHT;
-constexpr uint32_t STRONG_NODE = 0;
 
 CUF_INLINE int
 lane ()
@@ -24,8 +23,8 @@ warp_tile ()
 CUF_INLINE int2
 tile_corner (const CufCannyJob &job, unsigned tile)
 {
-  const unsigned row = tile / job.columns;
-  return make_int2 ((tile - row * job.columns) * TILE_WIDTH, row * TILE_HEIGHT);
+  const int2 place = locate_tile (tile, job.columns, job.by_columns);
+  return make_int2 (place.x * TILE_WIDTH, place.y * TILE_HEIGHT);
 }
 
 CUF_INLINE uint64_t
@@ -61,9 +60,20 @@ fill_runs (uint64_t runs, uint64_t seeds)
   return fill_right (runs, seeds) | __brevll (fill_right (__brevll (runs), __brevll (seeds)));
 }
 
+/* A node of the frame's forest is a run's place in `parents` with its bits reversed. A parent is
+ * always the lower node, so a line through many tiles then makes a balanced tree, not a chain. */
+constexpr uint32_t STRONG_NODE = 0;
+
 /* A tile's runs are numbered from 1, row by row. */
 CUF_INLINE uint32_t
 node_of_run (int tile, int run)
 {
-  return tile * CUF_CANNY_TILE_RUNS + run;
+  return __brev (tile * CUF_CANNY_TILE_RUNS + run);
+}
+
+/* STRONG_NODE has none. */
+CUF_INLINE uint32_t *
+parent_slot (const CufCannyJob &job, uint32_t node)
+{
+  return job.parents + __brev (node);
 }
