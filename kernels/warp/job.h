@@ -227,11 +227,11 @@ cuf_slope (float across_x, float across_y)
 
 /* The words in a row of a staged box. One more or less than a multiple of the 32 banks, by the
  * slope, lets a warp read along an output row at any angle. At shallow ones, texels of a word each
- * differ in their banks anyway, and the multiple itself keeps chunks aligned. */
+ * differ in their banks anyway, so a `verbatim` copy takes the multiple and stays aligned. */
 CUF_INLINE int
-cuf_stage_pitch (int row_words, bool word_texels, CufSlope slope)
+cuf_stage_pitch (int row_words, bool verbatim, CufSlope slope)
 {
-  if (word_texels && slope.shallow)
+  if (verbatim && slope.shallow)
     return (row_words + 31) & ~31;
   return slope.down ? ((row_words + 30) & ~31) + 1 : ((row_words + 32) & ~31) - 1;
 }

@@ -105,7 +105,7 @@ struct Stage {
   __device__ Stage (CufBox taps, CufSlope slope)
       : left (taps.left & -TEXELS), top (taps.top),
         chunks (unsigned (taps.right - left) / TEXELS + 1), rows (taps.bottom - top + 1),
-        pitch (4 * cuf_stage_pitch (4 * chunks, sizeof (Texel<L>) == 4, slope))
+        pitch (4 * cuf_stage_pitch (4 * chunks, VERBATIM, slope))
   {
   }
 
@@ -181,7 +181,7 @@ struct Stage {
   {
     uint32_t *at = (uint32_t *) (shared_memory () + row * pitch + chunk * CHUNK);
 
-    if (sizeof (Texel<L>) == 4 && pitch % CHUNK == 0)
+    if (VERBATIM && pitch % CHUNK == 0)
       return store_aligned ((uint8_t *) at, texels);
     CUF_UNROLL
     for (int i = 0; i < 4; i++)

@@ -132,7 +132,8 @@ stage_bytes (const CufWarpPart *part, const double steps[4])
   const double rows = fabs (steps[2]) * CUF_CELL_WIDTH + fabs (steps[3]) * CUF_CELL_HEIGHT + 8;
   const int words = cuf_div_up ((int) columns * texel_bytes + 15, 16) * 4;
   const CufSlope slope = part->steps.fit ? part->steps.slope : (CufSlope){ .down = true };
-  const double bytes = cuf_stage_pitch (words, texel_bytes == 4, slope) * 4 * ceil (rows) + 4;
+  const double bytes =
+      cuf_stage_pitch (words, part->dst.channels == 4, slope) * 4 * ceil (rows) + 4;
 
   return bytes > MAX_SHARED_BYTES ? 0 : (int) bytes;
 }
