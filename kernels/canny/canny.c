@@ -159,15 +159,18 @@ plan_scratch (Canny *self, int width, int height, CufError *error)
   job->columns = cuf_div_up (width, CUF_CANNY_TILE_WIDTH);
   job->by_columns = cuf_divisor (job->columns);
   job->tiles = job->columns * cuf_div_up (height, CUF_CANNY_TILE_HEIGHT);
-  const size_t rows = (size_t) job->tiles * CUF_CANNY_TILE_HEIGHT,
-               nodes = (size_t) job->tiles * CUF_CANNY_TILE_RUNS + 1;
+  const size_t tiles = job->tiles, rows = tiles * CUF_CANNY_TILE_HEIGHT;
+  const size_t runs = tiles * CUF_CANNY_TILE_RUNS, nodes = tiles * CUF_CANNY_TILE_GROUPS + 1;
   if (!cuf_buffer_reserve (&self->scratch, stream,
-          rows * (sizeof *job->rows + sizeof *job->runs_before) + nodes * sizeof *job->parents,
+          rows * (sizeof *job->rows + sizeof *job->runs_before) + runs * sizeof *job->groups +
+              nodes * sizeof *job->parents + tiles * sizeof *job->n_groups,
           error))
     return false;
   job->rows = (CufCannyRow *) self->scratch.data;
   job->runs_before = (uint16_t *) (job->rows + rows);
-  job->parents = (uint32_t *) (job->runs_before + rows);
+  job->groups = job->runs_before + rows;
+  job->parents = (uint32_t *) (job->groups + runs);
+  job->n_groups = job->parents + nodes;
   return true;
 }
 
@@ -207,6 +210,18 @@ find_components (CufCannyGrey *grey, const CufImage *src)
         grey->components[component].data = cuf_grid_at (&view, 0, 0, c);
       }
     }
+  }
+}
+
+static void
+find_flat_planes (CufCannyPaint *paint)
+{
+  for (int plane = 0; plane < paint->n_patterns; plane++) {
+    CufCannyPattern *pattern = &paint->patterns[plane];
+    const CufGrid *dst = &paint->dst[plane];
+
+    pattern->flat = pattern->period == 1 && !paint->picture_on && !paint->picture_off &&
+        (((uintptr_t) dst->data - pattern->offset) | dst->pitch | pattern->row_bytes) % 16 == 0;
   }
 }
 
@@ -251,6 +266,7 @@ run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
     self->paint.src[grid] = cuf_image_grid (src, grid);
     self->paint.dst[grid] = cuf_image_grid (dst, grid);
   }
+  find_flat_planes (&self->paint);
 
   const CufCannyGreyJob grey_job = { self->job, self->to_grey };
   const CufCannyPaintJob paint_job = { self->job, self->paint };

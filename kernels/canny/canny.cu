@@ -2,11 +2,11 @@
 /* Canny in three launches, with no wait for the host.
  *
  * Hysteresis asks which weak pixels are connected to a strong one, so it is a union-find whose
- * nodes are runs of weak pixels, with one more node that means "strong".
- *  1. Tiles. A warp finds the candidates of 64x32 pixels, a row of bits for each lane, and joins
- *     the runs that touch within the tile.
- *  2. Seams. A warp joins the runs that touch across its tile's top and left sides.
- *  3. Paint. A warp looks up the root of each run of its tile and writes the output. */
+ * nodes are groups of weak pixels, with one more node that means "strong".
+ *  1. Tiles. A warp finds the candidates of 64x32 pixels, a row of bits for each lane, and groups
+ *     those that touch within the tile.
+ *  2. Seams. A warp joins the groups that touch across its tile's top and left sides.
+ *  3. Paint. A warp looks up the root of each group of its tile and writes the output. */
 #include "kernels/canny/classify.cuh"
 #include "kernels/canny/grey.cuh"
 #include "kernels/canny/label.cuh"
@@ -21,7 +21,7 @@ classify_and_label (const CufCannyJob &job)
     ClassifyMemory classify;
     LabelMemory label;
   } all_memory[CUF_CANNY_WARPS];
-  auto &memory = all_memory[threadIdx.x / 32];
+  auto &memory = all_memory[warp ()];
   const int tile = warp_tile ();
 
   if (tile < job.tiles)
@@ -51,6 +51,5 @@ CUF_KERNEL (cuf_canny_label, CufCannyJob, CUF_CANNY_THREADS)
   const int tile = warp_tile ();
 
   if (tile < job.tiles)
-    label_tile (
-        job, tile, job.rows[tile * CUF_CANNY_TILE_HEIGHT + lane ()], memory[threadIdx.x / 32]);
+    label_tile (job, tile, job.rows[tile * CUF_CANNY_TILE_HEIGHT + lane ()], memory[warp ()]);
 }

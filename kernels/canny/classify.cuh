@@ -46,16 +46,17 @@ stage_pixels (const CufGrid &grey, int2 corner, ClassifyMemory &memory)
 /* A row of a strip and its margins, as three words that start two pixels apart. */
 using Windows = Words<3>;
 
-/* Picks windows from staged words. Clamping the picks repeats the first and last column. */
+/* Picks windows from staged words. Clamping the picks repeats the first and last column. An INNER
+ * tile and its margins lie between them, and its gradients within the picture. */
+template <bool INNER>
 struct WindowPicker {
   uint32_t picks[3] = {};
 
-  /* `columns` counts from the strip to the end of the picture. */
-  __device__ WindowPicker (bool has_left, int columns)
+  __device__ WindowPicker (int left, int width)
   {
-    const int last = max (columns - 1, 0);
+    const int last = INNER ? STRIP_WIDTH + 1 : max (width - 1 - left, 0);
 
-    picks[0] = has_left ? 0x32 : 0x44;
+    picks[0] = INNER || left > 0 ? 0x32 : 0x44;
     picks[0] |= 0x400 | (4 + min (1, last)) << 12;
     CUF_UNROLL
     for (int i = 0; i < 4; i++) {
@@ -67,7 +68,8 @@ struct WindowPicker {
   __device__ Windows operator() (const uint8_t *strip) const
   {
     const uint32_t *words = (const uint32_t *) strip;
-    return { { __byte_perm (words[-1], words[0], picks[0]), __byte_perm (words[0], 0, picks[1]),
+    return { { __byte_perm (words[-1], words[0], picks[0]),
+        INNER ? words[0] : __byte_perm (words[0], 0, picks[1]),
         __byte_perm (words[0], words[1], picks[2]) } };
   }
 };
@@ -142,7 +144,6 @@ thin (const CufCannyDetector &detector, const GradientRow &above, const Gradient
   return verdicts;
 }
 
-/* In an INNER tile, every pixel that counts lies within the picture. */
 template <int NORM, bool INNER>
 CUF_INLINE void
 classify_strip (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
@@ -153,8 +154,7 @@ classify_strip (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
   const uint32_t columns_inside =
       ((1 << cuf_clamp (job.grey.width + 1 - left, 0, STRIP_WIDTH + 2)) - 1) & ~(left == 0);
   const GradientWeights weights (job.detector);
-  const WindowPicker pick_windows (
-      INNER || left > 0, INNER ? STRIP_WIDTH + MARGIN : job.grey.width - left);
+  const WindowPicker<INNER> pick_windows (left, job.grey.width);
   const uint8_t *staged = &memory.pixels[first_row][CHUNK + strip * STRIP_WIDTH];
   uint8_t *verdicts = &memory.verdicts[first_row][strip];
   Windows pixels[3] = { pick_windows (staged), pick_windows (staged + PITCH) };
@@ -162,19 +162,20 @@ classify_strip (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
 
   /* Gradient row y lies one above the strip's row y. Unrolling by three rotates the registers. */
 #pragma unroll 1
-  for (int y = 0; y < STRIP_HEIGHT + 2; y += 3) {
+  for (int y = 0; y < STRIP_HEIGHT + 2;
+       y += 3, staged += 3 * PITCH, verdicts += 3 * STRIPS_ACROSS) {
     CUF_UNROLL
     for (int i = 0; i < 3; i++) {
       const bool row_inside = unsigned (top + y + i - 1) < unsigned (job.grey.height);
 
-      pixels[(i + 2) % 3] = pick_windows (staged + (y + i + 2) * PITCH);
+      pixels[(i + 2) % 3] = pick_windows (staged + (i + 2) * PITCH);
       gradients[i] =
           find_gradients<NORM> (weights, pixels[i], pixels[(i + 1) % 3], pixels[(i + 2) % 3],
               INNER            ? ~0u
                   : row_inside ? columns_inside
                                : 0);
       if (i == 2 || y > 0)
-        verdicts[(y + i - 2) * STRIPS_ACROSS] =
+        verdicts[(i - 2) * STRIPS_ACROSS] =
             thin (job.detector, gradients[(i + 1) % 3], gradients[(i + 2) % 3], gradients[i]);
     }
   }

@@ -10,6 +10,7 @@ enum {
   CUF_CANNY_TILE_WIDTH = 64,
   CUF_CANNY_TILE_HEIGHT = 32,
   CUF_CANNY_TILE_RUNS = CUF_CANNY_TILE_WIDTH / 2 * CUF_CANNY_TILE_HEIGHT, /* at most */
+  CUF_CANNY_TILE_GROUPS = CUF_CANNY_TILE_RUNS / 2,
   CUF_CANNY_WARPS = 4, /* in a block, where each takes a tile */
   CUF_CANNY_THREADS = 32 * CUF_CANNY_WARPS,
   CUF_MAX_APERTURE = 7,
@@ -41,6 +42,7 @@ typedef struct {
   int32_t period, period_pixels;
   int32_t offset; /* of the plane's first grid */
   int32_t row_bytes;
+  bool flat; /* two colours with a period of 1, in rows of whole and aligned chunks of 16 bytes */
 } CufCannyPattern;
 
 typedef struct {
@@ -62,10 +64,13 @@ typedef struct {
   CufCannyDetector detector;
   int32_t columns, tiles;
   CufDivisor by_columns;
-  /* The GPU's scratch memory. */
+  /* The GPU's scratch memory, tile by tile. Weak pixels side by side make a run, and runs that
+   * touch within a tile make a group. A tile's groups count from 1, and group 0 is strong. */
   CufCannyRow *rows;
-  uint16_t *runs_before; /* each row, in its tile */
-  uint32_t *parents;     /* a node for each run of weak pixels */
+  uint16_t *runs_before; /* each row */
+  uint16_t *groups;      /* of each run */
+  uint32_t *parents;     /* of each group, as a node */
+  uint32_t *n_groups;
 } CufCannyJob;
 
 typedef struct {

@@ -2,7 +2,7 @@
 /* Hysteresis within a tile, by one warp with a row in each lane.
  *
  * A few rounds of flooding settle most weak pixels. The runs that remain form a forest in which a
- * parent always has the lower number. Every loop is uniform across the warp. */
+ * parent always has the lower number. They count from 1, row by row, and 0 means strong. */
 #pragma once
 
 #include "kernels/canny/tile.cuh"
@@ -12,7 +12,6 @@ constexpr int FLOOD_ROUNDS = 8;
 
 struct LabelMemory {
   uint32_t parents[CUF_CANNY_TILE_RUNS + 1];
-  uint32_t strong_roots[CUF_CANNY_TILE_RUNS / 32 + 1]; /* a bit for each run */
 };
 
 template <typename T>
@@ -34,6 +33,7 @@ neighbourhood (uint64_t bits)
 CUF_INLINE bool
 flood (CufCannyRow &row)
 {
+#pragma unroll 1
   for (int round = 0; round < FLOOD_ROUNDS; round++) {
     const uint64_t before = row.strong;
 
@@ -69,86 +69,135 @@ struct Runs {
   }
 };
 
-/* A run's parent is its first contact in the row above, or itself. */
+CUF_INLINE uint32_t
+half_of (uint64_t bits, int half)
+{
+  return bits >> 32 * half;
+}
+
+/* A run's parent is its first contact in the row above, or itself. That contact is the first run
+ * above that is not over yet. A row's halves go side by side, so that their latencies overlap. */
 CUF_INLINE void
 link_first_contacts (const Runs &own, const Runs &above, uint32_t *parents)
 {
-  uint32_t run = own.before;
+  const uint64_t all_starts = run_starts (own.bits), over = above.bits << 1 & ~above.bits;
+  const uint64_t touching = fill_runs (own.bits, own.bits & widen (above.bits));
+  const int first_above[] = { above.before + 1, above.before + 1 + __popc (half_of (over, 0)) };
+  uint32_t starts[] = { half_of (all_starts, 0), half_of (all_starts, 1) };
+  int run[] = { own.before + 1, own.before + 1 + __popc (starts[0]) };
 
-  for (uint64_t rest = own.bits; rest;) {
-    const uint64_t after = (rest + (rest & -rest)) & rest;
-    const uint64_t contacts = widen (rest ^ after) & above.bits;
+  if (lane () == 0)
+    parents[0] = 0;
+  while (starts[0] | starts[1]) {
+    CUF_UNROLL
+    for (int half = 0; half < 2; half++) {
+      const uint32_t start = starts[half] & -starts[half];
+      const int contact = first_above[half] + __popc (half_of (over, half) & (start - 1));
+      const int parent = half_of (touching, half) & start ? contact : run[half];
 
-    run++;
-    parents[run] = contacts ? above.at (contacts) : run;
-    rest = after;
+      if (start)
+        parents[run[half]] = parent;
+      run[half]++;
+      starts[half] ^= start;
+    }
   }
   __syncwarp ();
 }
 
-/* Points every run at its root, 32 at a time. Those before the batch already do. */
+/* Points every run at its root by doubling, a batch at a time. Those before it already do. */
 CUF_INLINE void
 flatten (uint32_t *parents, int runs)
 {
-  for (uint32_t first = 1; first <= runs; first += 32) {
-    const uint32_t run = first + lane ();
-    uint32_t parent = run <= runs ? parents[run] : run;
+  constexpr int BATCH = 3;
 
-    if (parent < first)
-      parent = parents[parent];
-    for (;;) {
-      const uint32_t grandparent =
-          __shfl_sync (ALL_LANES, parent, parent >= first ? parent - first : lane ());
-      if (!__any_sync (ALL_LANES, grandparent != parent))
-        break;
-      parent = grandparent;
+  for (int first = 1; first <= runs; first += 32 * BATCH) {
+    const auto run = [&] (int i) { return first + 32 * i + lane (); };
+    uint32_t parent[BATCH];
+
+    CUF_UNROLL
+    for (int i = 0; i < BATCH; i++)
+      parent[i] = parents[run (i) <= runs ? run (i) : 0];
+    for (bool moved = true; moved;) {
+      moved = false;
+      CUF_UNROLL
+      for (int i = 0; i < BATCH; i++) {
+        const uint32_t grandparent = parents[parent[i]];
+        moved |= grandparent != parent[i];
+        parent[i] = grandparent;
+      }
+      __syncwarp ();
+      CUF_UNROLL
+      for (int i = 0; i < BATCH; i++) {
+        if (run (i) <= runs)
+          parents[run (i)] = parent[i];
+      }
+      __syncwarp ();
+      moved = __any_sync (ALL_LANES, moved);
     }
-    if (run <= runs)
-      parents[run] = parent;
-    __syncwarp ();
   }
 }
 
-/* `contacts` are the starts of runs above that touch a run here which has an earlier contact. */
+/* The starts of runs above that touch a run here which has an earlier contact. */
+CUF_INLINE uint64_t
+further_contacts (const Runs &own, const Runs &above)
+{
+  return run_starts (above.bits) &
+      fill_right (own.bits, own.bits & (above.bits | above.bits << 1)) << 1;
+}
+
+/* Joins runs to their `further` contacts, and those that hold a `strong` bit to run 0. */
 CUF_INLINE void
-merge_further_contacts (const Runs &own, const Runs &above, uint64_t contacts, uint32_t *parents)
+merge (const Runs &own, const Runs &above, uint64_t further, uint64_t strong, uint32_t *parents)
 {
   uint32_t a = 0, b = 0;
 
-  while (__any_sync (ALL_LANES, a != b || contacts)) {
-    if (a == b && contacts) {
-      a = own.at (contacts >> 1);
-      b = above.at (contacts);
-      contacts &= contacts - 1;
+  do {
+    if (a == b && (further | strong)) {
+      a = own.at (further ? further >> 1 : strong);
+      b = further ? above.at (further) : 0;
+      strong &= strong - !further;
+      further &= further - 1;
     }
-    for (bool climbing = a != b; climbing;) {
-      const uint32_t above_a = parents[a], above_b = parents[b];
-      climbing = above_a != above_b && (above_a != a || above_b != b);
-      a = above_a;
-      b = above_b;
-    }
+    a = parents[a];
+    b = parents[b];
     __syncwarp ();
 
-    /* If another lane linked this root first, what it linked to must now be merged instead. */
+    /* If the higher run was no root, its old parent is left to join. */
     if (a != b) {
-      const uint32_t low = min (a, b), high = max (a, b),
-                     previous = atomicMin (&parents[high], low);
+      const uint32_t low = min (a, b), high = max (a, b), old = atomicMin (&parents[high], low);
       a = low;
-      b = previous == high ? low : previous;
+      b = old == high ? low : old;
     }
     __syncwarp ();
-  }
+  } while (__any_sync (ALL_LANES, a != b || (further | strong)));
 }
 
-CUF_INLINE void
-mark_strong_roots (const Runs &own, uint64_t touching, LabelMemory &memory)
+/* Numbers the roots, which makes the groups, and returns how many there are. Lane i remembers the
+ * roots among the i-th 32 runs. */
+CUF_INLINE int
+store_groups (const CufCannyJob &job, int tile, int runs, const uint32_t *parents)
 {
-  for (uint64_t starts = run_starts (fill_runs (own.bits, touching & own.bits)); starts;
-       starts &= starts - 1) {
-    const uint32_t root = memory.parents[own.at (starts)];
-    atomicOr (&memory.strong_roots[root / 32], 1u << root % 32);
+  uint16_t *groups = job.groups + tile * CUF_CANNY_TILE_RUNS;
+  uint32_t own_roots = 0;
+  int roots_before = 0, count = 0;
+
+#pragma unroll 2
+  for (int first = 0; first < runs; first += 32) {
+    const int run = first + lane () + 1, root = parents[run <= runs ? run : 0];
+    const uint32_t roots = __ballot_sync (ALL_LANES, root == run);
+
+    if (lane () == first / 32) {
+      own_roots = roots;
+      roots_before = count;
+    }
+    count += __popc (roots);
+
+    const unsigned index = root - 1;
+    const int group = __shfl_sync (ALL_LANES, roots_before, index / 32) +
+        __popc (__shfl_sync (ALL_LANES, own_roots, index / 32) << (31 - index % 32));
+    groups[run - 1] = root > 0 ? group : 0;
   }
-  __syncwarp ();
+  return count;
 }
 
 CUF_INLINE void
@@ -161,31 +210,26 @@ label_tile (const CufCannyJob &job, int tile, CufCannyRow row, LabelMemory &memo
   const Runs own = { row.weak, sum_of_lanes_before (own_runs) };
   const Runs above = { from_row_above (own.bits), from_row_above (own.before) };
   const int runs = __shfl_sync (ALL_LANES, own.before + own_runs, 31);
+  int n_groups = 0;
 
   ((ulonglong2 *) job.rows)[tile * TILE_HEIGHT + lane ()] = make_ulonglong2 (row.strong, row.weak);
   job.runs_before[tile * TILE_HEIGHT + lane ()] = own.before;
-  if (runs == 0)
-    return;
+  if (runs > 0) {
+    const uint64_t further = further_contacts (own, above);
+    const uint64_t strong = settled ? 0 : run_starts (neighbourhood (row.strong) & own.bits);
 
-  memory.strong_roots[lane ()] = 0;
-  if (lane () == 0)
-    memory.strong_roots[32] = 0;
-  link_first_contacts (own, above, memory.parents);
-  flatten (memory.parents, runs);
-
-  const uint64_t after_a_contact = fill_right (own.bits, own.bits & (above.bits | above.bits << 1))
-      << 1;
-  const uint64_t further_contacts = run_starts (above.bits) & after_a_contact;
-  if (__any_sync (ALL_LANES, further_contacts != 0)) {
-    merge_further_contacts (own, above, further_contacts, memory.parents);
+    link_first_contacts (own, above, memory.parents);
     flatten (memory.parents, runs);
+    if (__any_sync (ALL_LANES, (further | strong) != 0)) {
+      merge (own, above, further, strong, memory.parents);
+      flatten (memory.parents, runs);
+    }
+    n_groups = store_groups (job, tile, runs, memory.parents);
   }
-  if (!settled)
-    mark_strong_roots (own, neighbourhood (row.strong), memory);
 
-  for (int run = 1 + lane (); run <= runs; run += 32) {
-    const uint32_t root = memory.parents[run];
-    *parent_slot (job, node_of_run (tile, run)) =
-        memory.strong_roots[root / 32] >> root % 32 & 1 ? STRONG_NODE : node_of_run (tile, root);
-  }
+#pragma unroll 1
+  for (int group = 1 + lane (); group <= n_groups; group += 32)
+    *parent_slot (job, node_of_group (tile, group)) = node_of_group (tile, group);
+  if (lane () == 0)
+    job.n_groups[tile] = n_groups;
 }

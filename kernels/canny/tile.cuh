@@ -14,10 +14,17 @@ lane ()
   return threadIdx.x % 32;
 }
 
+/* The shuffle tells the compiler that all lanes agree, which spares registers and checks. */
+CUF_INLINE int
+warp ()
+{
+  return __shfl_sync (ALL_LANES, threadIdx.x / 32, 0);
+}
+
 CUF_INLINE int
 warp_tile ()
 {
-  return blockIdx.x * CUF_CANNY_WARPS + threadIdx.x / 32;
+  return blockIdx.x * CUF_CANNY_WARPS + warp ();
 }
 
 CUF_INLINE int2
@@ -60,15 +67,14 @@ fill_runs (uint64_t runs, uint64_t seeds)
   return fill_right (runs, seeds) | __brevll (fill_right (__brevll (runs), __brevll (seeds)));
 }
 
-/* A node of the frame's forest is a run's place in `parents` with its bits reversed. A parent is
+/* A node of the frame's forest is a group's place in `parents` with its bits reversed. A parent is
  * always the lower node, so a line through many tiles then makes a balanced tree, not a chain. */
 constexpr uint32_t STRONG_NODE = 0;
 
-/* A tile's runs are numbered from 1, row by row. */
 CUF_INLINE uint32_t
-node_of_run (int tile, int run)
+node_of_group (int tile, int group)
 {
-  return __brev (tile * CUF_CANNY_TILE_RUNS + run);
+  return group > 0 ? __brev (tile * CUF_CANNY_TILE_GROUPS + group) : STRONG_NODE;
 }
 
 /* STRONG_NODE has none. */
