@@ -9,6 +9,7 @@
 #include "kernels/device/ptx.cuh"
 #include "kernels/warp/job.h"
 
+/* An outline tells whether a point, in pixels from the corner of a stage, is near a tap. */
 struct WholeBox {
   __device__ bool is_near (float, float) const
   {

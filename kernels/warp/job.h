@@ -40,7 +40,7 @@ typedef struct {
   bool down, shallow;
 } CufSlope;
 
-/* The affine route's steps in 32 bits, which is the same for every cell. By axis of the source,
+/* The affine route's steps in 32 bits, which are the same for every cell. By axis of the source,
  * with CUF_STEP_BITS. */
 typedef struct {
   int32_t across[2], down[2];

@@ -199,6 +199,7 @@ struct Stage {
   template <typename Outline>
   __device__ void copy (const CufSource &source, CufBox box, const Outline &outline) const
   {
+    /* As many as the registers hold, shaped like the box of an ordinary cell. */
     constexpr int ACROSS = SOURCE_WORDS > 4 ? 1 : sizeof (Texel<L>) / 2 + 1;
     constexpr int DOWN = SOURCE_WORDS > 4 || ACROSS == 2 ? 3 : ACROSS == 1 ? 5 : 2;
     const CufGrid &grid = source.grid;
@@ -265,8 +266,26 @@ struct Stage {
       min (grid.height - top, rows) - 1 };
   }
 
+  /* The chunks outside `copied`, one at a time. */
   template <typename Outline>
-  __device__ void start_filling (const CufSource &source, const Outline &outline) const
+  __device__ void fill_rest (const CufSource &source, CufBox copied, const Outline &outline) const
+  {
+#pragma unroll 1
+    for (int chunk = team_column (); chunk < chunks; chunk += TEAM_COLUMNS) {
+#pragma unroll 1
+      for (int row = team_row (); row < rows; row += TEAM_ROWS) {
+        const bool missing =
+            chunk < copied.left || chunk > copied.right || row < copied.top || row > copied.bottom;
+
+        if (missing && is_wanted (outline, chunk, row))
+          store (chunk, row, load_anywhere (source, left + chunk * TEXELS, top + row));
+      }
+    }
+  }
+
+  /* By the whole block, which can then read every tap near the outline. */
+  template <typename Outline>
+  __device__ void fill (const CufSource &source, const Outline &outline) const
   {
     const CufGrid &grid = source.grid;
     CufBox copied = within (grid);
@@ -277,25 +296,9 @@ struct Stage {
       copy_verbatim (grid, copied, outline);
     else
       copy (source, copied, outline);
-    if ((copied.left | copied.top) == 0 && copied.right == chunks - 1 && copied.bottom == rows - 1)
-      return;
 
-#pragma unroll 1
-    for (int chunk = team_column (); chunk < chunks; chunk += TEAM_COLUMNS) {
-#pragma unroll 1
-      for (int row = team_row (); row < rows; row += TEAM_ROWS) {
-        if ((chunk < copied.left || chunk > copied.right || row < copied.top ||
-                row > copied.bottom) &&
-            is_wanted (outline, chunk, row))
-          store (chunk, row, load_anywhere (source, left + chunk * TEXELS, top + row));
-      }
-    }
-  }
-
-  template <typename Outline>
-  __device__ void fill (const CufSource &source, const Outline &outline) const
-  {
-    start_filling (source, outline);
+    if ((copied.left | copied.top) != 0 || copied.right != chunks - 1 || copied.bottom != rows - 1)
+      fill_rest (source, copied, outline);
     if (VERBATIM)
       finish_chunk_copies ();
     __syncthreads ();

@@ -138,8 +138,10 @@ warp_cell (const CufWarpJob &job, const CufWarpPart &part, const Cell &cell, int
 {
   constexpr int BEFORE = METHOD == CUF_SAMPLE_CATROM ? 1 : 0, AFTER = BEFORE + 1;
   constexpr float REACH = AFTER + 0.1F; /* from a position to a tap, and some for rounding */
+  constexpr float HALF_CHUNK = (Stage<L>::TEXELS - 1) / 2.0F;
   constexpr int UNROLL = METHOD == CUF_SAMPLE_CATROM ? 2 : 8;
   const CufSource &source = part.source;
+  /* Made only after staging, which needs the registers. */
   const auto writer = [&] { return ColumnWriter<L> (part.dst, tile); };
 
   if (cell.bounded ()) {
@@ -153,7 +155,7 @@ warp_cell (const CufWarpJob &job, const CufWarpPart &part, const Cell &cell, int
     if (stage.fits (job.shared_bytes)) {
       /* Only narrow chunks follow an outline closely enough to repay the tests. */
       if constexpr (std::is_same_v<Cell, AffineCell> && Stage<L>::TEXELS == 4)
-        stage.fill (source, cell.outline (stage.left, stage.top, REACH + 1.5F, REACH));
+        stage.fill (source, cell.outline (stage.left, stage.top, REACH + HALF_CHUNK, REACH));
       else
         stage.fill (source, WholeBox ());
       return writer ().template write<UNROLL> (
