@@ -214,6 +214,21 @@ find_components (CufCannyGrey *grey, const CufImage *src)
 }
 
 static void
+find_packed_rgb (CufCannyGrey *grey, const CufImage *src)
+{
+  static const uint32_t weights[] = { CUF_GREY_RED, CUF_GREY_GREEN, CUF_GREY_BLUE };
+
+  if (!grey->rgb || src->picture.format->n_grids > 1)
+    return;
+  grey->packed = cuf_image_grid (src, 0);
+  grey->weights[0] = grey->weights[1] = 0;
+  for (int i = 0; i < 3; i++) {
+    const ptrdiff_t channel = grey->components[i].data - grey->packed.data;
+    grey->weights[channel / 2] |= weights[i] << (channel % 2 * 16);
+  }
+}
+
+static void
 find_flat_planes (CufCannyPaint *paint)
 {
   for (int plane = 0; plane < paint->n_patterns; plane++) {
@@ -258,10 +273,12 @@ run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
 {
   Canny *self = (Canny *) op;
 
-  if (self->needs_grey)
+  if (self->needs_grey) {
     find_components (&self->to_grey, src);
-  else
+    find_packed_rgb (&self->to_grey, src);
+  } else {
     self->job.grey = cuf_image_grid (src, 0);
+  }
   for (int grid = 0; grid < self->paint.n_grids; grid++) {
     self->paint.src[grid] = cuf_image_grid (src, grid);
     self->paint.dst[grid] = cuf_image_grid (dst, grid);

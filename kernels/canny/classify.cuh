@@ -55,11 +55,11 @@ struct WindowPicker {
   __device__ WindowPicker (int left, int width)
   {
     const int last = INNER ? STRIP_WIDTH + 1 : max (width - 1 - left, 0);
+    const int first = INNER || left > 0 ? -MARGIN : 0;
 
-    picks[0] = INNER || left > 0 ? 0x32 : 0x44;
-    picks[0] |= 0x400 | (4 + min (1, last)) << 12;
     CUF_UNROLL
     for (int i = 0; i < 4; i++) {
+      picks[0] |= (4 + cuf_clamp (i - 2, first, last)) << 4 * i;
       picks[1] |= min (i, last) << 4 * i;
       picks[2] |= min (i + 2, last) << 4 * i;
     }
@@ -167,13 +167,11 @@ classify_strip (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
     CUF_UNROLL
     for (int i = 0; i < 3; i++) {
       const bool row_inside = unsigned (top + y + i - 1) < unsigned (job.grey.height);
+      const uint32_t inside = INNER ? ~0u : row_inside ? columns_inside : 0;
 
       pixels[(i + 2) % 3] = pick_windows (staged + (i + 2) * PITCH);
-      gradients[i] =
-          find_gradients<NORM> (weights, pixels[i], pixels[(i + 1) % 3], pixels[(i + 2) % 3],
-              INNER            ? ~0u
-                  : row_inside ? columns_inside
-                               : 0);
+      gradients[i] = find_gradients<NORM> (
+          weights, pixels[i], pixels[(i + 1) % 3], pixels[(i + 2) % 3], inside);
       if (i == 2 || y > 0)
         verdicts[(i - 2) * STRIPS_ACROSS] =
             thin (job.detector, gradients[(i + 1) % 3], gradients[(i + 2) % 3], gradients[i]);

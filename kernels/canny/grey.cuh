@@ -5,25 +5,70 @@
 #include "kernels/canny/tile.cuh"
 #include "kernels/warp/sampler.h"
 
-/* Writes the scratch picture's padding too, so that whole chunks of it can be read. */
-template <typename PixelAt>
+/* `word_at` gives four pixels. Writes the scratch picture's padding too, so that whole chunks of it
+ * can be read. */
+template <typename WordAt>
 CUF_INLINE void
-write_grey_tile (const CufGrid &grey, int2 corner, PixelAt pixel_at)
+write_grey_words (const CufGrid &grey, int2 corner, WordAt word_at)
 {
   constexpr int ACROSS = TILE_WIDTH / 4, DOWN = CUF_CANNY_THREADS / ACROSS;
   const int x = threadIdx.x % ACROSS * 4;
-  uint32_t words[TILE_HEIGHT / DOWN] = {};
+  uint32_t words[TILE_HEIGHT / DOWN];
 
   CUF_UNROLL
-  for (int i = 0; i < 4 * TILE_HEIGHT / DOWN; i++)
-    words[i / 4] |= uint32_t (pixel_at (x + i % 4, threadIdx.x / ACROSS + i / 4 * DOWN))
-        << (i % 4 * 8);
+  for (int i = 0; i < TILE_HEIGHT / DOWN; i++)
+    words[i] = word_at (x, threadIdx.x / ACROSS + i * DOWN);
   CUF_UNROLL
   for (int i = 0; i < TILE_HEIGHT / DOWN; i++) {
     const int y = corner.y + threadIdx.x / ACROSS + i * DOWN;
     if (y < grey.height && corner.x + x < grey.pitch)
       *(uint32_t *) (cuf_grid_row (&grey, y) + corner.x + x) = words[i];
   }
+}
+
+template <typename PixelAt>
+CUF_INLINE uint32_t
+word_of_pixels (PixelAt pixel_at)
+{
+  uint32_t word = 0;
+
+  CUF_UNROLL
+  for (int i = 0; i < 4; i++)
+    word |= uint32_t (pixel_at (i)) << 8 * i;
+  return word;
+}
+
+template <typename PixelAt>
+CUF_INLINE void
+write_grey_tile (const CufGrid &grey, int2 corner, PixelAt pixel_at)
+{
+  write_grey_words (grey, corner,
+      [&] (int x, int y) { return word_of_pixels ([&] (int i) { return pixel_at (x + i, y); }); });
+}
+
+/* Converts packed RGB a word at a time, if the tile's rows are whole and aligned. */
+template <int STEP>
+CUF_INLINE bool
+convert_packed_tile (const CufCannyGreyJob &job, int2 corner)
+{
+  const CufGrid &packed = job.to_grey.packed;
+  const uint32_t *weights = job.to_grey.weights;
+
+  if (packed.step != STEP || corner.x + TILE_WIDTH > packed.width ||
+      !rows_are_aligned (packed, VECTOR_BYTES<STEP>))
+    return false;
+  write_grey_words (job.canny.grey, corner, [&] (int x, int y) {
+    const Words<STEP> stored = load_aligned<STEP> (
+        cuf_grid_row (&packed, min (corner.y + y, packed.height - 1)) + (corner.x + x) * STEP);
+
+    return word_of_pixels ([&] (int i) {
+      const uint32_t pixel =
+          __funnelshift_r (stored[STEP * i / 4], stored[(STEP * i + 2) / 4], 8 * STEP * i);
+      return cuf_round_shift (
+          dot2<true> (weights[1], pixel, dot2<false> (weights[0], pixel, 0)), CUF_GREY_BITS);
+    });
+  });
+  return true;
 }
 
 CUF_KERNEL (cuf_canny_grey_plain, CufCannyGreyJob, CUF_CANNY_THREADS)
@@ -37,6 +82,8 @@ CUF_KERNEL (cuf_canny_grey_plain, CufCannyGreyJob, CUF_CANNY_THREADS)
     });
   };
 
+  if (convert_packed_tile<3> (job, corner) || convert_packed_tile<4> (job, corner))
+    return;
   /* Each branch knows the kind of input, so that its loads are all in flight together. */
   if (job.to_grey.rgb)
     write ();

@@ -16,12 +16,19 @@ enum {
   CUF_MAX_APERTURE = 7,
   CUF_MAX_BLUR_RADIUS = 15,
   CUF_BLUR_BITS = 8,
+  /* OpenCV's COLOR_RGB2GRAY. */
+  CUF_GREY_BITS = 15,
+  CUF_GREY_RED = 9798,
+  CUF_GREY_GREEN = 19235,
+  CUF_GREY_BLUE = 3735,
 };
 
 /* How the 8-bit grey picture is made. */
 typedef struct {
   CufGrid components[3]; /* Y alone, or R, G and B */
   bool rgb;
+  CufGrid packed;      /* RGB in one grid, or else zeroed */
+  uint32_t weights[2]; /* of its channels, 16 bits each */
   CufBits bits;
   int32_t data_depth; /* the codes' low bits that are in use */
   int32_t blur_radius;
@@ -83,7 +90,7 @@ typedef struct {
   CufCannyPaint paint;
 } CufCannyPaintJob;
 
-/* OpenCV's COLOR_RGB2GRAY, or a sample's top 8 data bits. Data beyond the depth is white. */
+/* A colour's luma, or a sample's top 8 data bits. Data beyond the depth is white. */
 CUF_INLINE int
 cuf_canny_grey (const CufCannyGrey *grey, int x, int y)
 {
@@ -91,9 +98,9 @@ cuf_canny_grey (const CufCannyGrey *grey, int x, int y)
   const uint8_t *first = cuf_grid_at (&c[0], x, y, 0);
 
   if (grey->rgb)
-    return cuf_round_shift (9798 * *first + 19235 * *cuf_grid_at (&c[1], x, y, 0) +
-            3735 * *cuf_grid_at (&c[2], x, y, 0),
-        15);
+    return cuf_round_shift (CUF_GREY_RED * *first + CUF_GREY_GREEN * *cuf_grid_at (&c[1], x, y, 0) +
+            CUF_GREY_BLUE * *cuf_grid_at (&c[2], x, y, 0),
+        CUF_GREY_BITS);
   if (c->sample_bytes == 1)
     return *first;
   return cuf_min (
