@@ -16,6 +16,28 @@ shared_memory ()
   return dynamic_shared;
 }
 
+/* Starts to copy 16 aligned bytes from global to shared memory. */
+CUF_INLINE void
+start_copy (uint8_t *shared, const uint8_t *global)
+{
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+               :
+               : "r"(uint32_t (__cvta_generic_to_shared (shared))), "l"(global));
+#else
+  *(uint4 *) shared = __ldg ((const uint4 *) global);
+#endif
+}
+
+/* Waits for the copies that this thread has started. */
+CUF_INLINE void
+finish_copies ()
+{
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 /* sum plus the dot product of four unsigned bytes with four signed weights. */
 CUF_INLINE int
 dot4 (uint32_t bytes, uint32_t weights, int sum)
@@ -50,11 +72,13 @@ pack_bytes (int first, int second, uint32_t above)
 
 /* clang-format off */
 #if __CUDA_ARCH__ >= 800
+constexpr int MMA_STEPS = 2;
 #define MMA(types) \
   asm ("mma.sync.aligned.m16n8k16.row.col.s32." types ".s32 " \
        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
        : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3]) : "r"(a_top), "r"(a_bottom), "r"(b))
 #else
+constexpr int MMA_STEPS = 1;
 #define MMA_HALF(types, c0, c1, a) \
   asm ("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};" \
        : "+r"(c0), "+r"(c1) : "r"(a), "r"(b))
@@ -79,4 +103,34 @@ multiply_bytes (int (&c)[4], uint32_t a_top, uint32_t a_bottom, uint32_t b)
     MMA ("u8.s8");
   else
     MMA ("u8.u8");
+}
+
+/* clang-format off */
+#define MMA_DOUBLE(types) \
+  asm ("mma.sync.aligned.m16n8k32.row.col.s32." types ".s32 " \
+       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+       : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3]) \
+       : "r"(a[0].x), "r"(a[0].y), "r"(a[1].x), "r"(a[1].y), "r"(b[0]), "r"(b[1]))
+/* clang-format on */
+
+/* Adds STEPS such products, whose A operands are (top, bottom). From sm_80 up, two take no longer
+ * than one. */
+template <typename A, typename B, int STEPS>
+CUF_INLINE void
+multiply_steps (int (&c)[4], const uint2 *a, const uint32_t *b)
+{
+  constexpr int TAKEN = STEPS > 1 ? MMA_STEPS : 1;
+
+  if constexpr (TAKEN == 1)
+    multiply_bytes<A, B> (c, a[0].x, a[0].y, b[0]);
+  else if constexpr (std::is_signed_v<A> && std::is_signed_v<B>)
+    MMA_DOUBLE ("s8.s8");
+  else if constexpr (std::is_signed_v<A>)
+    MMA_DOUBLE ("s8.u8");
+  else if constexpr (std::is_signed_v<B>)
+    MMA_DOUBLE ("u8.s8");
+  else
+    MMA_DOUBLE ("u8.u8");
+  if constexpr (STEPS > TAKEN)
+    multiply_steps<A, B, STEPS - TAKEN> (c, a + TAKEN, b + TAKEN);
 }

@@ -1,87 +1,142 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/resize/bands.h"
 
+#include <math.h>
+
 enum {
-  MIN_TILE_WIDTH = 16,
-  MAX_TILE_WIDTH = 256,
+  MAX_TILE_WIDTH = 512,
   MAX_SHARED_BYTES = 48 * 1024,
-  GOOD_SHARED_BYTES = 28 * 1024, /* leaves room for enough blocks on a multiprocessor */
+  /* Loads in flight need room in the L1 cache, which has what shared memory leaves. Six blocks of
+   * the first size leave enough on the largest multiprocessors, and so do five of the second. */
+  SMALL_SHARED_BYTES = 31 * 1024,
+  LARGE_SHARED_BYTES = 38 * 1024,
+  /* Beyond this many steps down the input, too few tiles would each take too long. */
+  MAX_STEPS = 20,
   WARPS = CUF_BANDS_THREADS / 32,
   BAND_ALIGNMENT = 4, /* a lane reads the intermediates four at a time */
-  TILE_ALIGNMENT = 8, /* and loads up to eight pixels at once */
+  MIDDLE_BYTES = 2,
 };
 
-/* The inputs that a run of outputs reads, from a multiple of `alignment`. */
-static CufSpan
-join_spans (const CufSpan *spans, int first, int end, int alignment)
-{
-  int low = INT32_MAX, high = 0;
+/* An axis's outputs, cut into tiles or bands whose inputs start on a multiple of `alignment`. */
+typedef struct {
+  const CufResizeAxis *axis;
+  int outputs, size, alignment;
+} Pieces;
 
-  for (int i = first; i < end; i++) {
-    if (spans[i].count > 0) {
-      low = cuf_min (low, spans[i].first / alignment * alignment);
-      high = cuf_max (high, spans[i].first + spans[i].count);
-    }
-  }
-  return high > 0 ? (CufSpan){ low, high - low } : (CufSpan){ 0, 0 };
-}
-
-static CufSpan
-piece_span (const CufResizeTables *tables, const CufResizeAxis *axis, int outputs, int piece,
-    int size, int alignment)
-{
-  return join_spans ((const CufSpan *) (tables->data + axis->spans), piece * size,
-      cuf_min ((piece + 1) * size, outputs), alignment);
-}
-
-/* Cuts an axis into pieces of `size` outputs, and returns the most inputs that one reads. */
+/* Where the inputs start for the piece that holds an output. */
 static int
-longest_span (
-    const CufResizeTables *tables, const CufResizeAxis *axis, int outputs, int size, int alignment)
+piece_start (Pieces pieces, int output)
 {
-  int longest = 0;
+  return cuf_resize_first_input (pieces.axis, output - output % pieces.size) & -pieces.alignment;
+}
 
-  for (int piece = 0; piece * size < outputs; piece++)
-    longest = cuf_max (longest, piece_span (tables, axis, outputs, piece, size, alignment).count);
+/* The most inputs that a piece reads. */
+static int
+longest_piece (const CufResizeTables *tables, Pieces pieces)
+{
+  const CufSpan *spans = (const CufSpan *) (tables->data + pieces.axis->spans);
+  int longest = 1;
+
+  for (int first = 0; first < pieces.outputs; first += pieces.size) {
+    int last = cuf_min (first + pieces.size, pieces.outputs) - 1;
+
+    while (last > first && spans[last].count == 0)
+      last--;
+    longest =
+        cuf_max (longest, spans[last].first + spans[last].count - piece_start (pieces, first));
+  }
   return longest;
 }
 
-static bool
-add_spans (CufResizeTables *tables, const CufResizeAxis *axis, int outputs, int size, int alignment,
-    uint32_t *offset)
+static Pieces
+row_bands (const CufResizePart *part, const CufResizeSource *source)
 {
-  if (!cuf_resize_tables_add (tables, cuf_div_up (outputs, size) * sizeof (CufSpan), offset))
+  return (Pieces){ &source->y, part->height, CUF_BAND_ROWS, 1 };
+}
+
+static Pieces
+column_bands (const CufResizePart *part, const CufResizeSource *source)
+{
+  return (Pieces){ &source->x, part->width, CUF_BAND_COLUMNS, BAND_ALIGNMENT };
+}
+
+static Pieces
+column_tiles (const CufResizePart *part, const CufResizeSource *source)
+{
+  return (Pieces){ &source->x, part->width, part->tile_width, CUF_BANDS_TILE_ALIGNMENT };
+}
+
+static void
+count_steps (CufResizePart *part, const CufResizeTables *tables)
+{
+  for (int i = 0; i < part->n_sources; i++) {
+    CufResizeSource *source = &part->sources[i];
+
+    source->y.tile_inputs = longest_piece (tables, row_bands (part, source));
+    source->y.steps = cuf_div_up (source->y.tile_inputs, CUF_BAND_STEP);
+    source->x.steps =
+        cuf_div_up (longest_piece (tables, column_bands (part, source)), CUF_BAND_STEP);
+    if (source->x.steps > 1)
+      source->x.steps = cuf_round_up (source->x.steps, 2);
+  }
+}
+
+/* A band of rows is the A operand of multiply_steps(), in pairs of steps: every lane's high bytes
+ * for both, then their low bytes. Lane t of a group weighs the input rows t, t + 4 and so on. */
+static bool
+add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
+{
+  const ptrdiff_t lane_bytes = 16, step_bytes = 32 * lane_bytes;
+  const ptrdiff_t band_bytes = cuf_round_up (source->y.steps, 2) * step_bytes;
+  CufResizeAxis *axis = &source->y;
+
+  if (!cuf_resize_tables_add (
+          tables, band_bytes * cuf_div_up (part->height, CUF_BAND_ROWS), &axis->bands))
     return false;
-  for (int piece = 0; piece * size < outputs; piece++)
-    ((CufSpan *) (tables->data + *offset))[piece] =
-        piece_span (tables, axis, outputs, piece, size, alignment);
+
+  for (ptrdiff_t y = 0; y < part->height; y++) {
+    const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[y];
+    const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + y * axis->taps;
+    const int start = cuf_resize_band_top (axis, y - y % CUF_BAND_ROWS);
+    uint8_t *group = tables->data + axis->bands + y / CUF_BAND_ROWS * band_bytes +
+        y % 8 * 4 * lane_bytes + y / 8 % 2 * 4;
+
+    for (int tap = 0; tap < span.count; tap++) {
+      const size_t k = span.first + tap - start, step = k / CUF_BAND_STEP;
+      uint8_t *high =
+          group + step / 2 * 2 * step_bytes + k % 4 * lane_bytes + step % 2 * 8 + k / 4 % 4;
+
+      high[0] = (uint8_t) (weights[tap] >> 8);
+      high[step_bytes] = (uint8_t) weights[tap];
+    }
+  }
   return true;
 }
 
-/* Lays the weights out as multiply_bytes() wants them. A band of 16 outputs is its A operand, two
- * words a lane, and a band of 8 its B operand, one word a lane. */
+/* A band of columns is the B operand, in one step or in pairs: a lane's high bytes, then its low
+ * bytes. Its header holds its first input, counted from its tile's. */
 static bool
-add_bands (CufResizeTables *tables, CufResizeAxis *axis, int outputs, int size, int alignment)
+add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
 {
-  const ptrdiff_t lane_bytes = size, step_bytes = 32 * lane_bytes;
+  const ptrdiff_t lane_bytes = source->x.steps > 1 ? 16 : 8, pair_bytes = 32 * lane_bytes;
+  const ptrdiff_t band_bytes = cuf_resize_band_bytes (&source->x);
+  CufResizeAxis *axis = &source->x;
 
-  axis->steps = cuf_div_up (longest_span (tables, axis, outputs, size, alignment), CUF_BAND_STEP);
-  if (!add_spans (tables, axis, outputs, size, alignment, &axis->bands) ||
-      !cuf_resize_tables_add (
-          tables, step_bytes * axis->steps * cuf_div_up (outputs, size), &axis->fragments))
+  if (!cuf_resize_tables_add (
+          tables, band_bytes * cuf_div_up (part->width, CUF_BAND_COLUMNS), &axis->bands))
     return false;
 
-  for (ptrdiff_t output = 0; output < outputs; output++) {
-    const ptrdiff_t band = output / size, row = output % size;
-    const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[output];
-    const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + output * axis->taps;
-    const int band_first = ((const CufSpan *) (tables->data + axis->bands))[band].first;
+  for (ptrdiff_t x = part->content.x; x < part->content.x + part->content.width; x++) {
+    const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[x];
+    const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + x * axis->taps;
+    const int start = piece_start (column_bands (part, source), (int) x);
+    uint8_t *band = tables->data + axis->bands + x / CUF_BAND_COLUMNS * band_bytes;
+    uint8_t *group = band + CUF_BAND_HEADER + x % CUF_BAND_COLUMNS * 4 * lane_bytes;
 
+    *(int32_t *) band = start - piece_start (column_tiles (part, source), (int) x);
     for (int tap = 0; tap < span.count; tap++) {
-      const ptrdiff_t k = span.first + tap - band_first, lane = row % 8 * 4 + k % CUF_BAND_STEP / 4;
-      uint8_t *high = tables->data + axis->fragments +
-          (band * axis->steps + k / CUF_BAND_STEP) * step_bytes + lane * lane_bytes + row / 8 * 4 +
-          k % 4;
+      const size_t k = span.first + tap - start, step = k / CUF_BAND_STEP;
+      uint8_t *high = group + step / 2 * pair_bytes + k / 4 % 4 * lane_bytes + step % 2 * 4 + k % 4;
 
       high[0] = (uint8_t) (weights[tap] >> 8);
       high[lane_bytes / 2] = (uint8_t) weights[tap];
@@ -94,7 +149,7 @@ add_bands (CufResizeTables *tables, CufResizeAxis *axis, int outputs, int size, 
 static int
 strip_width (const CufGrid *grid)
 {
-  return grid->step == 3 ? 16 : 64 / grid->step;
+  return 8 * cuf_resize_lane_bytes (grid->step) / grid->step;
 }
 
 /* The least pitch that is `remainder` past a multiple of `period`, to spread rows over the banks.
@@ -105,62 +160,90 @@ spread_pitch (int bytes, int remainder, int period)
   return cuf_round_up (cuf_max (bytes - remainder, 0), period) + remainder;
 }
 
-/* Places a tile in shared memory. Returns its bytes, and the strips that a warp has to filter. */
+/* Places a tile in shared memory. Returns its bytes, and the strips that it has to filter. */
 static int
 lay_out_tile (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
-    int tile_width, int *rounds)
+    int tile_width, int *strips)
 {
-  int bytes = 0, strips = 0;
+  int bytes = 0;
 
+  *strips = 0;
   part->tile_width = tile_width;
-  for (CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
-       source++) {
-    int columns = longest_span (tables, &source->x, part->width, tile_width, TILE_ALIGNMENT),
-        room = 0;
+  for (int i = 0; i < part->n_sources; i++) {
+    CufResizeSource *source = &part->sources[i];
+    const int strip = strip_width (&job->src[source->first_grid]);
 
-    for (int i = 0; i < source->n_grids; i++) {
-      int strip = strip_width (&job->src[source->first_grid + i]);
-      strips += cuf_div_up (columns, strip);
-      room = cuf_max (room, cuf_round_up (columns, strip));
-    }
-    source->shared_offset = bytes;
-    source->shared_pitch = spread_pitch (2 * room, 32, 64);
-    bytes += source->shared_pitch * CUF_BAND_ROWS * source->channels;
-    /* The last band may read a step past the last row, with weights of 0. */
-    bytes += 2 * CUF_BAND_STEP;
+    source->x.tile_inputs = longest_piece (tables, column_tiles (part, source));
+    *strips += cuf_div_up (source->x.tile_inputs, strip) * source->n_grids;
+
+    /* A band may read past the end of a line of intermediates, with weights of 0, so what follows
+     * the last line must not change meanwhile. */
+    source->shared_middles = bytes;
+    source->shared_line = MIDDLE_BYTES * cuf_round_up (source->x.tile_inputs, strip);
+    source->shared_pitch = spread_pitch (2 * source->channels * source->shared_line, 32, 64);
+    bytes += source->shared_pitch * CUF_BAND_ROWS / 2;
+    source->shared_bands = bytes;
+    bytes += tile_width / CUF_BAND_COLUMNS * cuf_resize_band_bytes (&source->x);
   }
 
   const CufGrid *target = &job->dst[part->first_grid];
+  /* A warp finishes up to four bands at once, whether the tile has them all or not. */
+  const int room = cuf_round_up (tile_width, target->channels > 2 ? 1 : 4 * CUF_BAND_COLUMNS);
+
   part->shared_offset = bytes;
-  part->shared_pitch = spread_pitch (tile_width *
-          cuf_max (target->channels, job->dst[part->first_grid + part->n_grids - 1].channels) *
-          target->sample_bytes,
+  part->shared_pitch = spread_pitch (room * target->channels * target->sample_bytes,
       target->channels == 4 ? 32 : 16, target->channels == 4 ? 64 : 32);
-  *rounds = cuf_div_up (strips, WARPS);
   return bytes + part->shared_pitch * CUF_BAND_ROWS * part->n_grids;
 }
 
-/* Takes the width that keeps the warps busiest, as long as there are tiles to fill the GPU. */
+static int
+count_samples (const CufResizePart *part)
+{
+  return part->width * part->height * part->n_outputs;
+}
+
+/* The time that a part would take with the tile that is laid out, in no particular unit. The
+ * factors are fitted to a sweep of widths over the benchmark's rows. */
+static double
+estimate_time (
+    const CufResizeJob *job, const CufResizePart *part, int bytes, int strips, int multiprocessors)
+{
+  const CufGrid *target = &job->dst[part->first_grid];
+  const int steps = part->sources[0].y.steps, bands = part->tile_width / CUF_BAND_COLUMNS;
+  const int blocks = cuf_min (bytes > SMALL_SHARED_BYTES ? 5 : 6,
+      CUF_BANDS_BLOCKS (steps > CUF_BANDS_SHORT_STEPS, job->src[0].channels));
+  const double share = (double) count_samples (part) /
+      ((double) count_samples (&job->parts[0]) + count_samples (&job->parts[1]));
+  const double waves = cuf_div_up (part->width, part->tile_width) *
+      cuf_div_up (part->height, CUF_BAND_ROWS) / (share * multiprocessors * blocks);
+  /* A lane finishes four samples of a band in the time of one, but mixes them one by one. */
+  const int finishing = part->direct ? 2 * cuf_div_up (bands * part->n_outputs, 4 * WARPS)
+                                     : part->n_outputs * cuf_div_up (bands, WARPS);
+  const int tile_time = 3 + cuf_div_up (strips, WARPS) * steps + finishing;
+  const bool splits_sectors = part->tile_width * target->step % 32 != 0;
+
+  /* A last wave that is partly empty runs faster, but not in proportion. */
+  return tile_time * (ceil (waves) + 2 * waves) * (splits_sectors ? 1.1 : 1);
+}
+
 static int
 choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
     int multiprocessors)
 {
-  int best = MIN_TILE_WIDTH;
-  double best_cost = 0;
+  int best = CUF_BAND_COLUMNS;
+  double best_time = INFINITY;
 
-  for (int width = MIN_TILE_WIDTH; width <= MAX_TILE_WIDTH; width += MIN_TILE_WIDTH) {
-    int rounds, tiles = cuf_div_up (part->width, width) * cuf_div_up (part->height, CUF_BAND_ROWS);
+  for (int width = CUF_BAND_COLUMNS; width <= MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
+    int strips;
+    const int bytes = lay_out_tile (job, part, tables, width, &strips);
 
-    if (lay_out_tile (job, part, tables, width, &rounds) > GOOD_SHARED_BYTES)
+    if (bytes > LARGE_SHARED_BYTES)
       break;
 
-    double steps = cuf_div_up (part->sources[0].y.steps, 2);
-    double tile_cost =
-        1.5 + rounds * (0.5 + steps) + 0.3 * cuf_div_up (width, CUF_BAND_COLUMNS * WARPS);
-    double cost = tile_cost * cuf_max (tiles, 5 * multiprocessors);
-    if (width == MIN_TILE_WIDTH || cost < best_cost) {
+    const double time = estimate_time (job, part, bytes, strips, multiprocessors);
+    if (time < best_time) {
       best = width;
-      best_cost = cost;
+      best_time = time;
     }
   }
   return best;
@@ -171,9 +254,11 @@ cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables)
 {
   for (int i = 0; i < job->n_parts; i++) {
     CufResizePart part = job->parts[i];
-    int rounds;
+    int strips;
 
-    if (lay_out_tile (job, &part, tables, MIN_TILE_WIDTH, &rounds) > MAX_SHARED_BYTES)
+    count_steps (&part, tables);
+    if (part.sources[0].y.steps > MAX_STEPS ||
+        lay_out_tile (job, &part, tables, CUF_BAND_COLUMNS, &strips) > MAX_SHARED_BYTES)
       return false;
   }
   return true;
@@ -184,20 +269,35 @@ cuf_resize_plan_bands (
     CufResizeJob *job, CufResizeTables *tables, int multiprocessors, int *shared_bytes)
 {
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
-    CufResizeSource *sources_end = part->sources + part->n_sources;
-    int rounds;
+    int strips;
 
-    for (CufResizeSource *source = part->sources; source < sources_end; source++) {
-      if (!add_bands (tables, &source->x, part->width, CUF_BAND_COLUMNS, BAND_ALIGNMENT) ||
-          !add_bands (tables, &source->y, part->height, CUF_BAND_ROWS, 1))
+    count_steps (part, tables);
+    const int width = choose_tile_width (job, part, tables, multiprocessors);
+    *shared_bytes = cuf_max (*shared_bytes, lay_out_tile (job, part, tables, width, &strips));
+    for (int i = 0; i < part->n_sources; i++) {
+      if (!add_row_bands (tables, part, &part->sources[i]) ||
+          !add_column_bands (tables, part, &part->sources[i]))
         return false;
     }
+  }
+  if (*shared_bytes > SMALL_SHARED_BYTES)
+    *shared_bytes = cuf_max (*shared_bytes, LARGE_SHARED_BYTES);
+  return true;
+}
 
-    int width = choose_tile_width (job, part, tables, multiprocessors);
-    *shared_bytes = cuf_max (*shared_bytes, lay_out_tile (job, part, tables, width, &rounds));
-    for (CufResizeSource *source = part->sources; source < sources_end; source++) {
-      if (!add_spans (tables, &source->x, part->width, width, TILE_ALIGNMENT, &source->tile_spans))
-        return false;
+bool
+cuf_resize_bands_are_short (const CufResizeJob *job)
+{
+  for (const CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    for (const CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
+         source++) {
+      const CufGrid *grids = &job->src[source->first_grid];
+
+      for (const CufGrid *grid = grids; grid < grids + source->n_grids; grid++) {
+        if (source->y.steps > CUF_BANDS_SHORT_STEPS ||
+            !cuf_resize_lanes_are_aligned (grid, grid->step, cuf_grid_is_dense (grid)))
+          return false;
+      }
     }
   }
   return true;

@@ -2,223 +2,141 @@
 /* The resize on tensor cores. Filtering is a product with a band matrix of weights, and it is
  * exact if 16-bit weights and intermediates are split into a high and a low byte.
  *
- * A block makes a tile of 16 output rows in three steps:
- *  1. Columns. Each warp streams a strip of input from global memory and multiplies the rows' band
- *     by it, a byte at a time, blind to channels. It sorts the results by channel on their way
- *     into shared memory.
+ * A block makes a tile of 16 output rows in three steps, and only the first waits for memory:
+ *  1. Columns, into shared memory: see strips.cuh. The second step's weights arrive meanwhile.
  *  2. Rows. Each warp multiplies the intermediates by the band of 8 output columns. A lane then
  *     holds every level of its pixels, mixes them and writes the finished tile.
- *  3. The block copies that tile out in whole chunks. */
+ *  3. The block copies that tile out in whole chunks.
+ *
+ * The short kernels load a strip all at once and need few registers. The tall ones loop, and take
+ * any number of rows at any alignment. */
 #pragma once
 
-#include "kernels/device/texel.cuh"
-#include "kernels/resize/job.h"
+#include "kernels/resize/strips.cuh"
 
-constexpr int BAND_WARPS = CUF_BANDS_THREADS / 32;
-
-/* A lane's place in the operands of multiply_bytes(). */
-CUF_INLINE int
-lane_group ()
+/* Starts to copy a tile's bands of columns into shared memory. */
+CUF_INLINE void
+fetch_bands (const CufResizeJob &job, const CufResizeSource &source, const CufRect &tile)
 {
-  return threadIdx.x % 32 / 4;
-}
+  constexpr unsigned ROUND = CUF_BANDS_THREADS * CHUNK;
+  const unsigned band_bytes = cuf_resize_band_bytes (&source.x);
+  const unsigned bytes =
+      unsigned (tile.width + CUF_BAND_COLUMNS - 1) / CUF_BAND_COLUMNS * band_bytes;
+  const uint8_t *bands =
+      job.tables + (source.x.bands + unsigned (tile.x) / CUF_BAND_COLUMNS * band_bytes);
 
-CUF_INLINE int
-lane_in_group ()
-{
-  return threadIdx.x % 4;
-}
-
-CUF_INLINE CufSpan
-load_span (const CufResizeJob &job, uint32_t table, int index)
-{
-  const int2 span = __ldg ((const int2 *) cuf_resize_spans (&job, table) + index);
-  return { span.x, span.y };
-}
-
-/* In a strip, each group of lanes loads this many whole pixels' bytes from every row. */
-template <typename L>
-constexpr int LANE_BYTES = L::step == 3 ? 6 : 8;
-
-/* Byte j of each of four rows becomes word j. */
-CUF_INLINE Words<8>
-transpose_rows (const Words<2> (&rows)[4])
-{
-  Words<8> columns;
-
-  CUF_UNROLL
-  for (int j = 0; j < 8; j += 2) {
-    const uint32_t pick = j % 4 ? 0x7362 : 0x5140;
-    const uint32_t upper = __byte_perm (rows[0][j / 4], rows[1][j / 4], pick);
-    const uint32_t lower = __byte_perm (rows[2][j / 4], rows[3][j / 4], pick);
-    columns[j] = __byte_perm (upper, lower, 0x5410);
-    columns[j + 1] = __byte_perm (upper, lower, 0x7632);
+#pragma unroll 1
+  for (unsigned at = threadIdx.x * CHUNK; at < bytes; at += 4 * ROUND) {
+    CUF_UNROLL
+    for (unsigned ahead = 0; ahead < 4 * ROUND; ahead += ROUND) {
+      if (at + ahead < bytes)
+        start_copy (shared_memory () + source.shared_bands + at + ahead, bands + at + ahead);
+    }
   }
-  return columns;
 }
 
-/* The weighted sums of a strip's bytes, by the weights' high and low bytes. Products that no
- * channel of the layout reads are never issued. */
-struct StripSums {
-  int high[8][4], low[8][4];
+template <typename Family, bool TALL>
+CUF_INLINE void
+filter_tile_columns (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
+{
+  constexpr bool ONE_GRID = HAS_ONE_GRID<Family>;
+  int turn = threadIdx.x / 32;
 
-  /* For byte `index` of the lane's two runs of bytes, in its upper or lower row. */
-  template <typename L>
-  __device__ int of_byte (int half, int index) const
+#pragma unroll 1
+  for (int s = 0; s < (ONE_GRID ? 1 : part.n_sources); s++) {
+    const CufResizeSource &source = part.sources[s];
+
+    fetch_bands (job, source, tile);
+#pragma unroll 1
+    for (int i = 0; i < (ONE_GRID ? 1 : source.n_grids); i++) {
+      const CufGrid &grid = job.src[ONE_GRID ? 0 : source.first_grid + i];
+      /* Where a source has several grids, each is one channel. */
+      uint8_t *middles = group_middles (source) + 2 * i * source.shared_line;
+
+      with_family_layout<Family> (grid, [&] (auto layout) {
+        filter_columns<decltype (layout), TALL> (
+            job, source, grid, make_int2 (tile.x, tile.y), middles, turn);
+      });
+    }
+  }
+  finish_copies ();
+}
+
+/* Multiplies a source's intermediates, in N channels, by its bands of columns. */
+template <int N>
+struct RowFilter {
+  const uint8_t *middles, *bands;
+  int line, band_bytes, steps;
+
+  __device__ explicit RowFilter (const CufResizeSource &source)
   {
-    const int j = index % LANE_BYTES<L>, slot = 2 * half + index / LANE_BYTES<L>;
-    return high[j][slot] * 256 + low[j][slot];
+    line = source.shared_line;
+    middles = group_middles (source) + 8 * lane_in_group ();
+    bands = shared_memory () + source.shared_bands;
+    band_bytes = cuf_resize_band_bytes (&source.x);
+    steps = source.x.steps;
   }
-};
 
-template <typename L, bool ALIGNED>
-CUF_INLINE void
-sum_strip (const CufResizeJob &job, const CufGrid &grid, const CufResizeAxis &axis, int band,
-    CufSpan rows, int left, StripSums &sums)
-{
-  constexpr int BATCH = 2; /* steps whose loads are in flight together */
-  const uint4 *fragments =
-      (const uint4 *) (job.tables + axis.fragments) + band * axis.steps * 32 + threadIdx.x % 32;
-  const int row_bytes = cuf_grid_row_bytes (&grid),
-            offset = left * L::step + lane_group () * LANE_BYTES<L>;
-  const int wanted = offset < row_bytes ? rows.count - 4 * lane_in_group () : 0;
-  const uint8_t *top = cuf_grid_row (&grid, rows.first + 4 * lane_in_group ());
+  template <int STEPS>
+  __device__ void add_steps (int index, int first, int (*levels)[4]) const
+  {
+    const uint8_t *band = bands + index * band_bytes;
+    const uint8_t *from = middles + 2 * (*(const int *) band + first * CUF_BAND_STEP);
+    using Fragment = std::conditional_t<STEPS == 1, uint2, uint4>;
+    const Fragment fragment =
+        ((const Fragment *) (band + CUF_BAND_HEADER))[first / STEPS * 32 + threadIdx.x % 32];
+    uint32_t weights[2][STEPS];
 
-  for (int first = 0; first < rows.count; first += BATCH * CUF_BAND_STEP) {
-    Words<2> loaded[BATCH][4];
-    uint4 weights[BATCH];
-
+    memcpy (weights, &fragment, sizeof weights);
     CUF_UNROLL
-    for (int step = 0; step < BATCH; step++) {
-      CUF_UNROLL
-      for (int i = 0; i < 4; i++) {
-        const int y = first + step * CUF_BAND_STEP + i;
-        const uint8_t *row = top + ptrdiff_t (y) * grid.pitch;
-        if constexpr (ALIGNED)
-          loaded[step][i] = y < wanted ? load_aligned<2> (row + offset) : Words<2>{};
-        else
-          loaded[step][i] = load_unaligned<2> (row, y < wanted ? row_bytes : -3, offset);
-      }
-      weights[step] = __ldg (fragments + min (first / CUF_BAND_STEP + step, axis.steps - 1) * 32);
-    }
+    for (int c = 0; c < N; c++) {
+      uint2 in[2][STEPS];
+      int sums[4] = {};
 
-    CUF_UNROLL
-    for (int step = 0; step < BATCH; step++) {
-      if (step > 0 && first + step * CUF_BAND_STEP >= rows.count)
-        break;
-      if constexpr (L::sample_bytes == 2) { /* Ten bits, to the top of their samples. */
-        CUF_UNROLL
-        for (int i = 0; i < 8; i++)
-          loaded[step][i / 2][i % 2] =
-              (loaded[step][i / 2][i % 2] << (6 - job.in_bits.shift)) & 0xffc0ffc0;
-      }
-
-      const Words<8> columns = transpose_rows (loaded[step]);
       CUF_UNROLL
-      for (int j = 0; j < LANE_BYTES<L>; j += L::dense ? 1 : 2) {
-        multiply_bytes<int8_t, uint8_t> (
-            sums.high[j], weights[step].x, weights[step].y, columns[j]);
-        multiply_bytes<uint8_t, uint8_t> (
-            sums.low[j], weights[step].z, weights[step].w, columns[j]);
-      }
+      for (int i = 0; i < 2 * STEPS; i++)
+        in[i % 2][i / 2] =
+            *(const uint2 *) (from + (2 * c + i % 2) * line + i / 2 * 2 * CUF_BAND_STEP);
+
+      /* Horner's rule over the bytes, high ones first. */
+      multiply_steps<int8_t, int8_t, STEPS> (sums, in[0], weights[0]);
+      CUF_UNROLL
+      for (int i = 0; i < 4; i++)
+        sums[i] *= 256;
+      multiply_steps<int8_t, uint8_t, STEPS> (sums, in[0], weights[1]);
+      multiply_steps<uint8_t, int8_t, STEPS> (sums, in[1], weights[0]);
+      CUF_UNROLL
+      for (int i = 0; i < 4; i++)
+        levels[c][i] += sums[i] * 256;
+      multiply_steps<uint8_t, uint8_t, STEPS> (levels[c], in[1], weights[1]);
     }
   }
-}
 
-/* Stores intermediates by channel and row, in runs of four high bytes and four low bytes. */
-template <typename L>
-CUF_INLINE void
-store_middles (const StripSums &sums, uint8_t *strip, int pitch)
-{
-  constexpr int PIXELS = 2 * LANE_BYTES<L> / L::step;
-  constexpr uint32_t MIDDLE_BYTES = L::sample_bytes == 1 ? 0x5162 : 0x6273;
-
-  CUF_UNROLL
-  for (int plane = 0; plane < 2 * L::channels; plane++) {
-    const int channel = plane / 2, half = plane % 2;
-    uint2 *out =
-        (uint2 *) (strip + (8 * plane + lane_group ()) * pitch + lane_in_group () * PIXELS * 2);
-    const auto sum = [&] (int x) {
-      const int index = x * L::step + channel * L::channel_step;
-      const int low = sums.of_byte<L> (half, index);
-      return L::sample_bytes == 1 ? low : sums.of_byte<L> (half, index + 1) * 256 + low;
+  /* The levels of a lane's four pixels, plus `offset`, in BANDS bands from `index`. Bands after
+   * `last` repeat it. */
+  template <int BANDS>
+  __device__ void filter (int index, int last, int offset, int (*levels)[4]) const
+  {
+    const auto add = [&] (auto count, int first) {
+      CUF_UNROLL
+      for (int i = 0; i < BANDS; i++)
+        add_steps<count.value> (i ? min (index + i, last) : index, first, levels + i * N);
     };
 
     CUF_UNROLL
-    for (int x = 0; x < PIXELS; x += 4) {
-      const uint32_t first = __byte_perm (sum (x), sum (x + 1), MIDDLE_BYTES);
-      const uint32_t second = __byte_perm (sum (x + 2), sum (x + 3), MIDDLE_BYTES);
-      out[x / 4] =
-          make_uint2 (__byte_perm (first, second, 0x5410), __byte_perm (first, second, 0x7632));
-    }
+    for (int i = 0; i < 4 * N * BANDS; i++)
+      levels[i / 4][i % 4] = offset;
+    if (steps == 1)
+      return add (std::integral_constant<int, 1> (), 0);
+    /* Outside the loop, the first steps need no registers set to the offset. */
+    add (std::integral_constant<int, 2> (), 0);
+#pragma unroll 1
+    for (int step = 2; step < steps; step += 2)
+      add (std::integral_constant<int, 2> (), step);
   }
-}
+};
 
-/* Filters a grid's strips. They go to the warps in turn, from warp `turn`, which moves on. */
-template <typename L>
-CUF_INLINE void
-filter_columns (const CufResizeJob &job, const CufResizeSource &source, const CufGrid &grid,
-    int2 tile, uint8_t *middles, int &turn)
-{
-  constexpr int STRIP = 8 * LANE_BYTES<L> / L::step;
-  const CufSpan columns = load_span (job, source.tile_spans, tile.x);
-  const CufSpan rows = load_span (job, source.y.bands, tile.y);
-  const int first_strip = (threadIdx.x / 32 - turn) % BAND_WARPS;
-
-  for (int x = first_strip * STRIP; x < columns.count; x += BAND_WARPS * STRIP) {
-    StripSums sums;
-
-    /* The rounding starts in the sum of each sample's most significant byte. */
-    CUF_UNROLL
-    for (int i = 0; i < 32; i++) {
-      sums.high[i / 4][i % 4] = 0;
-      sums.low[i / 4][i % 4] = L::sample_bytes == 1 || i / 4 % 2 ? 128 : 0;
-    }
-    if (LANE_BYTES<L> == 8 && rows_are_aligned (grid, 8))
-      sum_strip<L, true> (job, grid, source.y, tile.y, rows, columns.first + x, sums);
-    else
-      sum_strip<L, false> (job, grid, source.y, tile.y, rows, columns.first + x, sums);
-    store_middles<L> (sums, middles + 2 * x, source.shared_pitch);
-  }
-  turn += cuf_div_up (columns.count, STRIP);
-}
-
-/* The levels of a lane's four pixels in one band of columns, for N channels. */
-template <int N>
-CUF_INLINE void
-filter_rows (
-    const CufResizeJob &job, const CufResizeSource &source, int tile_x, int band, int (*levels)[4])
-{
-  const uint2 *fragments = (const uint2 *) (job.tables + source.x.fragments) +
-      band * source.x.steps * 32 + threadIdx.x % 32;
-  uint2 weights = __ldg (fragments);
-  const CufSpan columns = load_span (job, source.x.bands, band);
-  const int pitch = source.shared_pitch,
-            left = columns.first - load_span (job, source.tile_spans, tile_x).first;
-  const uint8_t *middles = shared_memory () + source.shared_offset + lane_group () * pitch +
-      2 * left + 8 * lane_in_group ();
-  int high[N][4] = {}, cross[N][4] = {}, low[N][4] = {};
-
-  for (int x = 0; x < columns.count; x += CUF_BAND_STEP) {
-    const uint2 current = weights;
-
-    if (x + CUF_BAND_STEP < columns.count)
-      weights = __ldg (fragments += 32);
-    CUF_UNROLL
-    for (int c = 0; c < N; c++) {
-      const uint2 top = *(const uint2 *) (middles + 16 * c * pitch + 2 * x);
-      const uint2 bottom = *(const uint2 *) (middles + (16 * c + 8) * pitch + 2 * x);
-      multiply_bytes<int8_t, int8_t> (high[c], top.x, bottom.x, current.x);
-      multiply_bytes<int8_t, uint8_t> (cross[c], top.x, bottom.x, current.y);
-      multiply_bytes<uint8_t, uint8_t> (low[c], top.y, bottom.y, current.y);
-      multiply_bytes<uint8_t, int8_t> (cross[c], top.y, bottom.y, current.x);
-    }
-  }
-  CUF_UNROLL
-  for (int i = 0; i < 4 * N; i++)
-    levels[i / 4][i % 4] =
-        (high[i / 4][i % 4] * 256 + cross[i / 4][i % 4]) * 256 + low[i / 4][i % 4];
-}
+constexpr int ROW_THREADS = CUF_BANDS_THREADS / CUF_BAND_ROWS;
 
 /* Row y of the finished tile of one of the part's grids, which is dense. */
 CUF_INLINE uint8_t *
@@ -227,59 +145,83 @@ finished_row (const CufResizePart &part, int grid, int y)
   return shared_memory () + part.shared_offset + (grid * CUF_BAND_ROWS + y) * part.shared_pitch;
 }
 
-/* Rounds a lane's two pixels in each of its rows, and stores each pair at once. */
-template <int N>
-CUF_INLINE void
-finish_packed_bytes (const CufResizePart &part, const int (&levels)[N][4], int x)
-{
-  CUF_UNROLL
-  for (int half = 0; half < 2; half++) {
-    uint8_t *out = finished_row (part, 0, lane_group () + 8 * half) + x * N;
-    const auto pair = [&] (int i, uint32_t above) {
-      const auto code = [&] (int j) {
-        return cuf_resize_direct_code (levels[j % N][2 * half + j / N], 8);
-      };
-      return pack_bytes (code (2 * i), code (2 * i + 1), above);
-    };
+enum Destination {
+  PACKED_TILE,
+  PLANAR_TILE,
+  PACKED_FRAME,
+};
 
-    if constexpr (N == 4) {
-      *(uint2 *) out = make_uint2 (pair (0, pair (1, 0)), pair (2, pair (3, 0)));
-    } else if constexpr (N == 2) {
-      *(uint32_t *) out = pair (0, pair (1, 0));
-    } else {
-      CUF_UNROLL
-      for (int i = 0; i < N; i++)
-        ((uint16_t *) out)[i] = pair (i, 0);
+/* Where each level is a byte of output, a lane stores its two pixels of a row at once. With few
+ * channels it takes several bands together, to have work while it waits for the tensor cores. */
+template <int N, Destination TO>
+CUF_INLINE void
+finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
+{
+  constexpr int SHIFT = CUF_LEVEL_BITS - 8, BANDS = 4 / N, PLANAR = TO == PLANAR_TILE;
+  const RowFilter<N> rows (part.sources[0]);
+  const int last = unsigned (tile.width - 1) / CUF_BAND_COLUMNS;
+  const int pitch = TO == PACKED_FRAME ? job.dst[0].pitch : part.shared_pitch;
+  uint8_t *const top = TO == PACKED_FRAME
+      ? cuf_grid_row (&job.dst[0], tile.y + lane_group ()) + tile.x * N
+      : finished_row (part, 0, lane_group ());
+
+#pragma unroll 1
+  for (int band = threadIdx.x / 32 * BANDS; band <= last; band += BAND_WARPS * BANDS) {
+    int levels[BANDS * N][4];
+
+    rows.template filter<BANDS> (band, last, 1 << (SHIFT - 1), levels);
+    CUF_UNROLL
+    for (int i = 0; i < 2 * BANDS; i++) {
+      const int half = i % 2, x = (band + i / 2) * CUF_BAND_COLUMNS + 2 * lane_in_group ();
+      const int (*own)[4] = levels + i / 2 * N;
+      uint8_t *out = top + 8 * half * pitch + x * (PLANAR ? 1 : N);
+      const auto pair = [&] (int index, uint32_t above) {
+        const auto code = [&] (int j) {
+          return (PLANAR ? own[j / 2][2 * half + j % 2] : own[j % N][2 * half + j / N]) >> SHIFT;
+        };
+        return pack_bytes (code (2 * index), code (2 * index + 1), above);
+      };
+
+      if constexpr (N == 4) {
+        const uint2 pixels = make_uint2 (pair (0, pair (1, 0)), pair (2, pair (3, 0)));
+        if (TO != PACKED_FRAME || (x < tile.width && lane_group () + 8 * half < tile.height))
+          *(uint2 *) out = pixels;
+      } else if constexpr (N == 2 && !PLANAR) {
+        *(uint32_t *) out = pair (0, pair (1, 0));
+      } else {
+        CUF_UNROLL
+        for (int c = 0; c < N; c++)
+          *(uint16_t *) (out + c * (PLANAR ? CUF_BAND_ROWS * pitch : 2)) = pair (c, 0);
+      }
     }
   }
 }
 
-/* Mixes a lane's pixels, or letterboxes them, a sample at a time. */
-template <int N>
+/* Mixes a lane's four pixels a sample at a time. Those without a bit in `inside` are letterbox. */
+template <typename Sample, int N>
 CUF_INLINE void
-finish_samples (const CufResizeJob &job, const CufResizePart &part, const int (&levels)[N][4],
-    int2 corner, int x)
+mix_pixels (const CufResizeJob &job, const CufResizePart &part, const int (&levels)[N][4], int x,
+    unsigned inside)
 {
+  const CufBits bits = sizeof (Sample) == 1 ? CufBits{ 8, 0 } : job.out_bits;
+  const int channels = job.dst[part.first_grid].channels;
+
+#pragma unroll 1
   for (int i = 0; i < part.n_outputs; i++) {
     const CufResizeOutput output = part.outputs[i];
-    const int bytes = job.dst[output.grid].sample_bytes,
-              step = job.dst[output.grid].channels * bytes;
-    uint8_t *out = finished_row (part, output.grid - part.first_grid, lane_group ()) + x * step +
-        output.channel * bytes;
 
     CUF_UNROLL
     for (int pixel = 0; pixel < 4; pixel++) {
-      const int dx = pixel % 2, dy = pixel / 2 * 8;
+      Sample *row = (Sample *) finished_row (
+          part, output.grid - part.first_grid, lane_group () + pixel / 2 * 8);
       int own[N];
 
       CUF_UNROLL
       for (int c = 0; c < N; c++)
         own[c] = levels[c][pixel];
-      const int sample = cuf_resize_finish (&part, job.out_bits, i, own, N);
-      const bool inside =
-          cuf_rect_contains (&part.content, corner.x + x + dx, corner.y + lane_group () + dy);
-      cuf_store_sample (
-          out + dy * part.shared_pitch + dx * step, bytes, inside ? sample : output.border);
+      const int sample = cuf_resize_finish (&part, bits, i, own, N);
+      row[(x + pixel % 2) * channels + output.channel] =
+          inside >> pixel & 1 ? sample : output.border;
     }
   }
 }
@@ -287,85 +229,162 @@ finish_samples (const CufResizeJob &job, const CufResizePart &part, const int (&
 /* FIRST and SECOND count the channels of the part's sources. */
 template <int FIRST, int SECOND>
 CUF_INLINE void
-finish_tile (const CufResizeJob &job, const CufResizePart &part, int2 tile, int width, int height)
+finish_samples (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
 {
-  const int2 corner = make_int2 (tile.x * part.tile_width, tile.y * CUF_BAND_ROWS);
-  const bool packed = part.packed_bytes && cuf_rect_contains (&part.content, corner.x, corner.y) &&
-      cuf_rect_contains (&part.content, corner.x + width - 1, corner.y + height - 1);
-
-  for (int x = threadIdx.x / 32 * CUF_BAND_COLUMNS; x < width; x += BAND_WARPS * CUF_BAND_COLUMNS) {
-    const int band = unsigned (corner.x + x) / CUF_BAND_COLUMNS;
+#pragma unroll 1
+  for (int band = threadIdx.x / 32; band * CUF_BAND_COLUMNS < tile.width; band += BAND_WARPS) {
+    const int x = band * CUF_BAND_COLUMNS + 2 * lane_in_group ();
     int levels[FIRST + SECOND][4];
+    unsigned inside = 0;
 
-    filter_rows<FIRST> (job, part.sources[0], tile.x, band, levels);
+    RowFilter<FIRST> (part.sources[0]).template filter<1> (band, band, 0, levels);
     if constexpr (SECOND > 0)
-      filter_rows<SECOND> (job, part.sources[1], tile.x, band, levels + FIRST);
-    if (SECOND == 0 && packed)
-      finish_packed_bytes (part, levels, x + 2 * lane_in_group ());
+      RowFilter<SECOND> (part.sources[1]).template filter<1> (band, band, 0, levels + FIRST);
+    CUF_UNROLL
+    for (int pixel = 0; pixel < 4; pixel++)
+      inside |= cuf_rect_contains (
+                    &part.content, tile.x + x + pixel % 2, tile.y + lane_group () + pixel / 2 * 8)
+          << pixel;
+    if (job.dst[0].sample_bytes == 1)
+      mix_pixels<uint8_t> (job, part, levels, x, inside);
     else
-      finish_samples (job, part, levels, corner, x + 2 * lane_in_group ());
+      mix_pixels<uint16_t> (job, part, levels, x, inside);
   }
+}
+
+/* For a tile that is all letterbox. */
+CUF_INLINE void
+finish_border (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
+{
+  const CufGrid &grid = job.dst[part.first_grid];
+
+#pragma unroll 1
+  for (int i = 0; i < part.n_outputs; i++) {
+    const CufResizeOutput output = part.outputs[i];
+    uint8_t *row = finished_row (part, output.grid - part.first_grid, threadIdx.x / ROW_THREADS);
+
+#pragma unroll 1
+    for (int x = threadIdx.x % ROW_THREADS; x < tile.width; x += ROW_THREADS)
+      cuf_store_sample (row + (x * grid.channels + output.channel) * grid.sample_bytes,
+          grid.sample_bytes, output.border);
+  }
+}
+
+CUF_INLINE bool
+overlaps_content (const CufResizePart &part, const CufRect &tile)
+{
+  const CufRect &content = part.content;
+
+  return (tile.x + tile.width > content.x) & (tile.x < content.x + content.width) &
+      (tile.y + tile.height > content.y) & (tile.y < content.y + content.height);
+}
+
+CUF_INLINE bool
+is_all_content (const CufResizePart &part, const CufRect &tile)
+{
+  const CufRect &content = part.content;
+
+  return (tile.x >= content.x) & (tile.x + tile.width <= content.x + content.width) &
+      (tile.y >= content.y) & (tile.y + tile.height <= content.y + content.height);
+}
+
+/* For a single source of N channels. */
+template <typename Family, int N>
+CUF_INLINE void
+finish_tile (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
+{
+  if constexpr (Family::sample_bytes == 1) {
+    if (is_all_content (part, tile) && part.packed_bytes)
+      return finish_bytes<N, PACKED_TILE> (job, part, tile);
+    if constexpr (N == 2 || N == 3) {
+      if (is_all_content (part, tile) && part.planar_bytes)
+        return finish_bytes<N, PLANAR_TILE> (job, part, tile);
+    }
+  }
+  finish_samples<N, 0> (job, part, tile);
 }
 
 CUF_INLINE void
-copy_tile_out (
-    const CufResizeJob &job, const CufResizePart &part, int index, int2 tile, int width, int height)
+copy_tile_out (const CufResizeJob &job, const CufResizePart &part, int index, const CufRect &tile)
 {
   const CufGrid &grid = job.dst[part.first_grid + index];
-  const int row_bytes = width * grid.channels * grid.sample_bytes;
-  uint8_t *corner = cuf_grid_at (&grid, tile.x * part.tile_width, tile.y * CUF_BAND_ROWS, 0);
+  const int row_bytes = tile.width * grid.channels * grid.sample_bytes;
+  const int x = threadIdx.x % ROW_THREADS, y = threadIdx.x / ROW_THREADS;
+  const uint8_t *from = finished_row (part, index, y);
+  uint8_t *to = cuf_grid_at (&grid, tile.x, tile.y + y, 0);
 
-  if (cuf_grid_is_dense (&grid)) {
-    constexpr int ACROSS = CUF_BANDS_THREADS / CUF_BAND_ROWS;
-    const int y = threadIdx.x / ACROSS;
-
-    for (int offset = threadIdx.x % ACROSS * CHUNK; offset < row_bytes && y < height;
-         offset += ACROSS * CHUNK)
-      store_chunk (corner + ptrdiff_t (y) * grid.pitch, row_bytes, offset,
-          load_shared_chunk (finished_row (part, index, y) + offset));
+  if (y >= tile.height)
     return;
-  }
-  /* Packed 4:2:2, where every other byte is this grid's. */
-  for (int y = threadIdx.x / 32; y < height; y += BAND_WARPS) {
-    for (int offset = threadIdx.x % 32; offset < row_bytes; offset += 32)
-      corner[ptrdiff_t (y) * grid.pitch + 2 * offset] = finished_row (part, index, y)[offset];
-  }
-}
+  if (cuf_grid_is_dense (&grid)) {
+    int offset = x * CHUNK;
 
-CUF_KERNEL (cuf_resize_bands, CufResizeJob, CUF_BANDS_THREADS, 4)
-{
-  int2 tile;
-  const CufResizePart &part = find_tile (job.parts, tile);
-  const int width = min (part.tile_width, part.width - tile.x * part.tile_width);
-  const int height = min (CUF_BAND_ROWS, part.height - tile.y * CUF_BAND_ROWS);
-  int turn = 0;
+    if (is_aligned (to, CHUNK / 2)) {
+      const bool whole = is_aligned (to, CHUNK);
 
-  for (const CufResizeSource *source = part.sources; source < part.sources + part.n_sources;
-       source++) {
-    uint8_t *middles = shared_memory () + source->shared_offset;
+#pragma unroll 1
+      for (; offset + CHUNK <= row_bytes; offset += ROW_THREADS * CHUNK) {
+        const Chunk chunk = load_shared_chunk (from + offset);
 
-    for (int i = 0; i < source->n_grids; i++) {
-      const CufGrid &grid = job.src[source->first_grid + i];
-      with_layout (grid, [&] (auto layout) {
-        filter_columns<decltype (layout)> (job, *source, grid, tile, middles, turn);
-      });
-      middles += grid.channels * CUF_BAND_ROWS * source->shared_pitch;
+        if (whole) {
+          store_aligned (to + offset, chunk);
+        } else {
+          *(uint2 *) (to + offset) = make_uint2 (chunk[0], chunk[1]);
+          *(uint2 *) (to + offset + 8) = make_uint2 (chunk[2], chunk[3]);
+        }
+      }
     }
+#pragma unroll 1
+    for (; offset < row_bytes; offset += ROW_THREADS * CHUNK)
+      store_chunk (to, row_bytes, offset, load_shared_chunk (from + offset));
+  } else { /* Packed 4:2:2, where every other byte is this grid's. */
+#pragma unroll 4
+    for (int offset = x; offset < row_bytes; offset += ROW_THREADS)
+      to[2 * offset] = from[offset];
   }
-  __syncthreads ();
-
-  if (part.n_sources == 2)
-    finish_tile<1, 2> (job, part, tile, width, height);
-  else if (part.sources[0].channels == 1)
-    finish_tile<1, 0> (job, part, tile, width, height);
-  else if (part.sources[0].channels == 2)
-    finish_tile<2, 0> (job, part, tile, width, height);
-  else if (part.sources[0].channels == 3)
-    finish_tile<3, 0> (job, part, tile, width, height);
-  else
-    finish_tile<4, 0> (job, part, tile, width, height);
-  __syncthreads ();
-
-  for (int i = 0; i < part.n_grids; i++)
-    copy_tile_out (job, part, i, tile, width, height);
 }
+
+template <typename Family, bool TALL>
+CUF_INLINE void
+resize_bands (const CufResizeJob &job)
+{
+  const CufResizePart &part = job.parts[blockIdx.x >= job.parts[0].tiling.end_block];
+  const int2 place = place_tile (part);
+  const int x = place.x * part.tile_width, y = place.y * CUF_BAND_ROWS;
+  const CufRect tile = { x, y, min (part.tile_width, part.width - x),
+    min (CUF_BAND_ROWS, part.height - y) };
+  const bool has_content = overlaps_content (part, tile);
+
+  if (has_content)
+    filter_tile_columns<Family, TALL> (job, part, tile);
+  __syncthreads ();
+
+  /* With four channels a group of lanes holds a whole sector, and can skip the last step. */
+  if constexpr (Family::channels == 4) {
+    if (is_all_content (part, tile) && part.packed_bytes && tile.width % 2 == 0 &&
+        rows_are_aligned (job.dst[0], 8))
+      return finish_bytes<4, PACKED_FRAME> (job, part, tile);
+  }
+  if (!has_content)
+    finish_border (job, part, tile);
+  else if constexpr (HAS_ONE_GRID<Family>)
+    finish_tile<Family, Family::channels> (job, part, tile);
+  else if (part.n_sources == 2)
+    finish_samples<1, 2> (job, part, tile);
+  else if (part.sources[0].channels == 1)
+    finish_tile<Family, 1> (job, part, tile);
+  else if (part.sources[0].channels == 2)
+    finish_tile<Family, 2> (job, part, tile);
+  else if constexpr (Family::dense)
+    finish_tile<Family, 3> (job, part, tile);
+  __syncthreads ();
+
+#pragma unroll 1
+  for (int i = 0; i < part.n_grids; i++)
+    copy_tile_out (job, part, i, tile);
+}
+
+template <typename Family, bool TALL>
+constexpr int BANDS_BLOCKS = CUF_BANDS_BLOCKS (TALL, Family::channels);
+
+FAMILY_KERNELS (cuf_resize_short, resize_bands, false, CUF_BANDS_THREADS, BANDS_BLOCKS)
+FAMILY_KERNELS (cuf_resize_tall, resize_bands, true, CUF_BANDS_THREADS, BANDS_BLOCKS)

@@ -4,9 +4,13 @@
 
 #include "kernels/resize/tables.h"
 
-/* Whether the smallest tile of a narrow job fits into shared memory. */
+/* Whether a narrow job's reduction is mild enough for these kernels. */
 bool cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables);
 
 /* Needs the layouts of the job's grids. False if the host is out of memory. */
 bool cuf_resize_plan_bands (
     CufResizeJob *job, CufResizeTables *tables, int multiprocessors, int *shared_bytes);
+
+/* Whether a planned job's bands have few enough steps, and its input the alignment, for a short
+ * kernel. */
+bool cuf_resize_bands_are_short (const CufResizeJob *job);

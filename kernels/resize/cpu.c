@@ -59,7 +59,7 @@ CUF_INLINE void
 filter_row (const CufResizeJob *job, const CufResizePart *part, const CufResizeAxis *axis,
     const int32_t *middles, ptrdiff_t step, int32_t *restrict levels)
 {
-  const CufSpan *spans = cuf_resize_spans (job, axis->spans);
+  const CufSpan *spans = cuf_resize_spans (job, axis);
   const CufRect content = part->content;
   const bool wide = job->wide;
 
@@ -81,7 +81,7 @@ find_levels (const CufResizeJob *job, const CufResizePart *part, int y, const Ro
 
   for (const CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
        source++) {
-    const CufSpan span = cuf_resize_spans (job, source->y.spans)[y];
+    const CufSpan span = cuf_resize_spans (job, &source->y)[y];
     const int32_t *weights = cuf_resize_weights (job, &source->y, y);
 
     for (int i = 0; i < source->n_grids; i++) {

@@ -21,43 +21,53 @@ enum {
   CUF_WIDE_MIDDLE_BITS = 24,
   CUF_MIX_BITS = 56, /* a mixed sum at full scale */
 
-  /* The tensor-core kernel multiplies bands of weights: this many outputs by 16 taps a step. */
+  /* The tensor-core kernels multiply bands of weights: this many outputs by 16 taps a step. */
   CUF_BAND_ROWS = 16,
   CUF_BAND_COLUMNS = 8,
   CUF_BAND_STEP = 16,
+  CUF_BAND_HEADER = 16, /* bytes before the fragments of a band of columns */
   CUF_BANDS_THREADS = 128,
+  CUF_BANDS_SHORT_STEPS = 4,    /* the most that a short kernel takes down the input */
+  CUF_BANDS_TILE_ALIGNMENT = 8, /* a lane loads up to this many pixels at once */
 
-  /* The kernel for at most two taps each way. */
+  /* The kernels for at most two taps each way. A thread makes a column of a tile. */
   CUF_SPARSE_THREADS = 128,
-  CUF_SPARSE_TILE_WIDTH = 64,
-  CUF_SPARSE_TILE_ROWS = 8,
+  CUF_SPARSE_ROWS = 4,
 
   /* The kernel for everything else. */
   CUF_GENERAL_THREADS = 256,
-  CUF_GENERAL_SPAN = 2048, /* intermediates staged at a time */
+  CUF_GENERAL_STRETCH = 1024, /* input pixels staged at a time */
 };
+
+/* The blocks of a tensor-core kernel that a multiprocessor has registers for, by the channels of
+ * the input's pixels. */
+#define CUF_BANDS_BLOCKS(tall, channels) ((tall) ? 4 : (channels) > 2 ? 6 : 5)
 
 /* A run of input samples. */
 typedef struct {
   int32_t first, count;
 } CufSpan;
 
-/* One direction's weights. The first four fields are byte offsets into the job's tables. */
+/* One direction's weights. The unsigned fields are byte offsets into the job's tables. */
 typedef struct {
-  uint32_t spans;     /* a CufSpan for each output, empty in the letterbox */
-  uint32_t weights;   /* `taps` int32_t for each output, zero past its span */
-  uint32_t bands;     /* a CufSpan for each band */
-  uint32_t fragments; /* for each band, step and lane: its weights' high bytes, then low bytes */
-  int32_t taps, steps;
+  /* Where the outputs' spans start, in 32.32 fixed point. With this a kernel can ask for its
+   * pixels without first waiting for a table. */
+  int64_t origin, stride;
+  int32_t inputs, taps;
+  uint32_t spans;   /* a CufSpan for each output, empty in the letterbox */
+  uint32_t weights; /* `taps` int32_t for each output, zero past its span */
+  /* For the tensor-core kernels. */
+  uint32_t bands;
+  int32_t steps;       /* of each band */
+  int32_t tile_inputs; /* the most that a tile reads */
 } CufResizeAxis;
 
 /* Input grids that share their sites, and so their weights. */
 typedef struct {
   CufResizeAxis x, y;
   uint8_t first_grid, n_grids, channels;
-  /* For the tensor-core kernel. */
-  uint32_t tile_spans;                 /* the input columns of each column of tiles */
-  int32_t shared_offset, shared_pitch; /* of the intermediates */
+  /* Where the tensor-core kernels keep a tile's intermediates and bands in shared memory. */
+  int32_t shared_middles, shared_line, shared_pitch, shared_bands;
 } CufResizeSource;
 
 typedef struct {
@@ -68,6 +78,7 @@ typedef struct {
 /* Output grids that share their sites: all of them, or the luma, or the chroma. */
 typedef struct {
   CufTiling tiling;
+  uint32_t per_column; /* UINT32_MAX / tiling.columns */
   int32_t tile_width;
   int32_t width, height;
   CufRect content;
@@ -77,6 +88,7 @@ typedef struct {
   uint8_t n_sources, n_outputs, first_grid, n_grids;
   bool direct;                         /* output i is level i, rounded */
   bool packed_bytes;                   /* and is channel i of one 8-bit grid */
+  bool planar_bytes;                   /* or is all of the part's 8-bit grid i */
   int32_t shared_offset, shared_pitch; /* of the finished tiles */
   int32_t mix[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
   int64_t mix_offset[CUF_MAX_CHANNELS];
@@ -91,10 +103,46 @@ typedef struct {
   CufResizePart parts[2];
 } CufResizeJob;
 
-CUF_INLINE const CufSpan *
-cuf_resize_spans (const CufResizeJob *job, uint32_t offset)
+CUF_INLINE int
+cuf_resize_first_input (const CufResizeAxis *axis, uint32_t output)
 {
-  return (const CufSpan *) (job->tables + offset);
+  return cuf_clamp ((int) ((axis->origin + output * axis->stride) >> 32), 0, axis->inputs - 1);
+}
+
+/* The first input of the band of rows from `output`. Bands are equally tall, and all inside. */
+CUF_INLINE int
+cuf_resize_band_top (const CufResizeAxis *axis, uint32_t output)
+{
+  return cuf_min (cuf_resize_first_input (axis, output), axis->inputs - axis->tile_inputs);
+}
+
+/* The bytes of one band of columns in the tables. */
+CUF_INLINE int
+cuf_resize_band_bytes (const CufResizeAxis *axis)
+{
+  return CUF_BAND_HEADER + axis->steps * CUF_BAND_COLUMNS * CUF_BAND_STEP * 2;
+}
+
+/* The bytes of whole pixels that a lane of a tensor-core kernel loads from each row. */
+CUF_INLINE int
+cuf_resize_lane_bytes (int step)
+{
+  return step == 3 ? 12 : 8;
+}
+
+/* Whether it can load them as they lie. A grid of packed 4:2:2 may start on an odd byte. */
+CUF_INLINE bool
+cuf_resize_lanes_are_aligned (const CufGrid *grid, int step, bool dense)
+{
+  const uintptr_t start = (uintptr_t) grid->data & (dense ? 7 : 6);
+
+  return ((start | grid->pitch) & (step == 3 ? 3 : 7)) == 0;
+}
+
+CUF_INLINE const CufSpan *
+cuf_resize_spans (const CufResizeJob *job, const CufResizeAxis *axis)
+{
+  return (const CufSpan *) (job->tables + axis->spans);
 }
 
 CUF_INLINE const int32_t *

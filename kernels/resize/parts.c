@@ -131,7 +131,7 @@ add_mix (const Planner *planner, CufResizePart *part)
   }
 
   part->direct = n_levels == part->n_outputs;
-  part->packed_bytes = part->n_grids == 1 && out_depth == 8;
+  part->packed_bytes = part->planar_bytes = out_depth == 8;
   for (int i = 0; i < part->n_outputs; i++) {
     const int component = output_component (planner, part->outputs[i]);
     const double offset = planner->color.offset[component];
@@ -143,8 +143,10 @@ add_mix (const Planner *planner, CufResizePart *part)
       part->direct &= offset == 0 && gain == (i == level ? ldexp (1, out_depth - in_depth) : 0);
     }
     part->packed_bytes &= part->outputs[i].channel == i;
+    part->planar_bytes &= part->outputs[i].grid == part->first_grid + i;
   }
   part->packed_bytes &= part->direct;
+  part->planar_bytes &= part->direct;
 }
 
 static CufScaling

@@ -6,23 +6,41 @@
 #include "kernels/resize/bands.h"
 #include "kernels/resize/parts.h"
 
+/* All but the last kind have a kernel for each family of inputs. */
+typedef enum {
+  KERNEL_NEAREST,
+  KERNEL_PAIRS,
+  KERNEL_SHORT_BANDS,
+  KERNEL_TALL_BANDS,
+  KERNEL_GENERAL
+} Kernel;
+
+typedef enum {
+  FAMILY_PLANES,
+  FAMILY_DEEP_PLANES,
+  FAMILY_422,
+  FAMILY_RGB,
+  FAMILY_RGBA,
+  N_FAMILIES
+} Family;
+
+#define FAMILY_NAMES(kind) \
+  kind "_planes", kind "_deep_planes", kind "_422", kind "_rgb", kind "_rgba"
+
+static const char *const kernel_names[] = { FAMILY_NAMES ("cuf_resize_nearest"),
+  FAMILY_NAMES ("cuf_resize_pairs"), FAMILY_NAMES ("cuf_resize_short"),
+  FAMILY_NAMES ("cuf_resize_tall"), "cuf_resize_general", NULL };
+
 typedef struct {
   CufOp op;
   CufRect crop;
   CufResizeJob job;
+  Kernel kernel;
   CufLaunch launch;
   CufResizeTables tables;
   CufTable device_tables;
   CufBuffer cpu_scratch;
 } Resize;
-
-typedef enum {
-  KERNEL_SPARSE,
-  KERNEL_BANDS,
-  KERNEL_GENERAL
-} Kernel;
-static const char *const kernel_names[] = { "cuf_resize_sparse", "cuf_resize_bands",
-  "cuf_resize_general", NULL };
 
 static void
 set_grids (CufResizeJob *job, const CufImage *src, const CufImage *dst)
@@ -33,35 +51,69 @@ set_grids (CufResizeJob *job, const CufImage *src, const CufImage *dst)
     job->dst[grid] = cuf_image_grid (dst, grid);
 }
 
-/* Whether each output reads at most 2x2 samples of its own grid, and few outputs share them. */
-static bool
-is_sparse (const CufResizeJob *job, const CufPicture *in, const CufPicture *out)
+static Family
+find_family (const CufGrid *grid)
 {
+  if (grid->channels > 2)
+    return grid->channels == 3 ? FAMILY_RGB : FAMILY_RGBA;
+  if (grid->sample_bytes == 2)
+    return FAMILY_DEEP_PLANES;
+  return cuf_grid_is_dense (grid) ? FAMILY_PLANES : FAMILY_422;
+}
+
+/* The most taps of any output in either direction, if each reads its own grid alone. */
+static int
+count_own_taps (const CufResizeJob *job, const CufPicture *in, const CufPicture *out)
+{
+  int taps = 0;
+
   for (const CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
-    if (!part->direct || part->n_sources > 1 || part->sources[0].x.taps > 2 ||
-        part->sources[0].y.taps > 2)
-      return false;
+    if (in->format != out->format || !part->direct || part->n_sources > 1)
+      return INT32_MAX;
+    taps = cuf_max (taps, cuf_max (part->sources[0].x.taps, part->sources[0].y.taps));
   }
-  return in->format == out->format &&
-      job->parts[0].content.width * job->parts[0].content.height <= in->width * in->height;
+  return taps;
 }
 
 static Kernel
 choose_kernel (const Resize *self, const CufPicture *in, const CufPicture *out)
 {
-  if (self->job.wide)
+  const CufResizeJob *job = &self->job;
+  const CufRect *content = &job->parts[0].content;
+  const int taps = count_own_taps (job, in, out);
+
+  if (taps == 1)
+    return KERNEL_NEAREST;
+  if (job->wide)
     return KERNEL_GENERAL;
-  if (is_sparse (&self->job, in, out))
-    return KERNEL_SPARSE;
-  return cuf_resize_bands_fit (&self->job, &self->tables) ? KERNEL_BANDS : KERNEL_GENERAL;
+  /* Enlarging shares its taps among outputs, which the tensor cores make use of. */
+  if (taps == 2 && content->width * content->height <= in->width * in->height && in->width > 2)
+    return KERNEL_PAIRS;
+  return cuf_resize_bands_fit (job, &self->tables) ? KERNEL_TALL_BANDS : KERNEL_GENERAL;
 }
 
-/* As wide as has a thread for each output and stages about two intermediates for each thread. */
-static int
-general_tile_width (const CufResizeJob *job, const CufResizePart *part)
+/* Whether the short kernel can take a frame also depends on where its rows lie. */
+static void *
+find_kernel (const Resize *self)
 {
-  return cuf_clamp (
-      2 * CUF_GENERAL_THREADS * part->content.width / job->src[0].width, 1, CUF_GENERAL_THREADS);
+  Kernel kernel = self->kernel;
+
+  if (kernel == KERNEL_TALL_BANDS && cuf_resize_bands_are_short (&self->job))
+    kernel = KERNEL_SHORT_BANDS;
+  return self->op
+      .kernels[kernel * N_FAMILIES + (kernel == KERNEL_GENERAL ? 0 : find_family (self->job.src))];
+}
+
+/* As wide as a stretch has inputs for, and a block has threads. */
+static int
+general_tile_width (const CufResizePart *part)
+{
+  const CufResizeAxis *axis = &part->sources[0].x;
+  /* With very many taps, a narrow tile would mostly repeat its neighbour's work. */
+  const int64_t inputs = cuf_max (CUF_GENERAL_STRETCH - 4 - axis->taps, axis->taps);
+  const int widest = cuf_min ((int) ((inputs << 32) / axis->stride) + 1, CUF_GENERAL_THREADS);
+
+  return cuf_div_up (part->width, cuf_div_up (part->width, widest));
 }
 
 static bool
@@ -70,30 +122,32 @@ plan_launch (Resize *self, Kernel kernel)
   static const struct {
     int threads, tile_rows, shared_bytes;
   } shapes[] = {
-    [KERNEL_SPARSE] = { CUF_SPARSE_THREADS, CUF_SPARSE_TILE_ROWS, 0 },
-    [KERNEL_BANDS] = { CUF_BANDS_THREADS, CUF_BAND_ROWS, 0 },
-    [KERNEL_GENERAL] = { CUF_GENERAL_THREADS, 1, CUF_GENERAL_SPAN * sizeof (int32_t) },
+    [KERNEL_NEAREST] = { CUF_SPARSE_THREADS, CUF_SPARSE_ROWS, 0 },
+    [KERNEL_PAIRS] = { CUF_SPARSE_THREADS, CUF_SPARSE_ROWS, 0 },
+    [KERNEL_TALL_BANDS] = { CUF_BANDS_THREADS, CUF_BAND_ROWS, 0 },
+    [KERNEL_GENERAL] = { CUF_GENERAL_THREADS, 1,
+        (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t) },
   };
   CufResizeJob *job = &self->job;
   CufLaunch *launch = &self->launch;
 
+  self->kernel = kernel;
   *launch = (CufLaunch){
-    .kernel = self->op.kernels[kernel],
     .threads = shapes[kernel].threads,
     .shared_bytes = shapes[kernel].shared_bytes,
     .job = job,
   };
-  if (kernel == KERNEL_BANDS &&
+  if (kernel == KERNEL_TALL_BANDS &&
       !cuf_resize_plan_bands (
           job, &self->tables, cuf_gpu_multiprocessors (self->op.stream.gpu), &launch->shared_bytes))
     return false;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
-    if (kernel != KERNEL_BANDS)
-      part->tile_width =
-          kernel == KERNEL_SPARSE ? CUF_SPARSE_TILE_WIDTH : general_tile_width (job, part);
+    if (kernel != KERNEL_TALL_BANDS)
+      part->tile_width = kernel == KERNEL_GENERAL ? general_tile_width (part) : CUF_SPARSE_THREADS;
     part->tiling = cuf_tiling_add (&launch->blocks, cuf_div_up (part->width, part->tile_width),
         cuf_div_up (part->height, shapes[kernel].tile_rows));
+    part->per_column = UINT32_MAX / part->tiling.columns;
   }
   return true;
 }
@@ -132,8 +186,10 @@ run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
   const CufImage cropped = cuf_image_crop (src, self->crop);
 
   set_grids (&self->job, &cropped, dst);
-  if (op->stream.gpu)
+  if (op->stream.gpu) {
+    self->launch.kernel = find_kernel (self);
     return cuf_stream_launch (&op->stream, &self->launch, error);
+  }
   cuf_resize_cpu (&self->job, self->cpu_scratch.data);
   return true;
 }

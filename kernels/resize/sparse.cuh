@@ -1,104 +1,157 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The resize for at most 2x2 taps within one format: nearest-neighbour, and bilinear without
- * antialiasing. It skips input, so a thread simply fetches the texels of its own few pixels. */
+ * antialiasing. It skips input, so a thread simply fetches the samples of its own few pixels. It
+ * works out where they lie, and so waits for memory only once. */
 #pragma once
 
-#include "kernels/device/texel.cuh"
-#include "kernels/resize/job.h"
+#include "kernels/resize/family.cuh"
 
-/* An output's two taps in one direction. A single tap stands twice. */
+constexpr int NARROW_ONE = 1 << CUF_NARROW_WEIGHT_BITS;
+
+/* An output's first tap in one direction, and the weight of the one after it. */
 struct TapPair {
-  int first, second, second_weight;
+  int first, weight;
 
-  __device__ TapPair (const CufResizeJob &job, const CufResizeAxis &axis, int output)
+  __device__ TapPair (const CufResizeJob &job, const CufResizeAxis &axis, unsigned output)
   {
-    const int2 span = __ldg ((const int2 *) cuf_resize_spans (&job, axis.spans) + output);
-    first = span.x;
-    second = first + (span.y > 1);
-    second_weight = axis.taps > 1 ? __ldg (cuf_resize_weights (&job, &axis, output) + 1) : 0;
-  }
-
-  __device__ int filter (int a, int b) const
-  {
-    return a * ((1 << CUF_NARROW_WEIGHT_BITS) - second_weight) + b * second_weight;
+    first = cuf_resize_first_input (&axis, output);
+    weight = NARROW_ONE -
+        __ldg ((const int32_t *) (job.tables + axis.weights) + output * unsigned (axis.taps));
   }
 };
 
-template <typename L>
+/* Filters the pixel at `upper`, the one to its right, and those two at `lower`. */
+template <typename L, bool WHOLE>
 CUF_INLINE uint32_t
-filter_texels (CufBits bits, const uint32_t (&texels)[4], const TapPair &x, const TapPair &y)
+filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int across, int down)
 {
   const int shift = cuf_resize_middle_shift (false, bits.depth);
-  int samples[L::channels];
+  int middles[2][L::channels], samples[L::channels];
 
   CUF_UNROLL
+  for (int x = 0; x < 2; x++) {
+    if constexpr (WHOLE && L::sample_bytes == 1 && L::channels > 1) {
+      const uint32_t a = load_texel<L> (upper + x * L::step, true);
+      const uint32_t b = load_texel<L> (lower + x * L::step, true);
+      const uint32_t weights = down * 0xffff + NARROW_ONE;
+
+      CUF_UNROLL
+      for (int c = 0; c < L::channels; c += 2) {
+        const uint32_t bytes = __byte_perm (a, b, c ? 0x7362 : 0x5140);
+        middles[x][c] = dot2<false> (weights, bytes, 1 << (shift - 1)) >> shift;
+        middles[x][c + 1] = dot2<true> (weights, bytes, 1 << (shift - 1)) >> shift;
+      }
+    } else {
+      CUF_UNROLL
+      for (int c = 0; c < L::channels; c++) {
+        const auto code = [&] (const uint8_t *row) {
+          const int sample = __ldg ((const Sample<L> *) (row + x * L::step + c * L::channel_step));
+          return L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
+        };
+        middles[x][c] =
+            cuf_round_shift (code (upper) * (NARROW_ONE - down) + code (lower) * down, shift);
+      }
+    }
+  }
+  CUF_UNROLL
   for (int c = 0; c < L::channels; c++) {
-    const auto code = [&] (int i) { return cuf_bits_decode (bits, channel_of<L> (texels[i], c)); };
-    const int left = cuf_round_shift (y.filter (code (0), code (2)), shift);
-    const int right = cuf_round_shift (y.filter (code (1), code (3)), shift);
-    samples[c] = cuf_resize_direct_code (x.filter (left, right), bits.depth) << bits.shift;
+    const int level = middles[0][c] * (NARROW_ONE - across) + middles[1][c] * across;
+    samples[c] = cuf_resize_direct_code (level, bits.depth) << bits.shift;
   }
   return make_texel<L> (samples);
 }
 
-template <typename L, bool NEAREST>
+/* WHOLE says that one access moves a texel. */
+template <typename L, bool NEAREST, bool WHOLE>
 CUF_INLINE void
 resize_sparse_column (const CufResizeJob &job, const CufResizePart &part, int grid, int x, int top)
 {
-  constexpr int ROWS = CUF_SPARSE_TILE_ROWS * CUF_SPARSE_TILE_WIDTH / CUF_SPARSE_THREADS;
   const CufGrid &src = job.src[grid], &dst = job.dst[grid];
+  const CufResizeSource &source = part.sources[0];
   const CufBits bits = L::sample_bytes == 1 ? CufBits{ 8, 0 } : job.in_bits;
-  const bool whole = has_whole_texels<L> (src) && has_whole_texels<L> (dst);
-  const TapPair across (job, part.sources[0].x, x);
-  uint32_t results[ROWS];
-  uint16_t border[L::channels];
+  uint32_t texels[CUF_SPARSE_ROWS];
 
-  CUF_UNROLL
-  for (int i = 0; i < ROWS; i++) {
-    const TapPair down (job, part.sources[0].y, min (top + i, part.height - 1));
-    uint32_t texels[4];
+  if constexpr (NEAREST) {
+    const uint8_t *column = src.data + cuf_resize_first_input (&source.x, x) * L::step;
 
     CUF_UNROLL
-    for (int tap = 0; tap < (NEAREST ? 1 : 4); tap++)
-      texels[tap] = load_texel<L> (cuf_grid_row (&src, tap / 2 ? down.second : down.first) +
-              (tap % 2 ? across.second : across.first) * L::step,
-          whole);
-    if (NEAREST)
-      results[i] = L::sample_bytes == 1
-          ? texels[0]
-          : texels[0] & (cuf_bits_max (bits) << bits.shift) * 0x10001u;
-    else
-      results[i] = filter_texels<L> (bits, texels, across, down);
+    for (int i = 0; i < CUF_SPARSE_ROWS; i++) {
+      const int y = cuf_resize_first_input (&source.y, top + i);
+      texels[i] = load_texel<L> (column + ptrdiff_t (y) * src.pitch, WHOLE);
+      if (L::sample_bytes == 2)
+        texels[i] &= (cuf_bits_max (bits) << bits.shift) * 0x10001u;
+    }
+  } else {
+    const TapPair across (job, source.x, x);
+    /* The last column is the second of a pair, so that every pair is two neighbours. */
+    const int left = min (across.first, src.width - 2);
+    const int weight = left < across.first ? NARROW_ONE : across.weight;
+    const uint8_t *column = src.data + left * L::step;
+
+    CUF_UNROLL
+    for (int i = 0; i < CUF_SPARSE_ROWS; i++) {
+      const TapPair down (job, source.y, min (top + i, part.height - 1));
+      texels[i] = filter_pairs<L, WHOLE> (bits, column + ptrdiff_t (down.first) * src.pitch,
+          column + ptrdiff_t (min (down.first + 1, src.height - 1)) * src.pitch, weight,
+          down.weight);
+    }
   }
 
+  uint16_t samples[L::channels];
   CUF_UNROLL
   for (int c = 0; c < L::channels; c++)
-    border[c] = part.outputs[grid - part.first_grid + c].border;
+    samples[c] = part.outputs[grid - (HAS_ONE_GRID<L> ? 0 : part.first_grid) + c].border;
+
+  const uint32_t border = make_texel<L> (samples);
+  uint8_t *out = cuf_grid_row (&dst, top) + x * L::step;
   CUF_UNROLL
-  for (int i = 0; i < ROWS; i++) {
-    if (top + i < part.height)
-      store_texel<L> (cuf_grid_row (&dst, top + i) + x * L::step, whole,
-          cuf_rect_contains (&part.content, x, top + i) ? results[i] : make_texel<L> (border));
+  for (int i = 0; i < CUF_SPARSE_ROWS; i++, out += dst.pitch) {
+    const uint32_t texel = cuf_rect_contains (&part.content, x, top + i) ? texels[i] : border;
+    if (i == 0 || top + i < part.height)
+      store_texel<L> (out, WHOLE, texel);
   }
 }
 
-CUF_KERNEL (cuf_resize_sparse, CufResizeJob, CUF_SPARSE_THREADS)
+template <typename Family, bool NEAREST>
+CUF_INLINE void
+resize_sparse_grid (const CufResizeJob &job, const CufResizePart &part, int grid)
 {
-  constexpr int ROWS = CUF_SPARSE_TILE_ROWS * CUF_SPARSE_TILE_WIDTH / CUF_SPARSE_THREADS;
-  int2 tile;
-  const CufResizePart &part = find_tile (job.parts, tile);
-  const int x = tile.x * CUF_SPARSE_TILE_WIDTH + threadIdx.x % CUF_SPARSE_TILE_WIDTH;
-  const int top = tile.y * CUF_SPARSE_TILE_ROWS + threadIdx.x / CUF_SPARSE_TILE_WIDTH * ROWS;
-  const bool nearest = part.sources[0].x.taps == 1 && part.sources[0].y.taps == 1;
+  const int2 place = place_tile (part);
+  const int x = place.x * CUF_SPARSE_THREADS + threadIdx.x, top = place.y * CUF_SPARSE_ROWS;
 
   if (x >= part.width)
     return;
-  for (int grid = part.first_grid; grid < part.first_grid + part.n_grids; grid++) {
-    with_layout (job.src[grid], [&] (auto layout) {
-      if (nearest)
-        resize_sparse_column<decltype (layout), true> (job, part, grid, x, top);
-      else
-        resize_sparse_column<decltype (layout), false> (job, part, grid, x, top);
-    });
-  }
+  with_family_layout<Family> (job.src[grid], [&] (auto layout) {
+    using L = decltype (layout);
+
+    if constexpr (L::channels == 1 || L::step == sizeof (Texel<L>)) {
+      if (has_whole_texels<L> (job.src[grid]) && has_whole_texels<L> (job.dst[grid]))
+        return resize_sparse_column<L, NEAREST, true> (job, part, grid, x, top);
+    }
+    resize_sparse_column<L, NEAREST, false> (job, part, grid, x, top);
+  });
 }
+
+template <typename Family, bool NEAREST>
+CUF_INLINE void
+resize_sparse (const CufResizeJob &job)
+{
+  /* With constant indices, the first grid's parameters cost no instructions. */
+  if (HAS_ONE_GRID<Family> ||
+      (blockIdx.x < job.parts[0].tiling.end_block && job.parts[0].n_grids == 1))
+    return resize_sparse_grid<Family, NEAREST> (job, job.parts[0], 0);
+
+  const CufResizePart &part = job.parts[job.n_parts - 1];
+#pragma unroll 1
+  for (int grid = part.first_grid; grid < part.first_grid + part.n_grids; grid++)
+    resize_sparse_grid<Family, NEAREST> (job, part, grid);
+}
+
+/* Few enough that a thread has the registers to start all its loads at once. */
+template <typename Family, bool NEAREST>
+constexpr int SPARSE_BLOCKS = NEAREST ? 16
+    : Family::channels > 2            ? 8
+                                      : 10;
+
+FAMILY_KERNELS (cuf_resize_nearest, resize_sparse, true, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
+FAMILY_KERNELS (cuf_resize_pairs, resize_sparse, false, CUF_SPARSE_THREADS, SPARSE_BLOCKS)

@@ -7,6 +7,7 @@
 static const struct {
   double radius, b, c;
 } filters[CUF_N_FILTERS] = {
+  [CUF_FILTER_NEAREST] = { .radius = 0.5 },
   [CUF_FILTER_BILINEAR] = { .radius = 1 },
   [CUF_FILTER_CATROM] = { 2, 0, 0.5 },
   [CUF_FILTER_MITCHELL] = { 2, 1.0 / 3, 1.0 / 3 },
@@ -49,51 +50,63 @@ weight_at (const Window *window, double distance)
   }
 }
 
+/* Input samples for each output sample. */
+static double
+find_reduction (const CufScaling *scaling)
+{
+  return (double) scaling->in_pixels * scaling->out.spacing /
+      ((double) scaling->out_pixels * scaling->in.spacing);
+}
+
 static Window
 make_window (const CufScaling *scaling)
 {
-  double reduction = (double) scaling->in_pixels * scaling->out.spacing /
-      ((double) scaling->out_pixels * scaling->in.spacing);
+  const double reduction = find_reduction (scaling);
   Window window = { .filter = scaling->filter };
 
   if (scaling->filter == CUF_FILTER_AREA) {
     window.stretch = reduction;
     window.reach = (reduction + 1) / 2;
   } else {
-    window.stretch = scaling->antialias ? fmax (reduction, 1) : 1;
+    window.stretch =
+        scaling->antialias && scaling->filter != CUF_FILTER_NEAREST ? fmax (reduction, 1) : 1;
     window.reach = filters[scaling->filter].radius * window.stretch;
   }
   return window;
 }
 
-/* An output's centre among the input's samples, as a fraction, so that the nearest is exact. */
-typedef struct {
-  int64_t numerator, denominator;
-} Centre;
-
-static Centre
+/* An output's centre among the input's samples. */
+static double
 find_centre (const CufScaling *scaling, int index)
 {
-  int64_t halves_from_edge = 2 * index * scaling->out.spacing + scaling->out.origin_halves + 1;
+  double halves_from_edge = 2.0 * index * scaling->out.spacing + scaling->out.origin_halves + 1;
 
-  return (Centre){
-    halves_from_edge * scaling->in_pixels -
-        (int64_t) (scaling->in.origin_halves + 1) * scaling->out_pixels,
-    (int64_t) 2 * scaling->out_pixels * scaling->in.spacing,
-  };
+  return (halves_from_edge * scaling->in_pixels -
+             (scaling->in.origin_halves + 1.0) * scaling->out_pixels) /
+      (2.0 * scaling->out_pixels * scaling->in.spacing);
+}
+
+/* A span starts at the first sample after its window's edge. Edges are fractions with denominators
+ * of at most 2^16, and rounding upwards adds less than 2^-17 to any, so the starts are exact. */
+static void
+place_spans (const CufScaling *scaling, const Window *window, CufResizeAxis *axis)
+{
+  const double start = find_centre (scaling, 0) - window->reach + 1;
+
+  axis->inputs = scaling->in.count;
+  axis->stride = (int64_t) ceil (ldexp (find_reduction (scaling), 32));
+  axis->origin = (int64_t) ceil (ldexp (start, 32)) + 1 - scaling->first * axis->stride;
 }
 
 static void
-fill_output (const CufScaling *scaling, const Window *window, Centre at, int bits, double *exact,
-    CufSpan *span, int32_t *weights, CufWeightBounds *bounds)
+fill_output (const CufScaling *scaling, const Window *window, double centre, int first, int bits,
+    double *exact, CufSpan *span, int32_t *weights, CufWeightBounds *bounds)
 {
-  const double centre = (double) at.numerator / (double) at.denominator, one = ldexp (1, bits);
-  const int first = cuf_max ((int) floor (centre - window->reach + 1e-9) + 1, 0);
+  const double one = ldexp (1, bits);
   const int last = cuf_min ((int) ceil (centre + window->reach - 1e-9) - 1, scaling->in.count - 1);
 
   if (first >= last) {
-    int nearest = (int) ((2 * at.numerator + at.denominator) / (2 * at.denominator));
-    *span = (CufSpan){ cuf_clamp (nearest, 0, scaling->in.count - 1), 1 };
+    *span = (CufSpan){ first, 1 };
     weights[0] = (int32_t) one;
     return;
   }
@@ -128,6 +141,7 @@ cuf_resize_add_weights (CufResizeTables *tables, const CufScaling *scaling, int 
   const size_t outputs = scaling->out.count;
   uint32_t exact;
 
+  place_spans (scaling, &window, axis);
   axis->taps = cuf_clamp ((int) ceil (2 * window.reach), 1, scaling->in.count);
   if (!cuf_resize_tables_add (tables, outputs * sizeof (CufSpan), &axis->spans) ||
       !cuf_resize_tables_add (tables, outputs * axis->taps * sizeof (int32_t), &axis->weights) ||
@@ -139,8 +153,9 @@ cuf_resize_add_weights (CufResizeTables *tables, const CufScaling *scaling, int 
   *bounds = (CufWeightBounds){ .gain = 1 };
   for (int i = 0; i < scaling->count; i++) {
     ptrdiff_t output = scaling->first + i;
-    fill_output (scaling, &window, find_centre (scaling, i), bits,
-        (double *) (tables->data + exact), &spans[output], &weights[output * axis->taps], bounds);
+    fill_output (scaling, &window, find_centre (scaling, i), cuf_resize_first_input (axis, output),
+        bits, (double *) (tables->data + exact), &spans[output], &weights[output * axis->taps],
+        bounds);
   }
   tables->size = exact;
   return true;

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Kernels are built for each family of input formats, so that none pays for another's registers
+ * and tests. A family goes by its widest layout. Where that has two channels, a format's grids may
+ * also have one. */
+#pragma once
+
+#include "kernels/device/texel.cuh"
+#include "kernels/resize/job.h"
+
+/* Whether the family's formats are a single grid. */
+template <typename Family>
+constexpr bool HAS_ONE_GRID = Family::channels > 2;
+
+/* Calls `body` with the Layout of a grid. */
+template <typename Family, typename Body>
+CUF_INLINE void
+with_family_layout (const CufGrid &grid, Body body)
+{
+  if constexpr (!HAS_ONE_GRID<Family>) {
+    if (grid.channels == 1)
+      return body (Layout < Family::sample_bytes, 1, Family::dense ? 1 : 2 > ());
+  }
+  body (Family ());
+}
+
+/* The column and row of this block's tile. A division would delay every load. */
+CUF_INLINE int2
+place_tile (const CufResizePart &part)
+{
+  const unsigned block = blockIdx.x - part.tiling.first_block;
+  const unsigned row = __umulhi (block + 1, part.per_column);
+
+  return make_int2 (block - row * part.tiling.columns, row);
+}
+
+using PlanesFamily = Layout<1, 2>;
+using DeepPlanesFamily = Layout<2, 2>;
+using Packed422Family = Layout<1, 2, 2>;
+using RgbFamily = Layout<1, 3>;
+using RgbaFamily = Layout<1, 4>;
+
+/* Defines a kernel for each family, which calls function<Family, variant>(). A multiprocessor must
+ * have the registers for blocks<Family, variant> of it. */
+#define FAMILY_KERNEL(name, Family, function, variant, threads, blocks) \
+  CUF_KERNEL (name, CufResizeJob, threads, blocks<Family, variant>) \
+  { \
+    function<Family, variant> (job); \
+  }
+#define FAMILY_KERNELS(name, ...) \
+  FAMILY_KERNEL (name##_planes, PlanesFamily, __VA_ARGS__) \
+  FAMILY_KERNEL (name##_deep_planes, DeepPlanesFamily, __VA_ARGS__) \
+  FAMILY_KERNEL (name##_422, Packed422Family, __VA_ARGS__) \
+  FAMILY_KERNEL (name##_rgb, RgbFamily, __VA_ARGS__) \
+  FAMILY_KERNEL (name##_rgba, RgbaFamily, __VA_ARGS__)

@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The first pass on tensor cores: a warp filters the columns of a strip of input into 16 rows of
+ * intermediates.
+ *
+ * Each group of four lanes takes a few pixels of the strip's width, and its lanes take the rows in
+ * turn. They load straight from global memory, several steps of 16 rows at once, and multiply by
+ * the band of weights a byte at a time, blind to channels. The results are sorted by channel on
+ * their way into shared memory. */
+#pragma once
+
+#include "kernels/resize/family.cuh"
+
+/* A lane's place in the operands of multiply_bytes(). */
+CUF_INLINE int
+lane_group ()
+{
+  return threadIdx.x % 32 / 4;
+}
+
+CUF_INLINE int
+lane_in_group ()
+{
+  return threadIdx.x % 4;
+}
+
+template <typename L>
+constexpr int LANE_WORDS = L::step == 3 ? 3 : 2;
+template <typename L>
+constexpr int LANE_PIXELS = 4 * LANE_WORDS<L> / L::step;
+/* The bytes among them that belong to the grid. */
+template <typename L>
+constexpr int LANE_BYTES = LANE_PIXELS<L> *L::channels *L::sample_bytes;
+
+/* A lane's pixels in every fourth row. To the right of the tile's input it reads the last pixels
+ * again, which costs less than a test. Their weights are 0. */
+template <typename L, bool ALIGNED>
+struct LaneReader {
+  static constexpr int WORDS = LANE_WORDS<L>;
+  const uint8_t *at;
+  int stride, last_turn;
+  int skew; /* from `at` to the first sample, the same in every fourth row */
+  int room; /* from `at` to the end of the row */
+
+  __device__ LaneReader (const CufGrid &grid, int x, int last_x, int top, int rows)
+  {
+    const int y = lane_in_group ();
+    const int left = min (x + lane_group () * LANE_PIXELS<L>, last_x & -LANE_PIXELS<L>);
+
+    at = cuf_grid_row (&grid, top + y) + unsigned (left * L::step);
+    skew = ALIGNED && L::dense ? 0 : uintptr_t (at) & 3;
+    at -= skew;
+    room = (grid.width - left) * L::step + skew - !L::dense;
+    stride = 4 * grid.pitch;
+    last_turn = (rows - 1 - y) >> 2;
+  }
+
+  __device__ Words<WORDS> load_row (bool wanted) const
+  {
+    if constexpr (ALIGNED && WORDS == 2) {
+      return wanted ? load_aligned<2> (at) : Words<2>{};
+    } else {
+      Words<WORDS + 1> raw = {};
+      Words<WORDS> words;
+
+      CUF_UNROLL
+      for (int i = 0; i < WORDS + !ALIGNED; i++) {
+        if (wanted & (i == 0 || 4 * i < room) & (i < WORDS || skew))
+          raw[i] = __ldg ((const uint32_t *) at + i);
+      }
+      CUF_UNROLL
+      for (int i = 0; i < WORDS; i++)
+        words[i] = ALIGNED ? raw[i] : __funnelshift_r (raw[i], raw[i + 1], 8 * skew);
+      return words;
+    }
+  }
+
+  /* Turns count up from 0, one for each call. */
+  __device__ Words<WORDS> load (int turn, bool may_be_past_end)
+  {
+    const Words<WORDS> words = load_row (!may_be_past_end || turn <= last_turn);
+
+    at += stride;
+    return words;
+  }
+
+  /* Byte j of the grid in each of four rows. */
+  __device__ uint32_t column (const Words<WORDS> (&rows)[4], int j) const
+  {
+    const int word = j / (L::dense ? 4 : 2);
+    const uint32_t pick = !L::dense ? 0x6240 + (ALIGNED ? skew * 0x1111 : 0)
+        : j % 4 < 2                 ? 0x5140
+                                    : 0x7362;
+
+    return __byte_perm (__byte_perm (rows[0][word], rows[1][word], pick),
+        __byte_perm (rows[2][word], rows[3][word], pick), j % 2 ? 0x7632 : 0x5410);
+  }
+};
+
+/* The weighted sums that fall to a lane: the bytes of two neighbouring groups, in two rows. */
+template <typename L>
+struct StripSums {
+  int sums[LANE_BYTES<L>][4];
+
+  /* The rounding starts in the sum of each sample's most significant byte. */
+  __device__ StripSums ()
+  {
+    CUF_UNROLL
+    for (int i = 0; i < 4 * LANE_BYTES<L>; i++)
+      sums[i / 4][i % 4] = L::sample_bytes == 1 || i / 4 % 2 ? 128 : 0;
+  }
+
+  __device__ int of_sample (int row, int x, int channel) const
+  {
+    const int j = (x % LANE_PIXELS<L> * L::channels + channel) * L::sample_bytes;
+    const int slot = 2 * row + x / LANE_PIXELS<L>;
+
+    if constexpr (L::sample_bytes == 2)
+      return sums[j + 1][slot] * 256 + sums[j][slot];
+    else
+      return sums[j][slot];
+  }
+};
+
+/* Adds STEPS steps from step `first`, with all their loads in flight together. The first FULL are
+ * known to lie within the tile's input. */
+template <int STEPS, int FULL, typename L, bool ALIGNED>
+CUF_INLINE void
+add_steps (
+    StripSums<L> &strip, LaneReader<L, ALIGNED> &reader, const uint4 *band, int first, CufBits bits)
+{
+  Words<LANE_WORDS<L>> rows[STEPS][4];
+  uint2 high_weights[STEPS + 1], low_weights[STEPS + 1];
+
+  CUF_UNROLL
+  for (int i = 0; i < 4 * STEPS; i++)
+    rows[i / 4][i % 4] = reader.load (4 * first + i, i / 4 >= FULL);
+  CUF_UNROLL
+  for (int step = 0; step < STEPS; step += 2) {
+    const uint4 high = __ldg (band + (first + step) * 32),
+                low = __ldg (band + (first + step + 1) * 32);
+
+    high_weights[step] = make_uint2 (high.x, high.y);
+    high_weights[step + 1] = make_uint2 (high.z, high.w);
+    low_weights[step] = make_uint2 (low.x, low.y);
+    low_weights[step + 1] = make_uint2 (low.z, low.w);
+  }
+
+  if constexpr (L::sample_bytes == 2) { /* Ten bits, to the top of their samples. */
+    CUF_UNROLL
+    for (int i = 0; i < 8 * STEPS; i++) {
+      uint32_t &word = rows[i / 8][i / 2 % 4][i % 2];
+      word = (word << (6 - bits.shift)) & 0xffc0ffc0;
+    }
+  }
+
+  CUF_UNROLL
+  for (int j = 0; j < LANE_BYTES<L>; j++) {
+    uint32_t columns[STEPS];
+    int high[4] = {};
+
+    CUF_UNROLL
+    for (int step = 0; step < STEPS; step++)
+      columns[step] = reader.column (rows[step], j);
+    multiply_steps<int8_t, uint8_t, STEPS> (high, high_weights, columns);
+    CUF_UNROLL
+    for (int i = 0; i < 4; i++)
+      strip.sums[j][i] += high[i] * 256;
+    multiply_steps<uint8_t, uint8_t, STEPS> (strip.sums[j], low_weights, columns);
+  }
+}
+
+/* A group's intermediates take two lines for each channel: high bytes, then low bytes. A line has
+ * four pixels of the group's top row, then the same of its bottom row, and so on, which are the
+ * second pass's operands. The groups' order keeps both passes free of bank conflicts. */
+CUF_INLINE uint8_t *
+group_middles (const CufResizeSource &source)
+{
+  const int place = 0x75643120 >> 4 * lane_group () & 7;
+
+  return shared_memory () + source.shared_middles + place * source.shared_pitch;
+}
+
+template <typename L>
+CUF_INLINE void
+store_middles (const StripSums<L> &strip, uint8_t *middles, int line)
+{
+  constexpr int PIXELS = 2 * LANE_PIXELS<L>;
+  constexpr uint32_t MIDDLE_BYTES = L::sample_bytes == 1 ? 0x5162 : 0x6273;
+
+  middles += lane_in_group () * PIXELS * 2;
+  CUF_UNROLL
+  for (int plane = 0; plane < 2 * L::channels; plane++, middles += line) {
+    const auto pair = [&] (int row, int x) {
+      return __byte_perm (strip.of_sample (row, x, plane / 2),
+          strip.of_sample (row, x + 1, plane / 2), MIDDLE_BYTES);
+    };
+    const auto quad = [&] (int row, int x) {
+      return __byte_perm (pair (row, x), pair (row, x + 2), plane % 2 ? 0x7632 : 0x5410);
+    };
+
+    if constexpr (PIXELS == 4) {
+      *(uint2 *) middles = make_uint2 (quad (0, 0), quad (1, 0));
+    } else {
+      CUF_UNROLL
+      for (int x = 0; x < PIXELS; x += 8)
+        *(uint4 *) (middles + 2 * x) =
+            make_uint4 (quad (0, x), quad (1, x), quad (0, x + 4), quad (1, x + 4));
+    }
+  }
+}
+
+constexpr int BAND_WARPS = CUF_BANDS_THREADS / 32;
+
+/* Filters one grid's strips for a tile. This warp starts with strip `turn`, which is left at its
+ * first strip of the next grid. STEPS is 0 where the band may have any number. */
+template <typename L, bool ALIGNED, int STEPS>
+CUF_INLINE void
+filter_strips (const CufResizeJob &job, const CufResizeSource &source, const CufGrid &grid,
+    int2 corner, uint8_t *middles, int &turn)
+{
+  constexpr int STRIP = 8 * LANE_PIXELS<L>;
+  const int left = cuf_resize_first_input (&source.x, corner.x) & -CUF_BANDS_TILE_ALIGNMENT;
+  const int top = cuf_resize_band_top (&source.y, corner.y);
+  const int width = min (source.x.tile_inputs, grid.width - left);
+  const int even_steps = ((STEPS ? STEPS : source.y.steps) + 1) & ~1;
+  const uint4 *band = (const uint4 *) (job.tables + source.y.bands) +
+      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * 32 + threadIdx.x % 32);
+
+#pragma unroll 1
+  for (; turn * STRIP < width; turn += BAND_WARPS) {
+    LaneReader<L, ALIGNED> reader (
+        grid, left + turn * STRIP, left + width - 1, top, source.y.tile_inputs);
+    StripSums<L> strip;
+
+    if constexpr (STEPS > 0) {
+      add_steps<STEPS, STEPS - 1> (strip, reader, band, 0, job.in_bits);
+    } else {
+      int step = 0;
+
+#pragma unroll 1
+      for (; ALIGNED && LANE_WORDS<L> == 2 && step + 4 <= even_steps; step += 4)
+        add_steps<4, 2> (strip, reader, band, step, job.in_bits);
+#pragma unroll 1
+      for (; step < even_steps; step += 2)
+        add_steps<2, 0> (strip, reader, band, step, job.in_bits);
+    }
+    store_middles (strip, middles + 2 * STRIP * turn, source.shared_line);
+  }
+  turn -= unsigned (width + STRIP - 1) / STRIP;
+}
+
+/* Calls filter_strips() in the form that suits the grid. */
+template <typename L, bool TALL>
+CUF_INLINE void
+filter_columns (const CufResizeJob &job, const CufResizeSource &source, const CufGrid &grid,
+    int2 corner, uint8_t *middles, int &turn)
+{
+  if constexpr (TALL) {
+    if (cuf_resize_lanes_are_aligned (&grid, L::step, L::dense))
+      filter_strips<L, true, 0> (job, source, grid, corner, middles, turn);
+    else
+      filter_strips<L, false, 0> (job, source, grid, corner, middles, turn);
+  } else if (source.y.steps == 1) {
+    filter_strips<L, true, 1> (job, source, grid, corner, middles, turn);
+  } else if (source.y.steps == 2) {
+    filter_strips<L, true, 2> (job, source, grid, corner, middles, turn);
+  } else if (source.y.steps == 3) {
+    filter_strips<L, true, 3> (job, source, grid, corner, middles, turn);
+  } else {
+    filter_strips<L, true, CUF_BANDS_SHORT_STEPS> (job, source, grid, corner, middles, turn);
+  }
+}
