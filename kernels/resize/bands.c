@@ -8,12 +8,14 @@ enum {
   MAX_SHARED_BYTES = 48 * 1024,
   /* Loads in flight need room in the L1 cache, which has what shared memory leaves. Six blocks of
    * the first size leave enough on the largest multiprocessors, and so do five of the second. */
-  SMALL_SHARED_BYTES = 31 * 1024,
+  SMALL_SHARED_BYTES = 63 * 512,
   LARGE_SHARED_BYTES = 38 * 1024,
   /* Beyond this many steps down the input, too few tiles would each take too long. */
   MAX_STEPS = 20,
   WARPS = CUF_BANDS_THREADS / 32,
   BAND_ALIGNMENT = 4, /* a lane reads the intermediates four at a time */
+  TILE_ALIGNMENT = 8, /* and loads up to eight pixels at once */
+  SECTOR_BYTES = 32,
   MIDDLE_BYTES = 2,
 };
 
@@ -63,7 +65,7 @@ column_bands (const CufResizePart *part, const CufResizeSource *source)
 static Pieces
 column_tiles (const CufResizePart *part, const CufResizeSource *source)
 {
-  return (Pieces){ &source->x, part->width, part->tile_width, CUF_BANDS_TILE_ALIGNMENT };
+  return (Pieces){ &source->x, part->width, part->tile_width, source->tile_alignment };
 }
 
 static void
@@ -152,12 +154,31 @@ strip_width (const CufGrid *grid)
   return 8 * cuf_resize_lane_bytes (grid->step) / grid->step;
 }
 
-/* The least pitch that is `remainder` past a multiple of `period`, to spread rows over the banks.
- */
+/* The least pitch that is `remainder` past a multiple of `period`, to spread rows over banks. */
 static int
 spread_pitch (int bytes, int remainder, int period)
 {
   return cuf_round_up (cuf_max (bytes - remainder, 0), period) + remainder;
+}
+
+/* Starts the tiles' inputs on whole sectors, unless that takes another strip. */
+static void
+measure_tiles (const CufResizePart *part, CufResizeSource *source, const CufResizeTables *tables,
+    const CufGrid *grid)
+{
+  const int strip = strip_width (grid);
+
+  source->tile_alignment = TILE_ALIGNMENT;
+  source->x.tile_inputs = longest_piece (tables, column_tiles (part, source));
+
+  Pieces on_sectors = column_tiles (part, source);
+  on_sectors.alignment = cuf_max (SECTOR_BYTES / (grid->step & -grid->step), TILE_ALIGNMENT);
+
+  const int inputs = longest_piece (tables, on_sectors);
+  if (inputs <= cuf_round_up (source->x.tile_inputs, strip)) {
+    source->tile_alignment = on_sectors.alignment;
+    source->x.tile_inputs = inputs;
+  }
 }
 
 /* Places a tile in shared memory. Returns its bytes, and the strips that it has to filter. */
@@ -173,7 +194,7 @@ lay_out_tile (const CufResizeJob *job, CufResizePart *part, const CufResizeTable
     CufResizeSource *source = &part->sources[i];
     const int strip = strip_width (&job->src[source->first_grid]);
 
-    source->x.tile_inputs = longest_piece (tables, column_tiles (part, source));
+    measure_tiles (part, source, tables, &job->src[source->first_grid]);
     *strips += cuf_div_up (source->x.tile_inputs, strip) * source->n_grids;
 
     /* A band may read past the end of a line of intermediates, with weights of 0, so what follows
@@ -214,12 +235,13 @@ estimate_time (
       CUF_BANDS_BLOCKS (steps > CUF_BANDS_SHORT_STEPS, job->src[0].channels));
   const double share = (double) count_samples (part) /
       ((double) count_samples (&job->parts[0]) + count_samples (&job->parts[1]));
-  const double waves = cuf_div_up (part->width, part->tile_width) *
-      cuf_div_up (part->height, CUF_BAND_ROWS) / (share * multiprocessors * blocks);
-  /* A lane finishes four samples of a band in the time of one, but mixes them one by one. */
-  const int finishing = part->direct ? 2 * cuf_div_up (bands * part->n_outputs, 4 * WARPS)
-                                     : part->n_outputs * cuf_div_up (bands, WARPS);
-  const int tile_time = 3 + cuf_div_up (strips, WARPS) * steps + finishing;
+  const double waves = cuf_div_up (part->content.width, part->tile_width) *
+      cuf_div_up (part->content.height, CUF_BAND_ROWS) / (share * multiprocessors * blocks);
+  /* In a round of the second pass a warp finishes up to four channels' bands, or mixes one band. */
+  const int together = part->direct ? CUF_MAX_CHANNELS / part->n_outputs : 1;
+  const double round_time = part->n_outputs * (part->direct ? 0.5 * together : 1);
+  const double tile_time =
+      3 + cuf_div_up (strips, WARPS) * steps + cuf_div_up (bands, together * WARPS) * round_time;
   const bool splits_sectors = part->tile_width * target->step % 32 != 0;
 
   /* A last wave that is partly empty runs faster, but not in proportion. */
@@ -228,7 +250,7 @@ estimate_time (
 
 static int
 choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
-    int multiprocessors)
+    int multiprocessors, int most_strips)
 {
   int best = CUF_BAND_COLUMNS;
   double best_time = INFINITY;
@@ -237,7 +259,7 @@ choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResize
     int strips;
     const int bytes = lay_out_tile (job, part, tables, width, &strips);
 
-    if (bytes > LARGE_SHARED_BYTES)
+    if (bytes > LARGE_SHARED_BYTES || strips > most_strips)
       break;
 
     const double time = estimate_time (job, part, bytes, strips, multiprocessors);
@@ -268,18 +290,23 @@ bool
 cuf_resize_plan_bands (
     CufResizeJob *job, CufResizeTables *tables, int multiprocessors, int *shared_bytes)
 {
+  int most_strips = INT32_MAX;
+
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     int strips;
 
     count_steps (part, tables);
-    const int width = choose_tile_width (job, part, tables, multiprocessors);
+    const int width = choose_tile_width (job, part, tables, multiprocessors, most_strips);
     *shared_bytes = cuf_max (*shared_bytes, lay_out_tile (job, part, tables, width, &strips));
+    /* The next part's tiles come last, where longer ones would leave the GPU half idle. */
+    most_strips = cuf_round_up (strips, WARPS);
     for (int i = 0; i < part->n_sources; i++) {
       if (!add_row_bands (tables, part, &part->sources[i]) ||
           !add_column_bands (tables, part, &part->sources[i]))
         return false;
     }
   }
+  /* Between the two sizes, a sixth block would take the cache's room. */
   if (*shared_bytes > SMALL_SHARED_BYTES)
     *shared_bytes = cuf_max (*shared_bytes, LARGE_SHARED_BYTES);
   return true;
@@ -295,6 +322,7 @@ cuf_resize_bands_are_short (const CufResizeJob *job)
 
       for (const CufGrid *grid = grids; grid < grids + source->n_grids; grid++) {
         if (source->y.steps > CUF_BANDS_SHORT_STEPS ||
+
             !cuf_resize_lanes_are_aligned (grid, grid->step, cuf_grid_is_dense (grid)))
           return false;
       }

@@ -23,7 +23,8 @@ with_family_layout (const CufGrid &grid, Body body)
   body (Family ());
 }
 
-/* The column and row of this block's tile. A division would delay every load. */
+/* The column and row of this block's tile. A division would delay every load, and this is exact
+ * while blocks times columns is at most 2^32. */
 CUF_INLINE int2
 place_tile (const CufResizePart &part)
 {

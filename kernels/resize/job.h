@@ -27,8 +27,7 @@ enum {
   CUF_BAND_STEP = 16,
   CUF_BAND_HEADER = 16, /* bytes before the fragments of a band of columns */
   CUF_BANDS_THREADS = 128,
-  CUF_BANDS_SHORT_STEPS = 4,    /* the most that a short kernel takes down the input */
-  CUF_BANDS_TILE_ALIGNMENT = 8, /* a lane loads up to this many pixels at once */
+  CUF_BANDS_SHORT_STEPS = 4, /* the most that a short kernel takes down the input */
 
   /* The kernels for at most two taps each way. A thread makes a column of a tile. */
   CUF_SPARSE_THREADS = 128,
@@ -66,7 +65,8 @@ typedef struct {
 typedef struct {
   CufResizeAxis x, y;
   uint8_t first_grid, n_grids, channels;
-  /* Where the tensor-core kernels keep a tile's intermediates and bands in shared memory. */
+  int32_t tile_alignment; /* of a tile's first column, in the tensor-core kernels */
+  /* Where they keep a tile's intermediates and bands in shared memory. */
   int32_t shared_middles, shared_line, shared_pitch, shared_bands;
 } CufResizeSource;
 
@@ -82,14 +82,14 @@ typedef struct {
   int32_t tile_width;
   int32_t width, height;
   CufRect content;
-  /* Their channels, in order, are the levels. */
-  CufResizeSource sources[2];
-  CufResizeOutput outputs[CUF_MAX_CHANNELS];
   uint8_t n_sources, n_outputs, first_grid, n_grids;
   bool direct;                         /* output i is level i, rounded */
   bool packed_bytes;                   /* and is channel i of one 8-bit grid */
   bool planar_bytes;                   /* or is all of the part's 8-bit grid i */
   int32_t shared_offset, shared_pitch; /* of the finished tiles */
+  CufResizeOutput outputs[CUF_MAX_CHANNELS];
+  /* Their channels, in order, are the levels. */
+  CufResizeSource sources[2];
   int32_t mix[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
   int64_t mix_offset[CUF_MAX_CHANNELS];
 } CufResizePart;

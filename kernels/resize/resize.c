@@ -86,7 +86,8 @@ choose_kernel (const Resize *self, const CufPicture *in, const CufPicture *out)
     return KERNEL_NEAREST;
   if (job->wide)
     return KERNEL_GENERAL;
-  /* Enlarging shares its taps among outputs, which the tensor cores make use of. */
+  /* Enlarging shares taps among outputs, which suits the tensor cores. A picture of two columns has
+   * two taps with any filter, even one that overshoots. */
   if (taps == 2 && content->width * content->height <= in->width * in->height && in->width > 2)
     return KERNEL_PAIRS;
   return cuf_resize_bands_fit (job, &self->tables) ? KERNEL_TALL_BANDS : KERNEL_GENERAL;

@@ -23,6 +23,13 @@ lane_in_group ()
   return threadIdx.x % 4;
 }
 
+/* The shuffle tells the compiler that the lanes agree, which saves registers and tests. */
+CUF_INLINE int
+warp_index ()
+{
+  return __shfl_sync (ALL_LANES, threadIdx.x / 32, 0);
+}
+
 template <typename L>
 constexpr int LANE_WORDS = L::step == 3 ? 3 : 2;
 template <typename L>
@@ -171,7 +178,7 @@ add_steps (
 
 /* A group's intermediates take two lines for each channel: high bytes, then low bytes. A line has
  * four pixels of the group's top row, then the same of its bottom row, and so on, which are the
- * second pass's operands. The groups' order keeps both passes free of bank conflicts. */
+ * second pass's operands. The groups' order avoids most bank conflicts. */
 CUF_INLINE uint8_t *
 group_middles (const CufResizeSource &source)
 {
@@ -219,7 +226,7 @@ filter_strips (const CufResizeJob &job, const CufResizeSource &source, const Cuf
     int2 corner, uint8_t *middles, int &turn)
 {
   constexpr int STRIP = 8 * LANE_PIXELS<L>;
-  const int left = cuf_resize_first_input (&source.x, corner.x) & -CUF_BANDS_TILE_ALIGNMENT;
+  const int left = cuf_resize_first_input (&source.x, corner.x) & -source.tile_alignment;
   const int top = cuf_resize_band_top (&source.y, corner.y);
   const int width = min (source.x.tile_inputs, grid.width - left);
   const int even_steps = ((STEPS ? STEPS : source.y.steps) + 1) & ~1;
