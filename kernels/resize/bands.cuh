@@ -153,11 +153,12 @@ resize_bands (const CufResizeJob &job)
     filter_tile_columns<Family, TALL> (job, part, tile);
   __syncthreads ();
 
-  /* With four channels a group of lanes holds a whole sector, and can skip the last step. */
-  if constexpr (Family::channels == 4) {
-    if (is_all_content (part, tile) && part.packed_bytes && tile.width % 2 == 0 &&
+  /* With three or four channels a group of lanes holds enough of a row to skip the last step. */
+  if constexpr (HAS_ONE_GRID<Family>) {
+    if (is_all_content (part, tile) && part.packed_bytes &&
+        tile.width % (Family::channels == 4 ? 2 : CUF_BAND_COLUMNS) == 0 &&
         rows_are_aligned (job.dst[0], 8))
-      return finish_bytes<4, PACKED_FRAME, TALL> (job, part, tile);
+      return finish_bytes<Family::channels, PACKED_FRAME, TALL> (job, part, tile);
   }
   if (!has_content)
     finish_border (job, part, tile);

@@ -91,6 +91,19 @@ finished_row (const CufResizePart &part, int grid, int y)
   return shared_memory () + part.shared_offset + (grid * CUF_BAND_ROWS + y) * part.shared_pitch;
 }
 
+/* A group's four runs of six bytes become three runs of eight, in its first three lanes. */
+CUF_INLINE uint2
+regroup_rgb (uint32_t first_four, uint32_t last_two)
+{
+  const uint32_t next_four = __shfl_down_sync (ALL_LANES, first_four, 1);
+  const uint32_t next_two = __shfl_down_sync (ALL_LANES, last_two, 1);
+  const uint32_t middle = __byte_perm (last_two, next_four, 0x5410);
+  const int shift = 16 * lane_in_group ();
+
+  return make_uint2 (__funnelshift_rc (first_four, middle, shift),
+      __funnelshift_rc (middle, __byte_perm (next_four, next_two, 0x5432), shift));
+}
+
 /* Bytes go to the finished tile of one grid or of one for each level, or straight to the frame. */
 enum Destination {
   PACKED_TILE,
@@ -134,6 +147,10 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
         const uint2 pixels = make_uint2 (pair (0, pair (1, 0)), pair (2, pair (3, 0)));
         if (TO != PACKED_FRAME || (x < tile.width && lane_group () + 8 * half < tile.height))
           *(uint2 *) out = pixels;
+      } else if constexpr (TO == PACKED_FRAME) {
+        const uint2 bytes = regroup_rgb (pair (0, pair (1, 0)), pair (2, 0));
+        if (lane_in_group () < 3 && lane_group () + 8 * half < tile.height)
+          *(uint2 *) (out + 2 * lane_in_group ()) = bytes;
       } else if constexpr (N == 2 && !PLANAR) {
         *(uint32_t *) out = pair (0, pair (1, 0));
       } else {

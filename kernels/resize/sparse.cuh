@@ -20,6 +20,19 @@ struct TapPair {
   }
 };
 
+/* Two neighbouring texels of bytes. Those of RGB have a byte of no meaning on top. */
+template <typename L>
+CUF_INLINE Words<2>
+load_neighbours (const uint8_t *at)
+{
+  if constexpr (L::step == 3) {
+    const Words<2> words = load_unaligned<2> (at, 6, 0);
+    return { { words[0], __funnelshift_r (words[0], words[1], 24) } };
+  } else {
+    return { { load_texel<L> (at, true), load_texel<L> (at + L::step, true) } };
+  }
+}
+
 /* Filters the pixel at `upper`, the one to its right, and those two at `lower`. */
 template <typename L, bool WHOLE>
 CUF_INLINE uint32_t
@@ -28,29 +41,29 @@ filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int acro
   const int shift = cuf_resize_middle_shift (false, bits.depth);
   int middles[2][L::channels], samples[L::channels];
 
-  CUF_UNROLL
-  for (int x = 0; x < 2; x++) {
-    if constexpr (WHOLE && L::sample_bytes == 1 && L::channels > 1) {
-      const uint32_t a = load_texel<L> (upper + x * L::step, true);
-      const uint32_t b = load_texel<L> (lower + x * L::step, true);
-      const uint32_t weights = down * 0xffff + NARROW_ONE;
+  if constexpr (L::sample_bytes == 1 && L::channels > 1 && (WHOLE || L::step == 3)) {
+    const Words<2> above = load_neighbours<L> (upper), below = load_neighbours<L> (lower);
+    const uint32_t weights = down << 16 | (NARROW_ONE - down);
 
-      CUF_UNROLL
-      for (int c = 0; c < L::channels; c += 2) {
-        const uint32_t bytes = __byte_perm (a, b, c ? 0x7362 : 0x5140);
-        middles[x][c] = dot2<false> (weights, bytes, 1 << (shift - 1)) >> shift;
-        middles[x][c + 1] = dot2<true> (weights, bytes, 1 << (shift - 1)) >> shift;
-      }
-    } else {
-      CUF_UNROLL
-      for (int c = 0; c < L::channels; c++) {
-        const auto code = [&] (const uint8_t *row) {
-          const int sample = __ldg ((const Sample<L> *) (row + x * L::step + c * L::channel_step));
-          return L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
-        };
-        middles[x][c] =
-            cuf_round_shift (code (upper) * (NARROW_ONE - down) + code (lower) * down, shift);
-      }
+    CUF_UNROLL
+    for (int i = 0; i < 2 * L::channels; i++) {
+      const int x = i % 2, c = i / 2, half = 1 << (shift - 1);
+      const uint32_t bytes = __byte_perm (above[x], below[x], c < 2 ? 0x5140 : 0x7362);
+
+      middles[x][c] =
+          (c % 2 ? dot2<true> (weights, bytes, half) : dot2<false> (weights, bytes, half)) >> shift;
+    }
+  } else {
+    CUF_UNROLL
+    for (int i = 0; i < 2 * L::channels; i++) {
+      const int x = i % 2, c = i / 2;
+      const auto code = [&] (const uint8_t *row) {
+        const int sample = __ldg ((const Sample<L> *) (row + x * L::step + c * L::channel_step));
+        return L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
+      };
+
+      middles[x][c] =
+          cuf_round_shift (code (upper) * (NARROW_ONE - down) + code (lower) * down, shift);
     }
   }
   CUF_UNROLL
