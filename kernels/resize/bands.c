@@ -83,12 +83,13 @@ count_steps (CufResizePart *part, const CufResizeTables *tables)
   }
 }
 
-/* A band of rows is the A operand of multiply_steps(), in pairs of steps: every lane's high bytes
- * for both, then their low bytes. Lane t of a group weighs the input rows t, t + 4 and so on. */
+/* A band of rows is the A operand of multiply_steps(): for each step, every lane's high bytes, then
+ * their low bytes. Lane t of a group weighs the input rows t, t + 4 and so on. The tall kernels
+ * take steps in pairs, so an odd number is followed by one of zeros. */
 static bool
 add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
 {
-  const ptrdiff_t lane_bytes = 16, step_bytes = 32 * lane_bytes;
+  const ptrdiff_t lane_bytes = 8, step_bytes = 2 * 32 * lane_bytes;
   const ptrdiff_t band_bytes = cuf_round_up (source->y.steps, 2) * step_bytes;
   CufResizeAxis *axis = &source->y;
 
@@ -105,11 +106,10 @@ add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSour
 
     for (int tap = 0; tap < span.count; tap++) {
       const size_t k = span.first + tap - start, step = k / CUF_BAND_STEP;
-      uint8_t *high =
-          group + step / 2 * 2 * step_bytes + k % 4 * lane_bytes + step % 2 * 8 + k / 4 % 4;
+      uint8_t *high = group + step * step_bytes + k % 4 * lane_bytes + k / 4 % 4;
 
       high[0] = (uint8_t) (weights[tap] >> 8);
-      high[step_bytes] = (uint8_t) weights[tap];
+      high[step_bytes / 2] = (uint8_t) weights[tap];
     }
   }
   return true;

@@ -90,7 +90,9 @@ resize_sparse_column (const CufResizeJob &job, const CufResizePart &part, int gr
     CUF_UNROLL
     for (int i = 0; i < CUF_SPARSE_ROWS; i++) {
       const int y = cuf_resize_first_input (&source.y, top + i);
-      texels[i] = load_texel<L> (column + ptrdiff_t (y) * src.pitch, WHOLE);
+      const uint8_t *at = column + ptrdiff_t (y) * src.pitch;
+
+      texels[i] = L::step == 3 ? load_unaligned<1> (at, 3, 0)[0] : load_texel<L> (at, WHOLE);
       if (L::sample_bytes == 2)
         texels[i] &= (cuf_bits_max (bits) << bits.shift) * 0x10001u;
     }

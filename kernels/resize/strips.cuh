@@ -133,23 +133,18 @@ struct StripSums {
 template <int STEPS, int FULL, typename L, bool ALIGNED>
 CUF_INLINE void
 add_steps (
-    StripSums<L> &strip, LaneReader<L, ALIGNED> &reader, const uint4 *band, int first, CufBits bits)
+    StripSums<L> &strip, LaneReader<L, ALIGNED> &reader, const uint2 *band, int first, CufBits bits)
 {
   Words<LANE_WORDS<L>> rows[STEPS][4];
-  uint2 high_weights[STEPS + 1], low_weights[STEPS + 1];
+  uint2 high_weights[STEPS], low_weights[STEPS];
 
   CUF_UNROLL
   for (int i = 0; i < 4 * STEPS; i++)
     rows[i / 4][i % 4] = reader.load (4 * first + i, i / 4 >= FULL);
   CUF_UNROLL
-  for (int step = 0; step < STEPS; step += 2) {
-    const uint4 high = __ldg (band + (first + step) * 32),
-                low = __ldg (band + (first + step + 1) * 32);
-
-    high_weights[step] = make_uint2 (high.x, high.y);
-    high_weights[step + 1] = make_uint2 (high.z, high.w);
-    low_weights[step] = make_uint2 (low.x, low.y);
-    low_weights[step + 1] = make_uint2 (low.z, low.w);
+  for (int step = 0; step < STEPS; step++) {
+    high_weights[step] = __ldg (band + (first + step) * 64);
+    low_weights[step] = __ldg (band + (first + step) * 64 + 32);
   }
 
   if constexpr (L::sample_bytes == 2) { /* Ten bits, to the top of their samples. */
@@ -230,8 +225,8 @@ filter_strips (const CufResizeJob &job, const CufResizeSource &source, const Cuf
   const int top = cuf_resize_band_top (&source.y, corner.y);
   const int width = min (source.x.tile_inputs, grid.width - left);
   const int even_steps = ((STEPS ? STEPS : source.y.steps) + 1) & ~1;
-  const uint4 *band = (const uint4 *) (job.tables + source.y.bands) +
-      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * 32 + threadIdx.x % 32);
+  const uint2 *band = (const uint2 *) (job.tables + source.y.bands) +
+      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * 64 + threadIdx.x % 32);
 
 #pragma unroll 1
   for (; turn * STRIP < width; turn += BAND_WARPS) {
