@@ -162,11 +162,15 @@ resize_sparse (const CufResizeJob &job)
     resize_sparse_grid<Family, NEAREST> (job, part, grid);
 }
 
-/* Few enough that a thread has the registers to start all its loads at once. */
+/* Few enough that a thread has the registers to start all its loads at once. Not every
+ * multiprocessor holds more than eight. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
 template <typename Family, bool NEAREST>
-constexpr int SPARSE_BLOCKS = NEAREST ? 16
-    : Family::channels > 2            ? 8
-                                      : 10;
+constexpr int SPARSE_BLOCKS = NEAREST ? 16 : (HAS_ONE_GRID<Family> ? 8 : 10);
+#else
+template <typename Family, bool NEAREST>
+constexpr int SPARSE_BLOCKS = 8;
+#endif
 
 FAMILY_KERNELS (cuf_resize_nearest, resize_sparse, true, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
 FAMILY_KERNELS (cuf_resize_pairs, resize_sparse, false, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
