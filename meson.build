@@ -33,5 +33,5 @@ add_project_arguments(
 
 subdir('common')
 subdir('kernels')
-#subdir('gst')
+subdir('gst')
 subdir('tests')

@@ -7,7 +7,7 @@
 
 /* How many frames a caller may have queued before changing a table could make it wait. */
 enum {
-  CUF_FRAMES_IN_FLIGHT = 4
+  CUF_FRAMES_IN_FLIGHT = 8
 };
 
 /* Starts zeroed. Lies where the stream's work runs: on the device or on the host. */

@@ -1,9 +1,58 @@
+test_deps = [gst_dep, gst_video_dep, gst_analytics_dep]
+foreach name : ['check', 'app', 'controller']
+  test_deps += dependency('gstreamer-@0@-1.0'.format(name), required: get_option('tests'))
+  if not test_deps[-1].found()
+    subdir_done()
+  endif
+endforeach
+
 device_dep = declare_dependency(sources: files('support/device.c'), dependencies: kernels_dep)
 
-kernel_harness = executable(
-  'kernel-harness',
-  files('kernels/canny.c', 'kernels/color.c', 'kernels/compare.c', 'kernels/frame.c',
-    'kernels/main.c', 'kernels/mirror.c', 'kernels/resize.c', 'kernels/warp.c'),
-  dependencies: device_dep,
+test(
+  'kernels',
+  executable(
+    'kernel-harness',
+    files('kernels/canny.c', 'kernels/color.c', 'kernels/compare.c', 'kernels/frame.c',
+      'kernels/main.c', 'kernels/mirror.c', 'kernels/resize.c', 'kernels/warp.c'),
+    dependencies: device_dep,
+  ),
+  protocol: 'tap',
+  suite: 'kernels',
+  timeout: 1200,
 )
+
+# Each suite of pipelines runs on each of these. `gpu` says that it was skipped where there is none.
+test_environment = {
+  'GST_PLUGIN_PATH_1_0': plugin_dir,
+  'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+  'CUDAFILTERS_TEST_EXAMPLES': meson.project_build_root() / 'docs' / 'examples',
+}
+backends = {'cpu': test_environment + {'CUDAFILTERS_BACKEND': 'cpu'}}
+if have_cuda
+  subdir('sim')
+  test_environment += {'CUDAFILTERS_TEST_SIMULATED_DRIVER': simulated_driver_dir}
+  backends = {
+    'cpu': test_environment + {'CUDAFILTERS_BACKEND': 'cpu'},
+    'gpu': test_environment + {'CUDAFILTERS_BACKEND': 'cuda'},
+  }
+  foreach mode : ['lazy', 'eager']
+    backends += {
+      'sim-' + mode: backends['gpu'] + {'CUDA_SIM_MODE': mode, 'LD_LIBRARY_PATH': simulated_driver_dir},
+    }
+  endforeach
+endif
+
+subdir('check')
 subdir('bench')
+
+python = find_program('/usr/bin/python3', 'python3')
+foreach backend : have_cuda ? ['cpu', 'gpu'] : ['cpu']
+  test(
+    'pipelines',
+    python,
+    args: ['-m', 'pytest', '-q', '-rsf', '-p', 'no:cacheprovider', meson.current_source_dir() / 'pipelines'],
+    env: backends[backend],
+    suite: [backend, 'python'],
+    timeout: 1800,
+  )
+endforeach

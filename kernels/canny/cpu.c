@@ -187,6 +187,18 @@ classify (const CufCannyJob *job, const CufGrid *map, void *scratch)
   }
 }
 
+#ifdef __x86_64__
+/* The baseline instruction set cannot multiply 32-bit lanes. */
+__attribute__ ((target ("avx2"), flatten)) static void
+classify_with_avx2 (const CufCannyJob *job, const CufGrid *map, void *scratch)
+{
+  classify (job, map, scratch);
+}
+#define CLASSIFY (__builtin_cpu_supports ("avx2") ? classify_with_avx2 : classify)
+#else
+#define CLASSIFY classify
+#endif
+
 /* Walks depth first through every weak pixel that `at` is connected to. */
 static void
 flood (uint8_t *at, ptrdiff_t pitch)
@@ -211,6 +223,22 @@ flood (uint8_t *at, ptrdiff_t pitch)
     } else {
       at += neighbours[*at - EDGE];
     }
+  }
+}
+
+/* The commonest case, in a loop that vectorises. */
+static void
+paint_plain_luma (const CufCannyPaint *paint, const CufGrid *map)
+{
+  const uint8_t on = (uint8_t) paint->on[0][0], off = (uint8_t) paint->off[0][0];
+  const int width = map->width;
+
+  for (int y = 0; y < map->height; y++) {
+    const uint8_t *restrict states = cuf_grid_row (map, y);
+    uint8_t *restrict out = cuf_grid_row (&paint->dst[0], y);
+
+    for (int x = 0; x < width; x++)
+      out[x] = states[x] > WEAK ? on : off;
   }
 }
 
@@ -243,11 +271,14 @@ cuf_canny_cpu (const CufCannyPaintJob *job, void *scratch)
   };
 
   memset (framed, NONE, size);
-  classify (&job->canny, &map, scratch);
+  CLASSIFY (&job->canny, &map, scratch);
   for (uint8_t *at = framed; (at = memchr (at, STRONG, framed + size - at)); at++)
     flood (at, map.pitch);
 
-  paint_grid (&job->paint, 0, &map, 0, 0);
+  if (job->paint.dst[0].step == 1 && !job->paint.picture_on && !job->paint.picture_off)
+    paint_plain_luma (&job->paint, &map);
+  else
+    paint_grid (&job->paint, 0, &map, 0, 0);
   for (int grid = 1; grid < job->paint.n_grids; grid++)
     paint_grid (&job->paint, grid, &map, job->paint.sub_x, job->paint.sub_y);
 }

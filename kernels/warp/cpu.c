@@ -66,6 +66,64 @@ sample_row (const CufWarpPart *part, CufSampleMethod method, const CufPosition *
     sample_row_as (part, method, 1, part->dst.channels, positions, count, out);
 }
 
+/* Whether a pixel's bilinear taps need no border rule. */
+static bool
+is_inside (const CufGrid *grid, CufPosition at)
+{
+  return at.x >= 0 && at.y >= 0 && at.x < grid->width - 1 && at.y < grid->height - 1;
+}
+
+/* The commonest row: bilinear, 8-bit and inside the picture. Its sums fit 32 bits. */
+static void
+sample_plain_row (const CufGrid *src, const CufPosition *positions, int count, uint8_t *out)
+{
+  const ptrdiff_t step = src->step, pitch = src->pitch;
+
+  for (int c = 0; c < src->channels; c++) {
+    const uint8_t *restrict corner = cuf_grid_at (src, 0, 0, c);
+    uint8_t *restrict at = out + c * src->channel_step;
+
+    for (const CufPosition *p = positions; p < positions + count; p++, at += step) {
+      const uint8_t *taps = corner + p->y * pitch + p->x * step;
+      const uint32_t upper = taps[0] * CUF_ONE_PIXEL + (taps[step] - taps[0]) * p->fraction_x;
+      const uint32_t lower =
+          taps[pitch] * CUF_ONE_PIXEL + (taps[pitch + step] - taps[pitch]) * p->fraction_x;
+
+      *at = (uint8_t) ((upper * CUF_ONE_PIXEL + (lower - upper) * p->fraction_y +
+                           CUF_ONE_PIXEL * CUF_ONE_PIXEL / 2) >>
+          2 * CUF_FRACTION_BITS);
+    }
+  }
+}
+
+static bool
+is_plain_row (const CufWarpJob *job, const CufGrid *src, const CufPosition *positions, int count)
+{
+  /* Along a straight line, the two ends speak for all. */
+  const int stride = job->route == CUF_WARP_AFFINE ? cuf_max (count - 1, 1) : 1;
+  bool plain = job->method == CUF_SAMPLE_BILINEAR && src->sample_bytes == 1;
+
+  for (int x = 0; plain && x < count; x += stride)
+    plain = is_inside (src, positions[x]);
+  return plain;
+}
+
+/* Whether both ends of a straight row, and so all its taps, lie beyond one side of the picture. */
+static bool
+is_border_row (const CufWarpJob *job, const CufSource *source, CufPosition a, CufPosition b)
+{
+  return job->route == CUF_WARP_AFFINE && source->border_mode == CUF_BORDER_CONSTANT &&
+      (cuf_max (a.x, b.x) < -2 || cuf_max (a.y, b.y) < -2 ||
+          cuf_min (a.x, b.x) > source->grid.width || cuf_min (a.y, b.y) > source->grid.height);
+}
+
+static void
+fill_row (CufSource source, int count, uint8_t *out)
+{
+  for (int x = 0; x < count; x++, out += source.grid.step)
+    cuf_store_border (&source, source.grid.sample_bytes, out);
+}
+
 static void
 warp_cell (const CufWarpJob *job, const CufWarpPart *part, int index)
 {
@@ -81,7 +139,11 @@ warp_cell (const CufWarpJob *job, const CufWarpPart *part, int index)
       continue;
     }
     find_row (job->route, part, index, rect, y, positions);
-    if (job->method == CUF_SAMPLE_NEAREST)
+    if (is_plain_row (job, &part->source.grid, positions, rect.width))
+      sample_plain_row (&part->source.grid, positions, rect.width, out);
+    else if (is_border_row (job, &part->source, positions[0], positions[rect.width - 1]))
+      fill_row (part->source, rect.width, out);
+    else if (job->method == CUF_SAMPLE_NEAREST)
       sample_row (part, CUF_SAMPLE_NEAREST, positions, rect.width, out);
     else if (job->method == CUF_SAMPLE_BILINEAR)
       sample_row (part, CUF_SAMPLE_BILINEAR, positions, rect.width, out);

@@ -1,3 +1,14 @@
+executable('pipeline-bench', files('endpoints.c', 'pipelines.c'), dependencies: [device_dep, gst_base_dep, gst_video_dep])
+
+soak = executable('soak', 'soak.c', dependencies: [device_dep, test_deps])
+foreach backend, environment : backends
+  test('soak', soak, args: '1600', env: environment, suite: backend, timeout: 600)
+endforeach
+
+if not have_cuda
+  subdir_done()
+endif
+
 npp_root = get_option('npp') != '' ? get_option('npp') : cuda_root
 npp_dirs = [npp_root / 'lib', npp_root / 'lib64', cuda_root / 'lib64']
 npp_deps = []

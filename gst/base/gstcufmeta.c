@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/base/gstcufmeta.h"
+
+#if HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+typedef struct {
+  GstBuffer *input, *output;
+  const GstCufMetaChange *change;
+} Copy;
+
+static gboolean
+transform_meta (const Copy *copy, GstMeta *meta, GQuark type, gpointer data)
+{
+  return meta->info->transform_func &&
+      meta->info->transform_func (copy->output, meta, copy->input, type, data);
+}
+
+static gboolean
+copy_meta (const Copy *copy, GstMeta *meta)
+{
+  return transform_meta (
+      copy, meta, g_quark_from_static_string ("gst-copy"), &(GstMetaTransformCopy){ FALSE, 0, -1 });
+}
+
+static void
+move_region (const Copy *copy, const GstVideoRegionOfInterestMeta *region)
+{
+  const CufRect box = { (gint) MIN (region->x, G_MAXINT), (gint) MIN (region->y, G_MAXINT),
+    (gint) MIN (region->w, G_MAXINT), (gint) MIN (region->h, G_MAXINT) };
+  CufRect to;
+
+  if (!gst_cuf_geometry_move_box (copy->change->geometry, box, &to))
+    return;
+
+  GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id (
+      copy->output, region->roi_type, to.x, to.y, to.width, to.height);
+  moved->id = region->id;
+  moved->parent_id = region->parent_id;
+  for (const GList *param = region->params; param; param = param->next)
+    gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (param->data));
+}
+
+#if HAVE_ANALYTICS
+/* A detection's x, y, width and height. No function sets them, so this finds them in its data,
+ * after the label. NULL if they are not there, as for a box that is turned. */
+static CufRect *
+find_box (GstAnalyticsMtd *detection)
+{
+  CufRect *stored = (CufRect *) ((GQuark *) gst_analytics_relation_meta_get_mtd_data (
+                                     detection->meta, detection->id) +
+              1),
+          box;
+  gfloat confidence;
+
+  return gst_analytics_od_mtd_get_location (
+             detection, &box.x, &box.y, &box.width, &box.height, &confidence) &&
+          memcmp (&box, stored, sizeof box) == 0
+      ? stored
+      : NULL;
+}
+
+static gboolean
+has_only_upright_boxes (GstAnalyticsRelationMeta *meta)
+{
+  GstAnalyticsMtd entry;
+
+  for (gpointer state = NULL;
+       gst_analytics_relation_meta_iterate (meta, &state, GST_ANALYTICS_MTD_TYPE_ANY, &entry);) {
+    const GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type (&entry);
+    if (type == gst_analytics_od_mtd_get_mtd_type ()
+            ? !find_box (&entry)
+            : type != gst_analytics_cls_mtd_get_mtd_type () &&
+                type != gst_analytics_tracking_mtd_get_mtd_type ())
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Entries refer to each other, so one that leaves the picture stays, with an empty box. */
+static gboolean
+move_detections (const Copy *copy, GstMeta *meta)
+{
+  GstAnalyticsMtd entry;
+
+  if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE ||
+      gst_buffer_get_analytics_relation_meta (copy->output) ||
+      !has_only_upright_boxes ((GstAnalyticsRelationMeta *) meta) || !copy_meta (copy, meta))
+    return FALSE;
+
+  GstAnalyticsRelationMeta *moved = gst_buffer_get_analytics_relation_meta (copy->output);
+  for (gpointer state = NULL; moved &&
+       gst_analytics_relation_meta_iterate (
+           moved, &state, gst_analytics_od_mtd_get_mtd_type (), &entry);) {
+    CufRect *box = find_box (&entry);
+    if (box && !gst_cuf_geometry_move_box (copy->change->geometry, *box, box))
+      *box = (CufRect){ 0 };
+  }
+  return TRUE;
+}
+#else
+static gboolean
+move_detections (const Copy *copy, GstMeta *meta)
+{
+  return FALSE;
+}
+#endif
+
+/* Hands the geometry to the meta's own transform, where GStreamer has a way to say it. */
+static void
+move_meta (const Copy *copy, GstMeta *meta, gboolean has_size)
+{
+  const GstVideoInfo *in = copy->change->in, *out = copy->change->out;
+  const CufMatrix unscale =
+      cuf_matrix_scaling ((gdouble) in->width / out->width, (gdouble) in->height / out->height);
+  CufMatrix matrix;
+
+  if (!gst_cuf_geometry_matrix (copy->change->geometry, &matrix))
+    return;
+  if (cuf_matrix_is_identity (cuf_matrix_then (matrix, unscale))) {
+    if (has_size && (in->width != out->width || in->height != out->height))
+      transform_meta (copy, meta, gst_video_meta_transform_scale_get_quark (),
+          &(GstVideoMetaTransform){ (GstVideoInfo *) in, (GstVideoInfo *) out });
+    else
+      copy_meta (copy, meta);
+    return;
+  }
+
+#if GST_CHECK_VERSION(1, 28, 0)
+  GstVideoMetaTransformMatrix transform = { in, { 0, 0, in->width, in->height }, out,
+    { 0, 0, out->width, out->height } };
+  for (gint i = 0; i < 9; i++)
+    transform.matrix[i / 3][i % 3] = (gfloat) matrix.m[i / 3][i % 3];
+  transform_meta (copy, meta, gst_video_meta_transform_matrix_get_quark (), &transform);
+#endif
+}
+
+static void
+copy_by_tags (const Copy *copy, GstMeta *meta)
+{
+  const GstCufMetaChange *change = copy->change;
+  const gboolean keeps_colors = !change->changes_colors &&
+      change->in->finfo == change->out->finfo &&
+      gst_video_colorimetry_is_equal (&change->in->colorimetry, &change->out->colorimetry);
+  gboolean has_size = FALSE, has_orientation = FALSE;
+
+  for (const gchar *const *tag = gst_meta_api_type_get_tags (meta->info->api); tag && *tag; tag++) {
+    if (g_str_equal (*tag, GST_META_TAG_VIDEO_SIZE_STR))
+      has_size = TRUE;
+    else if (g_str_equal (*tag, GST_META_TAG_VIDEO_ORIENTATION_STR))
+      has_orientation = TRUE;
+    else if (g_str_equal (*tag, GST_META_TAG_VIDEO_COLORSPACE_STR)
+            ? !keeps_colors
+            : !g_str_equal (*tag, GST_META_TAG_VIDEO_STR))
+      return;
+  }
+  if (has_size || has_orientation)
+    move_meta (copy, meta, has_size);
+  else
+    copy_meta (copy, meta);
+}
+
+void
+gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange *change)
+{
+  const Copy copy = { input, output, change };
+  gpointer state = NULL;
+
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (input, &state));) {
+    const GType api = meta->info->api;
+
+    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+      move_region (&copy, (GstVideoRegionOfInterestMeta *) meta);
+    /* A parent buffer would keep a frame of the source's pool that the output does not use. */
+    else if (api != GST_VIDEO_CROP_META_API_TYPE && api != GST_PARENT_BUFFER_META_API_TYPE &&
+        !move_detections (&copy, meta))
+      copy_by_tags (&copy, meta);
+  }
+}

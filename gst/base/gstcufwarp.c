@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/base/gstcufwarp.h"
+
+#include "kernels/warp/warp.h"
+
+#define FIELD(name) G_STRUCT_OFFSET (GstCufWarpSettings, name)
+
+G_DEFINE_ABSTRACT_TYPE (GstCufWarp, gst_cuf_warp, GST_TYPE_CUF_FILTER)
+
+static GST_CUF_DEFINE_ENUM (method_get_type, "GstCufWarpMethod",
+    { CUF_SAMPLE_NEAREST, "Nearest neighbour", "nearest-neighbour" },
+    { CUF_SAMPLE_BILINEAR, "Bilinear", "bilinear" },
+    { CUF_SAMPLE_CATROM, "Catmull-Rom bicubic", "catrom" });
+
+static GST_CUF_DEFINE_ENUM (border_mode_get_type, "GstCufBorderMode",
+    { CUF_BORDER_CONSTANT, "The border colour", "constant" },
+    { CUF_BORDER_REPLICATE, "aaa|abcd|ddd", "replicate" },
+    { CUF_BORDER_REFLECT, "cba|abcd|dcb", "reflect" }, { CUF_BORDER_WRAP, "bcd|abcd|abc", "wrap" },
+    { CUF_BORDER_REFLECT_101, "dcb|abcd|cba", "reflect101" });
+
+static gboolean
+make_map (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufWarpMap *map,
+    GstCufComplaint *complaint)
+{
+  map->map = (CufMap){ .matrix = cuf_matrix_identity () };
+  map->natural_width = in->picture.width;
+  map->natural_height = in->picture.height;
+  return GST_CUF_WARP_GET_CLASS (filter)->make_map (
+      GST_CUF_WARP (filter), settings, in, map, complaint);
+}
+
+static gboolean
+shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufShape *shape,
+    GstCufComplaint *complaint)
+{
+  const GstCufWarpSettings *settings = data;
+  GstCufWarpMap map = { .width = settings->width, .height = settings->height };
+
+  shape->width = settings->width;
+  shape->height = settings->height;
+  if (!in)
+    return TRUE;
+  if (!make_map (filter, settings, in, &map, complaint))
+    return FALSE;
+
+  g_bytes_unref (map.field);
+  shape->natural_width = shape->width ? shape->width : map.natural_width;
+  shape->natural_height = shape->height ? shape->height : map.natural_height;
+  if (map.needs_natural_size) {
+    shape->width = shape->natural_width;
+    shape->height = shape->natural_height;
+  }
+  return TRUE;
+}
+
+static gboolean
+plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const GstCufVideo *out,
+    CufOp *op, GstCufPlan *plan, CufError *error)
+{
+  const GstCufWarpSettings *settings = data;
+  GstCufWarpMap map = { .width = out->picture.width, .height = out->picture.height };
+  GstCufComplaint complaint = { 0 };
+
+  if (!make_map (filter, settings, in, &map, &complaint))
+    return cuf_invalid (error, "%s", complaint.error.message);
+
+  const CufWarpParams params = { map.map, settings->method, settings->border_mode,
+    settings->border_color, settings->antialias };
+  plan->map = map.map;
+  plan->field = map.field;
+  plan->idle = map.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (map.map.matrix);
+  return cuf_warp_plan (op, &params, &in->picture, &out->picture, error);
+}
+
+static void
+gst_cuf_warp_class_init (GstCufWarpClass *klass)
+{
+  GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
+
+  filter_class->op_class = &cuf_warp_class;
+  filter_class->size_rule = GST_CUF_SIZE_CANVAS;
+  filter_class->shape = shape;
+  filter_class->plan = plan;
+
+  gst_cuf_filter_class_add (filter_class, FIELD (method),
+      g_param_spec_enum ("method", "Method", "How to sample between pixels", method_get_type (),
+          CUF_SAMPLE_BILINEAR, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (border_mode),
+      g_param_spec_enum ("border-mode", "Border mode",
+          "What lies outside the picture, as in OpenCV", border_mode_get_type (),
+          CUF_BORDER_CONSTANT, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (border_color),
+      g_param_spec_uint ("border-color", "Border colour",
+          "The colour of a constant border, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000,
+          GST_CUF_PARAM));
+}
+
+static void
+gst_cuf_warp_init (GstCufWarp *self)
+{
+}
+
+void
+gst_cuf_warp_class_add_size (GstCufWarpClass *klass)
+{
+  gst_cuf_filter_class_add (&klass->parent_class, FIELD (width),
+      g_param_spec_int ("width", "Width",
+          "The width of the canvas (0 = the input's, unless downstream fixes another)", 0,
+          CUF_MAX_SIZE, 0, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (&klass->parent_class, FIELD (height),
+      g_param_spec_int ("height", "Height",
+          "The height of the canvas (0 = the input's, unless downstream fixes another)", 0,
+          CUF_MAX_SIZE, 0, GST_CUF_PARAM));
+}
+
+void
+gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass)
+{
+  gst_cuf_filter_class_add (&klass->parent_class, FIELD (antialias),
+      g_param_spec_boolean ("antialias", "Antialias",
+          "Filter over each output pixel's whole footprint where the picture shrinks", FALSE,
+          GST_CUF_PARAM));
+}
+
+void
+gst_cuf_warp_class_add_text (GstCufWarpClass *klass, gsize offset, const gchar *name,
+    const gchar *nick, const gchar *blurb, GstCufParse parse)
+{
+  gst_cuf_filter_class_add (&klass->parent_class, offset,
+      g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
+      ->parse = parse;
+}
+
+GBytes *
+gst_cuf_parse_matrix (const gchar *text, const gint *counts, CufError *error)
+{
+  CufMatrix matrix = cuf_matrix_identity (), inverse;
+  GstCufNumbers numbers;
+
+  if (!gst_cuf_numbers_parse (text, counts, &numbers, error))
+    return NULL;
+  memcpy (matrix.m, numbers.values, numbers.count * sizeof (gdouble));
+  if (cuf_matrix_invert (matrix, &inverse))
+    return g_bytes_new (&matrix, sizeof matrix);
+  cuf_error_set (error, CUF_ERROR_INVALID, "the matrix has no inverse");
+  return NULL;
+}
+
+GBytes *
+gst_cuf_parse_points (const gchar *text, gint count, CufError *error)
+{
+  GstCufNumbers numbers;
+  CufPoint points[4];
+  CufMatrix matrix;
+
+  if (!gst_cuf_numbers_parse (text, (const gint[]){ 2 * count, 0 }, &numbers, error))
+    return NULL;
+  memcpy (points, numbers.values, count * sizeof *points);
+  if (cuf_matrix_from_points (points, points, count, &matrix))
+    return g_bytes_new (points, count * sizeof *points);
+  cuf_error_set (error, CUF_ERROR_INVALID, "three of the points lie on a line");
+  return NULL;
+}

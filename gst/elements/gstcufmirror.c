@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudamirror: flips and quarter turns, with videoflip's properties. */
+#include "gst/base/gstcuffilter.h"
+#include "gst/elements/gstcufelements.h"
+#include "kernels/mirror/mirror.h"
+
+typedef struct {
+  gint direction;
+  gint tagged; /* what auto stands for */
+} Settings;
+
+G_DECLARE_FINAL_TYPE (GstCufMirror, gst_cuf_mirror, GST_CUF, MIRROR, GstCufFilter)
+
+struct _GstCufMirror {
+  GstCufFilter parent;
+  /* By scope, the last tags that name an orientation. */
+  GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1];
+  gboolean follows_tag;   /* in the active settings */
+  gboolean tag_was_reset; /* in what downstream last got */
+};
+
+G_DEFINE_TYPE_WITH_CODE (GstCufMirror, gst_cuf_mirror, GST_TYPE_CUF_FILTER,
+    G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
+GST_ELEMENT_REGISTER_DEFINE (cudamirror, "cudamirror", GST_RANK_NONE, gst_cuf_mirror_get_type ());
+
+#define PARENT GST_BASE_TRANSFORM_CLASS (gst_cuf_mirror_parent_class)
+
+static GST_CUF_DEFINE_ENUM (method_get_type, "GstCufMirrorMethod",
+    { GST_VIDEO_ORIENTATION_IDENTITY, "Leave as it is", "none" },
+    { GST_VIDEO_ORIENTATION_90R, "A quarter turn clockwise", "clockwise" },
+    { GST_VIDEO_ORIENTATION_180, "A half turn", "rotate-180" },
+    { GST_VIDEO_ORIENTATION_90L, "A quarter turn anticlockwise", "counterclockwise" },
+    { GST_VIDEO_ORIENTATION_HORIZ, "Swap left and right", "horizontal-flip" },
+    { GST_VIDEO_ORIENTATION_VERT, "Swap top and bottom", "vertical-flip" },
+    { GST_VIDEO_ORIENTATION_UL_LR, "Flip about the diagonal from the top left",
+        "upper-left-diagonal" },
+    { GST_VIDEO_ORIENTATION_UR_LL, "Flip about the diagonal from the top right",
+        "upper-right-diagonal" },
+    { GST_VIDEO_ORIENTATION_AUTO, "Follow the image-orientation tag", "automatic" });
+
+static const CufMirrorParams *
+params_of (const Settings *settings)
+{
+  static const CufMirrorParams directions[GST_VIDEO_ORIENTATION_CUSTOM + 1] = {
+    [GST_VIDEO_ORIENTATION_90R] = { .transpose = true, .flip_y = true },
+    [GST_VIDEO_ORIENTATION_180] = { .flip_x = true, .flip_y = true },
+    [GST_VIDEO_ORIENTATION_90L] = { .transpose = true, .flip_x = true },
+    [GST_VIDEO_ORIENTATION_HORIZ] = { .flip_x = true },
+    [GST_VIDEO_ORIENTATION_VERT] = { .flip_y = true },
+    [GST_VIDEO_ORIENTATION_UL_LR] = { .transpose = true },
+    [GST_VIDEO_ORIENTATION_UR_LL] = { .transpose = true, .flip_x = true, .flip_y = true },
+  };
+
+  return &directions[settings->direction == GST_VIDEO_ORIENTATION_AUTO ? settings->tagged
+                                                                       : settings->direction];
+}
+
+static gboolean
+accept_direction (gint direction, CufError *error)
+{
+  return direction != GST_VIDEO_ORIENTATION_CUSTOM ||
+      cuf_invalid (error, "custom is not supported; cudawarpaffine takes any angle");
+}
+
+static gboolean
+shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
+    GstCufComplaint *complaint)
+{
+  shape->transposes = params_of (settings)->transpose;
+  return TRUE;
+}
+
+static gboolean
+plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const GstCufVideo *out,
+    CufOp *op, GstCufPlan *plan, CufError *error)
+{
+  const CufMirrorParams *params = params_of (settings);
+
+  GST_CUF_MIRROR (filter)->follows_tag =
+      ((const Settings *) settings)->direction == GST_VIDEO_ORIENTATION_AUTO;
+  cuf_mirror_plan (op, params);
+  cuf_matrix_invert (
+      cuf_mirror_matrix (params, in->picture.width, in->picture.height), &plan->map.matrix);
+  plan->idle = !params->transpose && !params->flip_x && !params->flip_y;
+  return TRUE;
+}
+
+/* The tags as downstream should see them: a picture that has been turned upright says so. */
+static GstEvent *
+outgoing_tags (const GstCufMirror *self, GstEvent *event)
+{
+  GstTagList *tags;
+
+  if (!self->tag_was_reset)
+    return gst_event_ref (event);
+  gst_event_parse_tag (event, &tags);
+  tags = gst_tag_list_copy (tags);
+  gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
+  return gst_event_new_tag (tags);
+}
+
+/* Takes the tags of a scope, or NULL. Those of the stream win. */
+static void
+remember_tags (GstCufMirror *self, GstTagScope scope, GstEvent *event)
+{
+  GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
+  GstTagList *tags;
+
+  gst_event_replace (&self->tags[scope], event);
+  event =
+      self->tags[self->tags[GST_TAG_SCOPE_STREAM] ? GST_TAG_SCOPE_STREAM : GST_TAG_SCOPE_GLOBAL];
+  if (event) {
+    gst_event_parse_tag (event, &tags);
+    gst_video_orientation_from_tag (tags, &tagged);
+  }
+  gst_cuf_filter_set_int (GST_CUF_FILTER (self), G_STRUCT_OFFSET (Settings, tagged), tagged);
+}
+
+static gboolean
+sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstCufMirror *self = GST_CUF_MIRROR (base);
+  GstVideoOrientationMethod direction;
+  GstTagList *tags = NULL;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    remember_tags (self, GST_TAG_SCOPE_STREAM, NULL);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    gst_event_parse_tag (event, &tags);
+  if (tags && gst_video_orientation_from_tag (tags, &direction)) {
+    remember_tags (self, gst_tag_list_get_scope (tags), event);
+    g_object_get (self, "video-direction", &direction, NULL);
+    self->tag_was_reset = direction == GST_VIDEO_ORIENTATION_AUTO;
+    gst_event_take (&event, outgoing_tags (self, event));
+  }
+  return PARENT->sink_event (base, event);
+}
+
+/* A change to or from auto also changes what the tag should say. */
+static GstFlowReturn
+generate_output (GstBaseTransform *base, GstBuffer **output)
+{
+  GstCufMirror *self = GST_CUF_MIRROR (base);
+  const GstFlowReturn flow = PARENT->generate_output (base, output);
+
+  if (*output && self->tag_was_reset != self->follows_tag) {
+    self->tag_was_reset = self->follows_tag;
+    for (guint scope = 0; scope < G_N_ELEMENTS (self->tags); scope++) {
+      if (self->tags[scope])
+        gst_pad_push_event (base->srcpad, outgoing_tags (self, self->tags[scope]));
+    }
+  }
+  return flow;
+}
+
+static gboolean
+stop (GstBaseTransform *base)
+{
+  remember_tags (GST_CUF_MIRROR (base), GST_TAG_SCOPE_STREAM, NULL);
+  remember_tags (GST_CUF_MIRROR (base), GST_TAG_SCOPE_GLOBAL, NULL);
+  return PARENT->stop (base);
+}
+
+static void
+gst_cuf_mirror_class_init (GstCufMirrorClass *klass)
+{
+  GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA mirror",
+      "Filter/Effect/Video/Hardware", "Flips video, or turns it by quarters", GST_CUF_AUTHOR);
+  transform_class->sink_event = sink_event;
+  transform_class->generate_output = generate_output;
+  transform_class->stop = stop;
+  filter_class->op_class = &cuf_mirror_class;
+  filter_class->schema.size = sizeof (Settings);
+  filter_class->shape = shape;
+  filter_class->plan = plan;
+
+  gst_cuf_filter_class_add (filter_class, G_STRUCT_OFFSET (Settings, direction),
+      g_param_spec_enum ("video-direction", "Video direction", "How to flip or turn the picture",
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM))
+      ->accept = accept_direction;
+  gst_cuf_filter_class_add (filter_class, G_STRUCT_OFFSET (Settings, direction),
+      g_param_spec_enum ("method", "Method",
+          "The same as video-direction, with videoflip's older names", method_get_type (),
+          GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM));
+}
+
+static void
+gst_cuf_mirror_init (GstCufMirror *self)
+{
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudaremap: cv2.remap, with maps from .npy files. */
+#include "gst/base/gstcufwarp.h"
+#include "gst/elements/gstcufelements.h"
+#include "gst/input/gstcufnpy.h"
+
+typedef struct {
+  GstCufWarpSettings warp;
+  GstCufText *map_x, *map_y;
+} Settings;
+
+G_DECLARE_FINAL_TYPE (GstCufRemap, gst_cuf_remap, GST_CUF, REMAP, GstCufWarp)
+
+struct _GstCufRemap {
+  GstCufWarp parent;
+  GMutex lock;
+  GBytes *joined; /* a GstCufNpy of the last two single maps */
+};
+
+G_DEFINE_TYPE (GstCufRemap, gst_cuf_remap, GST_TYPE_CUF_WARP)
+GST_ELEMENT_REGISTER_DEFINE (cudaremap, "cudaremap", GST_RANK_NONE, gst_cuf_remap_get_type ());
+
+static GBytes *
+parse_file (const gchar *path, CufError *error)
+{
+  return gst_cuf_read_file (path, gst_cuf_npy_read, error);
+}
+
+static GBytes *
+join (GstCufRemap *self, const GstCufNpy *x, const GstCufNpy *y)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  const gsize count = (gsize) x->width * x->height,
+              size = sizeof *x + 2 * count * sizeof *x->values;
+  const guint64 serial = x->serial << 32 | y->serial;
+
+  if (!self->joined ||
+      ((const GstCufNpy *) g_bytes_get_data (self->joined, NULL))->serial != serial) {
+    GstCufNpy *both = g_try_malloc (size);
+    if (!both)
+      return NULL;
+
+    *both = (GstCufNpy){ x->width, x->height, 2, serial };
+    for (gsize i = 0; i < count; i++) {
+      both->values[2 * i] = x->values[i];
+      both->values[2 * i + 1] = y->values[i];
+    }
+    g_bytes_unref (self->joined);
+    self->joined = g_bytes_new_take (both, size);
+  }
+  return g_bytes_ref (self->joined);
+}
+
+static gboolean
+make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWarpMap *map,
+    GstCufComplaint *complaint)
+{
+  const Settings *settings = data;
+  const GstCufNpy *x = gst_cuf_text_get (settings->map_x), *y = gst_cuf_text_get (settings->map_y);
+  const gchar *both = "map-x map-y";
+
+  if (!x)
+    return !y || gst_cuf_complain (complaint, both, "map-y needs a map-x");
+  if (!y && x->channels == 1)
+    return gst_cuf_complain (
+        complaint, both, "bad map-x: %s holds one map, so it needs a map-y", settings->map_x->text);
+  if (y && (x->channels == 2 || y->channels == 2))
+    return gst_cuf_complain (complaint, both,
+        "bad map-y: %s holds both maps, so it belongs in map-x alone",
+        (x->channels == 2 ? settings->map_x : settings->map_y)->text);
+  if (y && (x->width != y->width || x->height != y->height))
+    return gst_cuf_complain (complaint, both, "bad map-y: %s is %dx%d, and map-x, %s, is %dx%d",
+        settings->map_y->text, y->width, y->height, settings->map_x->text, x->width, x->height);
+
+  map->field = y ? join (GST_CUF_REMAP (warp), x, y) : g_bytes_ref (settings->map_x->parsed);
+  if (!map->field)
+    return gst_cuf_complain (complaint, both, "out of host memory for map-x and map-y");
+
+  const GstCufNpy *field = g_bytes_get_data (map->field, NULL);
+  map->map = (CufMap){ .kind = CUF_MAP_FIELD,
+    .field = { field->values, field->width, field->height, field->serial } };
+  map->natural_width = field->width;
+  map->natural_height = field->height;
+  map->needs_natural_size = TRUE;
+  return TRUE;
+}
+
+static void
+finalize (GObject *object)
+{
+  g_bytes_unref (GST_CUF_REMAP (object)->joined);
+  g_mutex_clear (&GST_CUF_REMAP (object)->lock);
+  G_OBJECT_CLASS (gst_cuf_remap_parent_class)->finalize (object);
+}
+
+static void
+gst_cuf_remap_class_init (GstCufRemapClass *klass)
+{
+  GstCufWarpClass *warp_class = GST_CUF_WARP_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA remap",
+      "Filter/Effect/Video/Hardware", "Moves each pixel by a map from a file", GST_CUF_AUTHOR);
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  GST_CUF_FILTER_CLASS (klass)->schema.size = sizeof (Settings);
+  warp_class->make_map = make_map;
+
+  gst_cuf_warp_class_add_text (warp_class, G_STRUCT_OFFSET (Settings, map_x), "map-x", "X map",
+      "An .npy file with the input x of each output pixel, or with x and y as height x width x 2",
+      parse_file);
+  gst_cuf_warp_class_add_text (warp_class, G_STRUCT_OFFSET (Settings, map_y), "map-y", "Y map",
+      "An .npy file with the input y of each output pixel", parse_file);
+}
+
+static void
+gst_cuf_remap_init (GstCufRemap *self)
+{
+  g_mutex_init (&self->lock);
+}

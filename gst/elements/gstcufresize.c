@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudaresize: crop, scale, letterbox and convert. */
+#include "gst/base/gstcuffilter.h"
+#include "gst/base/gstcuffixate.h"
+#include "gst/elements/gstcufelements.h"
+#include "kernels/resize/resize.h"
+
+typedef struct {
+  gint width, height;
+  gint method;
+  gboolean antialias, add_borders;
+  guint border_color;
+  gint crop_left, crop_right, crop_top, crop_bottom;
+} Settings;
+
+#define FIELD(name) G_STRUCT_OFFSET (Settings, name)
+
+enum {
+  PROP_CONTENT_RECTANGLE = GST_CUF_MAX_FIELDS + 1
+};
+
+G_DECLARE_FINAL_TYPE (GstCufResize, gst_cuf_resize, GST_CUF, RESIZE, GstCufFilter)
+
+struct _GstCufResize {
+  GstCufFilter parent;
+  CufRect content; /* under the object lock */
+};
+
+G_DEFINE_TYPE (GstCufResize, gst_cuf_resize, GST_TYPE_CUF_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cudaresize, "cudaresize", GST_RANK_NONE, gst_cuf_resize_get_type ());
+
+/* The first ten numbers are videoscale's. */
+static GST_CUF_DEFINE_ENUM (method_get_type, "GstCufResizeMethod",
+    { 0, "Nearest neighbour", "nearest-neighbour" }, { 1, "Bilinear", "bilinear" },
+    { 2, "The same as catrom", "4-tap" }, { 3, "Lanczos, three lobes", "lanczos" },
+    { 4, "The same as bilinear", "bilinear2" }, { 5, "The same as lanczos", "sinc" },
+    { 6, "Hermite cubic (B=0, C=0)", "hermite" }, { 7, "Cubic B-spline (B=1, C=0)", "spline" },
+    { 8, "Catmull-Rom cubic (B=0, C=1/2)", "catrom" },
+    { 9, "Mitchell cubic (B=1/3, C=1/3)", "mitchell" },
+    { 100, "Cubic with B=0.5, C=0.3", "b05c03" }, { 101, "The mean of the area covered", "area" });
+
+static CufFilter
+filter_of (gint method)
+{
+  static const CufFilter videoscale[] = { CUF_FILTER_NEAREST, CUF_FILTER_BILINEAR,
+    CUF_FILTER_CATROM, CUF_FILTER_LANCZOS, CUF_FILTER_BILINEAR, CUF_FILTER_LANCZOS,
+    CUF_FILTER_HERMITE, CUF_FILTER_SPLINE, CUF_FILTER_CATROM, CUF_FILTER_MITCHELL };
+
+  return method < 100 ? videoscale[method] : method == 100 ? CUF_FILTER_B05C03 : CUF_FILTER_AREA;
+}
+
+static CufRect
+crop_of (const Settings *settings, const CufPicture *in)
+{
+  return (CufRect){ settings->crop_left, settings->crop_top,
+    in->width - settings->crop_left - settings->crop_right,
+    in->height - settings->crop_top - settings->crop_bottom };
+}
+
+static gboolean
+shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufShape *shape,
+    GstCufComplaint *complaint)
+{
+  const Settings *settings = data;
+
+  shape->width = settings->width;
+  shape->height = settings->height;
+  if (!in)
+    return TRUE;
+
+  const CufRect crop = crop_of (settings, &in->picture);
+  if (crop.width < 1)
+    return gst_cuf_complain (complaint, "crop-left crop-right",
+        "crop-left %d and crop-right %d leave nothing of %d columns", settings->crop_left,
+        settings->crop_right, in->picture.width);
+  if (crop.height < 1)
+    return gst_cuf_complain (complaint, "crop-top crop-bottom",
+        "crop-top %d and crop-bottom %d leave nothing of %d rows", settings->crop_top,
+        settings->crop_bottom, in->picture.height);
+  shape->natural_width = crop.width;
+  shape->natural_height = crop.height;
+  return TRUE;
+}
+
+/* Whether a side is as close to the ideal as rounding can bring it. */
+static gboolean
+is_rounded (gint side, gdouble ideal, gint multiple)
+{
+  return side == gst_cuf_round_size (ideal, 1) || side == gst_cuf_round_size (ideal, multiple);
+}
+
+static CufRect
+letterbox (gdouble displayed_shape, const GstCufVideo *out)
+{
+  const gint width = out->picture.width, height = out->picture.height;
+  const gint x_multiple = 1 << out->picture.format->sub_x,
+             y_multiple = 1 << out->picture.format->sub_y;
+  const gdouble ratio = displayed_shape / out->pixel_aspect;
+  CufRect content = { 0, 0, width, height };
+
+  if (is_rounded (width, height * ratio, x_multiple) ||
+      is_rounded (height, width / ratio, y_multiple))
+    return content;
+  content.width = MIN (width, gst_cuf_round_size (height * ratio, x_multiple));
+  content.height = MIN (height, gst_cuf_round_size (width / ratio, y_multiple));
+  content.x = (width - content.width) / 2 / x_multiple * x_multiple;
+  content.y = (height - content.height) / 2 / y_multiple * y_multiple;
+  return content;
+}
+
+static void
+publish_content (GstCufResize *self, CufRect content)
+{
+  GST_OBJECT_LOCK (self);
+  const gboolean changed = memcmp (&self->content, &content, sizeof content) != 0;
+  self->content = content;
+  GST_OBJECT_UNLOCK (self);
+  if (changed)
+    g_object_notify (G_OBJECT (self), "content-rectangle");
+}
+
+static gboolean
+plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const GstCufVideo *out,
+    CufOp *op, GstCufPlan *plan, CufError *error)
+{
+  const Settings *settings = data;
+  const CufRect crop = crop_of (settings, &in->picture);
+
+  if (settings->add_borders)
+    plan->shown = letterbox (crop.width * in->pixel_aspect / crop.height, out);
+
+  const CufResizeParams params = { filter_of (settings->method), settings->antialias, crop,
+    plan->shown, settings->border_color };
+  cuf_matrix_invert (cuf_resize_matrix (&params), &plan->map.matrix);
+  plan->idle = crop.width == in->picture.width && crop.height == in->picture.height &&
+      memcmp (&crop, &plan->shown, sizeof crop) == 0;
+  publish_content (GST_CUF_RESIZE (filter), plan->shown);
+  return cuf_resize_plan (op, &params, &in->picture, &out->picture, error);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id != PROP_CONTENT_RECTANGLE) {
+    gst_cuf_filter_get_field (object, id, value, pspec);
+    return;
+  }
+
+  GST_OBJECT_LOCK (object);
+  const CufRect content = GST_CUF_RESIZE (object)->content;
+  GST_OBJECT_UNLOCK (object);
+
+  const gint numbers[] = { content.x, content.y, content.width, content.height };
+  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++) {
+    GValue number = G_VALUE_INIT;
+    g_value_set_int (g_value_init (&number, G_TYPE_INT), numbers[i]);
+    gst_value_array_append_and_take_value (value, &number);
+  }
+}
+
+static void
+add_pixels (GstCufFilterClass *klass, gsize offset, const gchar *name, const gchar *nick,
+    const gchar *blurb)
+{
+  gst_cuf_filter_class_add (
+      klass, offset, g_param_spec_int (name, nick, blurb, 0, CUF_MAX_SIZE, 0, GST_CUF_PARAM));
+}
+
+static void
+gst_cuf_resize_class_init (GstCufResizeClass *klass)
+{
+  GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA resize",
+      "Filter/Converter/Video/Scaler/Colorspace/Hardware",
+      "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
+  filter_class->op_class = &cuf_resize_class;
+  filter_class->schema.size = sizeof (Settings);
+  filter_class->size_rule = GST_CUF_SIZE_SCALE;
+  filter_class->format_rule = GST_CUF_FORMAT_CONVERT;
+  filter_class->shape = shape;
+  filter_class->plan = plan;
+
+  add_pixels (filter_class, FIELD (width), "width", "Width",
+      "The output width (0 = from the height and the picture's shape, or from the caps)");
+  add_pixels (filter_class, FIELD (height), "height", "Height",
+      "The output height (0 = from the width and the picture's shape, or from the caps)");
+  add_pixels (filter_class, FIELD (crop_left), "crop-left", "Crop left",
+      "Columns to drop on the left, before scaling");
+  add_pixels (filter_class, FIELD (crop_right), "crop-right", "Crop right",
+      "Columns to drop on the right, before scaling");
+  add_pixels (filter_class, FIELD (crop_top), "crop-top", "Crop top",
+      "Rows to drop at the top, before scaling");
+  add_pixels (filter_class, FIELD (crop_bottom), "crop-bottom", "Crop bottom",
+      "Rows to drop at the bottom, before scaling");
+  gst_cuf_filter_class_add (filter_class, FIELD (method),
+      g_param_spec_enum ("method", "Method", "The filter", method_get_type (), 1, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (antialias),
+      g_param_spec_boolean ("antialias", "Antialias", "Stretch the filter by the reduction factor",
+          TRUE, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (add_borders),
+      g_param_spec_boolean ("add-borders", "Add borders",
+          "Letterbox where the picture's shape would be lost", TRUE, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (border_color),
+      g_param_spec_uint ("border-color", "Border colour",
+          "The colour of the letterbox, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000, GST_CUF_PARAM));
+
+  G_OBJECT_CLASS (klass)->get_property = get_property;
+  g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_CONTENT_RECTANGLE,
+      gst_param_spec_array ("content-rectangle", "Content rectangle",
+          "The x, y, width and height of the picture inside the letterbox",
+          g_param_spec_int ("pixels", "Pixels", "One of the four", 0, CUF_MAX_SIZE, 0,
+              G_PARAM_READABLE | G_PARAM_STATIC_STRINGS),
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+}
+
+static void
+gst_cuf_resize_init (GstCufResize *self)
+{
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What every file of the plugin shares. */
+#pragma once
+
+#include <gst/gst.h>
+#include <gst/video/video.h>
+
+#include "common/error.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cuf_debug);
+GST_DEBUG_CATEGORY_EXTERN (gst_cuf_transfer_debug);
+#define GST_CAT_DEFAULT gst_cuf_debug
+
+#define GST_CUF_AUTHOR "The cudafilters developers"
+
+/* Defines a function that returns an enum's GType. */
+#define GST_CUF_DEFINE_ENUM(function, name, ...) \
+  GType function (void) \
+  { \
+    static const GEnumValue values[] = { __VA_ARGS__, { 0 } }; \
+    static gsize type; \
+    if (g_once_init_enter (&type)) \
+      g_once_init_leave (&type, g_enum_register_static (name, values)); \
+    return type; \
+  }

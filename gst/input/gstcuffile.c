@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/input/gstcuffile.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+GBytes *
+gst_cuf_read_file (const gchar *path, GstCufRead read, CufError *error)
+{
+  CufError cause = { 0 };
+  GBytes *result = NULL;
+  struct stat status;
+  FILE *file = NULL;
+
+  if (stat (path, &status) != 0 || (S_ISREG (status.st_mode) && !(file = fopen (path, "rbe"))))
+    cuf_error_set (&cause, CUF_ERROR_INVALID, "%s", g_strerror (errno));
+  else if (!file)
+    cuf_error_set (&cause, CUF_ERROR_INVALID, "it is not a regular file");
+  else
+    result = read (file, status.st_size, &cause);
+
+  if (file)
+    fclose (file);
+  if (!result)
+    cuf_error_set (error, cause.kind, "%s: %s", path, cause.message);
+  return result;
+}

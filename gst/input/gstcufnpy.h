@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Maps in NumPy's .npy format. */
+#pragma once
+
+#include "gst/input/gstcuffile.h"
+
+typedef struct {
+  gint width, height;
+  gint channels;   /* 1 or 2 */
+  guint64 serial;  /* differs for every file read */
+  gfloat values[]; /* row by row, with a pixel's channels together */
+} GstCufNpy;
+
+/* A GstCufRead that gives a GstCufNpy. */
+GBytes *gst_cuf_npy_read (FILE *file, guint64 size, CufError *error);

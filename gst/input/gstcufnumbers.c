@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/input/gstcufnumbers.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SPACES " \t\r\n"
+#define DELIMITERS SPACES ",;[]()<>"
+#define NAME G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._"
+
+enum {
+  MAX_QUOTED = 32
+};
+
+/* What the text would hold if each comma between two digits were a decimal point. */
+typedef struct {
+  gint commas;
+  gboolean possible;
+  gboolean in_fraction;
+} DecimalCommas;
+
+gboolean
+gst_cuf_number_parse (const gchar *text, gsize length, gdouble *value, CufError *error)
+{
+  g_autofree gchar *token = g_strndup (text, length);
+  gchar *end;
+
+  *value = g_ascii_strtod (token, &end);
+  if (length > 0 && end == token + length && isinf (*value))
+    return cuf_invalid (error, "\"%.*s\" is infinite", MAX_QUOTED, token);
+  if (length == 0 || end != token + length || strspn (token, G_CSET_DIGITS "+-.eE") != length)
+    return cuf_invalid (error, "\"%.*s\" is not a number", MAX_QUOTED, token);
+  return TRUE;
+}
+
+/* The length of what NumPy prints around numbers: `np.float64(`, `array(` or `dtype=float32`. */
+static gsize
+decoration_length (const gchar *text)
+{
+  const gsize name = g_ascii_isalpha (*text) ? strspn (text, NAME) : 0;
+
+  if (g_str_has_prefix (text, "dtype="))
+    return strlen ("dtype=") + strspn (text + strlen ("dtype="), NAME "'\"<");
+  if (name > 0 && text[name] == '(' &&
+      (g_str_has_prefix (text, "np.") || g_str_has_prefix (text, "numpy.") ||
+          g_str_has_prefix (text, "array(") || g_str_has_prefix (text, "matrix(")))
+    return name;
+  return 0;
+}
+
+static void
+watch_commas (DecimalCommas *decimal, const gchar *token, gsize length)
+{
+  const gboolean before_comma = token[length] == ',' && g_ascii_isdigit (token[length + 1]);
+
+  if (memchr (token, '.', length) || (before_comma && decimal->in_fraction))
+    decimal->possible = FALSE;
+  decimal->commas += before_comma;
+  decimal->in_fraction = before_comma;
+}
+
+gboolean
+gst_cuf_count_is_allowed (const gint *counts, gint count)
+{
+  while (*counts && *counts != count)
+    counts++;
+  return *counts != 0;
+}
+
+static gboolean
+check_count (const gint *counts, gint count, const DecimalCommas *decimal, CufError *error)
+{
+  const gboolean suspect = decimal->possible && decimal->commas > 0;
+
+  if (suspect && gst_cuf_count_is_allowed (counts, count - decimal->commas))
+    return cuf_invalid (error,
+        "it seems to have a decimal comma: write 0.5, not 0,5, or put a space after a comma "
+        "between two numbers");
+  if (gst_cuf_count_is_allowed (counts, count))
+    return TRUE;
+
+  g_autoptr (GString) wanted = g_string_new (NULL);
+  for (const gint *at = counts; *at; at++)
+    g_string_append_printf (wanted, "%s%d", at == counts ? "" : at[1] ? ", " : " or ", *at);
+  return cuf_invalid (error, "it needs %s numbers, and has %d%s", wanted->str, count,
+      suspect ? " (a decimal comma splits a number in two)" : "");
+}
+
+gboolean
+gst_cuf_numbers_parse (
+    const gchar *text, const gint *counts, GstCufNumbers *numbers, CufError *error)
+{
+  DecimalCommas decimal = { .possible = TRUE };
+  gint count = 0;
+
+  for (gsize length; *text; text += length) {
+    gdouble value;
+
+    if (*text == ',' && text[1 + strspn (text + 1, SPACES)] == ',')
+      return cuf_invalid (error, "a number is missing between two commas");
+    length = strchr (DELIMITERS, *text) ? 1 : decoration_length (text);
+    if (length > 0)
+      continue;
+
+    length = strcspn (text, DELIMITERS);
+    if (!gst_cuf_number_parse (text, length, &value, error))
+      return FALSE;
+    watch_commas (&decimal, text, length);
+    if (count < GST_CUF_MAX_NUMBERS)
+      numbers->values[count] = value;
+    count++;
+  }
+  numbers->count = MIN (count, GST_CUF_MAX_NUMBERS);
+  return check_count (counts, count, &decimal, error);
+}

@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/memory/gstcufblock.h"
+
+#include <stdlib.h>
+
+#include "gst/memory/gstcufcuda.h"
+
+enum {
+  EAGER_DOWNLOADS = 8,
+  ROW_ALIGNMENT = 16,
+  PITCH_ALIGNMENT = 128,
+  PAGE = 4096
+};
+
+struct GstCufBlock {
+  GstCufBlockKind *kind;
+  GMutex lock;
+  guint8 *host, *device;
+  gboolean pinned;
+
+  /* A side is current as soon as the work that makes it so is queued. */
+  gboolean host_current, device_current;
+  gint host_writers; /* open write maps */
+  CufFence written;  /* by kernels */
+  CufFence read;     /* by kernels */
+  CufFence copied;
+  CufDirection last_copy;
+};
+
+void
+gst_cuf_block_kind_init (GstCufBlockKind *kind, CufGpu *gpu, const GstVideoInfo *info, gsize size)
+{
+  *kind = (GstCufBlockKind){
+    .gpu = gpu, .host = gst_cuf_layout_from_info (info), .host_size = size, .same_layout = TRUE
+  };
+  g_mutex_init (&kind->lock);
+  kind->device = kind->host;
+  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES (info); plane++)
+    kind->same_layout &= (info->offset[plane] | info->stride[plane]) % ROW_ALIGNMENT == 0;
+
+  kind->device_size = kind->same_layout ? info->size : 0;
+  for (gint plane = 0; plane < (gint) GST_VIDEO_INFO_N_PLANES (info) && !kind->same_layout;
+       plane++) {
+    kind->device.offsets[plane] = kind->device_size;
+    kind->device.strides[plane] = cuf_round_up (info->stride[plane], PITCH_ALIGNMENT);
+    kind->device_size += (gsize) kind->device.strides[plane] *
+        cuf_format_rows (kind->host.format, plane, info->height);
+  }
+}
+
+void
+gst_cuf_block_kind_clear (GstCufBlockKind *kind)
+{
+  cuf_stream_close (&kind->copies);
+  g_mutex_clear (&kind->lock);
+}
+
+GstCufBlock *
+gst_cuf_block_new (GstCufBlockKind *kind)
+{
+  GstCufBlock *block = g_new0 (GstCufBlock, 1);
+
+  block->kind = kind;
+  block->host_current = TRUE;
+  g_mutex_init (&block->lock);
+  return block;
+}
+
+void
+gst_cuf_block_free (GstCufBlock *block)
+{
+  cuf_fence_clear (&block->written);
+  cuf_fence_clear (&block->read);
+  cuf_fence_clear (&block->copied);
+  cuf_gpu_release (block->kind->gpu, block->device);
+  if (block->pinned)
+    cuf_gpu_release_pinned (block->kind->gpu, block->host);
+  else
+    free (block->host);
+  g_mutex_clear (&block->lock);
+  g_free (block);
+}
+
+/* Both sides start zeroed, so that a frame's padding is the same on every run. */
+static gboolean
+ensure_host (GstCufBlock *block, CufError *error)
+{
+  const gsize size = block->kind->host_size;
+  CufError cause = { 0 };
+
+  if (block->host)
+    return TRUE;
+  block->pinned = cuf_gpu_alloc_pinned (block->kind->gpu, size, &block->host, &cause);
+  if (!block->pinned) {
+    GST_CAT_WARNING (gst_cuf_transfer_debug, "using slower, pageable memory: %s", cause.message);
+    block->host = aligned_alloc (PAGE, (size + PAGE - 1) / PAGE * PAGE);
+  }
+  if (!block->host)
+    return cuf_fail (
+        error, CUF_ERROR_NO_MEMORY, "out of host memory for a frame of %zu bytes", size);
+  memset (block->host, 0, size);
+  return TRUE;
+}
+
+static gboolean
+ensure_device (GstCufBlock *block, const CufStream *stream, CufError *error)
+{
+  const GstCufBlockKind *kind = block->kind;
+
+  if (block->device)
+    return TRUE;
+  if (cuf_gpu_alloc (kind->gpu, kind->device_size, &block->device, error) &&
+      cuf_stream_zero (stream, block->device, kind->device_size, error) &&
+      cuf_fence_signal (&block->written, stream, error))
+    return TRUE;
+  cuf_gpu_release (kind->gpu, g_steal_pointer (&block->device));
+  return FALSE;
+}
+
+static const CufStream *
+copy_stream (GstCufBlockKind *kind, CufError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&kind->lock);
+
+  return kind->copies.gpu || cuf_stream_open (&kind->copies, kind->gpu, FALSE, error)
+      ? &kind->copies
+      : NULL;
+}
+
+static gboolean
+transfer_planes (
+    const GstCufBlock *block, const CufStream *stream, CufDirection direction, CufError *error)
+{
+  const GstCufLayout *host = &block->kind->host, *device = &block->kind->device;
+
+  if (block->kind->same_layout)
+    return cuf_stream_transfer (stream, direction,
+        &(CufTransfer){
+            block->host, block->device, .row_bytes = block->kind->device_size, .rows = 1 },
+        error);
+
+  for (gint plane = 0; plane < cuf_format_n_planes (host->format); plane++) {
+    const CufTransfer transfer = {
+      block->host + host->offsets[plane],
+      block->device + device->offsets[plane],
+      host->strides[plane],
+      device->strides[plane],
+      cuf_format_row_bytes (host->format, plane, host->width),
+      cuf_format_rows (host->format, plane, host->height),
+    };
+    if (!cuf_stream_transfer (stream, direction, &transfer, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+queue_copy (GstCufBlock *block, CufDirection direction, const gchar *cause, CufError *error)
+{
+  const GstCufLayout *layout = &block->kind->host;
+  const CufStream *stream = copy_stream (block->kind, error);
+  gchar line[200];
+
+  g_snprintf (line, sizeof line, "%s %s %dx%d: %s", direction == CUF_UPLOAD ? "upload" : "download",
+      layout->format->name, layout->width, layout->height, cause);
+  GST_CAT_DEBUG (gst_cuf_transfer_debug, "%s", line);
+  if (!stream || !ensure_host (block, error) || !cuf_fence_order (&block->written, stream, error) ||
+      (direction == CUF_UPLOAD && !cuf_fence_order (&block->read, stream, error)))
+    return FALSE;
+
+  gst_cuf_range_push (line);
+  gboolean queued = transfer_planes (block, stream, direction, error);
+  queued &= cuf_fence_signal (&block->copied, stream, error);
+  gst_cuf_range_pop ();
+
+  block->last_copy = direction;
+  if (queued)
+    block->host_current = block->device_current = TRUE;
+  return queued;
+}
+
+guint8 *
+gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+
+  if (block->host_current ? !ensure_host (block, error)
+                          : !queue_copy (block, CUF_DOWNLOAD, "the CPU mapped it", error))
+    return NULL;
+  if (block->last_copy == CUF_DOWNLOAD)
+    g_atomic_int_set (&block->kind->eager_downloads, EAGER_DOWNLOADS);
+
+  /* Kernels use the other side, so only a copy can be in the way. */
+  if (((access & GST_MAP_WRITE) || block->last_copy == CUF_DOWNLOAD) &&
+      !cuf_fence_wait (&block->copied, error))
+    return NULL;
+  if (access & GST_MAP_WRITE) {
+    block->host_writers++;
+    block->device_current = FALSE;
+  }
+  return block->host;
+}
+
+void
+gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+
+  if (access & GST_MAP_WRITE)
+    block->host_writers--;
+}
+
+static gboolean
+upload (GstCufBlock *block, const gchar *cause, CufError *error)
+{
+  if (!queue_copy (block, CUF_UPLOAD, cause, error))
+    return FALSE;
+  if (block->host_writers == 0)
+    return TRUE;
+
+  /* A producer that keeps its frames mapped can write again without telling. */
+  block->device_current = FALSE;
+  return cuf_fence_wait (&block->copied, error);
+}
+
+guint8 *
+gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags access,
+    const gchar *cause, CufError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+  const gboolean writes = access & GST_MAP_WRITE;
+
+  if (!ensure_device (block, stream, error) ||
+      (!writes && !block->device_current && !upload (block, cause, error)))
+    return NULL;
+  /* A writer need not wait for a download: the frame that it would spoil has been dropped. */
+  if (writes)
+    return cuf_fence_order (&block->read, stream, error) ? block->device : NULL;
+  return cuf_fence_order (block->last_copy == CUF_UPLOAD && block->host_current ? &block->copied
+                                                                                : &block->written,
+             stream, error)
+      ? block->device
+      : NULL;
+}
+
+gboolean
+gst_cuf_block_end (GstCufBlock *block, const CufStream *stream, GstMapFlags access, CufError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+
+  if (!(access & GST_MAP_WRITE))
+    return cuf_fence_signal (&block->read, stream, error);
+
+  block->device_current = TRUE;
+  block->host_current = FALSE;
+  if (!cuf_fence_signal (&block->written, stream, error))
+    return FALSE;
+
+  /* No query can tell who consumes a frame, so the frames before it have to. */
+  if (g_atomic_int_get (&block->kind->eager_downloads) <= 0)
+    return TRUE;
+  g_atomic_int_add (&block->kind->eager_downloads, -1);
+  return queue_copy (block, CUF_DOWNLOAD, "the CPU mapped recent frames", error);
+}

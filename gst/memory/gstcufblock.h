@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The two sides of a twin memory, and the order of everything that touches them. */
+#pragma once
+
+#include "common/fence.h"
+#include "gst/memory/gstcuflayout.h"
+
+/* What the blocks of one allocator share. */
+typedef struct {
+  CufGpu *gpu;
+  GstCufLayout host, device;
+  gsize host_size, device_size;
+  gboolean same_layout; /* so that one transfer moves a frame */
+
+  GMutex lock;
+  CufStream copies; /* opened on first use */
+  /* How many more frames to download before anyone asks. Each that the CPU reads renews it. */
+  gint eager_downloads;
+} GstCufBlockKind;
+
+typedef struct GstCufBlock GstCufBlock;
+
+void gst_cuf_block_kind_init (
+    GstCufBlockKind *kind, CufGpu *gpu, const GstVideoInfo *info, gsize size);
+void gst_cuf_block_kind_clear (GstCufBlockKind *kind);
+
+GstCufBlock *gst_cuf_block_new (GstCufBlockKind *kind);
+void gst_cuf_block_free (GstCufBlock *block);
+
+/* NULL on failure. */
+guint8 *gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error);
+void gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access);
+
+/* As gst_cuf_twin_begin() and gst_cuf_twin_end(). NULL on failure. */
+guint8 *gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags access,
+    const gchar *cause, CufError *error);
+gboolean gst_cuf_block_end (
+    GstCufBlock *block, const CufStream *stream, GstMapFlags access, CufError *error);

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* All use of GStreamer's CUDA library, whose API and ABI differ between versions, and of NVTX.
+ * A context here is a GstCudaContext. */
+#pragma once
+
+#include "common/format.h"
+#include "common/gpu.h"
+#include "gst/gstcuf.h"
+
+#define GST_CUF_CUDA_CONTEXT_TYPE "gst.cuda.context"
+#define GST_CUF_CUDA_FEATURE "memory:CUDAMemory"
+
+/* Contexts may be made only after this has succeeded. */
+gboolean gst_cuf_cuda_probe (gint *n_devices, CufError *error);
+
+GstObject *gst_cuf_cuda_context_new (gint device_id);
+gpointer gst_cuf_cuda_context_handle (GstObject *context);
+GstContext *gst_cuf_cuda_context_wrap (GstObject *context);
+/* A new reference, or NULL unless it is for `device_id`. -1 is any device. */
+GstObject *gst_cuf_cuda_context_unwrap (const GstContext *wrapped, gint device_id);
+
+/* A stream that GStreamer's pools can name, from 1.24 on. */
+typedef struct {
+  CufStream stream;
+  GstMiniObject *shared;
+} GstCufCudaStream;
+
+gboolean gst_cuf_cuda_stream_open (
+    GstCufCudaStream *stream, GstObject *context, CufGpu *gpu, CufError *error);
+void gst_cuf_cuda_stream_close (GstCufCudaStream *stream);
+
+/* 0 if GStreamer cannot allocate the format, else what its height must be a multiple of. */
+gint gst_cuf_cuda_height_multiple (const CufFormat *format);
+
+/* A new pool, which takes after `offered` if that is a CUDA pool of the context. Its memories have
+ * the stream that `offered` names, or else `stream`. */
+GstBufferPool *gst_cuf_cuda_pool_new (GstObject *context, const GstCufCudaStream *stream,
+    GstBufferPool *offered, GstStructure **config);
+
+/* The layout of a GstCudaMemory of the context. NULL for any other memory. */
+const GstVideoInfo *gst_cuf_cuda_memory_info (GstMemory *memory, GstObject *context);
+
+/* Maps the device side. `*stream` is NULL if the memory's users cannot be ordered by a stream. */
+gboolean gst_cuf_cuda_memory_map (
+    GstMemory *memory, GstMapFlags flags, GstMapInfo *map, gpointer *stream);
+
+/* A named range on a profiler's timeline. */
+void gst_cuf_range_push (const gchar *name);
+void gst_cuf_range_pop (void);

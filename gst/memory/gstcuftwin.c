@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/memory/gstcuftwin.h"
+
+#include "gst/memory/gstcufblock.h"
+
+/* Before 1.24, a pool drops any memory that a copy of its buffer still holds, which can be every
+ * frame's. So blocks are recycled below the pool too. */
+enum {
+  MAX_SPARE_BLOCKS = 8,
+  HOST_ALIGNMENT_MASK = 63
+};
+
+G_DECLARE_FINAL_TYPE (
+    GstCufTwinAllocator, gst_cuf_twin_allocator, GST_CUF, TWIN_ALLOCATOR, GstAllocator)
+
+/* Memories hold their allocator, and it holds the device, so frames may outlive any pipeline. */
+struct _GstCufTwinAllocator {
+  GstAllocator parent;
+  GstCufDevice *device;
+  GstCufBlockKind kind;
+  GQueue spare_blocks; /* under the object lock */
+};
+
+typedef struct {
+  GstMemory parent;
+  GstCufBlock *block; /* a shared view borrows its parent's */
+} Twin;
+
+G_DEFINE_TYPE (GstCufTwinAllocator, gst_cuf_twin_allocator, GST_TYPE_ALLOCATOR)
+
+static GstMemory *
+twin_alloc (GstAllocator *allocator, gsize size, GstAllocationParams *params)
+{
+  GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (allocator);
+
+  g_return_val_if_fail (size == self->kind.host_size, NULL);
+
+  Twin *twin = g_new0 (Twin, 1);
+  GST_OBJECT_LOCK (self);
+  twin->block = g_queue_pop_head (&self->spare_blocks);
+  GST_OBJECT_UNLOCK (self);
+  if (!twin->block)
+    twin->block = gst_cuf_block_new (&self->kind);
+  gst_memory_init (&twin->parent, 0, allocator, NULL, size, HOST_ALIGNMENT_MASK, 0, size);
+  return &twin->parent;
+}
+
+static void
+twin_free (GstAllocator *allocator, GstMemory *memory)
+{
+  GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (allocator);
+  GstCufBlock *block = memory->parent ? NULL : ((Twin *) memory)->block;
+
+  GST_OBJECT_LOCK (self);
+  if (block && self->spare_blocks.length < MAX_SPARE_BLOCKS)
+    g_queue_push_tail (&self->spare_blocks, g_steal_pointer (&block));
+  GST_OBJECT_UNLOCK (self);
+  if (block)
+    gst_cuf_block_free (block);
+  g_free (memory);
+}
+
+static gpointer
+twin_map (GstMemory *memory, GstMapInfo *info, gsize size)
+{
+  CufError error = { 0 };
+  gpointer data = gst_cuf_block_map (((Twin *) memory)->block, info->flags, &error);
+
+  if (!data)
+    GST_ERROR ("could not map a frame: %s", error.message);
+  return data;
+}
+
+static void
+twin_unmap (GstMemory *memory, GstMapInfo *info)
+{
+  gst_cuf_block_unmap (((Twin *) memory)->block, info->flags);
+}
+
+static GstMemory *
+twin_share (GstMemory *memory, gssize offset, gssize size)
+{
+  Twin *view = g_new0 (Twin, 1);
+
+  view->block = ((Twin *) memory)->block;
+  gst_memory_init (&view->parent, GST_MEMORY_FLAG_READONLY, memory->allocator,
+      memory->parent ? memory->parent : memory, memory->maxsize, memory->align,
+      memory->offset + offset, size == -1 ? memory->size - offset : (gsize) size);
+  return &view->parent;
+}
+
+static void
+gst_cuf_twin_allocator_finalize (GObject *object)
+{
+  GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (object);
+
+  g_queue_clear_full (&self->spare_blocks, (GDestroyNotify) gst_cuf_block_free);
+  gst_cuf_block_kind_clear (&self->kind);
+  g_object_unref (self->device);
+  G_OBJECT_CLASS (gst_cuf_twin_allocator_parent_class)->finalize (object);
+}
+
+static void
+gst_cuf_twin_allocator_class_init (GstCufTwinAllocatorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cuf_twin_allocator_finalize;
+  GST_ALLOCATOR_CLASS (klass)->alloc = twin_alloc;
+  GST_ALLOCATOR_CLASS (klass)->free = twin_free;
+}
+
+static void
+gst_cuf_twin_allocator_init (GstCufTwinAllocator *self)
+{
+  GstAllocator *allocator = GST_ALLOCATOR (self);
+
+  allocator->mem_type = "GstCufTwinMemory";
+  allocator->mem_map_full = twin_map;
+  allocator->mem_unmap_full = twin_unmap;
+  allocator->mem_share = twin_share;
+  /* With this flag, the default mem_copy gives system memory. */
+  GST_OBJECT_FLAG_SET (self, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
+}
+
+GstAllocator *
+gst_cuf_twin_allocator_new (GstCufDevice *device, const GstVideoInfo *info, gsize size)
+{
+  GstCufTwinAllocator *self = g_object_new (gst_cuf_twin_allocator_get_type (), NULL);
+
+  self->device = g_object_ref (device);
+  gst_cuf_block_kind_init (&self->kind, device->gpu, info, size);
+  return gst_object_ref_sink (self);
+}
+
+gboolean
+gst_cuf_twin_matches (GstMemory *memory, const GstCufDevice *device, const GstCufLayout *layout)
+{
+  if (!GST_CUF_IS_TWIN_ALLOCATOR (memory->allocator) || memory->parent ||
+      memory->size != memory->maxsize)
+    return FALSE;
+
+  const GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (memory->allocator);
+  return self->device == device && gst_cuf_layout_equal (&self->kind.host, layout);
+}
+
+gboolean
+gst_cuf_twin_begin (GstMemory *memory, const CufStream *stream, GstMapFlags access,
+    const gchar *cause, CufImage *image, CufError *error)
+{
+  guint8 *device = gst_cuf_block_begin (((Twin *) memory)->block, stream, access, cause, error);
+
+  if (device)
+    gst_cuf_layout_place (&GST_CUF_TWIN_ALLOCATOR (memory->allocator)->kind.device, device, image);
+  return device != NULL;
+}
+
+gboolean
+gst_cuf_twin_end (GstMemory *memory, const CufStream *stream, GstMapFlags access, CufError *error)
+{
+  return gst_cuf_block_end (((Twin *) memory)->block, stream, access, error);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Twin memory: one frame, as pinned host pixels in GStreamer's default layout and as a pitched
+ * copy on the device. Each side is made on first use, and is brought up to date only when it is
+ * read. To other elements it is system memory, so it needs no caps feature, and a frame stays on
+ * the GPU from one of our elements to the next, whatever lies between them. */
+#pragma once
+
+#include "gst/memory/gstcufdevice.h"
+#include "gst/memory/gstcuflayout.h"
+
+/* Its memories have `size` bytes, at least those of `info`. */
+GstAllocator *gst_cuf_twin_allocator_new (
+    GstCufDevice *device, const GstVideoInfo *info, gsize size);
+
+/* Whether this is a whole twin of the device, whose pixels lie as `layout` says. */
+gboolean gst_cuf_twin_matches (
+    GstMemory *memory, const GstCufDevice *device, const GstCufLayout *layout);
+
+/* Bracket work on `stream` that reads the device side, or replaces all of it. The first fills in
+ * the image's planes. `cause` tells the log why an upload is needed, if one is. */
+gboolean gst_cuf_twin_begin (GstMemory *memory, const CufStream *stream, GstMapFlags access,
+    const gchar *cause, CufImage *image, CufError *error);
+gboolean gst_cuf_twin_end (
+    GstMemory *memory, const CufStream *stream, GstMapFlags access, CufError *error);

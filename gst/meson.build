@@ -1,0 +1,46 @@
+gst_version = '>= 1.22'
+gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
+
+gst_cuda_dep = []
+if have_cuda
+  gst_cuda_dep = [dependency('gstreamer-cuda-1.0', version: gst_version), cuda_headers_dep]
+endif
+
+# What reads text and files from users stands alone, so that it can be fuzzed.
+input_sources = files(
+  'input/gstcufcalibration.c', 'input/gstcuffile.c', 'input/gstcufnpy.c', 'input/gstcufnumbers.c',
+  'input/gstcufyaml.c',
+)
+input_deps = [dependency('glib-2.0', version: '>= 2.68'), dependency('yaml-0.1'), common_dep]
+
+plugin = shared_module(
+  'gstcudafilters',
+  files(
+    'plugin.c',
+    'base/gstcufcaps.c', 'base/gstcuffilter.c', 'base/gstcuffixate.c', 'base/gstcufgeometry.c',
+    'base/gstcufmeta.c', 'base/gstcufnegotiation.c', 'base/gstcufproperties.c',
+    'base/gstcufsettings.c', 'base/gstcufwarp.c',
+    'elements/gstcufcanny.c', 'elements/gstcufmirror.c', 'elements/gstcufresize.c',
+    'elements/gstcufcompare.c', 'elements/gstcufremap.c', 'elements/gstcufscores.c',
+    'elements/gstcufundistort.c', 'elements/gstcufwarpaffine.c', 'elements/gstcufwarpperspective.c',
+    'memory/gstcufbackend.c', 'memory/gstcufblock.c', 'memory/gstcufdevice.c',
+    'memory/gstcufframe.c', 'memory/gstcuflayout.c', 'memory/gstcufpool.c', 'memory/gstcuftwin.c',
+    have_cuda ? 'memory/gstcufcuda.c' : 'memory/gstcufcuda-none.c',
+  ),
+  input_sources,
+  c_args: [
+    '-DPACKAGE="@0@"'.format(meson.project_name()),
+    '-DVERSION="@0@"'.format(meson.project_version()),
+    '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
+  ],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
+  dependencies: [kernels_dep, input_deps, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gst_cuda_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('plugin-dir') != '' ? get_option('plugin-dir') : gst_dep.get_variable('pluginsdir'),
+)
+plugin_dir = meson.current_build_dir()

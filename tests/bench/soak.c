@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* soak FRAMES [SEED]
+ *
+ * Eight pipelines share the frames, with random changes of size, format, property and state. None
+ * may be lost or reordered, and sampled ones must equal the CPU backend's. Prints the memory in
+ * use as it goes. */
+#include <gst/app/app.h>
+#include <gst/video/video.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/format.h"
+#include "tests/support/device.h"
+#include "tests/support/random.h"
+
+enum {
+  PIPELINES = 8,
+  REPORTS = 10,
+  LONGEST_BURST = 400,
+  IN_FLIGHT = 4
+};
+
+static const struct {
+  const gchar *element, *property;
+  gint low, high;
+} knobs[] = {
+  { "mirror", "video-direction", 0, 7 },
+  { "resize", "width", 16, 300 },
+  { "resize", "height", 0, 200 },
+  { "resize", "method", 0, 9 },
+  { "resize", "crop-left", 0, 15 },
+  { "warp", "angle", -180, 180 },
+  { "warp", "method", 0, 2 },
+  { "warp", "border-mode", 0, 4 },
+  { "canny", "high-threshold", 50, 900 },
+  { "canny", "output", 0, 2 },
+  { "canny", "blur-sigma", 0, 2 },
+};
+
+typedef struct {
+  GstElement *pipeline, *source, *sink;
+} Chain;
+
+typedef struct {
+  Random random;
+  Chain chains[2]; /* under test, and on the CPU */
+  GstBuffer *frame;
+  gint frames;
+} Soak;
+
+static gint frames_done, frames_compared;
+
+static Chain
+chain_new (const gchar *backend)
+{
+  g_autofree gchar *description =
+      g_strdup_printf ("appsrc name=source format=time ! cudamirror name=mirror backend=%s ! "
+                       "cudaresize name=resize backend=%s ! queue ! "
+                       "cudawarpaffine name=warp backend=%s ! cudacanny name=canny backend=%s ! "
+                       "appsink name=sink sync=false",
+          backend, backend, backend, backend);
+  GstElement *pipeline = gst_parse_launch (description, NULL);
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  return (Chain){ pipeline, gst_bin_get_by_name (GST_BIN (pipeline), "source"),
+    gst_bin_get_by_name (GST_BIN (pipeline), "sink") };
+}
+
+static void
+turn_knob (Soak *self)
+{
+  const gint knob = random_int (&self->random, 0, G_N_ELEMENTS (knobs) - 1);
+  g_autofree gchar *value =
+      g_strdup_printf ("%d", random_int (&self->random, knobs[knob].low, knobs[knob].high));
+
+  for (gint i = 0; i < 2; i++) {
+    g_autoptr (GstElement) element =
+        gst_bin_get_by_name (GST_BIN (self->chains[i].pipeline), knobs[knob].element);
+    gst_util_set_object_arg (G_OBJECT (element), knobs[knob].property, value);
+  }
+}
+
+static void
+change_input (Soak *self)
+{
+  const GstVideoFormat format = gst_video_format_from_string (
+      cuf_formats[random_int (&self->random, 0, cuf_n_formats - 1)].name);
+  const gint width = random_int (&self->random, 64, 320),
+             height = random_int (&self->random, 64, 240);
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, format, width, height);
+  guint8 *pixels = g_malloc (info.size);
+  for (gsize i = 0; i < info.size; i++)
+    pixels[i] = (guint8) random_bits (&self->random);
+  gst_clear_buffer (&self->frame);
+  self->frame = gst_buffer_new_wrapped (pixels, info.size);
+
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  for (gint i = 0; i < 2; i++)
+    gst_app_src_set_caps (GST_APP_SRC (self->chains[i].source), caps);
+}
+
+static void
+push (const Soak *self, const Chain *chain, gint number)
+{
+  GstBuffer *buffer = gst_buffer_copy (self->frame);
+
+  GST_BUFFER_OFFSET (buffer) = number;
+  gst_app_src_push_buffer (GST_APP_SRC (chain->source), buffer);
+}
+
+static gchar *
+pull (const Chain *chain, gint number, gboolean with_checksum)
+{
+  g_autoptr (GstSample) sample =
+      gst_app_sink_try_pull_sample (GST_APP_SINK (chain->sink), 60 * GST_SECOND);
+  g_autoptr (GstMessage) problem = gst_bus_pop_filtered (
+      GST_ELEMENT_BUS (chain->pipeline), GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  GstMapInfo map;
+
+  if (problem)
+    g_error ("%s", gst_structure_to_string (gst_message_get_structure (problem)));
+  if (!sample || GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)) != (guint64) number ||
+      !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
+    g_error ("frame %d was lost", number);
+
+  gchar *checksum =
+      with_checksum ? g_compute_checksum_for_data (G_CHECKSUM_MD5, map.data, map.size) : NULL;
+  gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+  return checksum;
+}
+
+/* Knobs turn while frames are under way, but not near the end, whose frame is compared. */
+static void
+run_burst (Soak *self, gint count)
+{
+  g_autofree gchar *got = NULL;
+
+  for (gint i = 0; i < count + IN_FLIGHT; i++) {
+    if (i < count - 1 && one_in (&self->random, 100))
+      turn_knob (self);
+    if (i < count)
+      push (self, &self->chains[0], i);
+    if (i >= IN_FLIGHT)
+      got = pull (&self->chains[0], i - IN_FLIGHT, i - IN_FLIGHT == count - 1);
+  }
+  push (self, &self->chains[1], 0);
+  g_autofree gchar *wanted = pull (&self->chains[1], 0, TRUE);
+  if (!got || !g_str_equal (got, wanted))
+    g_error ("a frame differs from the CPU backend's");
+  g_atomic_int_add (&frames_done, count);
+  g_atomic_int_inc (&frames_compared);
+}
+
+static gpointer
+soak (gpointer data)
+{
+  Soak *self = data;
+
+  self->chains[0] = chain_new ("auto");
+  self->chains[1] = chain_new ("cpu");
+  change_input (self);
+  for (gint left = self->frames, count; left > 0; left -= count) {
+    count = random_int (&self->random, 1, LONGEST_BURST);
+    count = MIN (count, left);
+    run_burst (self, count);
+
+    turn_knob (self);
+    const gboolean restarts = one_in (&self->random, 4);
+    if (restarts) {
+      gst_element_set_state (
+          self->chains[0].pipeline, random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED));
+      gst_element_set_state (self->chains[0].pipeline, GST_STATE_PLAYING);
+    }
+    if (restarts || one_in (&self->random, 3))
+      change_input (self);
+  }
+
+  for (const Chain *chain = self->chains; chain < self->chains + 2; chain++) {
+    gst_element_set_state (chain->pipeline, GST_STATE_NULL);
+    gst_object_unref (chain->source);
+    gst_object_unref (chain->sink);
+    gst_object_unref (chain->pipeline);
+  }
+  gst_buffer_unref (self->frame);
+  return NULL;
+}
+
+static void
+report (gint frames)
+{
+  int (*get_info) (size_t *, size_t *) = NULL;
+  static CufStream stream;
+  g_autofree gchar *statm = NULL;
+  size_t available = 0, total = 0;
+
+  if (g_strcmp0 (g_getenv ("CUDAFILTERS_BACKEND"), "cpu") != 0 &&
+      device_symbol ("cuDevicePrimaryCtxRetain") && (stream.gpu || device_open (&stream, NULL)))
+    get_info = device_symbol ("cuMemGetInfo_v2");
+  if (get_info && cuf_gpu_enter (stream.gpu, NULL))
+    cuf_gpu_leave (get_info (&available, &total), "cuMemGetInfo", NULL);
+  g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
+  printf ("%d frames, %d compared: %ld MiB resident, %zu MiB of the GPU in use\n", frames,
+      g_atomic_int_get (&frames_compared),
+      strtol (strchr (statm, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) >> 20,
+      (total - available) >> 20);
+}
+
+int
+main (int argc, char **argv)
+{
+  Soak soaks[PIPELINES];
+  GThread *threads[PIPELINES];
+
+  gst_init (&argc, &argv);
+  const gint frames =
+      (gint) strtol (argc > 1 ? argv[1] : "1000000", NULL, 10) / PIPELINES * PIPELINES;
+  const guint64 seed = strtoull (argc > 2 ? argv[2] : "1", NULL, 10);
+  GstElement *probe = gst_object_ref_sink (gst_element_factory_make ("cudamirror", NULL));
+  if (gst_element_set_state (probe, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
+    printf ("SKIPPED: needs a GPU\n");
+    gst_object_unref (probe);
+    return 77;
+  }
+
+  for (gint i = 0; i < PIPELINES; i++) {
+    soaks[i] = (Soak){ .random = { seed * PIPELINES + i }, .frames = frames / PIPELINES };
+    threads[i] = g_thread_new ("soak", soak, &soaks[i]);
+  }
+  for (gint64 step = 1; step <= REPORTS; step++) {
+    while (g_atomic_int_get (&frames_done) < frames * step / REPORTS)
+      g_usleep (10000);
+    report (g_atomic_int_get (&frames_done));
+  }
+  for (gint i = 0; i < PIPELINES; i++)
+    g_thread_join (threads[i]);
+  gst_element_set_state (probe, GST_STATE_NULL);
+  gst_object_unref (probe);
+  return 0;
+}

@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How cudacompare pairs frames, and what it posts. */
+#define GLIB_DISABLE_DEPRECATION_WARNINGS
+
+#include <gst/app/app.h>
+#include <math.h>
+
+#include "tests/check/support.h"
+
+#define CAPS RAW "format=GRAY8,width=4,height=2,framerate=25/1"
+#define SOURCE(name) "appsrc format=time name=" name " caps=" CAPS
+
+/* Flat frames, each at a time in milliseconds. The list ends with a value of 0. */
+static void
+feed (GstElement *pipeline, const gchar *name, const gint (*frames)[2])
+{
+  g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), name);
+
+  for (; (*frames)[1]; frames++) {
+    GstBuffer *buffer = gst_buffer_new_and_alloc (8);
+    gst_buffer_memset (buffer, 0, (*frames)[1], -1);
+    GST_BUFFER_PTS (buffer) =
+        (*frames)[0] < 0 ? GST_CLOCK_TIME_NONE : (GstClockTime) (*frames)[0] * GST_MSECOND;
+    gst_app_src_push_buffer (GST_APP_SRC (source), buffer);
+  }
+  gst_app_src_end_of_stream (GST_APP_SRC (source));
+}
+
+static const GValue *
+first_of (const GstStructure *structure, const gchar *field)
+{
+  return g_value_array_get_nth (g_value_get_boxed (gst_structure_get_value (structure, field)), 0);
+}
+
+/* Plays to the end. Returns each pair's time and linf, then the summary. */
+static gchar *
+transcript (GstElement *pipeline)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+  GString *text = g_string_new (NULL);
+
+  for (;;) {
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+        bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_ELEMENT | GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+    const GstStructure *s = gst_message_get_structure (message);
+    guint64 time, frames, unpaired;
+
+    if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ELEMENT)
+      return g_string_free (g_string_append (text, GST_MESSAGE_TYPE_NAME (message)), FALSE);
+    if (gst_structure_has_name (s, "cudacompare") &&
+        gst_structure_get_uint64 (s, "running-time", &time))
+      g_string_append_printf (text, "%d:%d ",
+          GST_CLOCK_TIME_IS_VALID (time) ? (gint) (time / GST_MSECOND) : -1,
+          (gint) g_value_get_uint64 (first_of (s, "linf")));
+    else if (gst_structure_get (
+                 s, "frames", G_TYPE_UINT64, &frames, "unpaired", G_TYPE_UINT64, &unpaired, NULL))
+      g_string_append_printf (text, "(%d, %d, %.2f) ", (gint) frames, (gint) unpaired,
+          frames ? g_value_get_double (first_of (s, "psnr")) : 0);
+  }
+}
+
+static void
+assert_transcript (
+    GstElement *pipeline, const gint (*stream)[2], const gint (*reference)[2], const gchar *wanted)
+{
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  if (stream)
+    feed (pipeline, "stream", stream);
+  if (reference)
+    feed (pipeline, "reference", reference);
+  g_autofree gchar *text = transcript (pipeline);
+  fail_unless_equals_string (text, wanted);
+  pipeline_free (pipeline);
+}
+
+static GstElement *
+two_inputs (void)
+{
+  return parse (SOURCE ("stream") " ! c.sink " SOURCE (
+      "reference") " ! c.reference cudacompare name=c ! fakesink");
+}
+
+GST_START_TEST (frames_pair_with_the_nearest_within_half_a_frame)
+{
+  static const gint stream[][2] = { { 0, 100 }, { 40, 100 }, { 80, 100 }, { 120, 100 },
+    { 160, 100 }, { 200, 100 }, { 0, 0 } };
+  static const gint reference[][2] = { { 15, 101 }, { 50, 102 }, { 101, 103 }, { 175, 104 },
+    { 0, 0 } };
+
+  assert_transcript (two_inputs (), stream, reference, "0:1 40:2 120:3 160:4 (4, 2, 39.38) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (a_faster_reference_gives_its_nearest_frame)
+{
+  static const gint stream[][2] = { { 0, 100 }, { 40, 100 }, { 0, 0 } };
+  static const gint reference[][2] = { { 0, 101 }, { 10, 102 }, { 20, 103 }, { 30, 104 },
+    { 41, 105 }, { 50, 106 }, { 0, 0 } };
+
+  assert_transcript (two_inputs (), stream, reference, "0:1 40:5 (2, 0, 36.99) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (frames_without_times_pair_in_order)
+{
+  static const gint stream[][2] = { { -1, 100 }, { -1, 100 }, { -1, 100 }, { 0, 0 } },
+                    reference[][2] = { { -1, 101 }, { -1, 102 }, { 0, 0 } };
+
+  assert_transcript (two_inputs (), stream, reference, "-1:1 -1:2 (2, 1, 44.15) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (alone_it_compares_with_the_frame_before)
+{
+  static const gint stream[][2] = { { 0, 100 }, { 40, 110 }, { 80, 110 }, { 0, 0 } };
+
+  assert_transcript (parse (SOURCE ("stream") " ! cudacompare ! fakesink"), stream, NULL,
+      "40:10 80:0 (2, 1, 31.14) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (a_tee_needs_no_queues)
+{
+  assert_transcript (
+      parse ("videotestsrc num-buffers=3 ! " CAPS
+             " ! tee name=t ! c.sink t. ! c.reference cudacompare name=c ! fakesink"),
+      NULL, NULL, "0:0 40:0 80:0 (3, 0, inf) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (a_stalled_reference_does_not_hold_a_camera_up)
+{
+  assert_transcript (parse ("videotestsrc is-live=true num-buffers=4 ! " CAPS " ! c.sink " SOURCE (
+                         "reference") " is-live=true min-latency=0 max-latency=1000000000 ! "
+                                      "c.reference cudacompare name=c ! fakesink"),
+      NULL, NULL, "(0, 4, 0.00) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (another_size_is_an_error)
+{
+  GstElement *pipeline =
+      parse ("videotestsrc ! " CAPS " ! c.sink videotestsrc ! " RAW
+             "format=GRAY8,width=8,height=8 ! c.reference cudacompare name=c ! fakesink");
+  g_autofree gchar *error = play (pipeline);
+
+  fail_unless_equals_string (error, "cannot compare GRAY8 4x2 with a reference of GRAY8 8x8");
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (frames_and_tags_pass_untouched)
+{
+  g_autoptr (GstElement) element = parse ("cudacompare");
+  GstHarness *harness = gst_harness_new_with_element (element, "sink", "src");
+
+  gst_harness_set_src_caps_str (harness, CAPS);
+  gst_harness_push_event (
+      harness, gst_event_new_tag (gst_tag_list_new (GST_TAG_TITLE, "clip", NULL)));
+  for (guint i = 0; i < 3; i++) {
+    g_autoptr (GstBuffer) input = noise_frame (CAPS, i);
+    g_autoptr (GstBuffer) output = process (harness, gst_buffer_ref (input));
+    fail_unless (output == input);
+  }
+  g_autoptr (GstEvent) tags = gst_pad_get_sticky_event (harness->sinkpad, GST_EVENT_TAG, 0);
+  fail_unless (tags);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, frames_pair_with_the_nearest_within_half_a_frame);
+  tcase_add_test (tests, a_faster_reference_gives_its_nearest_frame);
+  tcase_add_test (tests, frames_without_times_pair_in_order);
+  tcase_add_test (tests, alone_it_compares_with_the_frame_before);
+  tcase_add_test (tests, a_tee_needs_no_queues);
+  tcase_add_test (tests, a_stalled_reference_does_not_hold_a_camera_up);
+  tcase_add_test (tests, another_size_is_an_error);
+  tcase_add_test (tests, frames_and_tags_pass_untouched);
+}

@@ -1,0 +1,399 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Twin memory, CUDAMemory and contexts, on a GPU or the simulated one. The simulated one runs
+ * work as late or as early as it may, so a missing wait gives wrong pixels here. */
+#include <gst/app/app.h>
+
+#include "tests/check/support.h"
+#include "tests/support/device.h"
+
+#define GST_USE_UNSTABLE_API
+#include <gst/cuda/gstcudabufferpool.h>
+#include <gst/cuda/gstcudaloader.h>
+#include <gst/cuda/gstcudautils.h>
+
+#define FRAME_CAPS "format=RGBA,width=128,height=48,framerate=25/1"
+#define CAPS RAW FRAME_CAPS
+#define ODD RAW "format=I420,width=37,height=21,framerate=25/1"
+
+enum {
+  FRAMES = 12,
+  FRAME_BYTES = 128 * 4 * 48
+};
+
+static void
+assert_mirrors (GstBuffer *output, const gchar *caps, guint seed)
+{
+  assert_same (output, process_on_cpu ("cudamirror", caps, noise_frame (caps, seed)));
+}
+
+GST_START_TEST (a_producer_may_redraw_its_frame_at_once)
+{
+  static const gchar *const all_caps[] = { CAPS, ODD };
+
+  FOR_EACH (caps, all_caps)
+  {
+    g_autoptr (GstHarness) harness = harness_new ("cudamirror", *caps, NULL);
+    g_autoptr (GstBuffer) frame = offered_frame (harness);
+
+    for (guint i = 0; i < FRAMES; i++) {
+      draw_noise (frame, i);
+      gst_harness_push (harness, gst_buffer_ref (frame));
+    }
+    for (guint i = 0; i < FRAMES; i++)
+      assert_mirrors (gst_harness_pull (harness), *caps, i);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_producer_may_keep_its_frame_mapped)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (frame, &map, GST_MAP_READWRITE));
+  for (guint i = 0; i < FRAMES; i++) {
+    g_autoptr (GstBuffer) noise = noise_frame (CAPS, i);
+    gst_buffer_extract (noise, 0, map.data, map.size);
+    gst_harness_push (harness, gst_buffer_ref (frame));
+  }
+  gst_buffer_unmap (frame, &map);
+  for (guint i = 0; i < FRAMES; i++)
+    assert_mirrors (gst_harness_pull (harness), CAPS, i);
+}
+GST_END_TEST
+
+GST_START_TEST (a_frame_is_not_reused_before_all_its_readers_are_done)
+{
+  g_autoptr (GstHarness) writer = harness_new ("cudamirror", CAPS, NULL);
+  GstHarness *readers[] = { harness_new ("cudamirror", CAPS, NULL),
+    harness_new ("cudamirror", CAPS, NULL) };
+
+  for (guint i = 0; i < FRAMES; i++) {
+    GstBuffer *frame = process (writer, noise_frame (CAPS, i));
+
+    FOR_EACH (reader, readers)
+    gst_harness_push (*reader, gst_buffer_ref (frame));
+    assert_mirrors (frame, CAPS, i);
+  }
+  FOR_EACH (reader, readers)
+  {
+    for (guint i = 0; i < FRAMES; i++)
+      assert_same (gst_harness_pull (*reader), noise_frame (CAPS, i));
+    harness_free (*reader);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (the_cpu_may_edit_share_and_copy_between_filters)
+{
+  g_autoptr (GstHarness) first = harness_new ("cudamirror", CAPS, NULL);
+  g_autoptr (GstHarness) second = harness_new ("cudamirror", CAPS, NULL);
+  GstBuffer *frame = process (first, noise_frame (CAPS, 1)), *wanted = noise_frame (CAPS, 1);
+
+  gst_buffer_memset (frame, 0, 7, 4);
+  gst_buffer_memset (wanted, 127 * 4, 7, 4);
+  assert_same (process (second, frame), wanted);
+
+  g_autoptr (GstBuffer) whole = process (first, noise_frame (CAPS, 2));
+  GstBuffer *halves =
+      gst_buffer_append (gst_buffer_copy_region (whole, GST_BUFFER_COPY_MEMORY, 0, 100),
+          gst_buffer_copy_region (whole, GST_BUFFER_COPY_MEMORY, 100, -1));
+  GstBuffer *copy = gst_buffer_copy_deep (whole);
+  fail_unless (gst_memory_is_type (gst_buffer_peek_memory (copy, 0), GST_ALLOCATOR_SYSMEM));
+  assert_mirrors (halves, CAPS, 2);
+  assert_mirrors (copy, CAPS, 2);
+}
+GST_END_TEST
+
+GST_START_TEST (every_format_crosses_cuda_memory)
+{
+  g_autoptr (GstElement) element = parse ("cudamirror");
+  g_autoptr (GstCaps) all =
+      gst_caps_normalize (gst_pad_get_pad_template_caps (element->srcpads->data));
+  guint tested = 0;
+
+  for (guint i = 0; i < gst_caps_get_size (all); i++) {
+    const gchar *format = gst_structure_get_string (gst_caps_get_structure (all, i), "format");
+    if (!gst_caps_features_contains (
+            gst_caps_get_features (all, i), GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY))
+      continue;
+
+    g_autofree gchar *caps = g_strdup_printf (
+        RAW "format=%s,width=37,height=%d", format, g_str_equal (format, "NV21") ? 22 : 21);
+    assert_same (process_once ("cudamirror ! " CUDA "width=37 ! cudawarpaffine angle=5 ! " CUDA
+                               "width=37 ! cudaresize",
+                     caps, noise_frame (caps, i)),
+        process_on_cpu ("cudamirror ! cudawarpaffine angle=5", caps, noise_frame (caps, i)));
+    tested++;
+  }
+  fail_unless_equals_int (tested, 23);
+}
+GST_END_TEST
+
+static GstCudaContext *
+context_of (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_context (GST_CUDA_CONTEXT_TYPE);
+  GstCudaContext *context = NULL;
+  GstContext *wrapped;
+
+  fail_unless (gst_pad_query (pad, query));
+  gst_query_parse_context (query, &wrapped);
+  gst_structure_get (gst_context_get_structure (wrapped), GST_CUDA_CONTEXT_TYPE,
+      GST_TYPE_CUDA_CONTEXT, &context, NULL);
+  gst_object_unref (context); /* The element holds it. */
+  return context;
+}
+
+/* A neighbour with frames and, from 1.24 on, a stream of its own. */
+typedef struct {
+  GstBufferPool *pool;
+  CufStream stream;
+} Neighbour;
+
+static Neighbour
+neighbour_new (GstCudaContext *context)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (CUDA FRAME_CAPS);
+  Neighbour self = { gst_cuda_buffer_pool_new (context),
+    { cuf_gpu_new (gst_cuda_context_get_handle (context), NULL) } };
+  GstStructure *config = gst_buffer_pool_get_config (self.pool);
+
+#if GST_CHECK_VERSION(1, 24, 0)
+  GstCudaStream *stream = gst_cuda_stream_new (context);
+  gst_buffer_pool_config_set_cuda_stream (config, stream);
+  self.stream.handle = gst_cuda_stream_get_handle (stream);
+  gst_cuda_stream_unref (stream);
+#endif
+  gst_buffer_pool_config_set_params (config, caps, FRAME_BYTES, 0, 0);
+  fail_unless (gst_buffer_pool_set_config (self.pool, config) &&
+      gst_buffer_pool_set_active (self.pool, TRUE));
+  return self;
+}
+
+static void
+neighbour_free (Neighbour *self)
+{
+  gst_buffer_pool_set_active (self->pool, FALSE);
+  cuf_gpu_free (self->stream.gpu);
+  gst_object_unref (self->pool);
+}
+
+/* Queues a flat frame behind enough work to delay it. */
+static void
+queue_flat (const Neighbour *self, GstBuffer *frame, guint8 value)
+{
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (frame, &map, GST_MAP_WRITE | GST_MAP_CUDA));
+  for (gint i = 200; i >= 0; i--)
+    fail_unless (CUF_GPU_CALL (self->stream.gpu, NULL, cuMemsetD8Async, map.data, i ? 0xee : value,
+        map.size, self->stream.handle));
+  gst_buffer_unmap (frame, &map);
+}
+
+static void
+assert_flat (GstBuffer *frame, guint8 value)
+{
+  const GstVideoInfo info = info_of (CAPS);
+
+  fail_unless_equals_int (sample_at (frame, &info, 0, 0, 0), value);
+  fail_unless_equals_int (sample_at (frame, &info, 3, 127, 47), value);
+  gst_buffer_unref (frame);
+}
+
+static GstPadProbeReturn
+offer_pool (GstPad *pad, GstPadProbeInfo *info, gpointer pool)
+{
+  if (GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info)) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+  gst_query_add_allocation_pool (GST_PAD_PROBE_INFO_QUERY (info), pool, FRAME_BYTES, 0, 0);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST (neighbours_with_their_own_streams_see_no_stale_pixels)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", NULL, CUDA FRAME_CAPS);
+  GstCudaContext *context = context_of (filter_of (harness)->srcpads->data);
+  Neighbour producer = neighbour_new (context), consumer = neighbour_new (context);
+  GstBuffer *frame = NULL;
+
+  gst_pad_add_probe (harness->sinkpad,
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, offer_pool, consumer.pool,
+      NULL);
+  gst_harness_set_src_caps_str (harness, CUDA FRAME_CAPS);
+  gst_buffer_pool_acquire_buffer (producer.pool, &frame, NULL);
+  for (guint8 i = 1; i <= FRAMES; i++) {
+    queue_flat (&producer, frame, i);
+    GstBuffer *output = process (harness, gst_buffer_ref (frame));
+#if GST_CHECK_VERSION(1, 24, 0)
+    fail_unless (gst_cuda_stream_get_handle (gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (
+                     gst_buffer_peek_memory (output, 0)))) == consumer.stream.handle);
+#endif
+    if (i % 2) {
+      queue_flat (&producer, frame, 0);
+      cuf_stream_drain (&producer.stream, NULL);
+    }
+    assert_flat (output, i);
+  }
+  gst_buffer_unref (frame);
+  neighbour_free (&producer);
+  neighbour_free (&consumer);
+}
+GST_END_TEST
+
+/* A neighbour's stream need not be ordered with the default one, which is all that 1.22 has. */
+GST_START_TEST (cuda_memory_is_ready_for_any_stream_once_synced)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, CUDA FRAME_CAPS);
+  g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, 1));
+  CufGpu *gpu = cuf_gpu_new (
+      gst_cuda_context_get_handle (context_of (filter_of (harness)->srcpads->data)), NULL);
+  guint8 *pixels = g_malloc (FRAME_BYTES);
+  CufStream stream;
+  GstMapInfo map;
+
+#if GST_CHECK_VERSION(1, 24, 0)
+  gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (output, 0)));
+#endif
+  fail_unless (cuf_stream_open (&stream, gpu, false, NULL) &&
+      gst_buffer_map (output, &map, GST_MAP_READ | GST_MAP_CUDA));
+  fail_unless (cuf_stream_transfer (&stream, CUF_DOWNLOAD,
+      &(CufTransfer){
+          pixels, map.data, 512, gst_buffer_get_video_meta (output)->stride[0], 512, 48 },
+      NULL));
+  device_close (&stream);
+  gst_buffer_unmap (output, &map);
+  assert_mirrors (gst_buffer_new_wrapped (pixels, FRAME_BYTES), CAPS, 1);
+}
+GST_END_TEST
+
+static GstElement *
+ready_pipeline (const gchar *description, GstCudaContext *context)
+{
+  GstElement *pipeline = parse ("%s", description);
+
+  if (context) {
+    g_autoptr (GstContext) wrapped = gst_context_new_cuda_context (context);
+    gst_element_set_context (pipeline, wrapped);
+  }
+  fail_unless_equals_int (
+      gst_element_set_state (pipeline, GST_STATE_READY), GST_STATE_CHANGE_SUCCESS);
+  return pipeline;
+}
+
+static GstCudaContext *
+context_in (GstElement *pipeline, const gchar *name)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
+
+  return context_of (element->sinkpads->data);
+}
+
+GST_START_TEST (contexts_are_shared)
+{
+  const gchar *description = "fakesrc ! cudamirror name=a ! queue ! cudacompare name=b ! fakesink";
+  GstCudaContext *own = gst_cuda_context_new (0);
+  GstElement *pipelines[] = { ready_pipeline (description, NULL),
+    ready_pipeline (description, NULL), ready_pipeline (description, own) };
+  g_autoptr (GstContext) announced = gst_element_get_context (pipelines[0], GST_CUDA_CONTEXT_TYPE);
+
+  fail_unless (announced);
+  fail_unless (context_in (pipelines[0], "a") == context_in (pipelines[0], "b") &&
+      context_in (pipelines[0], "a") == context_in (pipelines[1], "b"));
+  fail_unless (context_in (pipelines[2], "a") == own && context_in (pipelines[2], "b") == own &&
+      own != context_in (pipelines[0], "a"));
+  FOR_EACH (pipeline, pipelines)
+  pipeline_free (*pipeline);
+  gst_object_unref (own);
+}
+GST_END_TEST
+
+GST_START_TEST (frames_outlive_their_pipeline_and_enter_another_context)
+{
+  static const gchar *const all_caps[] = { CAPS, CUDA FRAME_CAPS };
+
+  FOR_EACH (caps, all_caps)
+  {
+    g_autofree gchar *description = g_strdup_printf (
+        "videotestsrc num-buffers=1 pattern=white ! " CAPS " ! cudamirror ! %s ! appsink name=sink",
+        *caps);
+    GstCudaContext *other = gst_cuda_context_new (0);
+    GstElement *pipeline = ready_pipeline (description, other);
+    GstElement *sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    g_autoptr (GstSample) sample = gst_app_sink_pull_sample (GST_APP_SINK (sink));
+    gst_object_unref (sink);
+    gst_object_unref (other);
+    pipeline_free (pipeline);
+
+    assert_flat (
+        process_once ("cudamirror", *caps, gst_buffer_ref (gst_sample_get_buffer (sample))), 255);
+    assert_flat (gst_buffer_ref (gst_sample_get_buffer (sample)), 255);
+  }
+}
+GST_END_TEST
+
+static guint
+count_threads (void)
+{
+  g_autoptr (GDir) tasks = g_dir_open ("/proc/self/task", 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (tasks))
+    count++;
+  return count;
+}
+
+static size_t
+free_device_memory (GstCudaContext *context)
+{
+  CUresult (*get_info) (size_t *, size_t *) = device_symbol ("cuMemGetInfo_v2");
+  size_t available = 0, total;
+
+  gst_cuda_context_push (context);
+  get_info (&available, &total);
+  gst_cuda_context_pop (NULL);
+  return available;
+}
+
+GST_START_TEST (a_hundred_lives_leak_nothing)
+{
+  g_autoptr (GstHarness) keeper = harness_new ("cudamirror", NULL, NULL);
+  GstCudaContext *context = context_of (filter_of (keeper)->srcpads->data);
+  size_t memory = 0;
+  guint threads = 0;
+
+  for (gint life = 0; life < 105; life++) {
+    GstElement *pipeline = parse (
+        "videotestsrc num-buffers=3 ! " RAW
+        "format=NV12,width=256,height=256 ! cudamirror ! queue ! cudaresize width=200 ! " CUDA
+        "format=NV12 ! cudawarpaffine angle=10 ! cudacanny ! cudacompare ! filesink "
+        "location=/dev/null");
+
+    fail_if (play (pipeline));
+    pipeline_free (pipeline);
+    memory = life < 5 ? free_device_memory (context) : memory;
+    threads = life < 5 ? MAX (threads, count_threads ()) : threads;
+  }
+  fail_unless (free_device_memory (context) >= memory);
+  fail_unless (count_threads () <= threads + 2); /* GLib keeps up to two idle ones. */
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, a_producer_may_redraw_its_frame_at_once);
+  tcase_add_test (tests, a_producer_may_keep_its_frame_mapped);
+  tcase_add_test (tests, a_frame_is_not_reused_before_all_its_readers_are_done);
+  tcase_add_test (tests, the_cpu_may_edit_share_and_copy_between_filters);
+  tcase_add_test (tests, every_format_crosses_cuda_memory);
+  tcase_add_test (tests, neighbours_with_their_own_streams_see_no_stale_pixels);
+  tcase_add_test (tests, cuda_memory_is_ready_for_any_stream_once_synced);
+  tcase_add_test (tests, contexts_are_shared);
+  tcase_add_test (tests, frames_outlive_their_pipeline_and_enter_another_context);
+  tcase_add_test (tests, a_hundred_lives_leak_nothing);
+}

@@ -1,0 +1,23 @@
+check_support = static_library('check-support', 'support.c', dependencies: [test_deps, common_dep])
+
+suites = {}
+foreach name : ['compare', 'metas', 'negotiation', 'pixels', 'properties', 'stream']
+  suites += {name: backends.keys()}
+endforeach
+if have_cuda
+  suites += {'memory': ['gpu', 'sim-lazy', 'sim-eager'], 'simulated': ['sim-lazy', 'sim-eager']}
+endif
+
+foreach name, runs_on : suites
+  suite = executable(
+    'check-' + name,
+    name + '.c',
+    c_args: '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
+    link_whole: check_support,
+    dependencies: [test_deps, device_dep, gst_cuda_dep],
+  )
+  foreach backend : runs_on
+    # One measures the whole GPU's free memory.
+    test(name, suite, env: backends[backend], suite: backend, timeout: 600, is_parallel: backend != 'gpu')
+  endforeach
+endforeach

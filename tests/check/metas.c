@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Metas, navigation events and the orientation tag. */
+#include <math.h>
+
+#include "tests/check/support.h"
+
+#if HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+#define CAPS RAW "format=GRAY8,width=200,height=100"
+
+static const GstVideoRectangle object = { 40, 20, 30, 16 };
+
+static const gchar *const geometries[] = {
+  "cudamirror",
+  "cudamirror video-direction=90r",
+  "cudamirror video-direction=ur-ll",
+  "cudaresize width=400 height=400 method=nearest-neighbour",
+  "cudaresize crop-left=50 crop-top=10",
+  "cudawarpaffine angle=30 expand=true",
+  "cudawarpaffine translate-x=-50 translate-y=7",
+  "cudawarpperspective src-points=\"30 5, 150 10, 199 99, 0 90\"",
+  "cudaundistort camera-matrix=\"120 0 100 0 120 50 0 0 1\" dist-coeffs=\"-0.3 0.1 0 0\"",
+};
+
+static GstBuffer *
+frame_with_object (void)
+{
+  guint8 pixels[100][200] = { 0 };
+
+  for (gint y = object.y; y < object.y + object.h; y++)
+    memset (&pixels[y][object.x], 255, object.w);
+  return grey_frame (200, 100, &pixels[0][0]);
+}
+
+static void
+assert_frames_object (GstHarness *harness, GstBuffer *output, GstVideoRectangle box)
+{
+  const GstVideoInfo info = output_info (harness);
+  gint left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
+
+  for (gint i = 0; i < info.width * info.height; i++) {
+    const gint x = i % info.width, y = i / info.width;
+    if (sample_at (output, &info, 0, x, y) > 60) {
+      left = MIN (left, x), top = MIN (top, y);
+      right = MAX (right, x + 1), bottom = MAX (bottom, y + 1);
+    }
+  }
+  fail_unless (ABS (box.x - left) <= 1 && ABS (box.y - top) <= 1 &&
+          ABS (box.x + box.w - right) <= 1 && ABS (box.y + box.h - bottom) <= 1,
+      "%s: the box is %d,%d %dx%d, and the object %d,%d %dx%d",
+      GST_OBJECT_NAME (filter_of (harness)), box.x, box.y, box.w, box.h, left, top, right - left,
+      bottom - top);
+}
+
+GST_START_TEST (regions_still_frame_their_object)
+{
+  FOR_EACH (filter, geometries)
+  {
+    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+    GstBuffer *input = frame_with_object ();
+    GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta (
+        input, "dog", object.x, object.y, object.w, object.h);
+
+    region->id = 7;
+    region->parent_id = 3;
+    gst_video_region_of_interest_meta_add_param (region, gst_structure_new_empty ("detection"));
+    g_autoptr (GstBuffer) output = process (harness, input);
+    region = gst_buffer_get_video_region_of_interest_meta_id (output, 7);
+    fail_unless (region && region->parent_id == 3 &&
+        region->roi_type == g_quark_from_string ("dog") &&
+        gst_video_region_of_interest_meta_get_param (region, "detection"));
+    assert_frames_object (harness, output,
+        (GstVideoRectangle){
+            (gint) region->x, (gint) region->y, (gint) region->w, (gint) region->h });
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (regions_out_of_sight_are_dropped)
+{
+  static const gchar *const filters[] = { "cudaresize crop-left=70 width=64 height=256",
+    "cudawarpaffine translate-y=90", "cudawarpaffine scale-y=0" };
+
+  FOR_EACH (filter, filters)
+  {
+    GstBuffer *input = frame_with_object ();
+
+    gst_buffer_add_video_region_of_interest_meta (
+        input, "dog", object.x, object.y, object.w, object.h);
+    g_autoptr (GstBuffer) output = process_once (*filter, CAPS, input);
+    fail_if (gst_buffer_get_video_region_of_interest_meta (output), "%s", *filter);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (detections_still_frame_their_object)
+{
+  if (!can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
+    return;
+#if HAVE_ANALYTICS
+  FOR_EACH (filter, geometries)
+  {
+    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+    GstBuffer *input = frame_with_object ();
+    GstAnalyticsODMtd detection;
+    GstVideoRectangle box;
+    gfloat confidence;
+
+    gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (input),
+        g_quark_from_string ("dog"), object.x, object.y, object.w, object.h, 0.5F, &detection);
+    g_autoptr (GstBuffer) output = process (harness, input);
+    fail_unless (gst_analytics_relation_meta_get_od_mtd (
+        gst_buffer_get_analytics_relation_meta (output), detection.id, &detection));
+    fail_unless (gst_analytics_od_mtd_get_location (
+                     &detection, &box.x, &box.y, &box.w, &box.h, &confidence) &&
+        confidence == 0.5F);
+    assert_frames_object (harness, output, box);
+  }
+#endif
+}
+GST_END_TEST
+
+GST_START_TEST (clicks_reach_what_was_clicked)
+{
+  static const struct {
+    const gchar *filter;
+    gdouble x, y, input_x, input_y;
+  } cases[] = {
+    { "cudamirror", 10, 20, 190, 20 },
+    { "cudamirror video-direction=90r", 10, 20, 20, 90 },
+    { "cudaresize width=100 height=100", 10, 35, 20, 20 },
+    { "cudaresize crop-left=50 crop-top=10", 1, 2, 51, 12 },
+    { "cudawarpaffine angle=180", 10, 20, 190, 80 },
+    { "cudacanny", 10, 20, 10, 20 },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    g_autoptr (GstHarness) harness = harness_new (c->filter, CAPS, NULL);
+    g_autoptr (GstEvent) event = NULL;
+    gdouble x, y;
+    gint button;
+
+    gst_buffer_unref (process (harness, frame_with_object ()));
+    gst_harness_push_upstream_event (harness,
+        gst_navigation_event_new_mouse_button_press (3, c->x, c->y, GST_NAVIGATION_MODIFIER_NONE));
+    while (!event || GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION)
+      gst_event_take (&event, gst_harness_pull_upstream_event (harness));
+    fail_unless (
+        gst_navigation_event_parse_mouse_button_event (event, &button, &x, &y) && button == 3);
+    fail_unless (
+        fabs (x - c->input_x) + fabs (y - c->input_y) < 1e-6, "%s: %g,%g", c->filter, x, y);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (other_metas_go_by_their_tags)
+{
+  static const gchar *tags[][3] = { { NULL }, { "video" }, { "video", "colorspace" },
+    { "video", "orientation" }, { "memory" }, { "audio" } };
+  static const gchar *const names[] = { "Untagged", "OfVideo", "OfColors", "OfOrientation",
+    "OfMemory", "OfAudio" };
+  static const gchar *const kept[][2] = { { "cudaresize width=100", "yyyynn" },
+    { "cudacanny", "yynynn" }, { "cudamirror", "yyynnn" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    gst_meta_register_custom (names[i], tags[i], NULL, NULL, NULL);
+  FOR_EACH (c, kept)
+  {
+    GstBuffer *input = frame_with_object ();
+
+    FOR_EACH (name, names)
+    gst_buffer_add_custom_meta (input, *name);
+    g_autoptr (GstBuffer) output = process_once ((*c)[0], CAPS, input);
+    for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+      fail_unless ((gst_buffer_get_custom_meta (output, names[i]) != NULL) == ((*c)[1][i] == 'y'),
+          "%s, %s", (*c)[0], names[i]);
+  }
+}
+GST_END_TEST
+
+static void
+assert_turned (GstHarness *harness, const gchar *reference, const gchar *tag)
+{
+  g_autofree gchar *orientation = NULL;
+  GstTagList *tags;
+
+  assert_same (process (harness, noise_frame (CAPS, 1)),
+      process_on_cpu (reference, CAPS, noise_frame (CAPS, 1)));
+  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (harness->sinkpad, GST_EVENT_TAG, 0);
+  gst_event_parse_tag (event, &tags);
+  fail_unless (gst_tag_list_get_string (tags, GST_TAG_IMAGE_ORIENTATION, &orientation) &&
+      gst_tag_list_get_tag_size (tags, GST_TAG_TITLE) == 1);
+  fail_unless_equals_string (orientation, tag);
+}
+
+GST_START_TEST (auto_follows_the_tag_and_resets_it)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror video-direction=auto", CAPS, NULL);
+
+  gst_harness_push_event (harness,
+      gst_event_new_tag (
+          gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, "rotate-90", GST_TAG_TITLE, "clip", NULL)));
+  assert_turned (harness, "cudamirror video-direction=90r", "rotate-0");
+  set (harness, "video-direction", "vert");
+  assert_turned (harness, "cudamirror video-direction=vert", "rotate-90");
+  set (harness, "video-direction", "auto");
+  assert_turned (harness, "cudamirror video-direction=90r", "rotate-0");
+
+  gst_harness_push_event (harness, gst_event_new_stream_start ("untagged"));
+  assert_same (process (harness, noise_frame (CAPS, 1)), noise_frame (CAPS, 1));
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, regions_still_frame_their_object);
+  tcase_add_test (tests, regions_out_of_sight_are_dropped);
+  tcase_add_test (tests, detections_still_frame_their_object);
+  tcase_add_test (tests, clicks_reach_what_was_clicked);
+  tcase_add_test (tests, other_metas_go_by_their_tags);
+  tcase_add_test (tests, auto_follows_the_tag_and_resets_it);
+}

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What only the simulated driver can tell: how many transfers, waits and allocations a frame
+ * costs, and what happens when any one call fails. */
+#include "common/buffer.h"
+#include "tests/check/support.h"
+#include "tests/sim/sim.h"
+#include "tests/support/device.h"
+
+#define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
+#define SOURCE "videotestsrc num-buffers=20 ! " CAPS
+#define FILE_SINK "filesink location=/dev/null"
+#define ALL_FOUR "cudamirror ! cudaresize width=96 ! cudawarpaffine angle=10 ! cudacanny"
+
+static SimCounts
+counts (void)
+{
+  return ((SimCounts (*) (void)) device_symbol ("sim_counts")) ();
+}
+
+static void
+set_faults (SimFaults faults)
+{
+  ((void (*) (SimFaults)) device_symbol ("sim_set_faults")) (faults);
+}
+
+GST_START_TEST (a_frame_crosses_the_bus_once)
+{
+  /* A resize uploads its tables once. */
+  static const struct {
+    const gchar *description;
+    gint uploads, downloads;
+  } cases[] = {
+    { SOURCE " ! " ALL_FOUR " ! " FILE_SINK, 21, 20 },
+    { SOURCE " ! " ALL_FOUR " ! fakesink", 21, 0 },
+    { SOURCE " ! cudamirror ! queue ! " RAW "format=NV12 ! identity ! cudacanny ! " RAW
+             "format=GRAY8 ! queue ! cudamirror ! " FILE_SINK,
+        20, 20 },
+    { SOURCE " ! cudamirror ! tee name=t ! queue ! cudacanny ! " FILE_SINK
+             " t. ! queue ! cudamirror ! fakesink",
+        20, 20 },
+    { SOURCE " ! cudamirror ! tee name=t ! queue ! " FILE_SINK " t. ! queue ! " FILE_SINK, 20, 20 },
+    { SOURCE " ! cudamirror ! " CUDA
+             "format=NV12 ! cudamirror method=none ! queue ! cudacanny ! " FILE_SINK,
+        20, 20 },
+    { SOURCE " ! cudamirror ! videocrop left=2 ! cudacanny ! " FILE_SINK, 20, 20 },
+    { SOURCE " ! cudamirror method=none ! cudawarpaffine ! " FILE_SINK, 0, 0 },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    GstElement *pipeline = parse ("%s", c->description);
+    const SimCounts before = counts ();
+
+    fail_if (play (pipeline));
+    pipeline_free (pipeline);
+    fail_unless (counts ().uploads - before.uploads == c->uploads &&
+            counts ().downloads - before.downloads == c->downloads,
+        "%s: %d uploads, %d downloads", c->description, counts ().uploads - before.uploads,
+        counts ().downloads - before.downloads);
+  }
+}
+GST_END_TEST
+
+static void
+read_frame (GstBuffer *frame)
+{
+  guint8 byte;
+
+  fail_unless_equals_int (gst_buffer_extract (frame, 0, &byte, 1), 1);
+}
+
+GST_START_TEST (downloads_start_early_only_while_frames_are_read)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+
+  for (guint i = 0; i < 40; i++) {
+    const gint before = counts ().downloads;
+    g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, i));
+
+    if (i <= 10 || i >= 30)
+      fail_unless_equals_int (counts ().downloads - before, i > 0 && i <= 10);
+    if (i < 10)
+      read_frame (output);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (running_allocates_nothing)
+{
+  static const gchar *const steered[][2] = {
+    { "cudaresize width=48 height=48 ! cudamirror", "crop-left" },
+    { "cudawarpaffine ! " CUDA "format=NV12 ! cudacanny", "angle" },
+    { "cudacanny blur-sigma=1", "low-threshold" },
+    { "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\"", "zoom" },
+  };
+
+  FOR_EACH (filter, steered)
+  {
+    g_autoptr (GstHarness) harness = harness_new ((*filter)[0], CAPS, NULL);
+    g_autoptr (GstBuffer) held = NULL;
+    gint allocations = 0;
+
+    for (guint i = 0; i < 60; i++) {
+      set (harness, (*filter)[1], (gchar[]){ (gchar) ('1' + i % 9), 0 });
+      g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, i));
+
+      /* A shallow copy, as appsink's last sample, makes some pools drop the memory. */
+      read_frame (output);
+      gst_clear_buffer (&held);
+      held = gst_buffer_copy (output);
+      allocations = i < 20 ? counts ().allocations : allocations;
+    }
+    fail_unless_equals_int (counts ().allocations, allocations);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (the_host_waits_only_to_bound_the_work_in_flight)
+{
+  g_autoptr (GstHarness) harness = harness_new (ALL_FOUR, CAPS, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+  const gint before = counts ().host_waits;
+
+  if (!can_run (!g_getenv ("CUDA_SIM_MODE") || g_str_equal (g_getenv ("CUDA_SIM_MODE"), "lazy"),
+          "the lazy schedule"))
+    return;
+  for (gint i = 0; i < CUF_FRAMES_IN_FLIGHT; i++)
+    gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+  fail_unless_equals_int (counts ().host_waits, before);
+  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+  fail_unless (counts ().host_waits > before);
+}
+GST_END_TEST
+
+GST_START_TEST (pageable_memory_stands_in_for_pinned)
+{
+  set_faults ((SimFaults){ .no_pinning = TRUE });
+  assert_same (process_once (ALL_FOUR, CAPS, noise_frame (CAPS, 1)),
+      process_on_cpu (ALL_FOUR, CAPS, noise_frame (CAPS, 1)));
+  set_faults ((SimFaults){ 0 });
+}
+GST_END_TEST
+
+GST_START_TEST (a_full_gpu_is_one_clear_error)
+{
+  static const gchar *const outputs[] = { RAW "format=NV12", CUDA "format=NV12" };
+
+  FOR_EACH (output, outputs)
+  {
+    for (gsize room = 1; room < 6000; room += 5000) {
+      set_faults ((SimFaults){ .device_bytes = room });
+      g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, *output);
+
+      for (gint i = 0; i < 2; i++)
+        fail_unless (gst_harness_push (harness, noise_frame (CAPS, 1)) <= GST_FLOW_NOT_NEGOTIATED);
+      assert_one_message (harness, GST_MESSAGE_ERROR,
+          strstr (*output, "CUDA") ? "out of memory" : "OUT_OF_MEMORY", "");
+    }
+  }
+  set_faults ((SimFaults){ 0 });
+}
+GST_END_TEST
+
+GST_START_TEST (any_call_may_fail)
+{
+  static const gchar *const descriptions[] = {
+    "videotestsrc num-buffers=3 ! " RAW
+    "format=I420,width=37,height=21 ! cudaresize width=32 ! cudacanny ! cudacompare ! fakesink",
+    "videotestsrc num-buffers=3 ! " CAPS " ! identity drop-allocation=true ! cudamirror ! " CUDA
+    "format=NV12 ! cudamirror ! fakesink",
+  };
+
+  release_context ();
+  FOR_EACH (description, descriptions)
+  {
+    gint errors = 0;
+
+    for (gint call = 1;; call++) {
+      GstElement *pipeline = parse ("%s", *description);
+      const gint before = counts ().calls;
+
+      set_faults ((SimFaults){ .nth_call = call });
+      g_autofree gchar *error = play (pipeline);
+      pipeline_free (pipeline);
+      /* One of GStreamer's threads may drop the pipeline's last reference. */
+      for (gint i = 0; i < 5000 && counts ().contexts > 0; i++)
+        g_usleep (1000);
+      fail_unless (counts ().objects == 0 && counts ().contexts == 0, "call %d leaks", call);
+      fail_if (error && strstr (error, "Internal data"), "call %d gives no error of its own", call);
+      errors += error != NULL;
+      if (counts ().calls - before < call) {
+        fail_if (error, "%s", error);
+        break;
+      }
+    }
+    fail_unless (errors > 30);
+  }
+  set_faults ((SimFaults){ 0 });
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, a_frame_crosses_the_bus_once);
+  tcase_add_test (tests, downloads_start_early_only_while_frames_are_read);
+  tcase_add_test (tests, running_allocates_nothing);
+  tcase_add_test (tests, the_host_waits_only_to_bound_the_work_in_flight);
+  tcase_add_test (tests, pageable_memory_stands_in_for_pinned);
+  tcase_add_test (tests, a_full_gpu_is_one_clear_error);
+  tcase_add_test (tests, any_call_may_fail);
+}

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* States, events, timestamps, passthrough, live sources and damaged buffers. */
+#include <gst/app/app.h>
+
+#include "tests/check/support.h"
+
+#define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
+#define ALL_FOUR "cudamirror ! cudaresize width=96 ! cudawarpaffine angle=10 ! cudacanny"
+
+static GstBuffer *
+timed_frame (guint index)
+{
+  GstBuffer *buffer = noise_frame (CAPS, index);
+
+  GST_BUFFER_PTS (buffer) = index * FRAME;
+  GST_BUFFER_DURATION (buffer) = FRAME;
+  return buffer;
+}
+
+GST_START_TEST (timestamps_and_flags_pass)
+{
+  FOR_EACH (filter, busy_filters)
+  {
+    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+    GstBuffer *input = timed_frame (7);
+
+    GST_BUFFER_DTS (input) = 5;
+    GST_BUFFER_OFFSET (input) = 9;
+    GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT | GST_VIDEO_BUFFER_FLAG_TFF);
+    g_autoptr (GstBuffer) output = process (harness, input);
+    fail_unless (GST_BUFFER_PTS (output) == 7 * FRAME && GST_BUFFER_DURATION (output) == FRAME &&
+        GST_BUFFER_DTS (output) == 5 && GST_BUFFER_OFFSET (output) == 9);
+    fail_unless (GST_BUFFER_IS_DISCONT (output) &&
+        GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF));
+    fail_unless_equals_uint64 (gst_harness_query_latency (harness), 0);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (idle_filters_pass_the_same_buffer_on)
+{
+  static const gchar *const idle[][3] = {
+    { "cudamirror video-direction=identity", "video-direction", "vert" },
+    { "cudaresize width=64 method=spline", "crop-left", "2" },
+    { "cudawarpaffine angle=360", "angle", "1" },
+    { "cudawarpperspective matrix=\"-2 0 0 0 -2 0 0 0 -2\"", "width", "8" },
+  };
+
+  FOR_EACH (filter, idle)
+  {
+    g_autoptr (GstHarness) harness = harness_new ((*filter)[0], CAPS, NULL);
+    g_autoptr (GstBuffer) input = noise_frame (CAPS, 1);
+    g_autoptr (GstBuffer) passed = process (harness, gst_buffer_ref (input));
+
+    fail_unless (passed == input, "%s", (*filter)[0]);
+    set (harness, (*filter)[1], (*filter)[2]);
+    g_autoptr (GstBuffer) changed = process (harness, gst_buffer_ref (input));
+    fail_if (changed == input);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (padded_frames_pass_only_to_those_who_read_metas)
+{
+  for (gint reads_meta = 0; reads_meta < 2; reads_meta++) {
+    g_autoptr (GstHarness) harness = harness_new ("cudaresize", NULL, NULL);
+    g_autoptr (GstBuffer) input = noise_frame (RAW "format=GRAY8,width=16,height=4", 1);
+
+    if (reads_meta)
+      gst_harness_add_propose_allocation_meta (harness, GST_VIDEO_META_API_TYPE, NULL);
+    gst_harness_set_src_caps_str (harness, RAW "format=GRAY8,width=8,height=4");
+    gst_buffer_add_video_meta_full (
+        input, 0, GST_VIDEO_FORMAT_GRAY8, 8, 4, 1, (gsize[4]){ 0 }, (gint[4]){ 16 });
+    g_autoptr (GstBuffer) output = process (harness, gst_buffer_ref (input));
+    fail_unless_equals_int (output == input, reads_meta);
+    fail_unless_equals_int (gst_buffer_get_size (output), reads_meta ? 64 : 32);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (flushes_gaps_and_late_frames)
+{
+  FOR_EACH (filter, busy_filters)
+  {
+    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+    GstBuffer *gap = gst_buffer_new ();
+    GstSegment segment;
+
+    gst_buffer_unref (process (harness, timed_frame (0)));
+    gst_harness_push_upstream_event (
+        harness, gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 2, FRAME, FRAME));
+    fail_unless_equals_int (gst_harness_push (harness, timed_frame (1)), GST_FLOW_OK);
+    fail_unless_equals_int (gst_harness_buffers_in_queue (harness), 0);
+
+    fail_unless (gst_harness_push_event (harness, gst_event_new_gap (2 * FRAME, FRAME)));
+    GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
+    g_autoptr (GstBuffer) passed = process (harness, gap);
+    fail_unless (
+        gst_buffer_get_size (passed) == 0 && GST_BUFFER_FLAG_IS_SET (passed, GST_BUFFER_FLAG_GAP));
+
+    gst_harness_push_event (harness, gst_event_new_flush_start ());
+    fail_unless_equals_int (gst_harness_push (harness, timed_frame (9)), GST_FLOW_FLUSHING);
+    gst_harness_push_event (harness, gst_event_new_flush_stop (TRUE));
+    gst_segment_init (&segment, GST_FORMAT_TIME);
+    gst_harness_push_event (harness, gst_event_new_segment (&segment));
+    assert_same (
+        process (harness, timed_frame (1)), process_on_cpu (*filter, CAPS, timed_frame (1)));
+    assert_no_message (harness);
+  }
+}
+GST_END_TEST
+
+static GstBuffer *
+pull_preroll (GstElement *pipeline)
+{
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  g_autoptr (GstSample) sample = gst_app_sink_pull_preroll (GST_APP_SINK (sink));
+
+  return gst_buffer_ref (gst_sample_get_buffer (sample));
+}
+
+GST_START_TEST (seeks_and_states_keep_the_picture)
+{
+  static const GstState states[] = { GST_STATE_PAUSED, GST_STATE_READY, GST_STATE_NULL };
+  GstElement *pipeline = parse ("videotestsrc pattern=ball ! " CAPS " ! queue ! " ALL_FOUR
+                                " ! cudacompare ! appsink name=sink");
+  g_autoptr (GstBuffer) earliest = NULL;
+
+  FOR_EACH (state, states)
+  {
+    gst_element_set_state (pipeline, *state);
+    gst_element_set_state (pipeline, GST_STATE_PAUSED);
+    fail_unless_equals_int (gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE),
+        GST_STATE_CHANGE_SUCCESS);
+    fail_unless (
+        gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 10 * FRAME));
+
+    GstBuffer *frame = pull_preroll (pipeline);
+    fail_unless_equals_uint64 (GST_BUFFER_PTS (frame), 10 * FRAME);
+    earliest = earliest ? earliest : gst_buffer_copy_deep (frame);
+    assert_same (frame, gst_buffer_ref (earliest));
+  }
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (turns_and_caps_change_together)
+{
+  static const gchar *const sizes[] = { RAW "format=NV12,width=640,height=480",
+    RAW "format=YUY2,width=1280,height=720", RAW "format=I420,width=321,height=241" };
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", NULL, NULL);
+
+  for (gint i = 0; i < 12; i++) {
+    const gchar *caps = sizes[i / 3 % 3], *direction = i % 2 ? "90r" : "horiz";
+    g_autofree gchar *filter = g_strconcat ("cudamirror video-direction=", direction, NULL);
+
+    set (harness, "video-direction", direction);
+    if (i % 3 == 0)
+      gst_harness_set_src_caps_str (harness, caps);
+    GstBuffer *output = process (harness, noise_frame (caps, i));
+    fail_unless_equals_int (
+        output_info (harness).width, i % 2 ? info_of (caps).height : info_of (caps).width);
+    fail_unless_equals_uint64 (gst_buffer_get_size (output), output_info (harness).size);
+    assert_same (output, process_on_cpu (filter, caps, noise_frame (caps, i)));
+  }
+}
+GST_END_TEST
+
+/* As v4l2src, which stalls for good if its few buffers are held. */
+GST_START_TEST (a_small_fixed_pool_never_runs_dry)
+{
+  g_autoptr (GstHarness) harness = harness_new (ALL_FOUR, CAPS, NULL);
+  g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (config, NULL, info_of (CAPS).size, 1, 1);
+  fail_unless (
+      gst_buffer_pool_set_config (pool, config) && gst_buffer_pool_set_active (pool, TRUE));
+  for (guint i = 0; i < 10; i++) {
+    GstBuffer *buffer = NULL;
+    fail_unless_equals_int (
+        gst_buffer_pool_acquire_buffer (pool, &buffer,
+            &(GstBufferPoolAcquireParams){ .flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT }),
+        GST_FLOW_OK);
+    draw_noise (buffer, i);
+    fail_unless_equals_int (gst_harness_push (harness, buffer), GST_FLOW_OK);
+  }
+  for (guint i = 0; i < 10; i++)
+    assert_same (
+        gst_harness_pull (harness), process_on_cpu (ALL_FOUR, CAPS, noise_frame (CAPS, i)));
+  gst_buffer_pool_set_active (pool, FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST (a_live_source_changes_size)
+{
+  GstElement *pipeline =
+      parse ("videotestsrc is-live=true ! capsfilter name=size caps-change-mode=delayed caps=" CAPS
+             " ! " ALL_FOUR " ! appsink name=sink sync=false max-buffers=1");
+  g_autoptr (GstElement) size = gst_bin_get_by_name (GST_BIN (pipeline), "size");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  GstVideoInfo info = { 0 };
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (gint i = 0; info.height != 96; i++) {
+    g_autoptr (GstSample) sample = gst_app_sink_pull_sample (GST_APP_SINK (sink));
+
+    fail_unless (
+        sample && i < 100 && gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+    fail_unless_equals_uint64 (gst_buffer_get_size (gst_sample_get_buffer (sample)), info.size);
+    if (i == 2)
+      gst_util_set_object_arg (
+          G_OBJECT (size), "caps", RAW "format=BGRx,width=50,height=50,framerate=25/1");
+  }
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (branches_do_not_disturb_each_other)
+{
+  g_autoptr (GString) description =
+      g_string_new ("appsrc name=source caps=" CAPS " ! tee name=tee");
+  const gchar *chain =
+      "cudawarpaffine angle=%d ! cudaresize width=%d method=%d ! cudacanny high-threshold=%d";
+
+  for (gint i = 0; i < 8; i++) {
+    g_string_append (description, " tee. ! queue ! ");
+    g_string_append_printf (description, chain, 5 * i, 40 + i, i, 100 + 20 * i);
+    g_string_append_printf (description, " ! appsink name=%d sync=false", i);
+  }
+  GstElement *pipeline = parse ("%s", description->str);
+  g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), "source");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint frame = 0; frame < 6; frame++)
+    gst_app_src_push_buffer (GST_APP_SRC (source), noise_frame (CAPS, frame));
+  for (gint i = 0; i < 8 * 6; i++) {
+    const gint branch = i % 8;
+    g_autoptr (GstElement) sink =
+        gst_bin_get_by_name (GST_BIN (pipeline), (gchar[]){ (gchar) ('0' + branch), 0 });
+    g_autoptr (GstSample) sample = gst_app_sink_pull_sample (GST_APP_SINK (sink));
+    g_autofree gchar *solo =
+        g_strdup_printf (chain, 5 * branch, 40 + branch, branch, 100 + 20 * branch);
+
+    assert_same (gst_buffer_ref (gst_sample_get_buffer (sample)),
+        process_on_cpu (solo, CAPS, noise_frame (CAPS, i / 8)));
+  }
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+static GstBuffer *
+damaged_frame (gint damage)
+{
+  GstBuffer *buffer = noise_frame (CAPS, 1);
+  GstVideoMeta *meta =
+      damage > 0 ? gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_NV12, 64, 48) : NULL;
+  GstVideoCropMeta *crop = damage > 5 ? gst_buffer_add_video_crop_meta (buffer) : NULL;
+
+  switch (damage) {
+    case 0:
+    case 1:
+      gst_buffer_resize (buffer, 0, 64 * 72 - 1);
+      break;
+    case 2:
+      meta->offset[1] = G_MAXSIZE - 10;
+      break;
+    case 3:
+      meta->stride[0] = -64;
+      break;
+    case 4:
+      meta->stride[1] = 10;
+      break;
+    case 5:
+      meta->height = 24;
+      break;
+    default:
+      *crop = (GstVideoCropMeta){ crop->meta, damage == 6 ? 33 : G_MAXUINT - 9, 0, 32, 48 };
+  }
+  return buffer;
+}
+
+GST_START_TEST (a_damaged_buffer_is_one_clear_error)
+{
+  static const gchar *const causes[] = { "too short for its caps", "too short for its video meta",
+    "too short", "too short", "stride of 10", "contradicts", "crop meta", "outside" };
+  static const gchar *const filters[] = { "cudamirror", "cudaresize", "cudawarpaffine angle=3",
+    "cudacanny" };
+
+  FOR_EACH (filter, filters)
+  {
+    for (gint damage = 0; damage < (gint) G_N_ELEMENTS (causes); damage++) {
+      g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+
+      for (gint i = 0; i < 2; i++)
+        fail_unless_equals_int (gst_harness_push (harness, damaged_frame (damage)), GST_FLOW_ERROR);
+      assert_one_message (harness, GST_MESSAGE_ERROR, causes[damage], "");
+      assert_same (process (harness, noise_frame (CAPS, 1)),
+          process_on_cpu (*filter, CAPS, noise_frame (CAPS, 1)));
+    }
+  }
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, timestamps_and_flags_pass);
+  tcase_add_test (tests, idle_filters_pass_the_same_buffer_on);
+  tcase_add_test (tests, padded_frames_pass_only_to_those_who_read_metas);
+  tcase_add_test (tests, flushes_gaps_and_late_frames);
+  tcase_add_test (tests, seeks_and_states_keep_the_picture);
+  tcase_add_test (tests, turns_and_caps_change_together);
+  tcase_add_test (tests, a_small_fixed_pool_never_runs_dry);
+  tcase_add_test (tests, a_live_source_changes_size);
+  tcase_add_test (tests, branches_do_not_disturb_each_other);
+  tcase_add_test (tests, a_damaged_buffer_is_one_clear_error);
+}

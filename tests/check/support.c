@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tests/check/support.h"
+
+enum {
+  EXIT_SKIPPED = 77
+};
+
+const gchar *const busy_filters[] = {
+  "cudamirror",
+  "cudaresize crop-left=1 method=lanczos",
+  "cudawarpaffine angle=10",
+  "cudacanny output=overlay",
+  "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"-0.2 0 0 0\"",
+};
+
+static GstElement *context_keeper;
+
+gboolean
+on_cuda (void)
+{
+  return g_strcmp0 (g_getenv ("CUDAFILTERS_BACKEND"), "cuda") == 0;
+}
+
+gboolean
+can_run (gboolean condition, const gchar *needs)
+{
+  if (!condition)
+    g_print ("SKIPPED: a test that needs %s\n", needs);
+  return condition;
+}
+
+void
+pipeline_free (GstElement *pipeline)
+{
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  /* One that never left NULL still has messages, which hold it. */
+  if (GST_IS_PIPELINE (pipeline))
+    gst_bus_set_flushing (GST_PIPELINE (pipeline)->bin.element.bus, TRUE);
+  gst_object_unref (pipeline);
+}
+
+void
+release_context (void)
+{
+  g_clear_pointer (&context_keeper, pipeline_free);
+}
+
+GstHarness *
+harness_new (const gchar *description, const gchar *in, const gchar *out)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  g_autoptr (GstElement) bin = gst_parse_bin_from_description (description, TRUE, &error);
+
+  fail_unless (bin && !error, "%s: %s", description, error ? error->message : "");
+  gst_element_set_bus (gst_object_ref_sink (bin), bus);
+
+  GstHarness *harness = gst_harness_new_with_element (bin, "sink", "src");
+  if (out)
+    gst_harness_set_sink_caps_str (harness, out);
+  if (in)
+    gst_harness_set_src_caps_str (harness, in);
+  return harness;
+}
+
+void
+harness_free (GstHarness *harness)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (harness->element);
+
+  gst_bus_set_flushing (bus, TRUE);
+  gst_harness_teardown (harness);
+}
+
+GstElement *
+filter_of (GstHarness *harness)
+{
+  return g_list_last (GST_BIN_CHILDREN (harness->element))->data;
+}
+
+void
+set (GstHarness *harness, const gchar *property, const gchar *value)
+{
+  gst_util_set_object_arg (G_OBJECT (filter_of (harness)), property, value);
+}
+
+GstVideoInfo
+info_of (const gchar *caps)
+{
+  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
+  GstVideoInfo info;
+
+  fail_unless (gst_video_info_from_caps (&info, parsed), "%s", caps);
+  return info;
+}
+
+GstVideoInfo
+output_info (GstHarness *harness)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (harness->sinkpad);
+  GstVideoInfo info;
+
+  fail_unless (caps && gst_video_info_from_caps (&info, caps));
+  return info;
+}
+
+void
+assert_output_caps (GstHarness *harness, const gchar *fields)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (harness->sinkpad);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (fields);
+  g_autofree gchar *text = gst_caps_to_string (caps);
+
+  fail_unless (caps && gst_caps_is_subset (caps, wanted), "the output is %s, not %s", text, fields);
+}
+
+void
+draw_noise (GstBuffer *buffer, guint seed)
+{
+  Random random = { seed };
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (buffer, &map, GST_MAP_WRITE));
+  for (gsize i = 0; i < map.size; i++)
+    map.data[i] = (guint8) random_bits (&random);
+  gst_buffer_unmap (buffer, &map);
+}
+
+GstBuffer *
+noise_frame (const gchar *caps, guint seed)
+{
+  GstBuffer *buffer = gst_buffer_new_and_alloc (info_of (caps).size);
+
+  draw_noise (buffer, seed);
+  return buffer;
+}
+
+GstBuffer *
+grey_frame (gint width, gint height, const guint8 *pixels)
+{
+  const gsize stride = GST_ROUND_UP_4 (width);
+  GstBuffer *buffer = gst_buffer_new_wrapped (g_malloc0 (stride * height), stride * height);
+
+  for (gsize y = 0; y < (gsize) height; y++)
+    gst_buffer_fill (buffer, y * stride, pixels + y * width, width);
+  return buffer;
+}
+
+GstBuffer *
+offered_frame (GstHarness *harness)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (harness->srcpad);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstBuffer *buffer = NULL;
+
+  fail_unless (gst_pad_peer_query (harness->srcpad, query));
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  fail_unless (gst_buffer_pool_set_active (pool, TRUE) &&
+      gst_buffer_pool_acquire_buffer (pool, &buffer, NULL) == GST_FLOW_OK);
+  gst_buffer_pool_set_active (pool, FALSE);
+  return buffer;
+}
+
+GstBuffer *
+process (GstHarness *harness, GstBuffer *buffer)
+{
+  fail_unless_equals_int (gst_harness_push (harness, buffer), GST_FLOW_OK);
+  buffer = gst_harness_pull (harness);
+  fail_unless (buffer);
+  return buffer;
+}
+
+GstBuffer *
+process_once (const gchar *description, const gchar *caps, GstBuffer *buffer)
+{
+  g_autoptr (GstHarness) harness = harness_new (description, caps, NULL);
+
+  return process (harness, buffer);
+}
+
+GstBuffer *
+process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer)
+{
+  g_auto (GStrv) elements = g_strsplit (description, "!", 0);
+  g_autofree gchar *joined = g_strjoinv (" backend=cpu !", elements);
+  g_autofree gchar *on_cpu = g_strconcat (joined, " backend=cpu", NULL);
+
+  return process_once (on_cpu, caps, buffer);
+}
+
+gint
+sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y)
+{
+  GstVideoFrame frame;
+
+  fail_unless (gst_video_frame_map (&frame, info, buffer, GST_MAP_READ));
+  const guint8 *at = GST_VIDEO_FRAME_COMP_DATA (&frame, component) +
+      (gssize) y * GST_VIDEO_FRAME_COMP_STRIDE (&frame, component) +
+      x * GST_VIDEO_FRAME_COMP_PSTRIDE (&frame, component);
+  /* GStreamer 1.22 counts the offset of P010's V in samples. */
+  const gint sample = GST_VIDEO_FRAME_COMP_DEPTH (&frame, component) > 8
+      ? GST_READ_UINT16_LE (at + (guintptr) at % 2)
+      : *at;
+  gst_video_frame_unmap (&frame);
+  return sample;
+}
+
+void
+assert_same (GstBuffer *a, GstBuffer *b)
+{
+  GstMapInfo map;
+
+  fail_unless_equals_uint64 (gst_buffer_get_size (a), gst_buffer_get_size (b));
+  fail_unless (gst_buffer_map (a, &map, GST_MAP_READ));
+  fail_unless (gst_buffer_memcmp (b, 0, map.data, map.size) == 0, "the frames differ");
+  gst_buffer_unmap (a, &map);
+  gst_buffer_unref (a);
+  gst_buffer_unref (b);
+}
+
+static gchar *
+pop_text (GstElement *element, GstMessageType types, GstClockTime timeout)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (element);
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (bus, timeout, types);
+  g_autoptr (GError) error = NULL;
+
+  if (!message || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+    return NULL;
+  gst_structure_get (gst_message_get_structure (message), "gerror", G_TYPE_ERROR, &error, NULL);
+  return g_strdup (error->message);
+}
+
+void
+assert_one_message (
+    GstHarness *harness, GstMessageType type, const gchar *text, const gchar *other_text)
+{
+  g_autofree gchar *message = pop_text (harness->element, type, 0);
+
+  fail_unless (message && strstr (message, text) && strstr (message, other_text),
+      "\"%s\" lacks \"%s\" or \"%s\"", message, text, other_text);
+  assert_no_message (harness);
+}
+
+void
+assert_no_message (GstHarness *harness)
+{
+  g_autofree gchar *message =
+      pop_text (harness->element, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING, 0);
+
+  fail_if (message, "unexpected message: %s", message);
+}
+
+GstElement *
+parse (const gchar *format, ...)
+{
+  g_autoptr (GError) error = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree gchar *description = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  GstElement *pipeline = gst_parse_launch (description, &error);
+  fail_if (error, "%s: %s", description, error ? error->message : "");
+  return gst_object_ref_sink (pipeline);
+}
+
+gchar *
+play (GstElement *pipeline)
+{
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  return pop_text (pipeline, GST_MESSAGE_ERROR | GST_MESSAGE_EOS, GST_CLOCK_TIME_NONE);
+}
+
+int
+main (int argc, char **argv)
+{
+  /* CUDA does not survive a fork. */
+  g_setenv ("CK_FORK", "no", TRUE);
+  g_setenv ("CUDAFILTERS_BACKEND", "cpu", FALSE);
+  gst_check_init (&argc, &argv);
+
+  context_keeper = gst_object_ref_sink (gst_element_factory_make ("cudamirror", NULL));
+  if (gst_element_set_state (context_keeper, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
+    g_print ("SKIPPED: needs a GPU\n");
+    release_context ();
+    return g_getenv ("CUDAFILTERS_TEST_NEEDS_GPU") ? EXIT_FAILURE : EXIT_SKIPPED;
+  }
+
+  Suite *suite = suite_create (g_get_prgname ());
+  TCase *tests = tcase_create ("tests");
+  suite_add_tcase (suite, tests);
+  add_tests (tests);
+
+  const gint failures = gst_check_run_suite (suite, g_get_prgname (), g_get_prgname ());
+  release_context ();
+  return failures;
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the gst-check suites share. They run on the backend that CUDAFILTERS_BACKEND names. */
+#pragma once
+
+#include <gst/check/gstcheck.h>
+#include <gst/check/gstharness.h>
+#include <gst/video/video.h>
+
+#include "tests/support/random.h"
+
+#define RAW "video/x-raw,"
+#define CUDA "video/x-raw(memory:CUDAMemory),"
+#define FRAME (GST_SECOND / 25)
+#define FOR_EACH(item, table) \
+  for (typeof (&(table)[0]) (item) = (table); (item) < (table) + G_N_ELEMENTS (table); (item)++)
+
+/* Each suite's file defines this. */
+void add_tests (TCase *tests);
+
+/* Every filter, with settings that make it do something. */
+extern const gchar *const busy_filters[5];
+
+gboolean on_cuda (void);
+/* Says that the rest of a test was skipped, unless `condition` holds. */
+gboolean can_run (gboolean condition, const gchar *needs);
+/* The suite keeps a context alive between tests, until one lets go of it. */
+void release_context (void);
+
+/* A playing harness around a pipeline description, with a bus. Without `out`, downstream is ANY. */
+GstHarness *harness_new (const gchar *description, const gchar *in, const gchar *out);
+void harness_free (GstHarness *harness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, harness_free)
+
+/* The first element of the description, borrowed. */
+GstElement *filter_of (GstHarness *harness);
+void set (GstHarness *harness, const gchar *property, const gchar *value);
+
+GstVideoInfo info_of (const gchar *caps);
+GstVideoInfo output_info (GstHarness *harness);
+/* Fails unless the output's caps have these fields, with these values. */
+void assert_output_caps (GstHarness *harness, const gchar *fields);
+
+/* Frames in system memory, in the default layout. */
+GstBuffer *noise_frame (const gchar *caps, guint seed);
+GstBuffer *grey_frame (gint width, gint height, const guint8 *pixels);
+void draw_noise (GstBuffer *buffer, guint seed);
+
+/* A frame from the pool that the harness's element offers. */
+GstBuffer *offered_frame (GstHarness *harness);
+
+/* Takes the buffer, and fails unless one comes out. */
+GstBuffer *process (GstHarness *harness, GstBuffer *buffer);
+/* The same through a harness of its own, which is gone by the time that this returns. */
+GstBuffer *process_once (const gchar *description, const gchar *caps, GstBuffer *buffer);
+GstBuffer *process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer);
+
+gint sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y);
+/* Takes both. Compares every byte, padding too. */
+void assert_same (GstBuffer *a, GstBuffer *b);
+
+/* Fails unless exactly one message of the type is waiting, with both texts in it. */
+void assert_one_message (
+    GstHarness *harness, GstMessageType type, const gchar *text, const gchar *other_text);
+void assert_no_message (GstHarness *harness);
+
+/* Plays a pipeline to its end, and returns the first error's text, or NULL. */
+gchar *play (GstElement *pipeline);
+GstElement *parse (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+/* Stops and drops it. */
+void pipeline_free (GstElement *pipeline);

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tests/sim/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef struct {
+  void (*run) (void *data); /* NULL for a wait */
+  void *data;
+  SimMark awaited;
+} Work;
+
+typedef struct {
+  guint8 *address;
+  size_t size;
+  gboolean on_device;
+} Allocation;
+
+#define ARENA_BYTES ((size_t) 16 << 30)
+enum {
+  PAGE = 4096
+};
+
+static GSList *allocations;
+static guint8 *arena;
+static size_t arena_used;
+
+CUstream
+sim_stream_new (CUcontext context, gboolean after_default)
+{
+  CUstream stream = g_new0 (struct CUstream_st, 1);
+
+  stream->context = context;
+  stream->after_default = after_default;
+  g_ptr_array_add (context->streams, stream);
+  return stream;
+}
+
+SimMark
+sim_mark (CUstream stream)
+{
+  return (SimMark){ stream, stream->queued };
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the chain of waits */
+gboolean
+sim_reach (SimMark mark)
+{
+  const gboolean pending = mark.stream && mark.stream->finished < mark.position;
+
+  while (mark.stream && mark.stream->finished < mark.position) {
+    Work *work = g_queue_pop_head (&mark.stream->work);
+
+    sim_reach (work->awaited);
+    if (work->run) {
+      sim_memory_open (TRUE);
+      work->run (work->data);
+      sim_memory_open (FALSE);
+    }
+    mark.stream->finished++;
+    g_free (work->data);
+    g_free (work);
+  }
+  return pending;
+}
+
+static void
+push (CUstream stream, Work work)
+{
+  g_queue_push_tail (&stream->work, g_memdup2 (&work, sizeof work));
+  stream->queued++;
+  if (g_strcmp0 (g_getenv ("CUDA_SIM_MODE"), "eager") == 0)
+    sim_reach (sim_mark (stream));
+}
+
+void
+sim_queue_wait (CUstream stream, SimMark mark)
+{
+  push (stream, (Work){ .awaited = mark });
+}
+
+void
+sim_queue (CUstream stream, void (*run) (void *data), void *data)
+{
+  const GPtrArray *streams = stream->context->streams;
+
+  /* The default stream and those that are not non-blocking wait for each other. */
+  for (guint i = 0; i < streams->len; i++) {
+    CUstream other = streams->pdata[i];
+    if (other != stream && other->finished < other->queued &&
+        (stream == streams->pdata[0] ? other->after_default : i == 0 && stream->after_default))
+      sim_queue_wait (stream, sim_mark (other));
+  }
+  push (stream, (Work){ .run = run, .data = data });
+}
+
+/* Addresses are not reused, so that one call opens or closes all device memory. */
+static guint8 *
+take_device_memory (size_t size)
+{
+  if (!arena)
+    arena = mmap (NULL, ARENA_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  SIM_REQUIRE (arena != MAP_FAILED && arena_used + size < ARENA_BYTES, "out of addresses");
+
+  guint8 *address = arena + arena_used;
+  arena_used += (size + PAGE - 1) / PAGE * PAGE;
+  return address;
+}
+
+void *
+sim_memory_new (size_t size, gboolean on_device)
+{
+  const Allocation allocation = { on_device ? take_device_memory (size)
+                                            : aligned_alloc (PAGE, (size + PAGE - 1) / PAGE * PAGE),
+    size, on_device };
+
+  sim_memory_open (TRUE);
+  memset (allocation.address, 0xcd, size);
+  sim_memory_open (FALSE);
+  allocations = g_slist_prepend (allocations, g_memdup2 (&allocation, sizeof allocation));
+  return allocation.address;
+}
+
+static Allocation *
+find (const void *address, size_t size, gboolean on_device)
+{
+  for (const GSList *link = allocations; link; link = link->next) {
+    Allocation *allocation = link->data;
+    if (allocation->on_device == on_device && (const guint8 *) address >= allocation->address &&
+        (const guint8 *) address + size <= allocation->address + allocation->size)
+      return allocation;
+  }
+  return NULL;
+}
+
+gboolean
+sim_memory_holds (const void *address, size_t size, gboolean on_device)
+{
+  return find (address, size, on_device) != NULL;
+}
+
+void
+sim_memory_free (void *address, gboolean on_device)
+{
+  Allocation *allocation = find (address, 1, on_device);
+
+  SIM_REQUIRE (allocation && allocation->address == address, "not allocated");
+  if (on_device)
+    madvise (address, allocation->size, MADV_DONTNEED);
+  else
+    free (address);
+  allocations = g_slist_remove (allocations, allocation);
+  g_free (allocation);
+}
+
+size_t
+sim_memory_on_device (void)
+{
+  size_t total = 0;
+
+  for (const GSList *link = allocations; link; link = link->next)
+    total += ((Allocation *) link->data)->on_device ? ((Allocation *) link->data)->size : 0;
+  return total;
+}
+
+void
+sim_memory_open (gboolean open)
+{
+  if (arena)
+    mprotect (arena, arena_used, open ? PROT_READ | PROT_WRITE : PROT_NONE);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A simulated NVIDIA driver, built as libcuda.so.1, on which the plugin's and GStreamer's own
+ * memory code run without a GPU. It never stands in for a run on a real one.
+ *
+ * Kernels run as their CPU code. Device memory is unreadable outside queued work, fresh memory is
+ * poisoned, and any misuse aborts. CUDA_SIM_MODE picks the schedule that exposes a missing wait:
+ *   lazy   (default) work runs only when a wait demands it, so a reader can come too early
+ *   eager  work runs at once, so a writer can come too early
+ * CUDA_SIM_DEVICES sets how many devices there are (default 1). */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+  int uploads, downloads; /* calls that copy */
+  int launches;
+  int allocations; /* ever made, on the device or pinned */
+  int host_waits;  /* that found work still queued */
+  int contexts;    /* alive */
+  int objects;     /* alive: memory, streams, events and modules */
+  int calls;       /* that can fail */
+} SimCounts;
+
+typedef struct {
+  int nth_call;        /* counted from now; 0 for none */
+  size_t device_bytes; /* allocations fail beyond this much in all; 0 for no limit */
+  int no_pinning;
+} SimFaults;
+
+/* Tests find these with dlsym(). */
+SimCounts sim_counts (void);
+void sim_set_faults (SimFaults faults);
