@@ -35,3 +35,6 @@ subdir('common')
 subdir('kernels')
 subdir('gst')
 subdir('tests')
+if build_tests
+  subdir('docs/examples')
+endif

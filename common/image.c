@@ -99,23 +99,3 @@ cuf_image_grid (const CufImage *image, int grid)
     view.data = cuf_grid_at (&view, picture->phase[CUF_X], picture->phase[CUF_Y], 0);
   return view;
 }
-
-void
-cuf_image_copy (const CufImage *src, const CufImage *dst)
-{
-  const CufPicture *picture = &src->picture;
-
-  for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++) {
-    size_t bytes = cuf_format_row_bytes (picture->format, plane, picture->width);
-    ptrdiff_t rows = cuf_format_rows (picture->format, plane, picture->height);
-    ptrdiff_t from = src->pitches[plane], to = dst->pitches[plane];
-
-    /* One long copy lets memcpy bypass the cache. */
-    if (from == to && from == (ptrdiff_t) bytes) {
-      bytes *= rows;
-      rows = 1;
-    }
-    for (ptrdiff_t y = 0; y < rows; y++)
-      memcpy (dst->planes[plane] + y * to, src->planes[plane] + y * from, bytes);
-  }
-}

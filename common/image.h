@@ -46,6 +46,3 @@ CufImage cuf_image_crop (const CufImage *image, CufRect rect);
 CufImage cuf_image_outline (const CufPicture *picture);
 
 CufGrid cuf_image_grid (const CufImage *image, int grid);
-
-/* Copies between host images of one format and size, neither with a phase. */
-void cuf_image_copy (const CufImage *src, const CufImage *dst);

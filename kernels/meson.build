@@ -46,12 +46,16 @@ if have_cuda
   embed_command = [bin2c, '--const', '--type', 'longlong', '--padd', '0', '@INPUT@', '--name']
 
   foreach op : ['warp', 'resize', 'canny', 'mirror', 'compare']
-    fatbin = custom_target(
-      input: op / op + '.cu',
-      output: op + '.fatbin',
-      depfile: op + '.d',
-      command: fatbin_command,
-    )
+    if get_option('fatbins') != ''
+      fatbin = files(get_option('fatbins') / op + '.fatbin')
+    else
+      fatbin = custom_target(
+        input: op / op + '.cu',
+        output: op + '.fatbin',
+        depfile: op + '.d',
+        command: fatbin_command,
+      )
+    endif
     fatbin_sources += custom_target(
       input: fatbin,
       output: op + '_fatbin.c',

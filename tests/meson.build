@@ -1,3 +1,4 @@
+build_tests = false
 test_deps = [gst_dep, gst_video_dep, gst_analytics_dep]
 foreach name : ['check', 'app', 'controller']
   test_deps += dependency('gstreamer-@0@-1.0'.format(name), required: get_option('tests'))
@@ -5,6 +6,8 @@ foreach name : ['check', 'app', 'controller']
     subdir_done()
   endif
 endforeach
+
+build_tests = true
 
 device_dep = declare_dependency(sources: files('support/device.c'), dependencies: kernels_dep)
 
@@ -44,6 +47,7 @@ endif
 
 subdir('check')
 subdir('bench')
+subdir('fuzz')
 
 python = find_program('/usr/bin/python3', 'python3')
 foreach backend : have_cuda ? ['cpu', 'gpu'] : ['cpu']

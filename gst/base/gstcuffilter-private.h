@@ -8,18 +8,20 @@
 typedef struct {
   GstCufBackend backend;
 
-  /* The streaming thread alone writes these, and may read all but the first three unlocked. */
   GMutex lock;
-  gpointer pending; /* the settings as the application sees them; any thread writes them */
+  gpointer pending; /* the settings as the application sees them */
   gboolean changed;
+
+  /* The streaming thread alone writes these, under the lock, and so may read them without it. */
   gboolean started; /* a frame has come, so bad values are now warnings */
   GstCaps *in_caps;
   GstCufShape shape;       /* for those caps and the active settings */
   GstCufGeometry geometry; /* of the last frame */
   GBytes *field;           /* what its map points into */
+  gpointer active;         /* the settings of the current frame */
 
   /* For the streaming thread only. */
-  gpointer active;
+  gboolean suspended; /* some settings wait for an input that they fit */
   GstCufPort in, out;
   GstCufVideo video; /* the input */
   GstCufFrame frame; /* the queued buffer */
@@ -49,6 +51,7 @@ gboolean gst_cuf_filter_take_settings (GstCufFilter *self, const CufPicture *inp
 /* gstcufnegotiation.c */
 
 void gst_cuf_filter_install_negotiation (GstBaseTransformClass *klass);
+void gst_cuf_filter_answer_caps (GstCufFilter *self, GstPadDirection direction, GstQuery *query);
 gboolean gst_cuf_filter_take_caps (GstCufFilter *self, GstCaps *caps);
 /* The output's caps for the current input. NULL if downstream takes none. */
 GstCaps *gst_cuf_filter_choose_caps (GstCufFilter *self, const GstCufShape *shape);

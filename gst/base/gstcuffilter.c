@@ -211,8 +211,11 @@ src_event (GstBaseTransform *base, GstEvent *event)
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
-  return gst_cuf_backend_answer_query (&gst_cuf_filter_private (base)->backend, query) ||
-      PARENT->query (base, direction, query);
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return gst_cuf_backend_answer_query (&gst_cuf_filter_private (base)->backend, query) ||
+        PARENT->query (base, direction, query);
+  gst_cuf_filter_answer_caps (GST_CUF_FILTER (base), direction, query);
+  return TRUE;
 }
 
 static gboolean
@@ -310,6 +313,4 @@ gst_cuf_filter_init (GstCufFilter *self)
   g_mutex_init (&priv->lock);
   gst_cuf_backend_init (&priv->backend, GST_ELEMENT (self));
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
-  /* Or downstream's caps would come first on the sink pad, CUDAMemory ones too. */
-  gst_base_transform_set_prefer_passthrough (GST_BASE_TRANSFORM (self), FALSE);
 }

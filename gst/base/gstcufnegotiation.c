@@ -44,7 +44,8 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
   if (is_input && priv->in_caps && gst_caps_is_equal (caps, priv->in_caps))
     shape = priv->shape;
   else
-    gst_cuf_filter_find_shape (self, priv->pending, is_input ? &video : NULL, &shape, &ignored);
+    gst_cuf_filter_find_shape (self, priv->started ? priv->active : priv->pending,
+        is_input ? &video : NULL, &shape, &ignored);
   g_mutex_unlock (&priv->lock);
 
   g_autoptr (GstCaps) result = is_input ? transform_input (self, &shape, caps, &port)
@@ -52,6 +53,22 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
                                               gst_cuf_backend_may_use_cuda (&priv->backend));
   return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&result);
+}
+
+/* The parent class transforms the filter forwards and the peer's answer back, and the settings can
+ * change in between. This transforms once. */
+void
+gst_cuf_filter_answer_caps (GstCufFilter *self, GstPadDirection direction, GstQuery *query)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  GstPad *other_pad = direction == GST_PAD_SINK ? base->srcpad : base->sinkpad;
+  g_autoptr (GstCaps) peer_caps = gst_pad_peer_query_caps (other_pad, NULL);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) caps =
+      transform_caps (base, GST_PAD_DIRECTION (other_pad), peer_caps, filter);
+  gst_query_set_caps_result (query, caps);
 }
 
 GstCaps *
@@ -99,13 +116,13 @@ gst_cuf_filter_take_caps (GstCufFilter *self, GstCaps *caps)
   if (priv->in_caps && gst_caps_is_equal (caps, priv->in_caps))
     return TRUE;
 
-  set_in_caps (priv, NULL);
-  priv->video.picture.format = NULL;
-  if (!gst_cuf_port_set_caps (&priv->in, caps) ||
-      !gst_cuf_filter_take_settings (self, &priv->in.picture))
-    return FALSE;
   set_in_caps (priv, caps);
-  return TRUE;
+  priv->video.picture.format = NULL;
+  if (gst_cuf_port_set_caps (&priv->in, caps) &&
+      gst_cuf_filter_take_settings (self, &priv->in.picture))
+    return TRUE;
+  set_in_caps (priv, NULL);
+  return FALSE;
 }
 
 static gboolean

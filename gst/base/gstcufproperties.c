@@ -112,7 +112,7 @@ restore (GstCufFilter *self, gpointer settings, const gchar *names, gconstpointe
     if (!g_strv_contains ((const gchar *const *) named, field->pspec->name) ||
         gst_cuf_field_equal (field, settings, fallback))
       continue;
-    if (gst_cuf_field_equal (field, priv->pending, settings))
+    if (!priv->suspended && gst_cuf_field_equal (field, priv->pending, settings))
       gst_cuf_field_assign (field, priv->pending, fallback);
     gst_cuf_field_assign (field, settings, fallback);
     restored = TRUE;
@@ -137,7 +137,8 @@ check_downstream (GstCufFilter *self, gconstpointer settings, const GstCufShape 
   g_string_truncate (names, 0);
   for (const GstCufField *field = schema->fields; field < schema->fields + schema->n_fields;
        field++) {
-    if (!gst_cuf_field_equal (field, settings, priv->active))
+    const gboolean is_alias = field > schema->fields && field[-1].offset == field->offset;
+    if (!is_alias && !gst_cuf_field_equal (field, settings, priv->active))
       g_string_append_printf (names, "%s%s", names->len ? " " : "", field->pspec->name);
   }
   return names->len == 0 ||
@@ -145,7 +146,8 @@ check_downstream (GstCufFilter *self, gconstpointer settings, const GstCufShape 
           complaint, names->str, "bad %s: downstream does not take the new size", names->str);
 }
 
-/* A new input can make the last good values bad too. The defaults then keep the stream going. */
+/* A new input can make the last good values bad too. The defaults then keep the stream going,
+ * and the values stay set for an input that they fit. */
 static gboolean
 fall_back (
     GstCufFilter *self, gpointer settings, gpointer *last_good, const GstCufComplaint *complaint)
@@ -159,15 +161,16 @@ fall_back (
 
   gst_cuf_settings_free (schema, *last_good);
   *last_good = gst_cuf_settings_new (schema);
+  gst_cuf_filter_private (self)->suspended = TRUE;
   if (!restore (self, settings, complaint->properties, *last_good))
     return FALSE;
   GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-      ("%s; going back to the default", complaint->error.message), (NULL));
+      ("%s; using the default until the input fits again", complaint->error.message), (NULL));
   return TRUE;
 }
 
 static gboolean
-make_good (GstCufFilter *self, gpointer settings, gboolean new_input, GstCufShape *shape)
+make_good (GstCufFilter *self, gpointer settings, GstCufShape *shape)
 {
   GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
   g_autoptr (GString) names = g_string_new (NULL);
@@ -176,11 +179,14 @@ make_good (GstCufFilter *self, gpointer settings, gboolean new_input, GstCufShap
   GstCufComplaint complaint;
   gboolean good;
 
-  do {
+  for (gint round = 0;; round++) {
     good = gst_cuf_filter_find_shape (self, settings, &priv->video, shape, &complaint) &&
-        (!priv->started || new_input ||
-            check_downstream (self, settings, shape, names, &complaint));
-  } while (!good && priv->started && fall_back (self, settings, &last_good, &complaint));
+        (!priv->started || check_downstream (self, settings, shape, names, &complaint));
+    if (good && round == 0)
+      priv->suspended = FALSE;
+    if (good || !priv->started || !fall_back (self, settings, &last_good, &complaint))
+      break;
+  }
 
   gst_cuf_settings_free (gst_cuf_filter_schema (self), last_good);
   if (!good)
@@ -207,22 +213,23 @@ gst_cuf_filter_take_settings (GstCufFilter *self, const CufPicture *input)
 
   priv->planned = FALSE;
   priv->video = (GstCufVideo){ *input, (gdouble) priv->in.info.par_n / priv->in.info.par_d };
-  if (!make_good (self, settings, new_input, &shape)) {
+  if (!make_good (self, settings, &shape)) {
     priv->video.picture.format = NULL; /* so that the next frame is checked again */
     gst_cuf_settings_free (schema, settings);
     return FALSE;
   }
-  gst_cuf_settings_free (schema, priv->active);
+  const gboolean reshaped = memcmp (&shape, &priv->shape, sizeof shape) != 0;
+  gpointer previous = priv->active;
+  g_mutex_lock (&priv->lock);
   priv->active = settings;
+  priv->shape = shape;
+  g_mutex_unlock (&priv->lock);
+  gst_cuf_settings_free (schema, previous);
 
-  if (memcmp (&shape, &priv->shape, sizeof shape) != 0) {
-    g_mutex_lock (&priv->lock);
-    priv->shape = shape;
-    g_mutex_unlock (&priv->lock);
+  if (reshaped) {
     /* Renegotiating makes a new pool, which a crop that moves on every frame must not cost. */
     g_autoptr (GstCaps) current = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (self));
-    g_autoptr (GstCaps) chosen =
-        current && priv->in_caps ? gst_cuf_filter_choose_caps (self, &shape) : NULL;
+    g_autoptr (GstCaps) chosen = current ? gst_cuf_filter_choose_caps (self, &shape) : NULL;
     if (!chosen || !gst_caps_is_equal (chosen, current))
       gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
   }

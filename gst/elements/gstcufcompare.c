@@ -14,6 +14,10 @@ enum {
   HELD_BUFFERS = 3
 };
 
+enum {
+  PROP_WAIT_FOR_REFERENCE = GST_CUF_BACKEND_N_PROPERTIES + 1
+};
+
 typedef struct {
   GstAggregatorPad *pad;
   GstCufPort port;
@@ -27,7 +31,8 @@ struct _GstCufCompare {
   GstAggregator parent;
   GstCufBackend backend;
   Input stream, reference;
-  gint alone; /* the reference pad is unlinked */
+  gint linked, waits_for_link; /* of the reference pad */
+  gboolean was_alone;          /* for the last frame */
   GstCufScores scores;
   gboolean warned;
 };
@@ -37,6 +42,12 @@ GST_ELEMENT_REGISTER_DEFINE (
     cudacompare, "cudacompare", GST_RANK_NONE, gst_cuf_compare_get_type ());
 
 #define PARENT GST_AGGREGATOR_CLASS (gst_cuf_compare_parent_class)
+
+static gboolean
+is_alone (GstCufCompare *self)
+{
+  return !g_atomic_int_get (&self->linked) && !g_atomic_int_get (&self->waits_for_link);
+}
 
 static GstClockTime
 running_time (const Input *input, GstBuffer *buffer)
@@ -159,12 +170,38 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstClockTime time, Input *partn
   return GST_FLOW_OK;
 }
 
+/* The aggregator would drop these, and send the segment only with the next frame. */
+static void
+push_stream_event (GstCufCompare *self, GstEvent *event)
+{
+  GstPad *pad = GST_AGGREGATOR_SRC_PAD (self);
+  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+
+  if (!segment)
+    gst_pad_push_event (pad, gst_event_new_segment (&self->stream.pad->segment));
+  gst_pad_push_event (pad, event);
+}
+
+/* Differences between a stream's own frames do not belong in the score against a reference. */
+static void
+note_partner (GstCufCompare *self, gboolean alone)
+{
+  if (self->was_alone && !alone) {
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("the reference was linked after the first frames had passed; set wait-for-reference to "
+         "compare them too"),
+        (NULL));
+    self->scores = (GstCufScores){ .unpaired = self->scores.frames + self->scores.unpaired };
+  }
+  self->was_alone = alone;
+}
+
 static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (self->stream.pad);
-  const gboolean alone = g_atomic_int_get (&self->alone);
+  const gboolean alone = is_alone (self);
   GstFlowReturn flow = GST_FLOW_OK;
 
   if (!buffer && !gst_aggregator_pad_is_eos (self->stream.pad))
@@ -186,8 +223,14 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   gst_aggregator_selected_samples (aggregator, GST_BUFFER_PTS (buffer), GST_BUFFER_DTS (buffer),
       GST_BUFFER_DURATION (buffer), NULL);
   gst_aggregator_pad_drop_buffer (self->stream.pad);
-  if (is_gap)
-    return gst_aggregator_finish_buffer (aggregator, g_steal_pointer (&buffer));
+  if (is_gap) {
+    if (GST_BUFFER_PTS_IS_VALID (buffer))
+      push_stream_event (
+          self, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+    return GST_FLOW_OK;
+  }
+
+  note_partner (self, alone);
 
   if (alone ? self->stream.last != NULL
             : self->reference.port.picture.format &&
@@ -223,7 +266,7 @@ sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent
   const GstEventType type = GST_EVENT_TYPE (event);
   const gboolean flushes = type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP;
 
-  if (pad == self->stream.pad && g_atomic_int_get (&self->alone)) {
+  if (pad == self->stream.pad && is_alone (self)) {
     if (flushes)
       PARENT->sink_event_pre_queue (aggregator, self->reference.pad, gst_event_ref (event));
     if (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP)
@@ -235,14 +278,14 @@ sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent
 static void
 reference_linked (GstCufCompare *self)
 {
-  g_atomic_int_set (&self->alone, FALSE);
+  g_atomic_int_set (&self->linked, TRUE);
 }
 
 static void
 reference_unlinked (GstCufCompare *self)
 {
-  g_atomic_int_set (&self->alone, TRUE);
-  if (GST_PAD_IS_ACTIVE (self->reference.pad))
+  g_atomic_int_set (&self->linked, FALSE);
+  if (is_alone (self) && GST_PAD_IS_ACTIVE (self->reference.pad))
     PARENT->sink_event_pre_queue (GST_AGGREGATOR (self), self->reference.pad, gst_event_new_eos ());
 }
 
@@ -255,11 +298,28 @@ set_caps (GstCufCompare *self, Input *input, GstCaps *caps)
     return FALSE;
   }
   if (input == &self->stream) {
-    const GstClockTime wait = g_atomic_int_get (&self->alone) ? 0 : duration (input, NULL);
+    const GstClockTime wait = is_alone (self) ? 0 : duration (input, NULL);
     gst_aggregator_set_latency (GST_AGGREGATOR (self), wait, wait);
     gst_aggregator_set_src_caps (GST_AGGREGATOR (self), caps);
   }
   return TRUE;
+}
+
+/* The parent class would send the reference's other events downstream. */
+static gboolean
+steers_aggregator (GstEvent *event)
+{
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_SEGMENT:
+    case GST_EVENT_GAP:
+    case GST_EVENT_EOS:
+      return TRUE;
+    default:
+      return FALSE;
+  }
 }
 
 static gboolean
@@ -280,11 +340,10 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     gst_event_parse_segment (event, &segment);
     gst_aggregator_update_segment (aggregator, segment);
   } else if (input == &self->stream && GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
-    /* The aggregator would drop it, and send the segment only with the next frame. */
-    g_autoptr (GstEvent) sent = gst_pad_get_sticky_event (aggregator->srcpad, GST_EVENT_SEGMENT, 0);
-    if (!sent)
-      gst_pad_push_event (aggregator->srcpad, gst_event_new_segment (&pad->segment));
-    gst_pad_push_event (aggregator->srcpad, gst_event_ref (event));
+    push_stream_event (self, gst_event_ref (event));
+  } else if (input == &self->reference && !steers_aggregator (event)) {
+    gst_event_unref (event);
+    return TRUE;
   }
   return PARENT->sink_event (aggregator, pad, event);
 }
@@ -292,7 +351,8 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 static gboolean
 src_event (GstAggregator *aggregator, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION ||
+      GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
     return gst_pad_push_event (GST_PAD (GST_CUF_COMPARE (aggregator)->stream.pad), event);
   return PARENT->src_event (aggregator, event);
 }
@@ -365,6 +425,7 @@ flush (GstAggregator *aggregator)
   gst_clear_buffer (&self->stream.last);
   gst_clear_buffer (&self->reference.last);
   self->scores = (GstCufScores){ 0 };
+  self->was_alone = FALSE;
   return GST_FLOW_OK;
 }
 
@@ -397,13 +458,19 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  gst_cuf_backend_set_property (&GST_CUF_COMPARE (object)->backend, id, value);
+  if (id == PROP_WAIT_FOR_REFERENCE)
+    g_atomic_int_set (&GST_CUF_COMPARE (object)->waits_for_link, g_value_get_boolean (value));
+  else
+    gst_cuf_backend_set_property (&GST_CUF_COMPARE (object)->backend, id, value);
 }
 
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  gst_cuf_backend_get_property (&GST_CUF_COMPARE (object)->backend, id, value);
+  if (id == PROP_WAIT_FOR_REFERENCE)
+    g_value_set_boolean (value, g_atomic_int_get (&GST_CUF_COMPARE (object)->waits_for_link));
+  else
+    gst_cuf_backend_get_property (&GST_CUF_COMPARE (object)->backend, id, value);
 }
 
 static void
@@ -424,6 +491,11 @@ gst_cuf_compare_class_init (GstCufCompareClass *klass)
   object_class->set_property = set_property;
   object_class->get_property = get_property;
   gst_cuf_backend_install_properties (object_class);
+  g_object_class_install_property (object_class, PROP_WAIT_FOR_REFERENCE,
+      g_param_spec_boolean ("wait-for-reference", "Wait for reference",
+          "The reference pad will be linked later, as by decodebin, so do not compare frames with "
+          "those before them",
+          FALSE, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
 
   gst_element_class_set_static_metadata (element_class, "CUDA compare",
       "Filter/Analyzer/Video/Hardware",
@@ -462,7 +534,7 @@ gst_cuf_compare_init (GstCufCompare *self)
   gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
   self->stream.pad = add_pad (self, "sink");
   self->reference.pad = add_pad (self, "reference");
-  self->alone = TRUE;
+
   g_signal_connect_swapped (self->reference.pad, "linked", G_CALLBACK (reference_linked), self);
   g_signal_connect_swapped (self->reference.pad, "unlinked", G_CALLBACK (reference_unlinked), self);
 }

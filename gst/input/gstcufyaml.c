@@ -7,8 +7,8 @@ enum {
   MAX_ANCHORS = 1000
 };
 
-/* OpenCV's first line, which is not valid YAML. */
-#define OPENCV_DIRECTIVE "%YAML:"
+/* OpenCV's first line, %YAML:1.0, is not valid YAML. No version of it matters here. */
+#define OPENCV_DIRECTIVE "%YAML"
 
 static gchar *
 read_text (FILE *file, guint64 size, CufError *error)

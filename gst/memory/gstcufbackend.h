@@ -35,7 +35,11 @@ void gst_cuf_backend_init (GstCufBackend *backend, GstElement *element);
  */
 void gst_cuf_name_element (GstElement *element);
 
-/* The class that installs the properties passes their ids on to the other two. */
+enum {
+  GST_CUF_BACKEND_N_PROPERTIES = 3
+};
+
+/* The class that installs the properties passes their ids, from 1 up, on to the other two. */
 void gst_cuf_backend_install_properties (GObjectClass *klass);
 void gst_cuf_backend_set_property (GstCufBackend *backend, guint id, const GValue *value);
 void gst_cuf_backend_get_property (GstCufBackend *backend, guint id, GValue *value);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufframe.h"
 
+#include "common/staging.h"
 #include "gst/memory/gstcuftwin.h"
 
 /* A frame while an operation uses it. */
@@ -76,8 +77,8 @@ acquire_staging (GstCufBackend *backend, const GstCufFrame *frame)
   return staged;
 }
 
-/* The driver would make the same copy into pinned memory, but only ours lets go of the buffer
- * without waiting for the GPU. */
+/* The driver would copy it into pinned memory too, but more slowly, and could not let go of the
+ * buffer without a wait if it happened to be pinned already. */
 static gboolean
 stage (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufError *error)
 {
@@ -93,7 +94,7 @@ stage (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufError *err
   const gboolean mapped =
       map_on_host (use->staged, &frame->port->info, GST_MAP_WRITE, &to, &dst, error);
   if (mapped) {
-    cuf_image_copy (&src, &dst);
+    cuf_stage_image (&src, &dst);
     gst_video_frame_unmap (&to);
   }
   gst_video_frame_unmap (&from);

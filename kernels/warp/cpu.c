@@ -73,46 +73,39 @@ is_inside (const CufGrid *grid, CufPosition at)
   return at.x >= 0 && at.y >= 0 && at.x < grid->width - 1 && at.y < grid->height - 1;
 }
 
-/* The commonest row: bilinear, 8-bit and inside the picture. Its sums fit 32 bits. */
+/* The commonest row: affine, bilinear, 8-bit and inside the picture. Its sums fit 32 bits. */
 static void
-sample_plain_row (const CufGrid *src, const CufPosition *positions, int count, uint8_t *out)
+sample_plain_row (const CufGrid *src, const CufAffineCell *cell, int y, int count, uint8_t *out)
 {
   const ptrdiff_t step = src->step, pitch = src->pitch;
+  const int64_t across_x = cell->across[0], across_y = cell->across[1];
+  const int drop = CUF_STEP_BITS - CUF_FRACTION_BITS;
 
   for (int c = 0; c < src->channels; c++) {
     const uint8_t *restrict corner = cuf_grid_at (src, 0, 0, c);
     uint8_t *restrict at = out + c * src->channel_step;
+    int64_t u = cell->origin[0] + cell->down[0] * y, v = cell->origin[1] + cell->down[1] * y;
 
-    for (const CufPosition *p = positions; p < positions + count; p++, at += step) {
-      const uint8_t *taps = corner + p->y * pitch + p->x * step;
-      const uint32_t upper = taps[0] * CUF_ONE_PIXEL + (taps[step] - taps[0]) * p->fraction_x;
+    for (int x = 0; x < count; x++, at += step, u += across_x, v += across_y) {
+      const uint8_t *taps = corner + (v >> CUF_STEP_BITS) * pitch + (u >> CUF_STEP_BITS) * step;
+      const uint32_t right = (u >> drop) & (CUF_ONE_PIXEL - 1),
+                     down = (v >> drop) & (CUF_ONE_PIXEL - 1);
+      const uint32_t upper = taps[0] * CUF_ONE_PIXEL + (taps[step] - taps[0]) * right;
       const uint32_t lower =
-          taps[pitch] * CUF_ONE_PIXEL + (taps[pitch + step] - taps[pitch]) * p->fraction_x;
+          taps[pitch] * CUF_ONE_PIXEL + (taps[pitch + step] - taps[pitch]) * right;
 
-      *at = (uint8_t) ((upper * CUF_ONE_PIXEL + (lower - upper) * p->fraction_y +
+      *at = (uint8_t) ((upper * CUF_ONE_PIXEL + (lower - upper) * down +
                            CUF_ONE_PIXEL * CUF_ONE_PIXEL / 2) >>
           2 * CUF_FRACTION_BITS);
     }
   }
 }
 
+/* Whether both ends of a row, and so all its taps, lie beyond one side of the picture. */
 static bool
-is_plain_row (const CufWarpJob *job, const CufGrid *src, const CufPosition *positions, int count)
+is_border_row (const CufSource *source, CufPosition a, CufPosition b)
 {
-  /* Along a straight line, the two ends speak for all. */
-  const int stride = job->route == CUF_WARP_AFFINE ? cuf_max (count - 1, 1) : 1;
-  bool plain = job->method == CUF_SAMPLE_BILINEAR && src->sample_bytes == 1;
-
-  for (int x = 0; plain && x < count; x += stride)
-    plain = is_inside (src, positions[x]);
-  return plain;
-}
-
-/* Whether both ends of a straight row, and so all its taps, lie beyond one side of the picture. */
-static bool
-is_border_row (const CufWarpJob *job, const CufSource *source, CufPosition a, CufPosition b)
-{
-  return job->route == CUF_WARP_AFFINE && source->border_mode == CUF_BORDER_CONSTANT &&
+  return source->border_mode == CUF_BORDER_CONSTANT &&
       (cuf_max (a.x, b.x) < -2 || cuf_max (a.y, b.y) < -2 ||
           cuf_min (a.x, b.x) > source->grid.width || cuf_min (a.y, b.y) > source->grid.height);
 }
@@ -122,6 +115,25 @@ fill_row (CufSource source, int count, uint8_t *out)
 {
   for (int x = 0; x < count; x++, out += source.grid.step)
     cuf_store_border (&source, source.grid.sample_bytes, out);
+}
+
+/* Along a straight line, the two ends speak for a whole row. False if it needs the border rule. */
+static bool
+take_shortcut (const CufWarpJob *job, const CufWarpPart *part, CufRect rect, int y, uint8_t *out)
+{
+  const CufGrid *src = &part->source.grid;
+  const CufAffineCell cell = cuf_affine_cell (part, rect.x, rect.y);
+  const CufPosition first = cuf_affine_position (&cell, 0, y),
+                    last = cuf_affine_position (&cell, rect.width - 1, y);
+
+  if (is_border_row (&part->source, first, last))
+    fill_row (part->source, rect.width, out);
+  else if (job->method == CUF_SAMPLE_BILINEAR && src->sample_bytes == 1 && is_inside (src, first) &&
+      is_inside (src, last))
+    sample_plain_row (src, &cell, y, rect.width, out);
+  else
+    return false;
+  return true;
 }
 
 static void
@@ -138,12 +150,10 @@ warp_cell (const CufWarpJob *job, const CufWarpPart *part, int index)
         cuf_antialias_pixel (part, job->method, rect.x + x, rect.y + y);
       continue;
     }
+    if (job->route == CUF_WARP_AFFINE && take_shortcut (job, part, rect, y, out))
+      continue;
     find_row (job->route, part, index, rect, y, positions);
-    if (is_plain_row (job, &part->source.grid, positions, rect.width))
-      sample_plain_row (&part->source.grid, positions, rect.width, out);
-    else if (is_border_row (job, &part->source, positions[0], positions[rect.width - 1]))
-      fill_row (part->source, rect.width, out);
-    else if (job->method == CUF_SAMPLE_NEAREST)
+    if (job->method == CUF_SAMPLE_NEAREST)
       sample_row (part, CUF_SAMPLE_NEAREST, positions, rect.width, out);
     else if (job->method == CUF_SAMPLE_BILINEAR)
       sample_row (part, CUF_SAMPLE_BILINEAR, positions, rect.width, out);

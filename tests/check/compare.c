@@ -137,6 +137,26 @@ GST_START_TEST (a_stalled_reference_does_not_hold_a_camera_up)
 }
 GST_END_TEST
 
+GST_START_TEST (a_late_reference_never_mixes_with_the_streams_own_frames)
+{
+  static const gint stream[][2] = { { 0, 100 }, { 40, 200 }, { 0, 0 } },
+                    reference[][2] = { { 0, 101 }, { 40, 201 }, { 0, 0 } };
+  GstElement *pipeline =
+      parse (SOURCE ("stream") " ! cudacompare name=c wait-for-reference=true ! fakesink");
+  GstElement *late = parse (SOURCE ("reference"));
+  g_autoptr (GstElement) compare = gst_bin_get_by_name (GST_BIN (pipeline), "c");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  feed (pipeline, "stream", stream);
+  g_usleep (50000);
+  gst_bin_add (GST_BIN (pipeline), late);
+  fail_unless (gst_element_link_pads (late, "src", compare, "reference") &&
+      gst_element_sync_state_with_parent (late));
+  gst_object_unref (late);
+  assert_transcript (pipeline, NULL, reference, "0:1 40:1 (2, 0, 48.13) eos");
+}
+GST_END_TEST
+
 GST_START_TEST (another_size_is_an_error)
 {
   GstElement *pipeline =
@@ -164,6 +184,16 @@ GST_START_TEST (frames_and_tags_pass_untouched)
   }
   g_autoptr (GstEvent) tags = gst_pad_get_sticky_event (harness->sinkpad, GST_EVENT_TAG, 0);
   fail_unless (tags);
+
+  gst_harness_push_event (harness, gst_event_new_gap (0, FRAME));
+  for (GstEventType type = GST_EVENT_UNKNOWN; type != GST_EVENT_GAP;) {
+    g_autoptr (GstEvent) event = gst_harness_pull_event (harness);
+    type = GST_EVENT_TYPE (event);
+  }
+  fail_unless_equals_int (gst_harness_buffers_in_queue (harness), 0);
+  gst_pad_check_reconfigure (harness->srcpad);
+  gst_harness_push_upstream_event (harness, gst_event_new_reconfigure ());
+  fail_unless (gst_pad_check_reconfigure (harness->srcpad));
   gst_harness_teardown (harness);
 }
 GST_END_TEST
@@ -177,6 +207,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, alone_it_compares_with_the_frame_before);
   tcase_add_test (tests, a_tee_needs_no_queues);
   tcase_add_test (tests, a_stalled_reference_does_not_hold_a_camera_up);
+  tcase_add_test (tests, a_late_reference_never_mixes_with_the_streams_own_frames);
   tcase_add_test (tests, another_size_is_an_error);
   tcase_add_test (tests, frames_and_tags_pass_untouched);
 }

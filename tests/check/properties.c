@@ -187,7 +187,16 @@ GST_START_TEST (a_size_that_downstream_refuses_is_a_warning)
   assert_gives (harness, "cudamirror");
   set (harness, "video-direction", "90r");
   assert_gives (harness, "cudamirror");
-  assert_one_message (harness, GST_MESSAGE_WARNING, "video-direction", "downstream");
+  assert_one_message (harness, GST_MESSAGE_WARNING, "video-direction:", "downstream");
+
+  /* Also if upstream renegotiates before the next frame. */
+  set (harness, "video-direction", "90r");
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (harness->srcpad, NULL);
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (harness->srcpad);
+  fail_unless (gst_caps_can_intersect (wanted, current));
+  gst_harness_set_src_caps_str (harness, CAPS ",interlace-mode=progressive");
+  assert_gives (harness, "cudamirror");
+  assert_one_message (harness, GST_MESSAGE_WARNING, "video-direction:", "downstream");
 }
 GST_END_TEST
 
@@ -200,6 +209,8 @@ GST_START_TEST (an_input_too_small_for_the_crop_is_a_warning)
   gst_harness_set_src_caps_str (harness, small);
   assert_same (process (harness, noise_frame (small, 1)), noise_frame (small, 1));
   assert_one_message (harness, GST_MESSAGE_WARNING, "crop-left", "default");
+  gst_harness_set_src_caps_str (harness, CAPS);
+  assert_gives (harness, "cudaresize crop-left=40");
 }
 GST_END_TEST
 

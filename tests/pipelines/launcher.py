@@ -57,7 +57,9 @@ def format_of(picture):
 
 def numbers(array):
     """A property's value, as NumPy prints it."""
-    return shlex.quote(np.array2string(np.asarray(array, np.float64), precision=17).replace("\n", " "))
+    return shlex.quote(
+        np.array2string(np.asarray(array, np.float64), precision=17).replace("\n", " ")
+    )
 
 
 def assert_within(got, wanted, tolerance):
@@ -72,7 +74,12 @@ class Launcher:
 
     def launch(self, description, flags="", succeeds=True, **environment):
         """Returns what gst-launch printed. A variable that is None is unset."""
-        environment = {**os.environ, "G_DEBUG": "fatal-criticals", "LC_ALL": "C.UTF-8", **environment}
+        environment = {
+            **os.environ,
+            "G_DEBUG": "fatal-criticals",
+            "LC_ALL": "C.UTF-8",
+            **environment,
+        }
         result = subprocess.run(
             ["gst-launch-1.0", *shlex.split(f"{flags} {description}")],
             cwd=self.folder,
@@ -98,10 +105,16 @@ class Launcher:
 
     def each(self, picture, filters):
         """The picture through each of the filters, which keep its format or make it GRAY8."""
-        branches = (f"t. ! queue ! {f} ! filesink name=s{i} location={i}.raw" for i, f in enumerate(filters))
+        branches = (
+            f"t. ! queue ! {f} ! filesink name=s{i} location={i}.raw" for i, f in enumerate(filters)
+        )
         # gst-launch -v can miss caps that several threads set at once.
-        log = self.launch(f"{self.source(picture)} ! tee name=t {' '.join(branches)}", GST_DEBUG="GST_EVENT:5")
-        caps = dict(re.findall(r'<s(\d+):sink>.*have event type caps.*"(.*)"', log.replace("\\", "")))
+        log = self.launch(
+            f"{self.source(picture)} ! tee name=t {' '.join(branches)}", GST_DEBUG="GST_EVENT:5"
+        )
+        caps = dict(
+            re.findall(r'<s(\d+):sink>.*have event type caps.*"(.*)"', log.replace("\\", ""))
+        )
         return [self.read(f"{i}.raw", caps[str(i)]) for i in range(len(filters))]
 
     def one(self, picture, description):

@@ -16,7 +16,9 @@ CUDA = "video/x-raw(memory:CUDAMemory)"
 def checksums(gst, name, frame_bytes=1280 * 720 * 3 // 2):
     data = (gst.folder / name).read_bytes()
     assert data and len(data) % frame_bytes == 0
-    return [hashlib.md5(data[i : i + frame_bytes]).hexdigest() for i in range(0, len(data), frame_bytes)]
+    return [
+        hashlib.md5(data[i : i + frame_bytes]).hexdigest() for i in range(0, len(data), frame_bytes)
+    ]
 
 
 @pytest.mark.parametrize("decoder", ["decodebin", "qtdemux ! h264parse ! nvh264dec"])
@@ -33,13 +35,26 @@ def test_the_gpu_gives_the_cpus_frames(gst, decoder):
         assert " upload " not in log
 
 
-@pytest.mark.parametrize("between", ["cudaupload", f"cudamirror method=none ! {CUDA} ! cudascale ! {CUDA},width=640,height=360"])
+@pytest.mark.parametrize(
+    "between",
+    [
+        "cudaupload",
+        f"cudamirror method=none ! {CUDA} ! cudascale ! {CUDA},width=640,height=360 ! cudawarpaffine",
+    ],
+)
 def test_frames_pass_nvcodec_without_a_copy(gst, between):
     needs_gpu()
     needs("cudascale" if "cudascale" in between else "cudaupload")
-    source = "videotestsrc num-buffers=9 pattern=ball ! video/x-raw,format=NV12,width=1280,height=720"
-    gst.launch(f"{source} ! {between} ! {CUDA} ! cudadownload ! video/x-raw ! videoflip video-direction=horiz ! filesink location=theirs")
-    log = gst.launch(f"{source} ! {between} ! {CUDA} ! cudamirror ! {CUDA} ! cudadownload ! video/x-raw ! filesink location=ours", **TRANSFERS)
+    source = (
+        "videotestsrc num-buffers=9 pattern=ball ! video/x-raw,format=NV12,width=1280,height=720"
+    )
+    gst.launch(
+        f"{source} ! {between} ! {CUDA} ! cudadownload ! video/x-raw ! videoflip video-direction=horiz ! filesink location=theirs"
+    )
+    log = gst.launch(
+        f"{source} ! {between} ! {CUDA} ! cudamirror ! {CUDA} ! cudadownload ! video/x-raw ! filesink location=ours",
+        **TRANSFERS,
+    )
     assert checksums(gst, "ours", 640 * 540) == checksums(gst, "theirs", 640 * 540)
     assert " download " not in log and log.count("copied a frame") == 0
 
@@ -51,14 +66,21 @@ def test_auto_turns_a_rotated_clip_upright(gst):
     clip[matrix : matrix + 20] = np.array([0, 1 << 16, 0, -1 << 16, 0], ">i4").tobytes()
     (gst.folder / "upright.mp4").write_bytes(clip)
     for name, direction in (("stored", "identity"), ("upright", "auto")):
-        log = gst.launch(f"filesrc location=upright.mp4 ! decodebin ! cudamirror video-direction={direction} ! cudaresize ! video/x-raw,format=GRAY8 ! "
-                         f"pngenc snapshot=true ! filesink location={name}.png", flags="-t")
+        log = gst.launch(
+            f"filesrc location=upright.mp4 ! decodebin ! cudamirror video-direction={direction} ! cudaresize ! video/x-raw,format=GRAY8 ! "
+            f"pngenc snapshot=true ! filesink location={name}.png",
+            flags="-t",
+        )
         assert ("rotate-0" if direction == "auto" else "rotate-90") in log
-    stored, upright = (cv2.imread(str(gst.folder / f"{name}.png")) for name in ("stored", "upright"))
+    stored, upright = (
+        cv2.imread(str(gst.folder / f"{name}.png")) for name in ("stored", "upright")
+    )
     np.testing.assert_array_equal(upright, np.rot90(stored, -1))
 
 
 def test_a_file_behind_a_tee_has_the_default_layout(gst):
-    gst.launch("videotestsrc num-buffers=5 ! video/x-raw,format=NV12,width=322,height=242 ! cudamirror ! tee name=t "
-               "t. ! queue ! cudacanny ! fakesink t. ! queue ! filesink location=out")
+    gst.launch(
+        "videotestsrc num-buffers=5 ! video/x-raw,format=NV12,width=322,height=242 ! cudamirror ! tee name=t "
+        "t. ! queue ! cudacanny ! fakesink t. ! queue ! filesink location=out"
+    )
     assert (gst.folder / "out").stat().st_size == 5 * 324 * 363

@@ -10,11 +10,16 @@ from launcher import photo
 
 
 def posted(gst, a, b, convert="identity"):
-    branches = (f"{gst.source(picture, pad)} ! {convert} ! c.{pad}" for picture, pad in ((a, "sink"), (b, "reference")))
+    branches = (
+        f"{gst.source(picture, pad)} ! {convert} ! c.{pad}"
+        for picture, pad in ((a, "sink"), (b, "reference"))
+    )
     log = gst.launch(f"{' '.join(branches)} cudacompare name=c ! fakesink", flags="-m")
     message = re.search(r"\(element\): cudacompare, (.*)", log)[1]
     arrays = re.findall(r"(\w+)=\(\w+\)< (.*?) >", message)
-    return {name: [re.sub(r"\(\w+\)", "", item) for item in items.split(", ")] for name, items in arrays}
+    return {
+        name: [re.sub(r"\(\w+\)", "", item) for item in items.split(", ")] for name, items in arrays
+    }
 
 
 def check(got, a, b):
@@ -24,12 +29,18 @@ def check(got, a, b):
         for c in range(a.shape[2]):
             x, y = (picture[top : top + 256, :, c].astype(np.int64).ravel() for picture in (a, b))
             difference = np.abs(x - y)
-            for name, value in (("dot", x @ y), ("l1", difference.sum()), ("sse", difference @ difference)):
+            for name, value in (
+                ("dot", x @ y),
+                ("l1", difference.sum()),
+                ("sse", difference @ difference),
+            ):
                 sums[name][c] += int(value)
             sums["linf"][c] = max(sums["linf"][c], int(difference.max()))
     assert {name: [int(value) for value in got[name]] for name in sums} == sums
     peak_power = float(np.iinfo(a.dtype).max) ** 2 * a.shape[0] * a.shape[1]
-    assert [float(value) for value in got["psnr"]] == pytest.approx([10 * np.log10(peak_power / sse) for sse in sums["sse"]])
+    assert [float(value) for value in got["psnr"]] == pytest.approx(
+        [10 * np.log10(peak_power / sse) for sse in sums["sse"]]
+    )
 
 
 @pytest.mark.parametrize("name", ["RGB", "BGRx", "xBGR", "GBR"])
@@ -42,7 +53,10 @@ def test_components_are_in_gstreamers_order(gst, name):
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
 def test_the_largest_sums_are_exact(gst, kind):
     most = np.iinfo(kind).max
-    a = np.tile(np.random.default_rng(1).integers(most - 9, most, (64, 16384), kind, endpoint=True), (256, 1))
+    a = np.tile(
+        np.random.default_rng(1).integers(most - 9, most, (64, 16384), kind, endpoint=True),
+        (256, 1),
+    )
     b = a.copy()
     b[8192:] = most - b[8192:]
     check(posted(gst, a, b), a, b)

@@ -21,18 +21,33 @@ def opencv_file(**values):
 
 
 def ros_file(model="plumb_bob", count=5):
-    matrices = {"camera_matrix": CAMERA, "distortion_coefficients": COEFFICIENTS[None, :count], "rectification_matrix": RECTIFICATION, "projection_matrix": PROJECTION}
+    matrices = {
+        "camera_matrix": CAMERA,
+        "distortion_coefficients": COEFFICIENTS[None, :count],
+        "rectification_matrix": RECTIFICATION,
+        "projection_matrix": PROJECTION,
+    }
     text = f"image_width: 600\nimage_height: 400\ncamera_name: narrow_stereo/left\ndistortion_model: {model}\n"
-    return text + "".join(f"{key}:\n  rows: {m.shape[0]}\n  cols: {m.shape[1]}\n  data: {m.ravel().tolist()}\n" for key, m in matrices.items())
+    return text + "".join(
+        f"{key}:\n  rows: {m.shape[0]}\n  cols: {m.shape[1]}\n  data: {m.ravel().tolist()}\n"
+        for key, m in matrices.items()
+    )
 
 
-CLEAN = opencv_file(image_width=600, image_height=400, camera_matrix=CAMERA, distortion_coefficients=COEFFICIENTS[:5, None])
+CLEAN = opencv_file(
+    image_width=600,
+    image_height=400,
+    camera_matrix=CAMERA,
+    distortion_coefficients=COEFFICIENTS[:5, None],
+)
 
 
 def undistort_by(gst, picture, texts):
     for i, text in enumerate(texts):
         (gst.folder / f"{i}.yaml").write_bytes(text.encode())
-    return gst.each(picture, [f"cudaundistort calibration-file={i}.yaml" for i in range(len(texts))])
+    return gst.each(
+        picture, [f"cudaundistort calibration-file={i}.yaml" for i in range(len(texts))]
+    )
 
 
 def test_opencv_files_give_the_clean_result(gst):
@@ -40,32 +55,62 @@ def test_opencv_files_give_the_clean_result(gst):
     texts = [
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("---\n", "").replace("camera_matrix:", "# Größe: 8×6\ncamera_matrix:") + "\n\n# end",
-        opencv_file(calibration_time="Thu Jan  1 10:00:00", cameraMatrix=CAMERA, distCoeffs=row, R=np.ones((3, 3)), image_points=np.ones((20, 54, 2), np.float32)),
+        CLEAN.replace("---\n", "").replace("camera_matrix:", "# Größe: 8×6\ncamera_matrix:")
+        + "\n\n# end",
+        opencv_file(
+            calibration_time="Thu Jan  1 10:00:00",
+            cameraMatrix=CAMERA,
+            distCoeffs=row,
+            R=np.ones((3, 3)),
+            image_points=np.ones((20, 54, 2), np.float32),
+        ),
         opencv_file(K=CAMERA, D=row, fisheye_model=0),
         f"mtx: {CAMERA.tolist()}\ndist: {row.tolist()}\nimage_size: [600, 400]\n",
-        "dist_coeff:\n" + "".join(f"- {value!r}\n" for value in row[0].tolist()) + f"Camera Matrix: {CAMERA.ravel().tolist()}",
+        "dist_coeff:\n"
+        + "".join(f"- {value!r}\n" for value in row[0].tolist())
+        + f"Camera Matrix: {CAMERA.ravel().tolist()}",
     ]
-    wanted = gst.one(picture, f"cudaundistort camera-matrix={numbers(CAMERA)} dist-coeffs={numbers(row)}")
+    wanted = gst.one(
+        picture, f"cudaundistort camera-matrix={numbers(CAMERA)} dist-coeffs={numbers(row)}"
+    )
     for got in undistort_by(gst, picture, texts):
         np.testing.assert_array_equal(got, wanted)
 
 
 def test_ros_files_are_rectified_and_projected(gst):
     picture = photo("coffee")
-    echoed = f"header:\n  seq: 1\nheight: 400\nwidth: 600\ndistortion_model: \"plumb_bob\"\nD: {COEFFICIENTS[:5].tolist()}\n" + "".join(
-        f"{key}: {m.ravel().tolist()}\n" for key, m in (("K", CAMERA), ("R", RECTIFICATION), ("P", PROJECTION))) + "---\n"
+    echoed = (
+        f'header:\n  seq: 1\nheight: 400\nwidth: 600\ndistortion_model: "plumb_bob"\nD: {COEFFICIENTS[:5].tolist()}\n'
+        + "".join(
+            f"{key}: {m.ravel().tolist()}\n"
+            for key, m in (("K", CAMERA), ("R", RECTIFICATION), ("P", PROJECTION))
+        )
+        + "---\n"
+    )
     makers = [(cv2, 5), (cv2, 5), (cv2, 8), (cv2.fisheye, 4)]
-    outputs = undistort_by(gst, picture, [ros_file(), echoed, ros_file("rational_polynomial", 8), ros_file("equidistant", 4)])
+    outputs = undistort_by(
+        gst,
+        picture,
+        [ros_file(), echoed, ros_file("rational_polynomial", 8), ros_file("equidistant", 4)],
+    )
     for (module, count), got in zip(makers, outputs):
-        maps = module.initUndistortRectifyMap(CAMERA, COEFFICIENTS[:count], RECTIFICATION, np.float64(PROJECTION[:, :3]), SIZE, cv2.CV_32FC1)
+        maps = module.initUndistortRectifyMap(
+            CAMERA,
+            COEFFICIENTS[:count],
+            RECTIFICATION,
+            np.float64(PROJECTION[:, :3]),
+            SIZE,
+            cv2.CV_32FC1,
+        )
         assert_within(got, bilinear(picture, *maps), 1)
 
 
 def test_a_calibration_is_rescaled(gst):
     picture = cv2.resize(photo("coffee"), (300, 200))
     camera = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]]) @ CAMERA
-    maps = cv2.initUndistortRectifyMap(camera, COEFFICIENTS[:5], None, camera, (300, 200), cv2.CV_32FC1)
+    maps = cv2.initUndistortRectifyMap(
+        camera, COEFFICIENTS[:5], None, camera, (300, 200), cv2.CV_32FC1
+    )
     assert_within(undistort_by(gst, picture, [CLEAN])[0], bilinear(picture, *maps), 1)
 
 
@@ -89,7 +134,10 @@ BAD_CALIBRATIONS = {
 
 
 def assert_refused(gst, element, name, cause):
-    log = gst.launch(f"videotestsrc num-buffers=1 ! video/x-raw,width=600,height=400 ! {element} ! fakesink", succeeds=False)
+    log = gst.launch(
+        f"videotestsrc num-buffers=1 ! video/x-raw,width=600,height=400 ! {element} ! fakesink",
+        succeeds=False,
+    )
     first_error = next(line for line in log.splitlines() if line.startswith("ERROR"))
     assert name in first_error and cause in first_error
 
@@ -111,11 +159,17 @@ MAP = np.random.default_rng(1).uniform(-5, 400, (31, 45, 2)).astype(np.float32)
 
 def test_maps_give_the_clean_result(gst):
     picture = photo("coffee")
-    kinds = [(order, kind, version) for order in "CF" for kind, version in (("<f4", (1, 0)), ("<f8", (2, 0)), (">f4", (3, 0)), (">f8", (1, 0)))]
+    kinds = [
+        (order, kind, version)
+        for order in "CF"
+        for kind, version in (("<f4", (1, 0)), ("<f8", (2, 0)), (">f4", (3, 0)), (">f8", (1, 0)))
+    ]
     filters = []
     for i, (order, kind, version) in enumerate(kinds):
         for name, array in (("both", MAP), ("x", MAP[..., 0]), ("y", MAP[..., 1])):
-            (gst.folder / f"{name}{i}.npy").write_bytes(npy(np.array(array, kind, order=order), version))
+            (gst.folder / f"{name}{i}.npy").write_bytes(
+                npy(np.array(array, kind, order=order), version)
+            )
         filters += [f"cudaremap map-x=both{i}.npy", f"cudaremap map-x=x{i}.npy map-y=y{i}.npy"]
     clean, *others = gst.each(picture, filters)
     assert_within(clean, bilinear(picture, MAP[..., 0], MAP[..., 1]), 1)

@@ -6,9 +6,17 @@ import numpy as np
 import pytest
 from launcher import assert_within, numbers, photo
 
-BORDERS = {"constant": cv2.BORDER_CONSTANT, "replicate": cv2.BORDER_REPLICATE, "reflect": cv2.BORDER_REFLECT, "reflect101": cv2.BORDER_REFLECT_101, "wrap": cv2.BORDER_WRAP}
+BORDERS = {
+    "constant": cv2.BORDER_CONSTANT,
+    "replicate": cv2.BORDER_REPLICATE,
+    "reflect": cv2.BORDER_REFLECT,
+    "reflect101": cv2.BORDER_REFLECT_101,
+    "wrap": cv2.BORDER_WRAP,
+}
 CAMERA = np.array([[410.5, 0, 301.2], [0, 405.1, 195.7], [0, 0, 1]])
-COEFFICIENTS = np.array([-0.28, 0.07, 1e-3, -2e-3, 0.01, 0.02, -0.01, 0.003, 1e-3, -2e-3, 3e-3, 1e-3, 0.02, -0.03])
+COEFFICIENTS = np.array(
+    [-0.28, 0.07, 1e-3, -2e-3, 0.01, 0.02, -0.01, 0.003, 1e-3, -2e-3, 3e-3, 1e-3, 0.02, -0.03]
+)
 SIZE = (600, 400)
 
 
@@ -16,7 +24,10 @@ def bilinear(picture, x, y, border="constant"):
     """OpenCV's border rule, without its rounding of positions."""
     margin = 700
     padded = cv2.copyMakeBorder(picture, *[margin] * 4, BORDERS[border]).astype(np.float64)
-    x, y = (np.clip(np.nan_to_num(v.astype(np.float64), nan=-margin) + margin, 0, n - 2) for v, n in ((x, padded.shape[1]), (y, padded.shape[0])))
+    x, y = (
+        np.clip(np.nan_to_num(v.astype(np.float64), nan=-margin) + margin, 0, n - 2)
+        for v, n in ((x, padded.shape[1]), (y, padded.shape[0]))
+    )
     left, top = x.astype(int), y.astype(int)
     dx, dy = (x - left)[..., None], (y - top)[..., None]
     rows = [padded[top + i, left] * (1 - dx) + padded[top + i, left + 1] * dx for i in (0, 1)]
@@ -33,29 +44,53 @@ def test_affine_matrices_and_borders(gst):
     picture = photo("coffee")
     matrix = cv2.getRotationMatrix2D((299.5, 199.5), 25, 0.7)
     x, y, _ = positions(np.vstack([matrix, [0, 0, 1]]), SIZE)
-    spellings = [f"matrix={numbers(matrix)}", "angle=25 scale-x=0.7 scale-y=0.7", f"inverse=true matrix={numbers(cv2.invertAffineTransform(matrix))}"] * 2
-    for border, got in zip(BORDERS, gst.each(picture, [f"cudawarpaffine border-mode={b} {s}" for b, s in zip(BORDERS, spellings)])):
+    spellings = [
+        f"matrix={numbers(matrix)}",
+        "angle=25 scale-x=0.7 scale-y=0.7",
+        f"inverse=true matrix={numbers(cv2.invertAffineTransform(matrix))}",
+    ] * 2
+    for border, got in zip(
+        BORDERS,
+        gst.each(
+            picture, [f"cudawarpaffine border-mode={b} {s}" for b, s in zip(BORDERS, spellings)]
+        ),
+    ):
         assert_within(got, bilinear(picture, x, y, border), 1)
 
 
 def test_perspective_points_are_opencvs(gst):
     picture = photo("coffee")
     corners = np.float32([[150, 60], [470, 85], [590, 390], [-20, 370]])
-    matrix = cv2.getPerspectiveTransform(corners, np.float32([[0, 0], [499, 0], [499, 299], [0, 299]]))
+    matrix = cv2.getPerspectiveTransform(
+        corners, np.float32([[0, 0], [499, 0], [499, 299], [0, 299]])
+    )
     x, y, _ = positions(matrix, (500, 300))
-    for got in gst.each(picture, [f"cudawarpperspective width=500 height=300 {p}" for p in (f"src-points={numbers(corners)}", f"matrix={numbers(matrix)}")]):
+    for got in gst.each(
+        picture,
+        [
+            f"cudawarpperspective width=500 height=300 {p}"
+            for p in (f"src-points={numbers(corners)}", f"matrix={numbers(matrix)}")
+        ],
+    ):
         assert_within(got, bilinear(picture, x, y), 1)
 
 
 def test_no_ghost_beyond_the_horizon(gst):
     """A road whose horizon is in the picture, on a canvas that reaches behind the camera."""
     white = np.full((400, 600), 255, np.uint8)
-    road, above = np.float32([[280, 220], [320, 220], [500, 399], [100, 399]]), np.float32([[290, 0], [310, 0], [310, 100], [290, 100]])
+    road, above = (
+        np.float32([[280, 220], [320, 220], [500, 399], [100, 399]]),
+        np.float32([[290, 0], [310, 0], [310, 100], [290, 100]]),
+    )
     matrix = cv2.getPerspectiveTransform(road, above)
     _, _, w = positions(matrix, SIZE)
     behind = w * w[50, 300] <= 0
     assert cv2.warpPerspective(white, matrix, SIZE)[behind].any()
-    ways = [f"matrix={numbers(matrix)}", f"matrix={numbers(-matrix)}", f"src-points={numbers(road)} dst-points={numbers(above)} border-mode=wrap"]
+    ways = [
+        f"matrix={numbers(matrix)}",
+        f"matrix={numbers(-matrix)}",
+        f"src-points={numbers(road)} dst-points={numbers(above)} border-mode=wrap",
+    ]
     for got in gst.each(white, [f"cudawarpperspective {way}" for way in ways]):
         assert got[50, 300] == 255 and not got[behind].any()
 
@@ -64,15 +99,46 @@ def test_undistort_follows_opencvs_maps(gst):
     picture, counts = photo("coffee"), [4, 5, 8, 12, 14]
     new = np.array([[300, 0, 250], [0, 310, 140], [0, 0, 1.0]])
     camera = f"cudaundistort camera-matrix={numbers(CAMERA)}"
-    *pinholes, moved, fisheye = gst.each(picture, [f"{camera} dist-coeffs={numbers(COEFFICIENTS[:n])}" for n in counts] + [
-        f"{camera} dist-coeffs={numbers(COEFFICIENTS[:5])} new-camera-matrix={numbers(new)} width=500 height=300",
-        f"{camera} dist-coeffs={numbers(COEFFICIENTS[:4])} model=fisheye zoom=0.5",
-    ])
+    *pinholes, moved, fisheye = gst.each(
+        picture,
+        [f"{camera} dist-coeffs={numbers(COEFFICIENTS[:n])}" for n in counts]
+        + [
+            f"{camera} dist-coeffs={numbers(COEFFICIENTS[:5])} new-camera-matrix={numbers(new)} width=500 height=300",
+            f"{camera} dist-coeffs={numbers(COEFFICIENTS[:4])} model=fisheye zoom=0.5",
+        ],
+    )
     for count, got in zip(counts, pinholes):
-        assert_within(got, bilinear(picture, *cv2.initUndistortRectifyMap(CAMERA, COEFFICIENTS[:count], None, CAMERA, SIZE, cv2.CV_32FC1)), 1)
-    assert_within(moved, bilinear(picture, *cv2.initUndistortRectifyMap(CAMERA, COEFFICIENTS[:5], None, new, (500, 300), cv2.CV_32FC1)), 1)
+        assert_within(
+            got,
+            bilinear(
+                picture,
+                *cv2.initUndistortRectifyMap(
+                    CAMERA, COEFFICIENTS[:count], None, CAMERA, SIZE, cv2.CV_32FC1
+                ),
+            ),
+            1,
+        )
+    assert_within(
+        moved,
+        bilinear(
+            picture,
+            *cv2.initUndistortRectifyMap(
+                CAMERA, COEFFICIENTS[:5], None, new, (500, 300), cv2.CV_32FC1
+            ),
+        ),
+        1,
+    )
     wide = CAMERA @ np.diag([0.5, 0.5, 1])
-    assert_within(fisheye, bilinear(picture, *cv2.fisheye.initUndistortRectifyMap(CAMERA, COEFFICIENTS[:4], np.eye(3), wide, SIZE, cv2.CV_32FC1)), 1)
+    assert_within(
+        fisheye,
+        bilinear(
+            picture,
+            *cv2.fisheye.initUndistortRectifyMap(
+                CAMERA, COEFFICIENTS[:4], np.eye(3), wide, SIZE, cv2.CV_32FC1
+            ),
+        ),
+        1,
+    )
 
 
 def test_remap(gst):
@@ -82,7 +148,10 @@ def test_remap(gst):
     x[50:60, 50:60] = np.nan
     np.save(gst.folder / "x.npy", x)
     np.save(gst.folder / "y.npy", y)
-    constant, reflected = gst.each(picture, [f"cudaremap map-x=x.npy map-y=y.npy border-mode={b}" for b in ("constant", "reflect")])
+    constant, reflected = gst.each(
+        picture,
+        [f"cudaremap map-x=x.npy map-y=y.npy border-mode={b}" for b in ("constant", "reflect")],
+    )
     assert_within(constant, bilinear(picture, x, y), 1)
     assert_within(reflected, bilinear(picture, x, y, "reflect") * ~np.isnan(x)[..., None], 1)
 
@@ -93,10 +162,22 @@ def test_antialias_quiets_a_zone_plate(gst, method):
     radius = np.hypot(*np.meshgrid(*[np.arange(size) - (size - 1) / 2] * 2))
     # Its frequency grows to half a cycle a pixel at the middle of each side.
     plate = np.rint(127.5 + 127.5 * np.cos(np.pi * radius**2 / size)).astype(np.uint8)
-    shrink = np.vstack([cv2.getRotationMatrix2D((599.5, 599.5), 20, 1 / 6) - [[0, 0, 500]] * 2, [0, 0, 1]])
+    shrink = np.vstack(
+        [cv2.getRotationMatrix2D((599.5, 599.5), 20, 1 / 6) - [[0, 0, 500]] * 2, [0, 0, 1]]
+    )
     tilted = np.array([[1, 0, 0], [0, 1, 0], [0, 2e-4, 0.98]]) @ shrink
-    cases = [(element, matrix, antialias) for element, matrix in (("cudawarpaffine", shrink), ("cudawarpperspective", tilted)) for antialias in (True, False)]
-    outputs = gst.each(plate, [f"{e} matrix={numbers(m)} width=200 height=200 method={method} antialias={a}" for e, m, a in cases])
+    cases = [
+        (element, matrix, antialias)
+        for element, matrix in (("cudawarpaffine", shrink), ("cudawarpperspective", tilted))
+        for antialias in (True, False)
+    ]
+    outputs = gst.each(
+        plate,
+        [
+            f"{e} matrix={numbers(m)} width=200 height=200 method={method} antialias={a}"
+            for e, m, a in cases
+        ],
+    )
     for (_, matrix, antialias), got in zip(cases, outputs):
         x, y, _ = positions(matrix, (200, 200))
         frequency = np.hypot(x - 599.5, y - 599.5) / size

@@ -17,7 +17,12 @@ def line(properties=""):
 def simulated(devices):
     if not SIMULATED:
         pytest.skip("needs a build with CUDA")
-    return {"LD_LIBRARY_PATH": SIMULATED + ":" + os.environ.get("LD_LIBRARY_PATH", ""), "CUDA_SIM_DEVICES": str(devices), "CUDAFILTERS_BACKEND": None, "GST_REGISTRY_UPDATE": "no"}
+    return {
+        "LD_LIBRARY_PATH": SIMULATED + ":" + os.environ.get("LD_LIBRARY_PATH", ""),
+        "CUDA_SIM_DEVICES": str(devices),
+        "CUDAFILTERS_BACKEND": None,
+        "GST_REGISTRY_UPDATE": "no",
+    }
 
 
 def test_without_a_driver(gst):
@@ -36,22 +41,32 @@ def test_a_driver_without_a_device(gst):
 
 def test_a_named_device_must_exist(gst):
     assert "WARNING" not in gst.launch(line("cuda-device-id=1"), **simulated(2))
-    assert "cuda-device-id 2: there is no such device" in gst.launch(line("cuda-device-id=2"), succeeds=False, **simulated(2))
+    assert "cuda-device-id 2: there is no such device" in gst.launch(
+        line("cuda-device-id=2"), succeeds=False, **simulated(2)
+    )
 
 
 def test_the_environment_replaces_auto(gst):
     assert "WARNING" not in gst.launch(line(), CUDAFILTERS_BACKEND="cpu")
-    assert 'CUDAFILTERS_BACKEND is "gpu"' in gst.launch(line(), succeeds=False, CUDAFILTERS_BACKEND="gpu")
+    assert 'CUDAFILTERS_BACKEND is "gpu"' in gst.launch(
+        line(), succeeds=False, CUDAFILTERS_BACKEND="gpu"
+    )
 
 
 def test_a_registry_made_without_a_gpu_serves_with_one(gst):
     needs_gpu()
     registry = {"GST_REGISTRY_1_0": str(gst.folder / "registry.bin"), "CUDAFILTERS_BACKEND": None}
     assert "running on the CPU" in gst.launch(line(), CUDA_VISIBLE_DEVICES="", **registry)
-    assert "running on the CPU" not in gst.launch(line("backend=cuda"), GST_REGISTRY_UPDATE="no", **registry)
+    assert "running on the CPU" not in gst.launch(
+        line("backend=cuda"), GST_REGISTRY_UPDATE="no", **registry
+    )
 
 
 def test_nothing_leaks(gst):
     chain = "cudamirror ! cudaresize width=64 ! queue ! cudawarpaffine angle=5 ! cudacanny ! cudacompare"
-    log = gst.launch(f"videotestsrc num-buffers=5 ! {chain} ! filesink location=out", GST_TRACERS="leaks(filters=\"GstBuffer,GstMemory,GstCaps,GstEvent,GstQuery,GstElement,GstBufferPool\")", GST_DEBUG="GST_TRACER:7")
+    log = gst.launch(
+        f"videotestsrc num-buffers=5 ! {chain} ! filesink location=out",
+        GST_TRACERS='leaks(filters="GstBuffer,GstMemory,GstCaps,GstEvent,GstQuery,GstElement,GstBufferPool")',
+        GST_DEBUG="GST_TRACER:7",
+    )
     assert "object-alive.class" in log and "object-alive, type-name=(string)Gst" not in log

@@ -1,0 +1,1 @@
+executable('steer', 'steer.c', dependencies: test_deps)

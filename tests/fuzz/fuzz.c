@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A libFuzzer target for each reader of what users write. READER picks one. Whatever the bytes,
+ * it must give a sound result or a message, and never both. */
+#include <math.h>
+
+#include "common/format.h"
+#include "gst/input/gstcufcalibration.h"
+#include "gst/input/gstcufnpy.h"
+
+#define READER_NUMBERS 1
+#define READER_CALIBRATION 2
+#define READER_NPY 3
+
+int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
+
+static void
+check_numbers (const GstCufNumbers *numbers)
+{
+  g_assert_true (gst_cuf_count_is_allowed (gst_cuf_coefficient_counts, numbers->count));
+  for (gint i = 0; i < numbers->count; i++)
+    g_assert_true (isfinite (numbers->values[i]));
+}
+
+/* What was read must read the same once it is printed again. */
+static gboolean
+fuzz_numbers (const gchar *text, CufError *error)
+{
+  g_autoptr (GString) printed = g_string_new (NULL);
+  GstCufNumbers numbers, again;
+
+  if (!gst_cuf_numbers_parse (text, gst_cuf_coefficient_counts, &numbers, error))
+    return FALSE;
+  check_numbers (&numbers);
+  for (gint i = 0; i < numbers.count; i++)
+    g_string_append_printf (printed, "%.17g, ", numbers.values[i]);
+  g_assert_true (gst_cuf_numbers_parse (printed->str, gst_cuf_coefficient_counts, &again, NULL) &&
+      again.count == numbers.count);
+  for (gint i = 0; i < numbers.count; i++)
+    g_assert_true (again.values[i] == numbers.values[i]);
+  return TRUE;
+}
+
+static gboolean
+fuzz_file (gchar *data, gsize size, CufError *error)
+{
+  FILE *file = fmemopen (data, size + 1, "rb");
+  g_autoptr (GBytes) result =
+      (READER == READER_NPY ? gst_cuf_npy_read : gst_cuf_calibration_read) (file, size, error);
+
+  fclose (file);
+  if (result && READER == READER_NPY) {
+    const GstCufNpy *npy = g_bytes_get_data (result, NULL);
+    g_assert_true (
+        npy->width > 0 && npy->height > 0 && MAX (npy->width, npy->height) <= CUF_MAX_SIZE);
+    g_assert_true (g_bytes_get_size (result) ==
+        sizeof *npy + sizeof *npy->values * npy->width * npy->height * npy->channels);
+  } else if (result) {
+    const GstCufCalibration *calibration = g_bytes_get_data (result, NULL);
+    check_numbers (&calibration->coefficients);
+    g_assert_true (gst_cuf_check_camera_matrix (&calibration->new_camera, NULL));
+  }
+  return result != NULL;
+}
+
+int
+LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
+{
+  g_autofree gchar *copy = memcpy (g_malloc0 (size + 1), data, size);
+  CufError error = { 0 };
+  const gboolean read =
+      READER == READER_NUMBERS ? fuzz_numbers (copy, &error) : fuzz_file (copy, size, &error);
+
+  g_assert_true (read == (error.message[0] == '\0'));
+  return 0;
+}
