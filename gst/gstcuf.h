@@ -13,6 +13,10 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuf_transfer_debug);
 
 #define GST_CUF_AUTHOR "The cudafilters developers"
 
+/* Holds a GMutex to the end of the enclosing block. */
+#define GST_CUF_LOCK_SCOPE(mutex) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
+
 /* Defines a function that returns an enum's GType. */
 #define GST_CUF_DEFINE_ENUM(function, name, ...) \
   GType function (void) \

@@ -88,7 +88,7 @@ static void
 publish_geometry (GstCufFilter *self)
 {
   GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+  GST_CUF_LOCK_SCOPE (&priv->lock);
 
   g_bytes_unref (priv->field);
   priv->field = priv->plan.field ? g_bytes_ref (priv->plan.field) : NULL;
@@ -198,7 +198,7 @@ src_event (GstBaseTransform *base, GstEvent *event)
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
       gst_navigation_event_get_coordinates (event, &point.x, &point.y)) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+    GST_CUF_LOCK_SCOPE (&priv->lock);
 
     if (priv->started && gst_cuf_geometry_to_input (&priv->geometry, point, &point)) {
       event = gst_event_make_writable (event);

@@ -103,7 +103,7 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
 static void
 set_in_caps (GstCufFilterPrivate *priv, GstCaps *caps)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+  GST_CUF_LOCK_SCOPE (&priv->lock);
 
   gst_caps_replace (&priv->in_caps, caps);
 }

@@ -41,7 +41,7 @@ void
 gst_cuf_filter_get_field (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstCufFilterPrivate *priv = gst_cuf_filter_private (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+  GST_CUF_LOCK_SCOPE (&priv->lock);
 
   gst_cuf_field_get (&gst_cuf_filter_schema (object)->fields[id - 1], priv->pending, value);
 }
@@ -64,7 +64,7 @@ void
 gst_cuf_filter_set_int (GstCufFilter *filter, gsize offset, gint value)
 {
   GstCufFilterPrivate *priv = gst_cuf_filter_private (filter);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+  GST_CUF_LOCK_SCOPE (&priv->lock);
 
   priv->changed |= G_STRUCT_MEMBER (gint, priv->pending, offset) != value;
   G_STRUCT_MEMBER (gint, priv->pending, offset) = value;
@@ -104,7 +104,7 @@ restore (GstCufFilter *self, gpointer settings, const gchar *names, gconstpointe
   GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
   const GstCufSchema *schema = gst_cuf_filter_schema (self);
   g_auto (GStrv) named = g_strsplit (names, " ", 0);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+  GST_CUF_LOCK_SCOPE (&priv->lock);
   gboolean restored = FALSE;
 
   for (const GstCufField *field = schema->fields; field < schema->fields + schema->n_fields;

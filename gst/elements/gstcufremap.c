@@ -29,7 +29,7 @@ parse_file (const gchar *path, CufError *error)
 static GBytes *
 join (GstCufRemap *self, const GstCufNpy *x, const GstCufNpy *y)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GST_CUF_LOCK_SCOPE (&self->lock);
   const gsize count = (gsize) x->width * x->height,
               size = sizeof *x + 2 * count * sizeof *x->values;
   const guint64 serial = x->serial << 32 | y->serial;

@@ -80,10 +80,11 @@ static void
 set_active (GstCufBackend *backend, GstCufBackendKind active, GstCufDevice *device)
 {
   GST_OBJECT_LOCK (backend->element);
-  g_autoptr (GstCufDevice) previous = backend->device;
+  GstCufDevice *previous = backend->device;
   backend->active = active;
   backend->device = device;
   GST_OBJECT_UNLOCK (backend->element);
+  g_clear_object (&previous);
   g_object_notify (G_OBJECT (backend->element), "active-backend");
 }
 
@@ -223,6 +224,8 @@ gst_cuf_backend_new_pool (
     return NULL;
   if (backend->device &&
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE)) {
+    /* It grows as needed instead: a pool that fails while it preallocates leaks what it had. */
+    min_buffers = 0;
     pool = gst_cuf_cuda_pool_new (backend->device->context, &backend->kernels, offered, &config);
   } else {
     pool = gst_cuf_pool_new (backend->device);

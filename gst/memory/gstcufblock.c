@@ -120,7 +120,7 @@ ensure_device (GstCufBlock *block, const CufStream *stream, CufError *error)
 static const CufStream *
 copy_stream (GstCufBlockKind *kind, CufError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&kind->lock);
+  GST_CUF_LOCK_SCOPE (&kind->lock);
 
   return kind->copies.gpu || cuf_stream_open (&kind->copies, kind->gpu, FALSE, error)
       ? &kind->copies
@@ -182,7 +182,7 @@ queue_copy (GstCufBlock *block, CufDirection direction, const gchar *cause, CufE
 guint8 *
 gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+  GST_CUF_LOCK_SCOPE (&block->lock);
 
   if (block->host_current ? !ensure_host (block, error)
                           : !queue_copy (block, CUF_DOWNLOAD, "the CPU mapped it", error))
@@ -204,7 +204,7 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
 void
 gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+  GST_CUF_LOCK_SCOPE (&block->lock);
 
   if (access & GST_MAP_WRITE)
     block->host_writers--;
@@ -227,7 +227,7 @@ guint8 *
 gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags access,
     const gchar *cause, CufError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+  GST_CUF_LOCK_SCOPE (&block->lock);
   const gboolean writes = access & GST_MAP_WRITE;
 
   if (!ensure_device (block, stream, error) ||
@@ -246,7 +246,7 @@ gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags ac
 gboolean
 gst_cuf_block_end (GstCufBlock *block, const CufStream *stream, GstMapFlags access, CufError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&block->lock);
+  GST_CUF_LOCK_SCOPE (&block->lock);
 
   if (!(access & GST_MAP_WRITE))
     return cuf_fence_signal (&block->read, stream, error);

@@ -45,7 +45,7 @@ free_weak_ref (gpointer ref)
 static GstCufDevice *
 device_of_context (GstObject *context, CufError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GST_CUF_LOCK_SCOPE (&lock);
   GWeakRef *ref = g_object_get_qdata (G_OBJECT (context), device_quark ());
 
   if (!ref) {
@@ -70,7 +70,7 @@ device_of_context (GstObject *context, CufError *error)
 static GstObject *
 own_context (gint device_id, gint n_devices)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GST_CUF_LOCK_SCOPE (&lock);
 
   if (!own_contexts)
     own_contexts = g_new0 (GWeakRef, n_devices);

@@ -98,8 +98,13 @@ stage (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufError *err
     gst_video_frame_unmap (&to);
   }
   gst_video_frame_unmap (&from);
+  if (!mapped)
+    return FALSE;
+  /* When a map fails, GStreamer tries again with a copy in system memory. */
   use->memory = gst_buffer_peek_memory (use->staged, 0);
-  return mapped;
+  const GstCufLayout layout = gst_cuf_layout_from_info (&to.info);
+  return gst_cuf_twin_matches (use->memory, backend->device, &layout) ||
+      cuf_fail (error, CUF_ERROR_CUDA, "could not map a frame to upload from");
 }
 
 static gboolean
@@ -148,10 +153,10 @@ static gboolean
 begin_on_gpu (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufError *error)
 {
   const gboolean single = gst_buffer_n_memory (frame->buffer) == 1;
-  const gchar *type =
-      (use->memory = gst_buffer_peek_memory (frame->buffer, 0))->allocator->mem_type;
   GstCufLayout layout;
   gchar cause[160];
+
+  use->memory = gst_buffer_peek_memory (frame->buffer, 0);
 
   if (single && is_usable_cuda (backend, frame, use->memory, &layout))
     return begin_cuda (backend, &layout, use, error);
@@ -162,7 +167,7 @@ begin_on_gpu (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufErr
   } else {
     g_assert (use->access == GST_MAP_READ); /* Outputs come from our own pools. */
     g_snprintf (cause, sizeof cause, "%s copied a frame that is not from its pool or context (%s)",
-        GST_OBJECT_NAME (backend->element), type);
+        GST_OBJECT_NAME (backend->element), use->memory->allocator->mem_type);
     if (!stage (backend, frame, use, error))
       return FALSE;
   }
