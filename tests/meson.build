@@ -9,6 +9,7 @@ endforeach
 
 build_tests = true
 
+tsan_support = get_option('b_sanitize').contains('thread') ? files('support/glib-for-tsan.c') : []
 device_dep = declare_dependency(sources: files('support/device.c'), dependencies: kernels_dep)
 
 test(

@@ -148,11 +148,13 @@ fixate_free_size (
   const gboolean height_is_closer = (gint64) width * ABS (moved_height - ideal_height) <
       (gint64) height * ABS (moved_width - ideal_width);
 
-  if (height_is_fixed || (!width_is_fixed && moved_width == ideal_width))
-    width = moved_width;
-  else if (width_is_fixed || moved_height == ideal_height || (par_was_fixed && height_is_closer))
+  const gboolean width_settles_it =
+      height_is_fixed || (!width_is_fixed && moved_width == ideal_width);
+
+  if (!width_settles_it &&
+      (width_is_fixed || moved_height == ideal_height || (par_was_fixed && height_is_closer)))
     height = moved_height;
-  else if (par_was_fixed)
+  else if (width_settles_it || par_was_fixed)
     width = moved_width;
   fixate_int (out, "width", width);
   fixate_int (out, "height", height);

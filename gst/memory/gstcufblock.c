@@ -228,7 +228,7 @@ gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags ac
     const gchar *cause, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
-  const gboolean writes = access & GST_MAP_WRITE;
+  const gboolean writes = (access & GST_MAP_WRITE) != 0;
 
   if (!ensure_device (block, stream, error) ||
       (!writes && !block->device_current && !upload (block, cause, error)))

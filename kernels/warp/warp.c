@@ -148,8 +148,10 @@ choose_shared_bytes (const CufWarpJob *job)
     const double reach = part->dst.channels * part->dst.sample_bytes > 2 ? 0.7 : 1.1;
     double steps[4] = { reach, reach, reach, reach };
 
-    for (int i = 0; i < 4 && job->route == CUF_WARP_AFFINE; i++)
-      steps[i] = ldexp ((double) part->affine[i / 2][i % 2], -CUF_ANCHOR_BITS);
+    for (int i = 0; i < 4 && job->route == CUF_WARP_AFFINE; i++) {
+      const int64_t step = part->affine[i / 2][i % 2];
+      steps[i] = ldexp ((double) step, -CUF_ANCHOR_BITS);
+    }
     bytes = cuf_max (bytes, stage_bytes (part, steps));
   }
   return job->route == CUF_WARP_ANTIALIASED ? 0 : bytes;

@@ -5,6 +5,7 @@
  * checks its output against the CPU backend's. MOSAIC comes from mosaic.py. Calls run back to back
  * on one stream, over frames that rotate through far more memory than the L2 holds. With --once
  * each row makes a single call, for a profiler. Prints tab-separated values, in microseconds. */
+#include <assert.h>
 #include <pthread.h>
 #include <regex.h>
 #include <stdatomic.h>
@@ -72,7 +73,10 @@ place (CufImage *image, const Row *row, const CufPicture *picture, uint8_t *memo
 static size_t
 frame_size (const Row *row, const CufPicture *picture)
 {
-  return place (&(CufImage){ 0 }, row, picture, noise);
+  const size_t size = place (&(CufImage){ 0 }, row, picture, noise);
+
+  assert (size > 0);
+  return size;
 }
 
 /* The first input frame. */

@@ -1,8 +1,8 @@
 executable('pipeline-bench', files('endpoints.c', 'pipelines.c'), dependencies: [device_dep, gst_base_dep, gst_video_dep])
 
-soak = executable('soak', 'soak.c', dependencies: [device_dep, test_deps])
+soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])
 foreach backend, environment : backends
-  test('soak', soak, args: '1600', env: environment, suite: backend, timeout: 600)
+  test('soak', soak, args: '1600', env: environment, suite: [backend, 'soak'], timeout: 600)
 endforeach
 
 if not have_cuda

@@ -224,7 +224,7 @@ GST_START_TEST (neighbours_with_their_own_streams_see_no_stale_pixels)
       NULL);
   gst_harness_set_src_caps_str (harness, CUDA FRAME_CAPS);
   gst_buffer_pool_acquire_buffer (producer.pool, &frame, NULL);
-  for (guint8 i = 1; i <= FRAMES; i++) {
+  for (gint i = 1; i <= FRAMES; i++) {
     queue_flat (&producer, frame, i);
     GstBuffer *output = process (harness, gst_buffer_ref (frame));
 #if GST_CHECK_VERSION(1, 24, 0)

@@ -12,6 +12,7 @@ foreach name, runs_on : suites
   suite = executable(
     'check-' + name,
     name + '.c',
+    tsan_support,
     c_args: '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
     link_whole: check_support,
     dependencies: [test_deps, device_dep, gst_cuda_dep],

@@ -5,6 +5,7 @@ import os
 import pathlib
 import re
 import shlex
+import signal
 import subprocess
 
 import cv2
@@ -68,6 +69,23 @@ def assert_within(got, wanted, tolerance):
     assert np.abs(got - wanted).max() <= tolerance
 
 
+def run_gst_launch(arguments, **options):
+    """Returns the exit status and all that was printed."""
+    # In one pipe, messages would land in the middle of the debug log's lines.
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "errors": "replace"}
+    with subprocess.Popen(["gst-launch-1.0", *arguments], **pipes, **options) as process:
+        for _ in range(100):
+            try:
+                printed = "".join(process.communicate(timeout=3))
+                return process.returncode, printed
+            except subprocess.TimeoutExpired as so_far:
+                # gst-launch 1.22 waits for ever after an error that comes before its main loop.
+                if b"doesn't want to preroll" in (so_far.stderr or b""):
+                    process.send_signal(signal.SIGINT)
+        process.kill()
+    pytest.fail(f"gst-launch hangs: {shlex.join(arguments)}")
+
+
 class Launcher:
     def __init__(self, folder):
         self.folder = folder
@@ -80,18 +98,13 @@ class Launcher:
             "LC_ALL": "C.UTF-8",
             **environment,
         }
-        result = subprocess.run(
-            ["gst-launch-1.0", *shlex.split(f"{flags} {description}")],
+        status, printed = run_gst_launch(
+            shlex.split(f"{flags} {description}"),
             cwd=self.folder,
             env={name: value for name, value in environment.items() if value is not None},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-            timeout=300,
-            check=False,
         )
-        assert result.returncode >= 0 and (result.returncode == 0) == succeeds, result.stdout
-        return result.stdout
+        assert status >= 0 and (status == 0) == succeeds, printed
+        return printed
 
     def source(self, picture, name="in.raw"):
         """The start of a pipeline that yields the picture."""

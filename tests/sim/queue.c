@@ -43,9 +43,8 @@ sim_mark (CUstream stream)
   return (SimMark){ stream, stream->queued };
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the chain of waits */
 gboolean
-sim_reach (SimMark mark)
+sim_reach (SimMark mark) /* NOLINT(misc-no-recursion): as deep as the chain of waits */
 {
   const gboolean pending = mark.stream && mark.stream->finished < mark.position;
 
