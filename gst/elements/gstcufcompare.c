@@ -34,6 +34,7 @@ struct _GstCufCompare {
   gint linked, waits_for_link; /* of the reference pad */
   gboolean was_alone;          /* for the last frame */
   GstCufScores scores;
+  GQueue waiting_tags; /* events */
   gboolean warned;
 };
 
@@ -180,6 +181,16 @@ push_stream_event (GstCufCompare *self, GstEvent *event)
   if (!segment)
     gst_pad_push_event (pad, gst_event_new_segment (&self->stream.pad->segment));
   gst_pad_push_event (pad, event);
+}
+
+/* A decoder can send tags ahead of the caps and the segment, which must leave first. */
+static void
+push_waiting_tags (GstCufCompare *self)
+{
+  if (!self->stream.port.picture.format || self->stream.pad->segment.format == GST_FORMAT_UNDEFINED)
+    return;
+  while (!g_queue_is_empty (&self->waiting_tags))
+    push_stream_event (self, g_queue_pop_head (&self->waiting_tags));
 }
 
 /* Differences between a stream's own frames do not belong in the score against a reference. */
@@ -340,12 +351,18 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     gst_event_parse_segment (event, &segment);
     gst_aggregator_update_segment (aggregator, segment);
   } else if (input == &self->stream && GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
-    push_stream_event (self, gst_event_ref (event));
+    g_queue_push_tail (&self->waiting_tags, gst_event_ref (event));
   } else if (input == &self->reference && !steers_aggregator (event)) {
     gst_event_unref (event);
     return TRUE;
   }
-  return PARENT->sink_event (aggregator, pad, event);
+
+  const gboolean may_release_tags = input == &self->stream &&
+      (GST_EVENT_TYPE (event) == GST_EVENT_TAG || GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT);
+  const gboolean handled = PARENT->sink_event (aggregator, pad, event);
+  if (may_release_tags)
+    push_waiting_tags (self);
+  return handled;
 }
 
 static gboolean
@@ -424,6 +441,7 @@ flush (GstAggregator *aggregator)
 
   gst_clear_buffer (&self->stream.last);
   gst_clear_buffer (&self->reference.last);
+  g_queue_clear_full (&self->waiting_tags, (GDestroyNotify) gst_event_unref);
   self->scores = (GstCufScores){ 0 };
   self->was_alone = FALSE;
   return GST_FLOW_OK;

@@ -198,6 +198,25 @@ GST_START_TEST (frames_and_tags_pass_untouched)
 }
 GST_END_TEST
 
+GST_START_TEST (tags_ahead_of_the_segment_follow_it)
+{
+  g_autoptr (GstElement) element = parse ("cudacompare");
+  GstHarness *harness = gst_harness_new_with_element (element, "sink", "src");
+  const GstEventType wanted[] = { GST_EVENT_STREAM_START, GST_EVENT_CAPS, GST_EVENT_SEGMENT,
+    GST_EVENT_TAG };
+
+  gst_harness_push_event (
+      harness, gst_event_new_tag (gst_tag_list_new (GST_TAG_TITLE, "clip", NULL)));
+  gst_harness_set_src_caps_str (harness, CAPS);
+  gst_buffer_unref (process (harness, noise_frame (CAPS, 0)));
+  for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++) {
+    g_autoptr (GstEvent) event = gst_harness_pull_event (harness);
+    fail_unless_equals_int (GST_EVENT_TYPE (event), wanted[i]);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -210,4 +229,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_late_reference_never_mixes_with_the_streams_own_frames);
   tcase_add_test (tests, another_size_is_an_error);
   tcase_add_test (tests, frames_and_tags_pass_untouched);
+  tcase_add_test (tests, tags_ahead_of_the_segment_follow_it);
 }

@@ -26,6 +26,9 @@ def sample(name):
 
 
 def phone_clip():
+    decoders = ("avdec_h264", "openh264dec", "nvh264dec")
+    if not any(map(is_installed, decoders)):
+        pytest.skip("needs an H.264 decoder")
     return sample("movie1/VID_20191220_170832.mp4")
 
 
@@ -39,9 +42,13 @@ def has_gpu():
     return subprocess.run(line.split(), capture_output=True, check=False).returncode == 0
 
 
+def is_installed(element):
+    return subprocess.run(["gst-inspect-1.0", "--exists", element], check=False).returncode == 0
+
+
 def needs(*elements):
     for element in elements:
-        if subprocess.run(["gst-inspect-1.0", "--exists", element], check=False).returncode:
+        if not is_installed(element):
             pytest.skip(f"needs {element}")
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Every gst-launch line in the manual, and its examples."""
 
+import importlib
 import os
 import pathlib
 import re
@@ -76,7 +77,10 @@ def test_the_c_example():
 
 
 def test_the_python_example(gst):
-    pytest.importorskip("gi")
+    pytest.importorskip("gi").require_version("Gst", "1.0")
+    bindings = importlib.import_module("gi.repository.Gst")
+    if f"GStreamer 1.{bindings.VERSION_MINOR}." not in gst.launch("", flags="--version"):
+        pytest.skip("needs Python bindings of the GStreamer under test")
     printed = subprocess.check_output([sys.executable, ROOT / "docs/examples/detect.py"], text=True)
     boxes = np.array([line.split()[2:] for line in printed.splitlines()], int)
     gst.launch(

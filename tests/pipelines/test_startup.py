@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Machines with no driver or no device, and the choice of backend."""
 
-import ctypes.util
+import contextlib
+import ctypes
 import os
 
 import pytest
@@ -26,7 +27,8 @@ def simulated(devices):
 
 
 def test_without_a_driver(gst):
-    if ctypes.util.find_library("cuda"):
+    with contextlib.suppress(OSError):
+        ctypes.CDLL("libcuda.so.1")
         pytest.skip("needs a machine without the NVIDIA driver")
     cause = "no NVIDIA driver" if SIMULATED else "built without CUDA"
     log = gst.launch(line(), CUDAFILTERS_BACKEND=None)
