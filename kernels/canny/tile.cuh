@@ -9,19 +9,6 @@
 constexpr int TILE_WIDTH = CUF_CANNY_TILE_WIDTH, TILE_HEIGHT = CUF_CANNY_TILE_HEIGHT;
 
 CUF_INLINE int
-lane ()
-{
-  return threadIdx.x % 32;
-}
-
-/* The shuffle tells the compiler that all lanes agree, which spares registers and checks. */
-CUF_INLINE int
-warp ()
-{
-  return __shfl_sync (ALL_LANES, threadIdx.x / 32, 0);
-}
-
-CUF_INLINE int
 warp_tile ()
 {
   return blockIdx.x * CUF_CANNY_WARPS + warp ();

@@ -9,6 +9,19 @@
 
 constexpr unsigned ALL_LANES = 0xffffffff;
 
+CUF_INLINE int
+lane ()
+{
+  return threadIdx.x % 32;
+}
+
+/* The shuffle tells the compiler that all lanes agree, which spares registers and tests. */
+CUF_INLINE int
+warp ()
+{
+  return __shfl_sync (ALL_LANES, threadIdx.x / 32, 0);
+}
+
 CUF_INLINE uint8_t *
 shared_memory ()
 {
@@ -23,7 +36,8 @@ start_copy (uint8_t *shared, const uint8_t *global)
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                :
-               : "r"(uint32_t (__cvta_generic_to_shared (shared))), "l"(global));
+               : "r"(uint32_t (__cvta_generic_to_shared (shared))), "l"(global)
+               : "memory");
 #else
   *(uint4 *) shared = __ldg ((const uint4 *) global);
 #endif

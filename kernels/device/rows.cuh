@@ -134,29 +134,6 @@ store_aligned (uint8_t *at, const Chunk &chunk)
   *(uint4 *) at = make_uint4 (chunk[0], chunk[1], chunk[2], chunk[3]);
 }
 
-/* Copies an aligned chunk from global to shared memory, by the next finish_chunk_copies(). */
-CUF_INLINE void
-start_chunk_copy (uint8_t *to, const uint8_t *from)
-{
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-               :
-               : "r"(uint32_t (__cvta_generic_to_shared (to))), "l"(from)
-               : "memory");
-#else
-  store_aligned (to, load_aligned<4> (from));
-#endif
-}
-
-/* Waits for this thread's copies. */
-CUF_INLINE void
-finish_chunk_copies ()
-{
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" : : : "memory");
-#endif
-}
-
 /* Three aligned words, with the other four bytes before and after them. */
 CUF_INLINE void
 store_unaligned (uint8_t *at, const Chunk &chunk)

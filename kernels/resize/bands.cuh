@@ -39,7 +39,7 @@ CUF_INLINE void
 filter_tile_columns (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
 {
   constexpr bool ONE_GRID = HAS_ONE_GRID<Family>;
-  int turn = warp_index ();
+  int turn = warp ();
 
 #pragma unroll 1
   for (int s = 0; s < (ONE_GRID ? 1 : part.n_sources); s++) {

@@ -127,7 +127,7 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
       : finished_row (part, 0, lane_group ());
 
 #pragma unroll 1
-  for (int band = warp_index () * BANDS; band <= last; band += BAND_WARPS * BANDS) {
+  for (int band = warp () * BANDS; band <= last; band += BAND_WARPS * BANDS) {
     int levels[BANDS * N][4];
 
     rows.template filter<BANDS> (band, last, 1 << (SHIFT - 1), levels);
@@ -197,7 +197,7 @@ CUF_INLINE void
 finish_samples (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
 {
 #pragma unroll 1
-  for (int band = warp_index (); band * CUF_BAND_COLUMNS < tile.width; band += BAND_WARPS) {
+  for (int band = warp (); band * CUF_BAND_COLUMNS < tile.width; band += BAND_WARPS) {
     const int x = band * CUF_BAND_COLUMNS + 2 * lane_in_group ();
     int levels[FIRST + SECOND][4];
     unsigned inside = 0;

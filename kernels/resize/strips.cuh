@@ -23,13 +23,6 @@ lane_in_group ()
   return threadIdx.x % 4;
 }
 
-/* The shuffle tells the compiler that the lanes agree, which saves registers and tests. */
-CUF_INLINE int
-warp_index ()
-{
-  return __shfl_sync (ALL_LANES, threadIdx.x / 32, 0);
-}
-
 template <typename L>
 constexpr int LANE_WORDS = L::step == 3 ? 3 : 2;
 template <typename L>

@@ -251,8 +251,7 @@ struct Stage {
         CUF_UNROLL
         for (int x = 0; x < ACROSS * TEAM_COLUMNS; x += TEAM_COLUMNS) {
           if ((chunk + x <= box.right) & is_wanted (outline, chunk + x, row))
-            start_chunk_copy (
-                shared_memory () + row * pitch + (chunk + x) * CHUNK, from + x * CHUNK);
+            start_copy (shared_memory () + row * pitch + (chunk + x) * CHUNK, from + x * CHUNK);
         }
       }
     }
@@ -300,7 +299,7 @@ struct Stage {
     if ((copied.left | copied.top) != 0 || copied.right != chunks - 1 || copied.bottom != rows - 1)
       fill_rest (source, copied, outline);
     if (VERBATIM)
-      finish_chunk_copies ();
+      finish_copies ();
     __syncthreads ();
   }
 };

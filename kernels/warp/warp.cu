@@ -48,10 +48,10 @@ struct ColumnWriter {
   {
     if constexpr (L::step == 3) {
       /* Three lanes of every four store the words that their four pixels make. */
-      const int lane = threadIdx.x % 4;
+      const int place = threadIdx.x % 4;
       const uint32_t next = __shfl_down_sync (ALL_LANES, texel, 1);
-      if (lane < 3)
-        *(uint32_t *) (at + lane) = __funnelshift_r (texel << 8, next, 8 * lane + 8);
+      if (place < 3)
+        *(uint32_t *) (at + place) = __funnelshift_r (texel << 8, next, 8 * place + 8);
     } else {
       store_texel<L> (at, L::dense, texel);
     }
@@ -169,7 +169,7 @@ warp_cell (const CufWarpJob &job, const CufWarpPart &part, const Cell &cell, int
 
 template <typename Cell, CufSampleMethod METHOD>
 CUF_INLINE void
-warp (const CufWarpJob &job)
+warp_own_cell (const CufWarpJob &job)
 {
   int2 tile;
   const CufWarpPart &part = find_tile (job.parts, tile);
@@ -181,7 +181,7 @@ warp (const CufWarpJob &job)
 
 /* clang-format off */
 #define WARP_KERNEL(name, Cell, METHOD) \
-  CUF_KERNEL (name, CufWarpJob, CUF_WARP_THREADS, 8) { warp<Cell, METHOD> (job); }
+  CUF_KERNEL (name, CufWarpJob, CUF_WARP_THREADS, 8) { warp_own_cell<Cell, METHOD> (job); }
 #define WARP_KERNELS(route, Cell) \
   WARP_KERNEL (cuf_warp_##route##_nearest, Cell, CUF_SAMPLE_NEAREST) \
   WARP_KERNEL (cuf_warp_##route##_bilinear, Cell, CUF_SAMPLE_BILINEAR) \
