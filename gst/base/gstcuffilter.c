@@ -48,12 +48,6 @@ before_transform (GstBaseTransform *base, GstBuffer *buffer)
     gst_object_sync_values (GST_OBJECT (base), time);
 }
 
-static gboolean
-is_empty_gap (GstBuffer *buffer)
-{
-  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
-}
-
 static GstFlowReturn
 take_frame (GstCufFilter *self, GstBuffer *buffer)
 {
@@ -62,7 +56,7 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
 
   if (!priv->in_caps)
     return GST_FLOW_NOT_NEGOTIATED;
-  if (is_empty_gap (buffer))
+  if (gst_cuf_is_empty_gap (buffer))
     return GST_FLOW_OK;
   if (!gst_cuf_frame_init (&priv->frame, &priv->in, buffer, &error))
     return gst_cuf_backend_fail (&priv->backend, &error);
@@ -120,7 +114,7 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 
   if (!base->queued_buf)
     return GST_FLOW_OK;
-  if (!is_empty_gap (base->queued_buf)) {
+  if (!gst_cuf_is_empty_gap (base->queued_buf)) {
     if (!gst_cuf_filter_ensure_plan (self)) {
       gst_clear_buffer (&base->queued_buf);
       return GST_FLOW_ERROR;

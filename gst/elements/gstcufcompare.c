@@ -226,8 +226,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
     return GST_FLOW_NOT_NEGOTIATED;
 
   const GstClockTime time = running_time (&self->stream, buffer);
-  const gboolean is_gap =
-      gst_buffer_get_size (buffer) == 0 && GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP);
+  const gboolean is_gap = gst_cuf_is_empty_gap (buffer);
   if (!is_gap && !alone && !advance_reference (&self->reference, time, timeout))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
 

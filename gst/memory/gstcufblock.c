@@ -211,8 +211,15 @@ gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access)
 }
 
 static gboolean
-upload (GstCufBlock *block, const gchar *cause, CufError *error)
+upload (GstCufBlock *block, const GstCufWork *work, CufError *error)
 {
+  gchar cause[160];
+
+  if (work->staged_from)
+    g_snprintf (cause, sizeof cause, "%s copied a frame that is not from its pool or context (%s)",
+        work->element, work->staged_from);
+  else
+    g_snprintf (cause, sizeof cause, "%s reads a frame that the CPU wrote", work->element);
   if (!queue_copy (block, CUF_UPLOAD, cause, error))
     return FALSE;
   if (block->host_writers == 0)
@@ -224,14 +231,14 @@ upload (GstCufBlock *block, const gchar *cause, CufError *error)
 }
 
 guint8 *
-gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags access,
-    const gchar *cause, CufError *error)
+gst_cuf_block_begin (GstCufBlock *block, const GstCufWork *work, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
-  const gboolean writes = (access & GST_MAP_WRITE) != 0;
+  const CufStream *stream = work->stream;
+  const gboolean writes = (work->access & GST_MAP_WRITE) != 0;
 
   if (!ensure_device (block, stream, error) ||
-      (!writes && !block->device_current && !upload (block, cause, error)))
+      (!writes && !block->device_current && !upload (block, work, error)))
     return NULL;
   /* A writer need not wait for a download: the frame that it would spoil has been dropped. */
   if (writes)
@@ -244,11 +251,12 @@ gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags ac
 }
 
 gboolean
-gst_cuf_block_end (GstCufBlock *block, const CufStream *stream, GstMapFlags access, CufError *error)
+gst_cuf_block_end (GstCufBlock *block, const GstCufWork *work, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
+  const CufStream *stream = work->stream;
 
-  if (!(access & GST_MAP_WRITE))
+  if (!(work->access & GST_MAP_WRITE))
     return cuf_fence_signal (&block->read, stream, error);
 
   block->device_current = TRUE;

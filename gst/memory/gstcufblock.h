@@ -20,6 +20,15 @@ typedef struct {
 
 typedef struct GstCufBlock GstCufBlock;
 
+/* Work on a stream that reads the device side, or replaces all of it. */
+typedef struct {
+  const CufStream *stream;
+  GstMapFlags access;
+  /* For the log, to say why there is an upload. */
+  const gchar *element;
+  const gchar *staged_from; /* the type of the memory that this is a copy of, or NULL */
+} GstCufWork;
+
 void gst_cuf_block_kind_init (
     GstCufBlockKind *kind, CufGpu *gpu, const GstVideoInfo *info, gsize size);
 void gst_cuf_block_kind_clear (GstCufBlockKind *kind);
@@ -32,7 +41,5 @@ guint8 *gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *err
 void gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access);
 
 /* As gst_cuf_twin_begin() and gst_cuf_twin_end(). NULL on failure. */
-guint8 *gst_cuf_block_begin (GstCufBlock *block, const CufStream *stream, GstMapFlags access,
-    const gchar *cause, CufError *error);
-gboolean gst_cuf_block_end (
-    GstCufBlock *block, const CufStream *stream, GstMapFlags access, CufError *error);
+guint8 *gst_cuf_block_begin (GstCufBlock *block, const GstCufWork *work, CufError *error);
+gboolean gst_cuf_block_end (GstCufBlock *block, const GstCufWork *work, CufError *error);

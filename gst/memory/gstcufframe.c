@@ -12,7 +12,7 @@ typedef struct {
     USE_TWIN,
     USE_CUDA
   } kind;
-  GstMapFlags access;
+  GstCufWork work;
   CufImage image; /* the whole frame */
   GstVideoFrame host;
   GstMemory *memory;
@@ -21,13 +21,25 @@ typedef struct {
   CufStream owner; /* a CUDAMemory's stream; without a handle, it cannot be ordered */
 } Use;
 
-void
-gst_cuf_port_clear (GstCufPort *port)
+static void
+drop_staging (GstCufPort *port)
 {
   if (port->staging)
     gst_buffer_pool_set_active (port->staging, FALSE);
   gst_clear_object (&port->staging);
+}
+
+void
+gst_cuf_port_clear (GstCufPort *port)
+{
+  drop_staging (port);
   *port = (GstCufPort){ 0 };
+}
+
+gboolean
+gst_cuf_is_empty_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
 }
 
 gboolean
@@ -58,12 +70,8 @@ acquire_staging (GstCufBackend *backend, const GstCufFrame *frame)
   GstBuffer *staged = NULL;
   guint size;
 
-  if (port->staging &&
-      (port->staging_width != frame->layout.width ||
-          port->staging_height != frame->layout.height)) {
-    gst_buffer_pool_set_active (port->staging, FALSE);
-    gst_clear_object (&port->staging);
-  }
+  if (port->staging_width != frame->layout.width || port->staging_height != frame->layout.height)
+    drop_staging (port);
   if (!port->staging) {
     g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING,
         frame->layout.format->name, "width", G_TYPE_INT, frame->layout.width, "height", G_TYPE_INT,
@@ -123,7 +131,7 @@ begin_cuda (GstCufBackend *backend, const GstCufLayout *layout, Use *use, CufErr
 {
   /* Mapping may queue an upload, so it comes before the ordering. */
   use->owner.gpu = backend->device->gpu;
-  if (!gst_cuf_cuda_memory_map (use->memory, use->access, &use->cuda_map, &use->owner.handle))
+  if (!gst_cuf_cuda_memory_map (use->memory, use->work.access, &use->cuda_map, &use->owner.handle))
     return cuf_fail (error, CUF_ERROR_CUDA, "could not map a CUDAMemory frame");
   use->kind = USE_CUDA;
   gst_cuf_layout_place (layout, use->cuda_map.data, &use->image);
@@ -154,25 +162,19 @@ begin_on_gpu (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufErr
 {
   const gboolean single = gst_buffer_n_memory (frame->buffer) == 1;
   GstCufLayout layout;
-  gchar cause[160];
 
   use->memory = gst_buffer_peek_memory (frame->buffer, 0);
 
   if (single && is_usable_cuda (backend, frame, use->memory, &layout))
     return begin_cuda (backend, &layout, use, error);
 
-  if (single && gst_cuf_twin_matches (use->memory, backend->device, &frame->layout)) {
-    g_snprintf (cause, sizeof cause, "%s reads a frame that the CPU wrote",
-        GST_OBJECT_NAME (backend->element));
-  } else {
-    g_assert (use->access == GST_MAP_READ); /* Outputs come from our own pools. */
-    g_snprintf (cause, sizeof cause, "%s copied a frame that is not from its pool or context (%s)",
-        GST_OBJECT_NAME (backend->element), use->memory->allocator->mem_type);
+  if (!single || !gst_cuf_twin_matches (use->memory, backend->device, &frame->layout)) {
+    g_assert (use->work.access == GST_MAP_READ); /* Outputs come from our own pools. */
+    use->work.staged_from = use->memory->allocator->mem_type;
     if (!stage (backend, frame, use, error))
       return FALSE;
   }
-  if (!gst_cuf_twin_begin (
-          use->memory, &backend->kernels.stream, use->access, cause, &use->image, error))
+  if (!gst_cuf_twin_begin (use->memory, &use->work, &use->image, error))
     return FALSE;
   use->kind = USE_TWIN;
   return TRUE;
@@ -186,7 +188,8 @@ begin (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufError *err
   use->image.picture.height = frame->layout.height;
   if (backend->device)
     return begin_on_gpu (backend, frame, use, error);
-  if (!map_on_host (frame->buffer, &frame->port->info, use->access, &use->host, &use->image, error))
+  if (!map_on_host (
+          frame->buffer, &frame->port->info, use->work.access, &use->host, &use->image, error))
     return FALSE;
   use->kind = USE_HOST;
   return TRUE;
@@ -200,7 +203,7 @@ end (GstCufBackend *backend, Use *use, CufError *error)
   if (use->kind == USE_HOST) {
     gst_video_frame_unmap (&use->host);
   } else if (use->kind == USE_TWIN) {
-    ended = gst_cuf_twin_end (use->memory, &backend->kernels.stream, use->access, error);
+    ended = gst_cuf_twin_end (use->memory, &use->work, error);
   } else if (use->kind == USE_CUDA) {
     ended = !use->owner.handle || hand_over (backend, &backend->kernels.stream, &use->owner, error);
     gst_memory_unmap (use->memory, &use->cuda_map);
@@ -224,9 +227,11 @@ gst_cuf_frames_run (GstCufBackend *backend, const GstCufFrame *first, const GstC
   const guint batch = CUF_FRAMES_IN_FLIGHT / G_N_ELEMENTS (backend->in_flight),
               frame = backend->frames++;
   CufFence *in_flight = &backend->in_flight[frame / batch % G_N_ELEMENTS (backend->in_flight)];
-  Use uses[] = { { .access = GST_MAP_READ }, { .access = second_access } };
+  const gchar *name = GST_OBJECT_NAME (backend->element);
+  Use uses[] = { { .work = { stream, GST_MAP_READ, name } },
+    { .work = { stream, second_access, name } } };
 
-  gst_cuf_range_push (GST_OBJECT_NAME (backend->element));
+  gst_cuf_range_push (name);
   gboolean ran = cuf_fence_wait (in_flight, error) && begin (backend, first, &uses[0], error) &&
       begin (backend, second, &uses[1], error);
   if (ran) {

@@ -24,6 +24,9 @@ typedef struct {
   CufRect crop;
 } GstCufFrame;
 
+/* Whether a buffer stands for a stretch of time without a frame. */
+gboolean gst_cuf_is_empty_gap (GstBuffer *buffer);
+
 /* Borrows the buffer. Fails if it does not hold what its caps and metas say. */
 gboolean gst_cuf_frame_init (
     GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, CufError *error);

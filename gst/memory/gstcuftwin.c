@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcuftwin.h"
 
-#include "gst/memory/gstcufblock.h"
-
 /* Before 1.24, a pool drops any memory that a copy of its buffer still holds, which can be every
  * frame's. So blocks are recycled below the pool too. */
 enum {
@@ -143,10 +141,9 @@ gst_cuf_twin_matches (GstMemory *memory, const GstCufDevice *device, const GstCu
 }
 
 gboolean
-gst_cuf_twin_begin (GstMemory *memory, const CufStream *stream, GstMapFlags access,
-    const gchar *cause, CufImage *image, CufError *error)
+gst_cuf_twin_begin (GstMemory *memory, const GstCufWork *work, CufImage *image, CufError *error)
 {
-  guint8 *device = gst_cuf_block_begin (((Twin *) memory)->block, stream, access, cause, error);
+  guint8 *device = gst_cuf_block_begin (((Twin *) memory)->block, work, error);
 
   if (device)
     gst_cuf_layout_place (&GST_CUF_TWIN_ALLOCATOR (memory->allocator)->kind.device, device, image);
@@ -154,7 +151,7 @@ gst_cuf_twin_begin (GstMemory *memory, const CufStream *stream, GstMapFlags acce
 }
 
 gboolean
-gst_cuf_twin_end (GstMemory *memory, const CufStream *stream, GstMapFlags access, CufError *error)
+gst_cuf_twin_end (GstMemory *memory, const GstCufWork *work, CufError *error)
 {
-  return gst_cuf_block_end (((Twin *) memory)->block, stream, access, error);
+  return gst_cuf_block_end (((Twin *) memory)->block, work, error);
 }

@@ -5,8 +5,8 @@
  * the GPU from one of our elements to the next, whatever lies between them. */
 #pragma once
 
+#include "gst/memory/gstcufblock.h"
 #include "gst/memory/gstcufdevice.h"
-#include "gst/memory/gstcuflayout.h"
 
 /* Its memories have `size` bytes, at least those of `info`. */
 GstAllocator *gst_cuf_twin_allocator_new (
@@ -16,9 +16,7 @@ GstAllocator *gst_cuf_twin_allocator_new (
 gboolean gst_cuf_twin_matches (
     GstMemory *memory, const GstCufDevice *device, const GstCufLayout *layout);
 
-/* Bracket work on `stream` that reads the device side, or replaces all of it. The first fills in
- * the image's planes. `cause` tells the log why an upload is needed, if one is. */
-gboolean gst_cuf_twin_begin (GstMemory *memory, const CufStream *stream, GstMapFlags access,
-    const gchar *cause, CufImage *image, CufError *error);
-gboolean gst_cuf_twin_end (
-    GstMemory *memory, const CufStream *stream, GstMapFlags access, CufError *error);
+/* Bracket the queueing of the work. The first fills in the image's planes. */
+gboolean gst_cuf_twin_begin (
+    GstMemory *memory, const GstCufWork *work, CufImage *image, CufError *error);
+gboolean gst_cuf_twin_end (GstMemory *memory, const GstCufWork *work, CufError *error);
