@@ -19,6 +19,17 @@ cuf_picture_equal (const CufPicture *a, const CufPicture *b)
       a->full_range == b->full_range && a->kr == b->kr && a->kb == b->kb;
 }
 
+size_t
+cuf_picture_bytes (const CufPicture *picture)
+{
+  size_t bytes = 0;
+
+  for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++)
+    bytes += (size_t) cuf_format_row_bytes (picture->format, plane, picture->width) *
+        cuf_format_rows (picture->format, plane, picture->height);
+  return bytes;
+}
+
 CufBits
 cuf_picture_bits (const CufPicture *picture)
 {

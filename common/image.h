@@ -35,6 +35,7 @@ typedef struct {
 } CufSites;
 
 bool cuf_picture_equal (const CufPicture *a, const CufPicture *b);
+size_t cuf_picture_bytes (const CufPicture *picture); /* without padding */
 CufBits cuf_picture_bits (const CufPicture *picture);
 CufSites cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufframe.h"
 
-#include "common/staging.h"
+#include "gst/memory/gstcufstaging.h"
 #include "gst/memory/gstcuftwin.h"
 
 /* A frame while an operation uses it. */
@@ -102,7 +102,7 @@ stage (GstCufBackend *backend, const GstCufFrame *frame, Use *use, CufError *err
   const gboolean mapped =
       map_on_host (use->staged, &frame->port->info, GST_MAP_WRITE, &to, &dst, error);
   if (mapped) {
-    cuf_stage_image (&src, &dst);
+    gst_cuf_stage_image (&src, &dst);
     gst_video_frame_unmap (&to);
   }
   gst_video_frame_unmap (&from);

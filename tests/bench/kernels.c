@@ -168,7 +168,8 @@ time_contender (CufOp *op, const Row *row, Contender contender, const uint8_t *i
 {
   int (*elapsed) (float *, void *, void *) = device_symbol ("cuEventElapsedTime");
   const size_t in_size = frame_size (row, &row->in), out_size = frame_size (row, &row->out);
-  const size_t copy_size = (picture_bytes (&row->in) + picture_bytes (&row->out)) / 1024 * 512;
+  const size_t copy_size =
+      (cuf_picture_bytes (&row->in) + cuf_picture_bytes (&row->out)) / 1024 * 512;
   static void *events[2];
   float times[REPEATS + 1];
   CufImage src[CALLS], dst[CALLS];
@@ -236,7 +237,7 @@ checksum_of_run (CufOp *op, const Row *row, uint8_t *in, double *edges)
     checksum = (checksum << 5 | checksum >> 59) * 0x9e3779b97f4a7c15 + *word;
     set_bits += row->work == WORK_CANNY ? __builtin_popcountll (*word) : 0;
   }
-  *edges = (double) set_bits / 8 / (double) picture_bytes (&row->out);
+  *edges = (double) set_bits / 8 / (double) cuf_picture_bytes (&row->out);
   free (host);
   return checksum;
 }

@@ -23,17 +23,6 @@ static const char *const filters[] = { "nearest", "bilinear", "catrom", "mitchel
 static Row table[400];
 static int n_rows;
 
-size_t
-picture_bytes (const CufPicture *picture)
-{
-  size_t bytes = 0;
-
-  for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++)
-    bytes += (size_t) cuf_format_row_bytes (picture->format, plane, picture->width) *
-        cuf_format_rows (picture->format, plane, picture->height);
-  return bytes;
-}
-
 static CufPicture
 picture_of (const char *name, Size size)
 {
@@ -75,8 +64,8 @@ no_cliff (Row *row, const Row *base, const char *remark)
 static Row *
 per_byte (Row *row, const Row *grey)
 {
-  return relative (
-      row, grey, 1.25 * (double) picture_bytes (&row->in) / (double) picture_bytes (&grey->in), "");
+  return relative (row, grey,
+      1.25 * (double) cuf_picture_bytes (&row->in) / (double) cuf_picture_bytes (&grey->in), "");
 }
 
 static Row *

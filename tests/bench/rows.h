@@ -41,5 +41,3 @@ typedef struct {
 
 /* Returns how many there are. */
 int make_rows (Row **rows);
-
-size_t picture_bytes (const CufPicture *picture);

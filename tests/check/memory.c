@@ -45,6 +45,27 @@ GST_START_TEST (a_producer_may_redraw_its_frame_at_once)
 }
 GST_END_TEST
 
+/* Several threads copy these. The second has padded rows. */
+GST_START_TEST (a_large_foreign_frame_is_free_again_on_return)
+{
+  static const gchar *const all_caps[] = { RAW "format=NV12,width=3840,height=2160,framerate=25/1",
+    RAW "format=I420_10LE,width=16383,height=87,framerate=25/1" };
+
+  FOR_EACH (caps, all_caps)
+  {
+    g_autoptr (GstHarness) harness = harness_new ("cudamirror", *caps, NULL);
+    g_autoptr (GstBuffer) frame = noise_frame (*caps, 0);
+
+    for (guint i = 0; i < 2; i++) {
+      gst_harness_push (harness, gst_buffer_ref (frame));
+      draw_noise (frame, i + 1);
+    }
+    for (guint i = 0; i < 2; i++)
+      assert_mirrors (gst_harness_pull (harness), *caps, i);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (a_producer_may_keep_its_frame_mapped)
 {
   g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
@@ -387,6 +408,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, a_producer_may_redraw_its_frame_at_once);
+  tcase_add_test (tests, a_large_foreign_frame_is_free_again_on_return);
   tcase_add_test (tests, a_producer_may_keep_its_frame_mapped);
   tcase_add_test (tests, a_frame_is_not_reused_before_all_its_readers_are_done);
   tcase_add_test (tests, the_cpu_may_edit_share_and_copy_between_filters);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "common/staging.h"
+#include "common/copy.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -39,20 +39,22 @@ copy_run (uint8_t *dst, const uint8_t *src, size_t size)
 #endif
 
 void
-cuf_stage_image (const CufImage *src, const CufImage *dst)
+cuf_copy_slice (const CufImage *src, const CufImage *dst, int slice, int n_slices)
 {
   const CufPicture *picture = &src->picture;
 
   for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++) {
     size_t bytes = cuf_format_row_bytes (picture->format, plane, picture->width);
-    ptrdiff_t rows = cuf_format_rows (picture->format, plane, picture->height);
+    const ptrdiff_t height = cuf_format_rows (picture->format, plane, picture->height);
+    const ptrdiff_t top = height * slice / n_slices;
+    ptrdiff_t rows = height * (slice + 1) / n_slices - top;
     const ptrdiff_t from = src->pitches[plane], to = dst->pitches[plane];
 
     if (from == to && from == (ptrdiff_t) bytes) {
       bytes *= rows;
       rows = 1;
     }
-    for (ptrdiff_t y = 0; y < rows; y++)
+    for (ptrdiff_t y = top; y < top + rows; y++)
       copy_run (dst->planes[plane] + y * to, src->planes[plane] + y * from, bytes);
   }
   finish_copies ();

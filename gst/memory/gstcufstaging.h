@@ -5,4 +5,4 @@
 #include "common/image.h"
 
 /* The images have one format and size, and no phase. */
-void cuf_stage_image (const CufImage *src, const CufImage *dst);
+void gst_cuf_stage_image (const CufImage *src, const CufImage *dst);
