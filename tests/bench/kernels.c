@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* kernel-bench [--once] [--no-check] MOSAIC [PATTERN]
  *
- * Times every row whose name matches PATTERN, beside NPP and a plain copy of the same bytes, and
- * checks its output against the CPU backend's. MOSAIC comes from mosaic.py. Calls run back to back
- * on one stream, over frames that rotate through far more memory than the L2 holds. With --once
- * each row makes a single call, for a profiler. Prints tab-separated values, in microseconds. */
+ * Times every row whose name matches PATTERN, beside NPP, CV-CUDA and a plain copy of the same
+ * bytes, and checks its output against the CPU backend's. MOSAIC comes from mosaic.py. Calls run
+ * back to back on one stream, over frames that rotate through far more memory than the L2 holds.
+ * With
+ * --once each row makes a single call, for a profiler. Prints tab-separated values, in
+ * microseconds. */
 #include <assert.h>
 #include <pthread.h>
 #include <regex.h>
@@ -15,13 +17,12 @@
 
 #include "kernels/compare/compare.h"
 #include "tests/bench/copy.h"
-#include "tests/bench/npp.h"
+#include "tests/bench/peers.h"
 #include "tests/support/device.h"
 
 enum {
   ARENA_BYTES = 320 << 20,
-  CALLS = 100,
-  REPEATS = 5,
+  ROUNDS = 5,
   MOSAIC_WIDTH = 3840,
   MOSAIC_HEIGHT = 2160,
   MAX_THREADS = 16
@@ -31,8 +32,14 @@ typedef enum {
   OURS,
   NPP,
   COPY,
+  CVCUDA,
+  CVCUDA_HQ,
   N_CONTENDERS
 } Contender;
+
+static const Peer *const peers[N_CONTENDERS] = {
+  [NPP] = &npp_peer, [CVCUDA] = &cvcuda_peer, [CVCUDA_HQ] = &cvcuda_hq_peer
+};
 
 typedef struct {
   bool chosen, wrong;
@@ -163,50 +170,74 @@ slot (size_t size, int frame)
   return frame % (ARENA_BYTES / size) * size;
 }
 
+/* Microseconds a call, on CALLS frames from `first`. */
 static double
-time_contender (CufOp *op, const Row *row, Contender contender, const uint8_t *in_arena)
+time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, int first)
 {
   int (*elapsed) (float *, void *, void *) = device_symbol ("cuEventElapsedTime");
   const size_t in_size = frame_size (row, &row->in), out_size = frame_size (row, &row->out);
   const size_t copy_size =
       (cuf_picture_bytes (&row->in) + cuf_picture_bytes (&row->out)) / 1024 * 512;
+  const Peer *peer = peers[contender];
   static void *events[2];
-  float times[REPEATS + 1];
-  CufImage src[CALLS], dst[CALLS];
+  Round round = { row };
+  float milliseconds;
 
   for (int i = 0; i < 2 && !events[i]; i++)
     require (CUF_GPU_CALL (stream.gpu, &error, cuEventCreate, &events[i], 0), &error);
-  for (int repeat = 0; repeat <= REPEATS; repeat++) {
-    for (int i = 0; i < CALLS; i++) {
-      place (&src[i], row, &row->in, (uint8_t *) in_arena + slot (in_size, repeat * CALLS + i));
-      place (&dst[i], row, &row->out, out_arena + slot (out_size, repeat * CALLS + i));
-    }
-    cuf_driver.cuEventRecord (events[0], stream.handle);
-    for (int i = 0; i < CALLS; i++) {
-      if (contender == OURS && row->replans)
-        plan (op, row, i);
-      if (contender == OURS)
-        require (cuf_op_run (op, &src[i], &dst[i], &error), &error);
-      else if (contender == NPP)
-        npp_run (row, &src[i], &dst[i]);
-      else
-        copy (noise_arena + slot (copy_size, repeat * CALLS + i),
-            out_arena + slot (copy_size, repeat * CALLS + i), copy_size);
-    }
-    cuf_driver.cuEventRecord (events[1], stream.handle);
-    require (cuf_stream_drain (&stream, &error), &error);
-    elapsed (&times[repeat], events[0], events[1]);
+  for (int i = 0; i < CALLS; i++) {
+    place (&round.src[i], row, &row->in, in_arena + slot (in_size, first + i));
+    place (&round.dst[i], row, &row->out, out_arena + slot (out_size, first + i));
   }
+  if (peer && peer->begin_round)
+    peer->begin_round (&round);
 
-  /* The median, after a round of warming up. */
-  for (int i = 1;; i++) {
-    int below = 0, equal = 0;
-    for (int j = 1; j <= REPEATS; j++) {
-      below += times[j] < times[i];
-      equal += times[j] == times[i];
+  cuf_driver.cuEventRecord (events[0], stream.handle);
+  for (int i = 0; i < CALLS; i++) {
+    if (contender == OURS && row->replans)
+      plan (op, row, i);
+    if (contender == OURS)
+      require (cuf_op_run (op, &round.src[i], &round.dst[i], &error), &error);
+    else if (peer)
+      peer->run (&round, i);
+    else
+      copy (noise_arena + slot (copy_size, first + i), out_arena + slot (copy_size, first + i),
+          copy_size);
+  }
+  cuf_driver.cuEventRecord (events[1], stream.handle);
+  require (cuf_stream_drain (&stream, &error), &error);
+  elapsed (&milliseconds, events[0], events[1]);
+  return 1000.0 * milliseconds / CALLS;
+}
+
+static int
+compare_times (const void *a, const void *b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+/* The median of the rounds after a first to warm up. The contenders take turns, so that a slow
+ * moment of the host does not fall on one of them alone. */
+static void
+time_contenders (CufOp *op, const Row *row, uint8_t *in_arena, double medians[N_CONTENDERS])
+{
+  double times[N_CONTENDERS][1 + ROUNDS] = { 0 };
+  bool takes_part[N_CONTENDERS];
+  int frame = 0;
+
+  for (Contender c = OURS; c < N_CONTENDERS; c++)
+    takes_part[c] = !peers[c] || (row->has_peer && peers[c]->prepare (row, &stream));
+  for (int round = 0; round <= ROUNDS; round++) {
+    for (Contender c = OURS; c < N_CONTENDERS; c++) {
+      if (takes_part[c]) {
+        times[c][round] = time_round (op, row, c, in_arena, frame);
+        frame += CALLS;
+      }
     }
-    if (below <= REPEATS / 2 && below + equal > REPEATS / 2)
-      return 1000.0 * times[i] / CALLS;
+  }
+  for (Contender c = OURS; c < N_CONTENDERS; c++) {
+    qsort (&times[c][1], ROUNDS, sizeof (double), compare_times);
+    medians[c] = times[c][1 + ROUNDS / 2];
   }
 }
 
@@ -259,10 +290,8 @@ measure (const Row *row, Result *result, bool once, bool check)
   }
   if (check || once)
     result->checksum = checksum_of_run (op, row, in_arena, &result->edges);
-  for (Contender contender = OURS; contender < N_CONTENDERS && !once; contender++) {
-    if (contender != NPP || (row->has_peer && npp_prepare (row, &stream)))
-      result->times[contender] = time_contender (op, row, contender, in_arena);
-  }
+  if (!once)
+    time_contenders (op, row, in_arena, result->times);
   cuf_op_free (op);
 }
 
@@ -312,8 +341,9 @@ print_row (const Row *row, const Result *result, bool checked)
   printf ("%s", row->name);
   if (checked && row->pattern == PATTERN_MOSAIC && row->has_peer)
     printf (", %.0f%% edges", 100 * result->edges);
-  printf ("\t%.1f\t%.1f\t%.1f\t%.1f\t%s\t%s\n", times[OURS], times[NPP], times[COPY],
-      isinf (limit) ? 0 : limit,
+  for (Contender contender = OURS; contender < N_CONTENDERS; contender++)
+    printf ("\t%.1f", times[contender]);
+  printf ("\t%.1f\t%s\t%s\n", isinf (limit) ? 0 : limit,
       isinf (limit)              ? "none"
           : times[OURS] <= limit ? "met"
                                  : "MISSED",
@@ -370,7 +400,8 @@ main (int argc, char **argv)
   if (check)
     check_on_all_cores ();
 
-  printf ("work on %s\tours\tnpp\tcopy\tlimit\ttarget\toutput\n", cuf_gpu_name (stream.gpu));
+  printf ("work on %s\tours\tnpp\tcopy\tcv-cuda\thqresize\tlimit\ttarget\toutput\n",
+      cuf_gpu_name (stream.gpu));
   for (int i = 0; i < n_rows; i++) {
     if (results[i].chosen)
       print_row (&rows[i], &results[i], check);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "tests/bench/npp.h"
+#include "tests/bench/peers.h"
 
 #if HAVE_NPP
 #include <cuda_runtime_api.h>
@@ -35,8 +35,8 @@ upload_maps (const Row *row)
   free (maps);
 }
 
-bool
-npp_prepare (const Row *row, const CufStream *stream)
+static bool
+prepare (const Row *row, const CufStream *stream)
 {
   if (!scratch) {
     struct cudaDeviceProp device;
@@ -116,9 +116,11 @@ call (const Row *row, const uint8_t *src, int src_pitch, uint8_t *dst, int dst_p
   }
 }
 
-void
-npp_run (const Row *row, const CufImage *src, const CufImage *dst)
+static void
+run (const Round *round, int index)
 {
+  const Row *row = round->row;
+  const CufImage *src = &round->src[index], *dst = &round->dst[index];
   const NppStatus status =
       call (row, src->planes[0], src->pitches[0], dst->planes[0], dst->pitches[0]);
 
@@ -127,15 +129,13 @@ npp_run (const Row *row, const CufImage *src, const CufImage *dst)
     exit (1);
   }
 }
+const Peer npp_peer = { prepare, NULL, run };
 #else
-bool
-npp_prepare (const Row *row, const CufStream *stream)
+static bool
+prepare (const Row *row, const CufStream *stream)
 {
   return false;
 }
 
-void
-npp_run (const Row *row, const CufImage *src, const CufImage *dst)
-{
-}
+const Peer npp_peer = { prepare };
 #endif

@@ -181,6 +181,7 @@ add_resizes (const char *format)
       Row *row = resize (format, reductions[i][0], reductions[i][1], filter, true);
 
       row->most_copies = 2;
+      row->has_peer = filter == CUF_FILTER_BILINEAR;
       if (filter == CUF_FILTER_CATROM || filter >= CUF_FILTER_LANCZOS)
         beats_npp (row, filter == CUF_FILTER_LANCZOS ? 2 : 1);
       if (i == 0 && (filter == CUF_FILTER_BILINEAR || filter == CUF_FILTER_LANCZOS))

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Other libraries' ways to do a row's work. Each ends the program if a call fails. */
+#pragma once
+
+#include "tests/bench/rows.h"
+
+enum {
+  CALLS = 100
+};
+
+/* The frames of calls that are timed together. */
+typedef struct {
+  const Row *row;
+  CufImage src[CALLS], dst[CALLS];
+} Round;
+
+typedef struct {
+  /* False if the library is missing, or cannot do the work. */
+  bool (*prepare) (const Row *row, const CufStream *stream);
+  /* Before the timing starts. May be NULL. */
+  void (*begin_round) (const Round *round);
+  void (*run) (const Round *round, int call);
+} Peer;
+
+extern const Peer npp_peer, cvcuda_peer, cvcuda_hq_peer;
