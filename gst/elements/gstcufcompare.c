@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacompare: exact sums between a stream and a reference, or between its own frames. */
-#include <gst/base/gstaggregator.h>
-
 #include "gst/base/gstcufcaps.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/elements/gstcufpairing.h"
 #include "gst/elements/gstcufscores.h"
 
-/* For streams that name neither durations nor a frame rate. */
-#define DEFAULT_DURATION (GST_SECOND / 25)
+/* How much longer than the latency a live reference waits for the stream. */
+#define REFERENCE_PATIENCE GST_SECOND
 
 /* A pad queues a frame, one is being compared, and one is kept for the next. */
 enum {
@@ -18,21 +17,17 @@ enum {
   PROP_WAIT_FOR_REFERENCE = GST_CUF_BACKEND_N_PROPERTIES + 1
 };
 
-typedef struct {
-  GstAggregatorPad *pad;
-  GstCufPort port;
-  GstBuffer *last; /* the frame most recently taken from the pad */
-  GstClockTime last_time;
-} Input;
-
 G_DECLARE_FINAL_TYPE (GstCufCompare, gst_cuf_compare, GST_CUF, COMPARE, GstAggregator)
 
 struct _GstCufCompare {
   GstAggregator parent;
   GstCufBackend backend;
-  Input stream, reference;
+  GstCufInput stream, reference;
   gint linked, waits_for_link; /* of the reference pad */
+  gint ended_reference;        /* we gave that pad an EOS */
+  gint answered_early;         /* an allocation query, ahead of its caps */
   gboolean was_alone;          /* for the last frame */
+  gboolean had_reference;      /* since the last flush */
   GstCufScores scores;
   GQueue waiting_tags; /* events */
   gboolean warned;
@@ -48,83 +43,6 @@ static gboolean
 is_alone (GstCufCompare *self)
 {
   return !g_atomic_int_get (&self->linked) && !g_atomic_int_get (&self->waits_for_link);
-}
-
-static GstClockTime
-running_time (const Input *input, GstBuffer *buffer)
-{
-  const GstSegment *segment = &input->pad->segment;
-
-  return segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
-      : GST_CLOCK_TIME_NONE;
-}
-
-static GstClockTime
-duration (const Input *input, GstBuffer *buffer)
-{
-  const GstVideoInfo *info = &input->port.info;
-
-  if (buffer && GST_BUFFER_DURATION_IS_VALID (buffer))
-    return GST_BUFFER_DURATION (buffer);
-  return info->fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
-                         : DEFAULT_DURATION;
-}
-
-static GstClockTime
-distance (GstClockTime a, GstClockTime b)
-{
-  return a > b ? a - b : b - a;
-}
-
-static void
-take_frame (Input *input)
-{
-  gst_clear_buffer (&input->last);
-  input->last = gst_aggregator_pad_pop_buffer (input->pad);
-  input->last_time = input->last ? running_time (input, input->last) : GST_CLOCK_TIME_NONE;
-}
-
-/* Moves the reference on towards a time. True once its last frame is the nearest there will be. */
-static gboolean
-advance_reference (Input *reference, GstClockTime time, gboolean timeout)
-{
-  g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (reference->pad);
-
-  if (!next)
-    return timeout || gst_aggregator_pad_is_eos (reference->pad);
-  if (gst_buffer_get_size (next) == 0) {
-    gst_aggregator_pad_drop_buffer (reference->pad);
-    return FALSE;
-  }
-
-  /* Frames without times pair in order. */
-  const GstClockTime next_time = running_time (reference, next);
-  if (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (next_time)) {
-    take_frame (reference);
-    return !GST_CLOCK_TIME_IS_VALID (time) || !GST_BUFFER_PTS_IS_VALID (next);
-  }
-
-  /* Waiting for one more frame would stall a tee, so one that is near enough settles it. */
-  if (next_time <= time) {
-    const GstClockTime interval = reference->last
-        ? MIN (distance (next_time, reference->last_time), duration (reference, next))
-        : duration (reference, next);
-    take_frame (reference);
-    return time - next_time <= interval / 2;
-  }
-  if (!reference->last ||
-      (reference->last_time <= time && next_time - time < time - reference->last_time))
-    take_frame (reference);
-  return TRUE;
-}
-
-static gboolean
-is_near (const Input *reference, GstClockTime time, GstClockTime frame_duration)
-{
-  return reference->last &&
-      (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (reference->last_time) ||
-          distance (time, reference->last_time) <= frame_duration / 2);
 }
 
 /* Streams that never matched are a mistake. Those that did may be changing their caps in turn. */
@@ -147,14 +65,14 @@ refuse_pair (GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *o
 }
 
 static GstFlowReturn
-compare (GstCufCompare *self, GstBuffer *buffer, GstClockTime time, Input *partner)
+compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner)
 {
   CufError error = { 0 };
   CufComparison comparison;
   GstCufFrame frame, other;
 
   if (!gst_cuf_frame_init (&frame, &self->stream.port, buffer, &error) ||
-      !gst_cuf_frame_init (&other, &partner->port, partner->last, &error))
+      !gst_cuf_frame_init (&other, &partner->port, partner->frame, &error))
     return gst_cuf_backend_fail (&self->backend, &error);
   if (frame.layout.format != other.layout.format || frame.crop.width != other.crop.width ||
       frame.crop.height != other.crop.height)
@@ -163,11 +81,15 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstClockTime time, Input *partn
       !cuf_compare_read (self->backend.op, &comparison, &error))
     return gst_cuf_backend_fail (&self->backend, &error);
 
+  /* Differences between a stream's own frames do not belong in the score against a reference. */
+  const gboolean counts = partner == &self->reference || !self->had_reference;
+  self->scores.unpaired += !counts;
   self->warned = FALSE;
   gst_element_post_message (GST_ELEMENT (self),
       gst_message_new_element (GST_OBJECT (self),
-          gst_cuf_scores_add (&self->scores, &comparison, self->stream.port.info.finfo,
-              frame.crop.width, frame.crop.height, time)));
+          gst_cuf_scores_add (counts ? &self->scores : &(GstCufScores){ 0 }, &comparison,
+              self->stream.port.info.finfo, frame.crop.width, frame.crop.height,
+              gst_cuf_input_time (&self->stream, buffer))));
   return GST_FLOW_OK;
 }
 
@@ -193,78 +115,123 @@ push_waiting_tags (GstCufCompare *self)
     push_stream_event (self, g_queue_pop_head (&self->waiting_tags));
 }
 
-/* Differences between a stream's own frames do not belong in the score against a reference. */
+static void
+update_latency (GstCufCompare *self)
+{
+  const GstClockTime wait = is_alone (self) ? 0 : gst_cuf_input_duration (&self->stream, NULL);
+
+  gst_aggregator_set_latency (GST_AGGREGATOR (self), wait, wait);
+}
+
 static void
 note_partner (GstCufCompare *self, gboolean alone)
 {
-  if (self->was_alone && !alone) {
+  if (self->was_alone && !alone && !self->had_reference) {
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("the reference was linked after the first frames had passed; set wait-for-reference to "
          "compare them too"),
         (NULL));
     self->scores = (GstCufScores){ .unpaired = self->scores.frames + self->scores.unpaired };
   }
+  if (self->was_alone != alone)
+    update_latency (self);
   self->was_alone = alone;
+  self->had_reference |= !alone;
+}
+
+static GstFlowReturn
+score_frame (GstCufCompare *self, GstBuffer *buffer, gboolean alone)
+{
+  note_partner (self, alone);
+  if (alone ? self->stream.frame != NULL
+            : gst_cuf_pairing_is_near (&self->stream, buffer, &self->reference))
+    return compare (self, buffer, alone ? &self->stream : &self->reference);
+  self->scores.unpaired++;
+  return GST_FLOW_OK;
+}
+
+/* Takes the buffer. */
+static GstFlowReturn
+pass_on (GstCufCompare *self, GstBuffer *buffer)
+{
+  if (!gst_cuf_is_empty_gap (buffer))
+    return gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
+  if (GST_BUFFER_PTS_IS_VALID (buffer))
+    push_stream_event (
+        self, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+  gst_buffer_unref (buffer);
+  return GST_FLOW_OK;
 }
 
 static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
-  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (self->stream.pad);
+  GstCufInput *stream = &self->stream, *reference = &self->reference;
+  g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (stream->pad);
   const gboolean alone = is_alone (self);
-  GstFlowReturn flow = GST_FLOW_OK;
 
-  if (!buffer && !gst_aggregator_pad_is_eos (self->stream.pad))
-    return GST_AGGREGATOR_FLOW_NEED_DATA;
-  if (!buffer) {
+  if (!buffer && gst_aggregator_pad_is_eos (stream->pad)) {
     gst_element_post_message (GST_ELEMENT (self),
         gst_message_new_element (GST_OBJECT (self), gst_cuf_scores_summary (&self->scores)));
     return GST_FLOW_EOS;
   }
-  if (!self->stream.port.picture.format)
+  if (alone || (!buffer && timeout))
+    gst_cuf_input_skip (reference);
+  if (!buffer)
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+  if (buffer == stream->parked) {
+    if (alone || gst_cuf_pairing_catch_up (stream, reference, timeout))
+      gst_cuf_input_unpark (stream);
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+  }
+  if (!stream->port.picture.format)
     return GST_FLOW_NOT_NEGOTIATED;
 
-  const GstClockTime time = running_time (&self->stream, buffer);
-  const gboolean is_gap = gst_cuf_is_empty_gap (buffer);
-  if (!is_gap && !alone && !advance_reference (&self->reference, time, timeout))
+  const gboolean is_frame = !gst_cuf_is_empty_gap (buffer);
+  if (is_frame && !alone && !gst_cuf_pairing_find (stream, buffer, reference, timeout))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
 
   gst_aggregator_selected_samples (aggregator, GST_BUFFER_PTS (buffer), GST_BUFFER_DTS (buffer),
       GST_BUFFER_DURATION (buffer), NULL);
-  gst_aggregator_pad_drop_buffer (self->stream.pad);
-  if (is_gap) {
-    if (GST_BUFFER_PTS_IS_VALID (buffer))
-      push_stream_event (
-          self, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
-    return GST_FLOW_OK;
+  const GstFlowReturn flow = is_frame ? score_frame (self, buffer, alone) : GST_FLOW_OK;
+  gst_cuf_input_take (stream, buffer);
+  if (alone) {
+    gst_cuf_input_unpark (stream);
+  } else {
+    gst_clear_buffer (&stream->frame);
+    gst_cuf_pairing_move_on (stream, reference);
   }
-
-  note_partner (self, alone);
-
-  if (alone ? self->stream.last != NULL
-            : self->reference.port.picture.format &&
-              is_near (&self->reference, time, duration (&self->stream, buffer)))
-    flow = compare (self, buffer, time, alone ? &self->stream : &self->reference);
-  else
-    self->scores.unpaired++;
-  gst_buffer_replace (&self->stream.last, alone ? buffer : NULL);
-  if (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (self->reference.last_time))
-    gst_clear_buffer (&self->reference.last);
-  return flow == GST_FLOW_OK ? gst_aggregator_finish_buffer (aggregator, g_steal_pointer (&buffer))
-                             : flow;
+  return flow == GST_FLOW_OK ? pass_on (self, g_steal_pointer (&buffer)) : flow;
 }
 
-/* In a live pipeline, a reference that stalls must not hold the stream up. */
+/* In a live pipeline, an input that stalls must not hold the other up. */
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
-  const Input *stream = &GST_CUF_COMPARE (aggregator)->stream;
+  const GstCufInput *stream = &GST_CUF_COMPARE (aggregator)->stream,
+                    *reference = &GST_CUF_COMPARE (aggregator)->reference;
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (stream->pad);
 
-  if (!buffer)
-    return gst_aggregator_pad_is_eos (stream->pad) ? 0 : GST_CLOCK_TIME_NONE;
-  return running_time (stream, buffer);
+  if (buffer && buffer == stream->parked)
+    return GST_CLOCK_TIME_IS_VALID (stream->next_time)
+        ? stream->next_time - MIN (stream->interval, gst_cuf_input_duration (stream, NULL))
+        : 0;
+  if (buffer)
+    return gst_cuf_input_time (stream, buffer);
+  if (gst_aggregator_pad_is_eos (stream->pad))
+    return 0;
+
+  g_autoptr (GstBuffer) waiting = gst_aggregator_pad_peek_buffer (reference->pad);
+  const GstClockTime time = waiting ? gst_cuf_input_time (reference, waiting) : GST_CLOCK_TIME_NONE;
+  return GST_CLOCK_TIME_IS_VALID (time) ? time + REFERENCE_PATIENCE : GST_CLOCK_TIME_NONE;
+}
+
+static void
+end_reference (GstCufCompare *self)
+{
+  g_atomic_int_set (&self->ended_reference, TRUE);
+  PARENT->sink_event_pre_queue (GST_AGGREGATOR (self), self->reference.pad, gst_event_new_eos ());
 }
 
 /* An aggregator waits for data and for flushes on every pad, so an unlinked reference plays an
@@ -280,7 +247,7 @@ sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent
     if (flushes)
       PARENT->sink_event_pre_queue (aggregator, self->reference.pad, gst_event_ref (event));
     if (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP)
-      PARENT->sink_event_pre_queue (aggregator, self->reference.pad, gst_event_new_eos ());
+      end_reference (self);
   }
   return PARENT->sink_event_pre_queue (aggregator, pad, event);
 }
@@ -289,6 +256,11 @@ static void
 reference_linked (GstCufCompare *self)
 {
   g_atomic_int_set (&self->linked, TRUE);
+  /* A source that is linked again does not repeat its own. */
+  if (g_atomic_int_compare_and_exchange (&self->ended_reference, TRUE, FALSE) &&
+      GST_PAD_IS_ACTIVE (self->reference.pad))
+    PARENT->sink_event_pre_queue (
+        GST_AGGREGATOR (self), self->reference.pad, gst_event_new_stream_start ("reference"));
 }
 
 static void
@@ -296,21 +268,30 @@ reference_unlinked (GstCufCompare *self)
 {
   g_atomic_int_set (&self->linked, FALSE);
   if (is_alone (self) && GST_PAD_IS_ACTIVE (self->reference.pad))
-    PARENT->sink_event_pre_queue (GST_AGGREGATOR (self), self->reference.pad, gst_event_new_eos ());
+    end_reference (self);
 }
 
 static gboolean
-set_caps (GstCufCompare *self, Input *input, GstCaps *caps)
+set_caps (GstCufCompare *self, GstCufInput *input, GstCaps *caps)
 {
-  gst_clear_buffer (&input->last);
-  if (!gst_cuf_port_set_caps (&input->port, caps)) {
-    gst_cuf_port_clear (&input->port);
+  GstCufPort port = { 0 };
+
+  if (!gst_cuf_port_set_caps (&port, caps))
     return FALSE;
+  if (input == &self->reference && input->frame) {
+    gst_caps_replace (&input->next_caps, caps);
+    return TRUE;
   }
+
+  gst_clear_buffer (&input->frame);
+  gst_clear_caps (&input->next_caps);
+  gst_cuf_port_clear (&input->port);
+  input->port = port;
   if (input == &self->stream) {
-    const GstClockTime wait = is_alone (self) ? 0 : duration (input, NULL);
-    gst_aggregator_set_latency (GST_AGGREGATOR (self), wait, wait);
+    update_latency (self);
     gst_aggregator_set_src_caps (GST_AGGREGATOR (self), caps);
+    if (g_atomic_int_compare_and_exchange (&self->answered_early, TRUE, FALSE))
+      gst_pad_push_event (GST_PAD (input->pad), gst_event_new_reconfigure ());
   }
   return TRUE;
 }
@@ -336,7 +317,7 @@ static gboolean
 sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
-  Input *input = pad == self->stream.pad ? &self->stream : &self->reference;
+  GstCufInput *input = pad == self->stream.pad ? &self->stream : &self->reference;
   const GstSegment *segment;
   GstCaps *caps;
 
@@ -389,16 +370,33 @@ answer_caps (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query)
   gst_query_set_caps_result (query, result);
 }
 
+/* Downstream cannot answer for caps that are still in the pad's queue. Upstream is then told to ask
+ * again once they have left. */
+static gboolean
+downstream_has_caps (GstCufCompare *self, GstQuery *allocation)
+{
+  GstCaps *caps;
+
+  g_atomic_int_set (&self->answered_early, TRUE);
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (GST_AGGREGATOR_SRC_PAD (self));
+  gst_query_parse_allocation (allocation, &caps, NULL);
+  if (current && caps && !gst_caps_is_equal (caps, current))
+    return FALSE;
+  g_atomic_int_set (&self->answered_early, FALSE);
+  return TRUE;
+}
+
 /* The stream's frames pass on, so they may have only the metas that downstream reads. */
 static gboolean
-answer_allocation (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query)
+answer_allocation (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query, gboolean in_order)
 {
   guint held_downstream = 0;
 
   if (pad == self->reference.pad) {
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  } else if (gst_pad_peer_query (GST_AGGREGATOR_SRC_PAD (self), query) &&
+  } else if ((in_order || downstream_has_caps (self, query)) &&
+      gst_pad_peer_query (GST_AGGREGATOR_SRC_PAD (self), query) &&
       gst_query_get_n_allocation_pools (query) > 0) {
     gst_query_parse_nth_allocation_pool (query, 0, NULL, NULL, &held_downstream, NULL);
   }
@@ -411,7 +409,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return answer_allocation (self, pad, query);
+    return answer_allocation (self, pad, query, TRUE);
   if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return gst_cuf_backend_answer_query (&self->backend, query) ||
         PARENT->sink_query (aggregator, pad, query);
@@ -419,10 +417,32 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
   return TRUE;
 }
 
+/* A serialized query would wait behind a frame that waits for the other input, which a tee cannot
+ * feed until the query is answered. */
+static gboolean
+sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  GstCufCompare *self = GST_CUF_COMPARE (aggregator);
+  const gboolean is_stream = pad == self->stream.pad;
+
+  if (!GST_QUERY_IS_SERIALIZED (query) ||
+      (is_stream && (is_alone (self) || !gst_pad_has_current_caps (aggregator->srcpad))))
+    return PARENT->sink_query_pre_queue (aggregator, pad, query);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    return answer_allocation (self, pad, query, FALSE);
+  return is_stream ? gst_pad_peer_query (aggregator->srcpad, query)
+                   : GST_QUERY_TYPE (query) == GST_QUERY_DRAIN;
+}
+
 static gboolean
 src_query (GstAggregator *aggregator, GstQuery *query)
 {
-  return gst_cuf_backend_answer_query (&GST_CUF_COMPARE (aggregator)->backend, query) ||
+  GstCufCompare *self = GST_CUF_COMPARE (aggregator);
+
+  /* The parent class always says no. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
+    return gst_pad_peer_query (GST_PAD (self->stream.pad), query);
+  return gst_cuf_backend_answer_query (&self->backend, query) ||
       PARENT->src_query (aggregator, query);
 }
 
@@ -438,11 +458,11 @@ flush (GstAggregator *aggregator)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
 
-  gst_clear_buffer (&self->stream.last);
-  gst_clear_buffer (&self->reference.last);
+  gst_cuf_input_reset (&self->stream);
+  gst_cuf_input_reset (&self->reference);
   g_queue_clear_full (&self->waiting_tags, (GDestroyNotify) gst_event_unref);
   self->scores = (GstCufScores){ 0 };
-  self->was_alone = FALSE;
+  self->was_alone = self->had_reference = FALSE;
   return GST_FLOW_OK;
 }
 
@@ -460,6 +480,7 @@ static gboolean
 stop (GstAggregator *aggregator)
 {
   flush (aggregator);
+  gst_clear_caps (&GST_CUF_COMPARE (aggregator)->reference.next_caps);
   gst_cuf_port_clear (&GST_CUF_COMPARE (aggregator)->stream.port);
   gst_cuf_port_clear (&GST_CUF_COMPARE (aggregator)->reference.port);
   return TRUE;
@@ -531,6 +552,7 @@ gst_cuf_compare_class_init (GstCufCompareClass *klass)
   aggregator_class->sink_event_pre_queue = sink_event_pre_queue;
   aggregator_class->sink_event = sink_event;
   aggregator_class->src_event = src_event;
+  aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
   aggregator_class->sink_query = sink_query;
   aggregator_class->src_query = src_query;
 }
@@ -551,6 +573,8 @@ gst_cuf_compare_init (GstCufCompare *self)
   gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
   self->stream.pad = add_pad (self, "sink");
   self->reference.pad = add_pad (self, "reference");
+  gst_cuf_input_reset (&self->stream);
+  gst_cuf_input_reset (&self->reference);
 
   g_signal_connect_swapped (self->reference.pad, "linked", G_CALLBACK (reference_linked), self);
   g_signal_connect_swapped (self->reference.pad, "unlinked", G_CALLBACK (reference_unlinked), self);

@@ -128,6 +128,177 @@ GST_START_TEST (a_tee_needs_no_queues)
 }
 GST_END_TEST
 
+static void
+assert_summary (GstElement *pipeline, const gchar *wanted)
+{
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  g_autofree gchar *text = transcript (pipeline);
+  fail_unless (g_str_has_suffix (text, wanted), "%s does not end in %s", text, wanted);
+  pipeline_free (pipeline);
+}
+
+static GstPad *
+pad_of (GstElement *pipeline, const gchar *element, const gchar *name)
+{
+  g_autoptr (GstElement) found = gst_bin_get_by_name (GST_BIN (pipeline), element);
+
+  return gst_element_get_static_pad (found, name);
+}
+
+static GstPadProbeReturn
+renegotiate (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  if (GST_BUFFER_OFFSET (info->data) % 7 == 6)
+    gst_pad_mark_reconfigure (pad);
+  return GST_PAD_PROBE_OK;
+}
+
+#define SHORT_QUEUE "queue max-size-buffers=2"
+#define SLOWER "videorate drop-only=true ! " RAW "framerate=5/2"
+#define GAPS "valve drop=true drop-mode=transform-to-gap"
+
+GST_START_TEST (a_sparse_branch_does_not_stall_a_tee)
+{
+  static const gchar *const cases[][3] = {
+    { "identity", "identity", "(30, 0, inf) eos" },
+    { "identity", SLOWER, "(3, 27, inf) eos" },
+    { SLOWER, "identity", "(3, 0, inf) eos" },
+    { "identity", GAPS, "(0, 30, 0.00) eos" },
+    { GAPS, "identity", "(0, 0, 0.00) eos" },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    GstElement *pipeline = parse ("videotestsrc name=source num-buffers=30 ! " CAPS
+                                  " ! tee name=t ! " SHORT_QUEUE " ! %s ! c.sink t. ! " SHORT_QUEUE
+                                  " ! %s ! c.reference cudacompare name=c ! fakesink",
+        (*c)[0], (*c)[1]);
+    g_autoptr (GstPad) source = pad_of (pipeline, "source", "src");
+
+    gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER, renegotiate, NULL, NULL);
+    assert_summary (pipeline, (*c)[2]);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_stalled_stream_does_not_hold_a_live_reference_up)
+{
+  assert_summary (
+      parse ("videotestsrc is-live=true num-buffers=12 ! " CAPS " ! tee name=t ! " SHORT_QUEUE
+             " ! valve drop=true drop-mode=forward-sticky-events ! c.sink t. ! " SHORT_QUEUE
+             " ! c.reference cudacompare name=c ! fakesink async=false"),
+      "(0, 0, 0.00) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (jitter_does_not_hide_the_nearest_frame)
+{
+  static const gint stream[][2] = { { 18, 100 }, { 58, 100 }, { 0, 0 } },
+                    reference[][2] = { { 0, 101 }, { 34, 102 }, { 76, 103 }, { 0, 0 } };
+
+  assert_transcript (two_inputs (), stream, reference, "18:2 58:3 (2, 0, 40.00) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (frames_before_the_segment_use_up_no_reference)
+{
+  static const gint stream[][2] = { { 0, 50 }, { 40, 60 }, { 80, 100 }, { 120, 110 }, { 0, 0 } },
+                    reference[][2] = { { 0, 100 }, { 40, 110 }, { 0, 0 } };
+  GstElement *pipeline = two_inputs ();
+  g_autoptr (GstPad) pad = pad_of (pipeline, "stream", "src");
+
+  gst_pad_set_offset (pad, -80 * GST_MSECOND);
+  assert_transcript (pipeline, stream, reference, "0:0 40:0 (2, 2, inf) eos");
+}
+GST_END_TEST
+
+static GstBuffer *
+flat_frame (guint number, guint8 value)
+{
+  GstBuffer *buffer = gst_buffer_new_and_alloc (8);
+
+  gst_buffer_memset (buffer, 0, value, -1);
+  GST_BUFFER_PTS (buffer) = number * FRAME;
+  return buffer;
+}
+
+GST_START_TEST (the_reference_may_be_unlinked_for_a_while)
+{
+  g_autoptr (GstElement) element = parse ("cudacompare");
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  GstHarness *stream = gst_harness_new_with_element (element, "sink", "src");
+  GstHarness *reference = gst_harness_new_with_element (element, "reference", NULL);
+  g_autoptr (GstPad) pad = gst_pad_get_peer (reference->srcpad);
+
+  gst_element_set_bus (element, bus);
+  gst_harness_set_live (stream, FALSE);
+  gst_harness_set_live (reference, FALSE);
+  gst_harness_set_src_caps_str (stream, CAPS);
+  gst_harness_set_src_caps_str (reference, CAPS);
+  for (guint i = 0; i < 6; i++) {
+    if (i == 2)
+      gst_pad_unlink (reference->srcpad, pad);
+    if (i == 4)
+      gst_pad_link (reference->srcpad, pad);
+    gst_harness_push (stream, flat_frame (i, 10 * i));
+    g_usleep (10000);
+    gst_harness_push (reference, flat_frame (i, 10 * i));
+    gst_buffer_unref (gst_harness_pull (stream));
+  }
+  gst_harness_push_event (stream, gst_event_new_eos ());
+  gst_harness_push_event (reference, gst_event_new_eos ());
+  fail_unless (gst_harness_pull_until_eos (stream, &(GstBuffer *){ NULL }));
+  gst_bus_post (bus, gst_message_new_eos (NULL));
+
+  g_autofree gchar *text = transcript (element);
+  fail_unless_equals_string (text, "0:0 40:0 120:10 160:0 200:0 (4, 2, inf) eos");
+  gst_element_set_bus (element, NULL);
+  gst_harness_teardown (reference);
+  gst_harness_teardown (stream);
+}
+GST_END_TEST
+
+GST_START_TEST (no_pair_is_lost_to_a_change_of_caps)
+{
+  static const gchar *const names[] = { "stream", "reference" };
+  GstElement *pipeline = two_inputs ();
+  g_autoptr (GstCaps) wider =
+      gst_caps_from_string (RAW "format=GRAY8,width=8,height=1,framerate=25/1");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  FOR_EACH (name, names)
+  {
+    g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), *name);
+
+    for (guint i = 0; i < 4; i++) {
+      GstBuffer *frame = flat_frame (i, 10 * i);
+
+      GST_BUFFER_PTS (frame) += name == names ? 15 * GST_MSECOND : 0;
+      if (i == 2)
+        gst_app_src_set_caps (GST_APP_SRC (source), wider);
+      gst_app_src_push_buffer (GST_APP_SRC (source), frame);
+    }
+    gst_app_src_end_of_stream (GST_APP_SRC (source));
+  }
+  assert_summary (pipeline, "(4, 0, inf) eos");
+}
+GST_END_TEST
+
+GST_START_TEST (a_seekable_stream_stays_seekable)
+{
+  GstElement *pipeline = parse ("videotestsrc ! " CAPS " ! cudacompare ! fakesink");
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean seekable = FALSE;
+
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  fail_unless (gst_element_query (pipeline, query));
+  gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
+  fail_unless (seekable);
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
 GST_START_TEST (a_stalled_reference_does_not_hold_a_camera_up)
 {
   assert_transcript (parse ("videotestsrc is-live=true num-buffers=4 ! " CAPS " ! c.sink " SOURCE (
@@ -225,6 +396,13 @@ add_tests (TCase *tests)
   tcase_add_test (tests, frames_without_times_pair_in_order);
   tcase_add_test (tests, alone_it_compares_with_the_frame_before);
   tcase_add_test (tests, a_tee_needs_no_queues);
+  tcase_add_test (tests, a_sparse_branch_does_not_stall_a_tee);
+  tcase_add_test (tests, a_stalled_stream_does_not_hold_a_live_reference_up);
+  tcase_add_test (tests, jitter_does_not_hide_the_nearest_frame);
+  tcase_add_test (tests, frames_before_the_segment_use_up_no_reference);
+  tcase_add_test (tests, the_reference_may_be_unlinked_for_a_while);
+  tcase_add_test (tests, no_pair_is_lost_to_a_change_of_caps);
+  tcase_add_test (tests, a_seekable_stream_stays_seekable);
   tcase_add_test (tests, a_stalled_reference_does_not_hold_a_camera_up);
   tcase_add_test (tests, a_late_reference_never_mixes_with_the_streams_own_frames);
   tcase_add_test (tests, another_size_is_an_error);
