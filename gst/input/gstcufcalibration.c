@@ -13,6 +13,8 @@ typedef enum {
   WIDTH,
   HEIGHT,
   SIZE,
+  SOME_WIDTH, /* of the frame, or of the chessboard */
+  SOME_HEIGHT,
   FISHEYE,
   N_KEYS
 } Key;
@@ -29,15 +31,18 @@ static const struct {
       "" },
   [RECTIFICATION] = { "rectification_matrix", " rectificationmatrix ", " r " },
   [PROJECTION] = { "projection_matrix", " projectionmatrix ", " p " },
-  [WIDTH] = { "image_width", " imagewidth width ", "" },
-  [HEIGHT] = { "image_height", " imageheight height ", "" },
-  [SIZE] = { "image_size", " imagesize ", "" },
+  [WIDTH] = { "image_width", " imagewidth ", " width " },
+  [HEIGHT] = { "image_height", " imageheight ", " height " },
+  [SIZE] = { "image_size", " imagesize cameraresolution ", "" },
+  [SOME_WIDTH] = { "width", " width ", "" },
+  [SOME_HEIGHT] = { "height", " height ", "" },
   [FISHEYE] = { "fisheye_model", " fisheyemodel ", "" },
 };
 
 typedef struct {
   yaml_document_t document;
   const gchar *model;         /* ROS's distortion_model */
+  gboolean has_camera_name;   /* as ROS's own files do */
   const gchar *found[N_KEYS]; /* as the file spells them */
   GstCufYamlMatrix values[N_KEYS];
 } Reader;
@@ -93,6 +98,7 @@ read_pair (Reader *reader, const yaml_node_pair_t *pair, gint pass, CufError *er
   const yaml_node_t *node = yaml_document_get_node (&reader->document, pair->value);
   g_autofree gchar *spelling = spelling_of (name);
 
+  reader->has_camera_name |= g_str_equal (spelling, " cameraname ");
   if (pass == 0 && g_str_equal (spelling, " distortionmodel ")) {
     const gchar *model = gst_cuf_yaml_text (node) ? gst_cuf_yaml_text (node) : "";
     if (reader->model && !g_str_equal (reader->model, model))
@@ -120,9 +126,10 @@ read_keys (Reader *reader, CufError *error)
     }
   }
 
+  const Key last_needed = reader->has_camera_name && reader->model ? PROJECTION : COEFFICIENTS;
   for (Key key = 0; key <= HEIGHT; key++) {
     /* These come in pairs, so a lone one means that the file was cut short. */
-    if (!reader->found[key] && (key <= COEFFICIENTS || reader->found[key ^ 1]))
+    if (!reader->found[key] && (key <= last_needed || reader->found[key ^ 1]))
       return cuf_invalid (error, "it has no %s", keys[key].name);
   }
   return TRUE;
@@ -150,13 +157,27 @@ take_matrix (const Reader *reader, Key key, CufMatrix *matrix, CufError *error)
       cuf_invalid (error, "%.40s: %s", reader->found[key], cause.message);
 }
 
+/* The key of the frame's width, or N_KEYS. A frame holds its principal point. */
+static Key
+find_size (const Reader *reader, const CufMatrix *camera)
+{
+  if (reader->found[WIDTH] || reader->found[SIZE])
+    return reader->found[WIDTH] ? WIDTH : SIZE;
+  return reader->found[SOME_WIDTH] && reader->found[SOME_HEIGHT] &&
+          reader->values[SOME_WIDTH].numbers.values[0] > camera->m[0][2] &&
+          reader->values[SOME_HEIGHT].numbers.values[0] > camera->m[1][2]
+      ? SOME_WIDTH
+      : N_KEYS;
+}
+
 static gboolean
 take_size (const Reader *reader, GstCufCalibration *calibration, CufError *error)
 {
+  const Key first = find_size (reader, &calibration->camera);
   gint *sides[] = { &calibration->width, &calibration->height };
 
-  for (gint axis = 0; axis < 2 && (reader->found[WIDTH] || reader->found[SIZE]); axis++) {
-    const Key key = reader->found[WIDTH] ? WIDTH + axis : SIZE;
+  for (gint axis = 0; axis < 2 && first != N_KEYS; axis++) {
+    const Key key = first == SIZE ? SIZE : first + axis;
     const GstCufNumbers *numbers = &reader->values[key].numbers;
     const gdouble side = numbers->values[key == SIZE ? axis : 0];
 

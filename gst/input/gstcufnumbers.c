@@ -41,6 +41,8 @@ decoration_length (const gchar *text)
 
   if (g_str_has_prefix (text, "dtype="))
     return strlen ("dtype=") + strspn (text + strlen ("dtype="), NAME "'\"<");
+  if (g_str_has_prefix (text, "np.float") || g_str_has_prefix (text, "numpy.float"))
+    return name;
   if (name > 0 && text[name] == '(' &&
       (g_str_has_prefix (text, "np.") || g_str_has_prefix (text, "numpy.") ||
           g_str_has_prefix (text, "array(") || g_str_has_prefix (text, "matrix(")))

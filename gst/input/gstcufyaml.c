@@ -10,6 +10,23 @@ enum {
 /* OpenCV's first line, %YAML:1.0, is not valid YAML. No version of it matters here. */
 #define OPENCV_DIRECTIVE "%YAML"
 
+/* OpenCV also escapes apostrophes, which YAML does not allow, and appends to a file by starting
+ * another document. */
+static void
+mend_opencv_text (gchar *text)
+{
+  for (gchar *at = text; (at = strchr (at, '\\')) && at[1]; at += 2) {
+    if (at[1] == '\'')
+      *at = '\'';
+  }
+  for (gchar *line = text; (line = strchr (line, '\n'));) {
+    line++;
+    if ((g_str_has_prefix (line, "---") || g_str_has_prefix (line, "...")) &&
+        strchr ("\r\n", line[3]))
+      *line = '#';
+  }
+}
+
 static gchar *
 read_text (FILE *file, guint64 size, CufError *error)
 {
@@ -32,8 +49,10 @@ read_text (FILE *file, guint64 size, CufError *error)
     return NULL;
   }
   gchar *directive = strstr (start, OPENCV_DIRECTIVE);
-  if (directive && (directive == start || strchr ("\r\n", directive[-1])))
+  if (directive && (directive == start || strchr ("\r\n", directive[-1]))) {
     *directive = '#';
+    mend_opencv_text (directive);
+  }
   return g_strdup (start);
 }
 
@@ -127,6 +146,8 @@ add_number (const yaml_node_t *node, GstCufNumbers *numbers, CufError *error)
 
   if (!text)
     return cuf_invalid (error, "line %zu holds no number", node->start_mark.line + 1);
+  if (g_str_has_suffix ((const gchar *) node->tag, ":binary"))
+    return cuf_invalid (error, "it is in base64; have OpenCV write it without FILE_STORAGE_BASE64");
   if (numbers->count == GST_CUF_MAX_NUMBERS)
     return cuf_invalid (error, "it has more than %d numbers", GST_CUF_MAX_NUMBERS);
   return gst_cuf_number_parse (text, strlen (text), &numbers->values[numbers->count++], error);

@@ -65,6 +65,8 @@ def test_opencv_files_give_the_clean_result(gst):
             image_points=np.ones((20, 54, 2), np.float32),
         ),
         opencv_file(K=CAMERA, D=row, fisheye_model=0),
+        opencv_file(note="the lab's C:\\'s", K=CAMERA, D=row, width=9, height=6),
+        CLEAN + "...\n---\nrms: 0.3\nwidth: 9\n",
         f"mtx: {CAMERA.tolist()}\ndist: {row.tolist()}\nimage_size: [600, 400]\n",
         "dist_coeff:\n"
         + "".join(f"- {value!r}\n" for value in row[0].tolist())
@@ -111,14 +113,20 @@ def test_a_calibration_is_rescaled(gst):
     maps = cv2.initUndistortRectifyMap(
         camera, COEFFICIENTS[:5], None, camera, (300, 200), cv2.CV_32FC1
     )
-    assert_within(undistort_by(gst, picture, [CLEAN])[0], bilinear(picture, *maps), 1)
+    lens = opencv_file(K=CAMERA, D=COEFFICIENTS[:5])
+    texts = [CLEAN, lens + "cameraResolution: [600, 400]\n", lens + "width: 600\nheight: 400\n"]
+    for got in undistort_by(gst, picture, texts):
+        assert_within(got, bilinear(picture, *maps), 1)
 
 
 BAD_CALIBRATIONS = {
     "truncated or not YAML": CLEAN[:-20],
     "no distortion_coefficients": CLEAN[: CLEAN.index("distortion")],
     "no projection_matrix": ros_file()[: ros_file().index("projection")],
+    "no rectification_matrix": ros_file()[: ros_file().index("rectification")],
     "no camera_matrix": "",
+    "in base64": "K: {rows: 3, cols: 3, data: !!binary MWQg}\n",
+    "camera_matrix and camera_matrix differ": CLEAN + "...\n---\ncamera_matrix: [1]\n",
     "9 numbers for 4 rows": CLEAN.replace("rows: 3", "rows: 4"),
     "ambiguous: camera_matrix and K differ": CLEAN + "K: [1, 0, 0, 0, 1, 0, 0, 0, 1]\n",
     "a second document": ros_file() + "---\n" + ros_file(),
