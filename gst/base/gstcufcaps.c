@@ -181,6 +181,15 @@ allows_gray8 (const GstStructure *structure)
   return gst_structure_can_intersect (structure, gray8);
 }
 
+static gboolean
+has_only_gray8 (GstCaps *caps)
+{
+  g_autoptr (GstCaps) gray8 =
+      gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, "GRAY8", NULL);
+
+  return gst_caps_is_subset (caps, gray8);
+}
+
 /* Sorts what a structure can become by how much work that is: `kept` changes nothing that it need
  * not, `resized` keeps the format, and `converted` is the rest. */
 typedef struct {
@@ -199,7 +208,7 @@ transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStr
 {
   if (shape->transposes)
     transpose (structure);
-  if (!shape->width && !shape->height)
+  if (!shape->width && !shape->height && !shape->crops)
     merge (&candidates->kept, structure);
 
   if (shape->size_rule != GST_CUF_SIZE_KEEP &&
@@ -229,11 +238,16 @@ gst_cuf_caps_transform (const GstCufShape *shape, GstPadDirection direction, con
       gst_caps_intersect_full ((GstCaps *) caps, supported, GST_CAPS_INTERSECT_FIRST);
   Candidates candidates = { gst_caps_new_empty (), gst_caps_new_empty (), gst_caps_new_empty () };
 
+  GstCufShape offered = *shape;
+
+  /* A converter upstream would pass on any format that it is offered. */
+  if (shape->draws_color && direction == GST_PAD_SRC && !has_only_gray8 (usable))
+    offered.format_rule = GST_CUF_FORMAT_KEEP;
   for (guint i = 0; i < gst_caps_get_size (usable); i++) {
     g_autoptr (GstStructure) structure = gst_structure_copy (gst_caps_get_structure (usable, i));
 
     if (!has_separate_fields (structure))
-      transform_structure (shape, direction, structure, &candidates);
+      transform_structure (&offered, direction, structure, &candidates);
   }
 
   g_autoptr (GstCaps) plain =

@@ -38,6 +38,8 @@ typedef struct {
   GstCufSizeRule size_rule;
   GstCufFormatRule format_rule;
   gboolean transposes;
+  gboolean crops;                     /* so an input of the output's size saves no work */
+  gboolean draws_color;               /* so GRAY8 from another format is a last resort */
   gint width, height;                 /* demanded, or 0 */
   gint natural_width, natural_height; /* where nothing is demanded, before transposing */
 } GstCufShape;

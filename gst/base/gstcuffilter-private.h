@@ -17,6 +17,7 @@ typedef struct {
   GstCaps *in_caps;
   GstCufShape shape;       /* for those caps and the active settings */
   GstCufGeometry geometry; /* of the last frame */
+  CufPoint click_origin;   /* in that frame's input */
   GBytes *field;           /* what its map points into */
   gpointer active;         /* the settings of the current frame */
 
@@ -52,6 +53,8 @@ gboolean gst_cuf_filter_take_settings (GstCufFilter *self, const CufPicture *inp
 
 void gst_cuf_filter_install_negotiation (GstBaseTransformClass *klass);
 void gst_cuf_filter_answer_caps (GstCufFilter *self, GstPadDirection direction, GstQuery *query);
+/* Takes new settings for the same input, before the parent class renegotiates between frames. */
+gboolean gst_cuf_filter_refresh_settings (GstCufFilter *self);
 gboolean gst_cuf_filter_take_caps (GstCufFilter *self, GstCaps *caps);
 /* The output's caps for the current input. NULL if downstream takes none. */
 GstCaps *gst_cuf_filter_choose_caps (GstCufFilter *self, const GstCufShape *shape);

@@ -87,6 +87,11 @@ publish_geometry (GstCufFilter *self)
   g_bytes_unref (priv->field);
   priv->field = priv->plan.field ? g_bytes_ref (priv->plan.field) : NULL;
   priv->geometry = (GstCufGeometry){ priv->plan.map, priv->frame.crop, priv->plan.shown };
+  /* Caps of the cropped size, as videocrop's, put the origin of clicks at the crop's. */
+  const gboolean caps_are_cropped = priv->frame.crop.width == priv->in.info.width &&
+      priv->frame.crop.height == priv->in.info.height;
+  priv->click_origin =
+      caps_are_cropped ? (CufPoint){ priv->frame.crop.x, priv->frame.crop.y } : (CufPoint){ 0, 0 };
   priv->started = TRUE;
 }
 
@@ -196,7 +201,8 @@ src_event (GstBaseTransform *base, GstEvent *event)
 
     if (priv->started && gst_cuf_geometry_to_input (&priv->geometry, point, &point)) {
       event = gst_event_make_writable (event);
-      gst_navigation_event_set_coordinates (event, point.x, point.y);
+      gst_navigation_event_set_coordinates (
+          event, point.x - priv->click_origin.x, point.y - priv->click_origin.y);
     }
   }
   return PARENT->src_event (base, event);
@@ -205,6 +211,9 @@ src_event (GstBaseTransform *base, GstEvent *event)
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
+      !gst_cuf_filter_refresh_settings (GST_CUF_FILTER (base)))
+    return FALSE;
   if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return gst_cuf_backend_answer_query (&gst_cuf_filter_private (base)->backend, query) ||
         PARENT->query (base, direction, query);

@@ -64,5 +64,7 @@ GstCufField *gst_cuf_filter_class_add (GstCufFilterClass *klass, gsize offset, G
 /* Their get_property, for an element that has other properties too. */
 void gst_cuf_filter_get_field (GObject *object, guint id, GValue *value, GParamSpec *pspec);
 
-/* Sets an integer in the settings that is no property. */
+/* Adds a setting that is no property, and sets such an integer. */
+GstCufField *gst_cuf_filter_class_add_hidden (
+    GstCufFilterClass *klass, gsize offset, GParamSpec *pspec);
 void gst_cuf_filter_set_int (GstCufFilter *filter, gsize offset, gint value);

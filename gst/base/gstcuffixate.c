@@ -32,18 +32,45 @@ in_memory (GstCaps *caps, gboolean cuda)
   return caps;
 }
 
-static gboolean
-prefers_cuda_memory (GstCaps *downstream, GstCaps *allowed)
+/* The first of downstream's entries that is allowed, or else empty caps. */
+static GstCaps *
+first_choice (GstCaps *downstream, GstCaps *allowed)
 {
   for (guint i = 0; i < gst_caps_get_size (downstream); i++) {
     g_autoptr (GstCaps) entry = gst_caps_copy_nth (downstream, i);
-    const GstCapsFeatures *features = gst_caps_get_features (entry, 0);
 
     if (gst_caps_can_intersect (entry, allowed))
-      return !gst_caps_features_is_any (features) &&
-          gst_caps_features_contains (features, GST_CUF_CUDA_FEATURE);
+      return g_steal_pointer (&entry);
   }
-  return FALSE;
+  return gst_caps_new_empty ();
+}
+
+static gboolean
+prefers_cuda_memory (GstCaps *downstream, GstCaps *allowed)
+{
+  g_autoptr (GstCaps) first = first_choice (downstream, allowed);
+  const GstCapsFeatures *features =
+      gst_caps_is_empty (first) ? NULL : gst_caps_get_features (first, 0);
+
+  return features && !gst_caps_features_is_any (features) &&
+      gst_caps_features_contains (features, GST_CUF_CUDA_FEATURE);
+}
+
+/* What the caps, which it takes, say of the size alone. */
+static GstCaps *
+size_of (GstCaps *caps, gboolean cuda)
+{
+  static const gchar *const fields[] = { "width", "height", PAR };
+  GstCaps *size = gst_caps_new_empty_simple ("video/x-raw");
+
+  for (guint i = 0; i < G_N_ELEMENTS (fields) && !gst_caps_is_empty (caps); i++) {
+    const GValue *value = gst_structure_get_value (gst_caps_get_structure (caps, 0), fields[i]);
+
+    if (value)
+      gst_caps_set_value (size, fields[i], value);
+  }
+  gst_caps_unref (caps);
+  return in_memory (size, cuda);
 }
 
 /* What a conversion loses, worst first: the colour, the family, bits, alpha. */
@@ -253,6 +280,8 @@ gst_cuf_fixate (
   const CufFormat *format = choose_format (in->picture.format, caps, cuda);
 
   caps = prefer (caps, caps_of_format (format, cuda));
+  if (shape->size_rule == GST_CUF_SIZE_SCALE)
+    caps = prefer (caps, size_of (first_choice (downstream, caps), cuda));
   if (shape->size_rule != GST_CUF_SIZE_SCALE || (!shape->width && !shape->height)) {
     GstCaps *natural = gst_caps_new_simple ("video/x-raw", "width", G_TYPE_INT,
         shape->natural_width, "height", G_TYPE_INT, shape->natural_height, NULL);

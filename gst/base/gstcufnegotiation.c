@@ -28,12 +28,11 @@ transform_input (
 }
 
 static GstCaps *
-transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+transform_upstream (GstCufFilter *self, const GstCaps *caps)
 {
-  GstCufFilter *self = GST_CUF_FILTER (base);
   GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
   GstCufPort port = { 0 };
-  const gboolean is_input = direction == GST_PAD_SINK && gst_cuf_port_set_caps (&port, caps);
+  const gboolean is_input = gst_cuf_port_set_caps (&port, caps);
   const GstCufVideo video = { port.picture,
     is_input ? (gdouble) port.info.par_n / port.info.par_d : 1 };
   GstCufComplaint ignored;
@@ -48,9 +47,55 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
         is_input ? &video : NULL, &shape, &ignored);
   g_mutex_unlock (&priv->lock);
 
-  g_autoptr (GstCaps) result = is_input ? transform_input (self, &shape, caps, &port)
-                                        : gst_cuf_caps_transform (&shape, direction, caps,
-                                              gst_cuf_backend_may_use_cuda (&priv->backend));
+  return is_input ? transform_input (self, &shape, caps, &port)
+                  : gst_cuf_caps_transform (
+                        &shape, GST_PAD_SINK, caps, gst_cuf_backend_may_use_cuda (&priv->backend));
+}
+
+static gboolean
+has_gray8_output (GstBaseTransform *base)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (base->srcpad);
+
+  return caps &&
+      g_strcmp0 (gst_structure_get_string (gst_caps_get_structure (caps, 0), "format"), "GRAY8") ==
+      0;
+}
+
+/* New settings apply from the next buffer, which has to be able to come whether downstream turns
+ * out to take them or not. So upstream may send what suits them, or else the active ones. */
+static GstCaps *
+transform_downstream (GstCufFilter *self, const GstCaps *caps)
+{
+  GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
+  const gboolean cuda = gst_cuf_backend_may_use_cuda (&priv->backend);
+  GstCaps *result = gst_caps_new_empty ();
+  GstCufComplaint ignored;
+  GstCufShape shapes[2];
+  guint n_shapes = 0;
+
+  g_mutex_lock (&priv->lock);
+  if (!priv->started || priv->changed)
+    gst_cuf_filter_find_shape (self, priv->pending, NULL, &shapes[n_shapes++], &ignored);
+  if (priv->started)
+    gst_cuf_filter_find_shape (self, priv->active, NULL, &shapes[n_shapes++], &ignored);
+  g_mutex_unlock (&priv->lock);
+
+  for (GstCufShape *shape = shapes; shape < shapes + n_shapes; shape++) {
+    /* An input that is already being made grey must stay welcome. */
+    shape->draws_color &= !has_gray8_output (GST_BASE_TRANSFORM (self));
+    result = gst_caps_merge (result, gst_cuf_caps_transform (shape, GST_PAD_SRC, caps, cuda));
+  }
+  return result;
+}
+
+static GstCaps *
+transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  GstCufFilter *self = GST_CUF_FILTER (base);
+  g_autoptr (GstCaps) result = direction == GST_PAD_SINK ? transform_upstream (self, caps)
+                                                         : transform_downstream (self, caps);
+
   return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&result);
 }
@@ -109,12 +154,20 @@ set_in_caps (GstCufFilterPrivate *priv, GstCaps *caps)
 }
 
 gboolean
+gst_cuf_filter_refresh_settings (GstCufFilter *self)
+{
+  const CufPicture input = gst_cuf_filter_private (self)->video.picture;
+
+  return !input.format || gst_cuf_filter_take_settings (self, &input);
+}
+
+gboolean
 gst_cuf_filter_take_caps (GstCufFilter *self, GstCaps *caps)
 {
   GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
 
   if (priv->in_caps && gst_caps_is_equal (caps, priv->in_caps))
-    return TRUE;
+    return gst_cuf_filter_refresh_settings (self);
 
   set_in_caps (priv, caps);
   priv->video.picture.format = NULL;

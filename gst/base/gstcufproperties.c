@@ -47,13 +47,20 @@ gst_cuf_filter_get_field (GObject *object, guint id, GValue *value, GParamSpec *
 }
 
 GstCufField *
-gst_cuf_filter_class_add (GstCufFilterClass *klass, gsize offset, GParamSpec *pspec)
+gst_cuf_filter_class_add_hidden (GstCufFilterClass *klass, gsize offset, GParamSpec *pspec)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
   g_assert (klass->schema.n_fields < GST_CUF_MAX_FIELDS);
   GstCufField *field = &klass->schema.fields[klass->schema.n_fields++];
   *field = (GstCufField){ .pspec = pspec, .offset = offset };
+  return field;
+}
+
+GstCufField *
+gst_cuf_filter_class_add (GstCufFilterClass *klass, gsize offset, GParamSpec *pspec)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstCufField *field = gst_cuf_filter_class_add_hidden (klass, offset, pspec);
+
   object_class->set_property = set_property;
   object_class->get_property = gst_cuf_filter_get_field;
   g_object_class_install_property (object_class, klass->schema.n_fields, pspec);
@@ -120,27 +127,51 @@ restore (GstCufFilter *self, gpointer settings, const gchar *names, gconstpointe
   return restored;
 }
 
-/* Complains of the properties that change the shape into one that downstream refuses. */
 static gboolean
-check_downstream (GstCufFilter *self, gconstpointer settings, const GstCufShape *shape,
-    GString *names, GstCufComplaint *complaint)
+downstream_takes (GstCufFilter *self, const GstCufShape *shape)
+{
+  if (memcmp (shape, &gst_cuf_filter_private (self)->shape, sizeof *shape) == 0)
+    return TRUE;
+
+  g_autoptr (GstCaps) caps = gst_cuf_filter_choose_caps (self, shape);
+  return caps != NULL;
+}
+
+/* Makes the changes one at a time, and names those that downstream refuses. */
+static void
+name_refused (GstCufFilter *self, gconstpointer settings, GString *names)
 {
   const GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
   const GstCufSchema *schema = gst_cuf_filter_schema (self);
-
-  if (memcmp (shape, &priv->shape, sizeof *shape) == 0)
-    return TRUE;
-  g_autoptr (GstCaps) caps = gst_cuf_filter_choose_caps (self, shape);
-  if (caps)
-    return TRUE;
+  gpointer trial = gst_cuf_settings_copy (schema, priv->active);
+  GstCufComplaint ignored;
+  GstCufShape shape;
 
   g_string_truncate (names, 0);
   for (const GstCufField *field = schema->fields; field < schema->fields + schema->n_fields;
        field++) {
     const gboolean is_alias = field > schema->fields && field[-1].offset == field->offset;
-    if (!is_alias && !gst_cuf_field_equal (field, settings, priv->active))
+
+    if (is_alias || gst_cuf_field_equal (field, settings, trial))
+      continue;
+    gst_cuf_field_assign (field, trial, settings);
+    if (!gst_cuf_filter_find_shape (self, trial, &priv->video, &shape, &ignored) ||
+        !downstream_takes (self, &shape)) {
+      gst_cuf_field_assign (field, trial, priv->active);
       g_string_append_printf (names, "%s%s", names->len ? " " : "", field->pspec->name);
+    }
   }
+  gst_cuf_settings_free (schema, trial);
+}
+
+/* Complains of the properties that change the shape into one that downstream refuses. */
+static gboolean
+check_downstream (GstCufFilter *self, gconstpointer settings, const GstCufShape *shape,
+    GString *names, GstCufComplaint *complaint)
+{
+  if (downstream_takes (self, shape))
+    return TRUE;
+  name_refused (self, settings, names);
   return names->len == 0 ||
       gst_cuf_complain (
           complaint, names->str, "bad %s: downstream does not take the new size", names->str);
@@ -155,7 +186,11 @@ fall_back (
   const GstCufSchema *schema = gst_cuf_filter_schema (self);
 
   if (restore (self, settings, complaint->properties, *last_good)) {
-    warn (self, &complaint->error);
+    if (gst_cuf_filter_private (self)->suspended)
+      GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+          ("%s; it waits for an input that it fits", complaint->error.message), (NULL));
+    else
+      warn (self, &complaint->error);
     return TRUE;
   }
 

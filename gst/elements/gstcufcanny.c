@@ -39,6 +39,17 @@ accept_bit_depth (gint depth, CufError *error)
 }
 
 static gboolean
+shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
+    GstCufComplaint *complaint)
+{
+  const CufCannyParams *params = settings;
+
+  shape->draws_color =
+      params->output != CUF_CANNY_EDGES || (params->edge_color & 0xffffff) != 0xffffff;
+  return TRUE;
+}
+
+static gboolean
 plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const GstCufVideo *out,
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
@@ -61,6 +72,7 @@ gst_cuf_canny_class_init (GstCufCannyClass *klass)
   filter_class->schema.size = sizeof (CufCannyParams);
   filter_class->format_rule = GST_CUF_FORMAT_KEEP_OR_GRAY8;
   filter_class->changes_colors = TRUE;
+  filter_class->shape = shape;
   filter_class->plan = plan;
 
   gst_cuf_filter_class_add (filter_class, FIELD (low_threshold),

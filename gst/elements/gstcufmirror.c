@@ -185,6 +185,9 @@ gst_cuf_mirror_class_init (GstCufMirrorClass *klass)
       g_param_spec_enum ("method", "Method",
           "The same as video-direction, with videoflip's older names", method_get_type (),
           GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM));
+  gst_cuf_filter_class_add_hidden (filter_class, G_STRUCT_OFFSET (Settings, tagged),
+      g_param_spec_enum (GST_TAG_IMAGE_ORIENTATION, NULL, NULL, GST_TYPE_VIDEO_ORIENTATION_METHOD,
+          GST_VIDEO_ORIENTATION_IDENTITY, G_PARAM_STATIC_STRINGS));
 }
 
 static void

@@ -65,6 +65,8 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
 
   shape->width = settings->width;
   shape->height = settings->height;
+  shape->crops =
+      settings->crop_left || settings->crop_right || settings->crop_top || settings->crop_bottom;
   if (!in)
     return TRUE;
 

@@ -134,6 +134,7 @@ GST_START_TEST (clicks_reach_what_was_clicked)
     { "cudaresize crop-left=50 crop-top=10", 1, 2, 51, 12 },
     { "cudawarpaffine angle=180", 10, 20, 190, 80 },
     { "cudacanny", 10, 20, 10, 20 },
+    { "videocrop left=50 top=10 ! cudamirror", 10, 20, 190, 30 },
   };
 
   FOR_EACH (c, cases)

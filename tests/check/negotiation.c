@@ -47,6 +47,7 @@ GST_START_TEST (sizes_from_caps_are_videoscales)
     "height=100," PAR "[1/1,2/1]",
     "width=[100,200]," PAR "[1/1,11/10]",
     "width={100,1000},height={90,900}",
+    "width=160,height=120; video/x-raw",
   };
 
   FOR_EACH (input, inputs)
@@ -123,6 +124,9 @@ GST_START_TEST (formats_and_colors)
         RAW "colorimetry=2:3:7:1,chroma-site=mpeg2" },
     { "cudacanny", HD, RAW "format={GRAY8,NV12}", RAW "format=NV12" },
     { "cudacanny", HD, RAW "format=GRAY8", RAW "format=GRAY8" },
+    { "cudaresize ! cudacanny", HD, RAW "format={RGB,GRAY8}", RAW "format=GRAY8" },
+    { "cudaresize ! cudacanny output=overlay", HD, RAW "format={RGB,GRAY8}", RAW "format=RGB" },
+    { "cudacanny output=overlay", HD, RAW "format=GRAY8", RAW "format=GRAY8" },
     { "cudamirror", HD ",interlace-mode=interleaved", NULL, RAW "interlace-mode=interleaved" },
   };
 
@@ -223,6 +227,7 @@ GST_START_TEST (sources_are_asked_for_what_needs_no_work)
         RAW "format=BGR,width=100,height=60" },
     { "cudamirror video-direction=90l", NULL, RAW "format=Y42B,width=100,height=60",
         RAW "format=Y42B,width=60,height=100" },
+    { "cudaresize crop-left=200", NULL, RAW "width=100,height=60", RAW "width=320,height=240" },
     { "cudawarpaffine", NULL, RAW "format=NV21,width=100,height=60",
         RAW "format=NV21,width=100,height=60" },
   };

@@ -90,6 +90,7 @@ check_spellings (void)
     "[5.0e-01,\t0, 3;\n 0, 1, -2]",
     "array([[ 0.5,  0. ,  3. ],\n [ 0. ,  1. , -2. ]], dtype=float32)",
     "np.array([[0.5, 0, 3], [0, 1, -2]], dtype=np.float64)",
+    "np.array([[0.5, 0, 3], [0, 1, -2]], np.float32)",
     "[np.float64(0.5), np.float64(0.0), np.int64(3), 0, 1, np.float32(-2.0)]",
   };
   g_autoptr (GstHarness) harness = harness_new ("cudawarpaffine", CAPS, NULL);
@@ -197,6 +198,56 @@ GST_START_TEST (a_size_that_downstream_refuses_is_a_warning)
   gst_harness_set_src_caps_str (harness, CAPS ",interlace-mode=progressive");
   assert_gives (harness, "cudamirror");
   assert_one_message (harness, GST_MESSAGE_WARNING, "video-direction:", "downstream");
+}
+GST_END_TEST
+
+GST_START_TEST (a_refused_size_takes_no_other_value_with_it)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudawarpaffine", CAPS, CAPS);
+
+  assert_gives (harness, "cudawarpaffine");
+  set (harness, "width", "7");
+  set (harness, "angle", "45");
+  assert_gives (harness, "cudawarpaffine angle=45");
+  assert_one_message (harness, GST_MESSAGE_WARNING, "bad width:", "downstream");
+}
+GST_END_TEST
+
+GST_START_TEST (a_tag_that_downstream_refuses_is_a_warning)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror video-direction=auto", CAPS, CAPS);
+
+  assert_gives (harness, "cudamirror method=none");
+  gst_harness_push_event (
+      harness, gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, "rotate-90", NULL)));
+  assert_gives (harness, "cudamirror method=none");
+  assert_one_message (harness, GST_MESSAGE_WARNING, "image-orientation:", "downstream");
+}
+GST_END_TEST
+
+GST_START_TEST (a_size_may_change_together_with_downstream)
+{
+  static const gchar *const cases[][5] = {
+    { "cudaresize width=32", RAW "width=32", "width", "16", RAW "width=16" },
+    { "cudamirror", RAW "width=64", "video-direction", "90r", RAW "height=64" },
+  };
+  const gchar *caps = RAW "format=NV12,width=64,height=48";
+
+  FOR_EACH (c, cases)
+  {
+    g_autofree gchar *description = g_strdup_printf (
+        "videoconvert ! %s name=ours ! capsfilter name=after caps=%s", (*c)[0], (*c)[1]);
+    g_autoptr (GstHarness) harness = harness_new (description, caps, NULL);
+    g_autoptr (GstElement) ours = gst_bin_get_by_name (GST_BIN (harness->element), "ours");
+    g_autoptr (GstElement) after = gst_bin_get_by_name (GST_BIN (harness->element), "after");
+
+    gst_buffer_unref (process (harness, noise_frame (caps, 1)));
+    gst_util_set_object_arg (G_OBJECT (ours), (*c)[2], (*c)[3]);
+    gst_util_set_object_arg (G_OBJECT (after), "caps", (*c)[4]);
+    gst_buffer_unref (process (harness, noise_frame (caps, 1)));
+    assert_output_caps (harness, (*c)[4]);
+    assert_no_message (harness);
+  }
 }
 GST_END_TEST
 
@@ -311,6 +362,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_bad_value_before_the_first_frame_is_an_error);
   tcase_add_test (tests, a_bad_value_later_is_a_warning);
   tcase_add_test (tests, a_size_that_downstream_refuses_is_a_warning);
+  tcase_add_test (tests, a_refused_size_takes_no_other_value_with_it);
+  tcase_add_test (tests, a_tag_that_downstream_refuses_is_a_warning);
+  tcase_add_test (tests, a_size_may_change_together_with_downstream);
   tcase_add_test (tests, an_input_too_small_for_the_crop_is_a_warning);
   tcase_add_test (tests, values_from_a_probe_apply_to_its_buffer);
   tcase_add_test (tests, a_controller_drives_numbers);
