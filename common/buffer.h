@@ -5,9 +5,9 @@
 
 #include "common/fence.h"
 
-/* How many frames a caller may have queued before changing a table could make it wait. */
+/* How many changes of a table may be queued before another has to wait. */
 enum {
-  CUF_FRAMES_IN_FLIGHT = 8
+  CUF_QUEUED_TABLES = 8
 };
 
 /* Starts zeroed. Lies where the stream's work runs: on the device or on the host. */
@@ -26,7 +26,7 @@ typedef struct {
   struct {
     CufBuffer pinned;
     CufFence sent;
-  } drafts[CUF_FRAMES_IN_FLIGHT + 1];
+  } drafts[CUF_QUEUED_TABLES + 1];
   int next_draft;
 } CufTable;
 

@@ -6,6 +6,12 @@
 #include "gst/memory/gstcufdevice.h"
 #include "kernels/op.h"
 
+/* The most frames that an element has queued on the GPU. Each half of them costs a fence, which
+ * takes the host as long as a launch. */
+enum {
+  GST_CUF_FRAMES_IN_FLIGHT = 32
+};
+
 typedef enum {
   GST_CUF_BACKEND_AUTO,
   GST_CUF_BACKEND_CUDA,

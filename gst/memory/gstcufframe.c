@@ -223,8 +223,7 @@ gst_cuf_frames_run (GstCufBackend *backend, const GstCufFrame *first, const GstC
     GstMapFlags second_access, CufError *error)
 {
   const CufStream *stream = &backend->kernels.stream;
-  /* A fence costs half as much as a launch, so only every few frames get one. */
-  const guint batch = CUF_FRAMES_IN_FLIGHT / G_N_ELEMENTS (backend->in_flight),
+  const guint batch = GST_CUF_FRAMES_IN_FLIGHT / G_N_ELEMENTS (backend->in_flight),
               frame = backend->frames++;
   CufFence *in_flight = &backend->in_flight[frame / batch % G_N_ELEMENTS (backend->in_flight)];
   const gchar *name = GST_OBJECT_NAME (backend->element);

@@ -13,6 +13,7 @@
 #define CUDA "video/x-raw(memory:CUDAMemory)"
 
 enum {
+  CUDA_MEMORY_RUNS = 5,
   LIVE_PIPELINES = 32,
   LIVE_FRAMES = 240,
   LIVE_WARM_UP = 30
@@ -151,6 +152,28 @@ time_bus (const Work *work, gboolean overlapped)
   return timing;
 }
 
+static gint
+compare_timings (gconstpointer a, gconstpointer b)
+{
+  return compare_doubles (&((const Timing *) a)->time, &((const Timing *) b)->time);
+}
+
+/* The host bounds both, and its speed drifts. So they take turns, and each gives its median run. */
+static void
+time_cuda_memory (const Work *work, const gchar *ours, const gchar *theirs)
+{
+  const gchar *const filters[] = { ours, theirs },
+                     *const paths[] = { "CUDAMemory: ours", "CUDAMemory: cudaconvertscale" };
+  Timing timings[2][CUDA_MEMORY_RUNS];
+
+  for (gint i = 0; i < 2 * CUDA_MEMORY_RUNS; i++)
+    timings[i % 2][i / 2] = time_pipeline (work, CUDA, filters[i % 2], "", FALSE, 10000);
+  for (gint i = 0; i < 2; i++) {
+    qsort (timings[i], CUDA_MEMORY_RUNS, sizeof (Timing), compare_timings);
+    print_timing (work->name, paths[i], timings[i][CUDA_MEMORY_RUNS / 2]);
+  }
+}
+
 static void
 time_work (const Work *work)
 {
@@ -176,10 +199,7 @@ time_work (const Work *work)
   print_timing (work->name, mirrors ? "malloc'd: videoflip" : "malloc'd: videoscale",
       time_pipeline (
           work, PLAIN, mirrors ? "videoflip video-direction=horiz" : "videoscale", "", TRUE, few));
-  print_timing (
-      work->name, "CUDAMemory: ours", time_pipeline (work, CUDA, aliased, "", FALSE, 10000));
-  print_timing (work->name, "CUDAMemory: cudaconvertscale",
-      time_pipeline (work, CUDA, theirs, "", FALSE, 10000));
+  time_cuda_memory (work, aliased, theirs);
 }
 
 static gdouble

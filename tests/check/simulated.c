@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What only the simulated driver can tell: how many transfers, waits and allocations a frame
  * costs, and what happens when any one call fails. */
-#include "common/buffer.h"
+#include "gst/memory/gstcufbackend.h"
+#undef GST_CAT_DEFAULT
 #include "tests/check/support.h"
 #include "tests/sim/sim.h"
 #include "tests/support/device.h"
@@ -124,7 +125,7 @@ GST_START_TEST (the_host_waits_only_to_bound_the_work_in_flight)
   if (!can_run (!g_getenv ("CUDA_SIM_MODE") || g_str_equal (g_getenv ("CUDA_SIM_MODE"), "lazy"),
           "the lazy schedule"))
     return;
-  for (gint i = 0; i < CUF_FRAMES_IN_FLIGHT; i++)
+  for (gint i = 0; i < GST_CUF_FRAMES_IN_FLIGHT; i++)
     gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
   fail_unless_equals_int (counts ().host_waits, before);
   gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
