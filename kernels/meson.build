@@ -3,8 +3,8 @@ kernel_sources = files(
   'canny/canny.c', 'canny/cpu.c',
   'compare/compare.c', 'compare/cpu.c',
   'mirror/cpu.c', 'mirror/mirror.c',
-  'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/tables.c',
-  'resize/weights.c',
+  'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
+  'resize/tables.c', 'resize/weights.c',
   'warp/cpu.c', 'warp/warp.c',
 )
 fatbin_sources = []

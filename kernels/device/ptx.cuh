@@ -36,8 +36,7 @@ start_copy (uint8_t *shared, const uint8_t *global)
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                :
-               : "r"(uint32_t (__cvta_generic_to_shared (shared))), "l"(global)
-               : "memory");
+               : "r"(uint32_t (__cvta_generic_to_shared (shared))), "l"(global));
 #else
   *(uint4 *) shared = __ldg ((const uint4 *) global);
 #endif

@@ -51,7 +51,7 @@ filter_tile_columns (const CufResizeJob &job, const CufResizePart &part, const C
       /* Where a source has several grids, each is one channel. */
       uint8_t *middles = group_middles (source) + 2 * i * source.shared_line;
 
-      with_family_layout<Family> (grid, [&] (auto layout) {
+      with_family_layout<Family> (grid.channels, [&] (auto layout) {
         filter_columns<decltype (layout), TALL> (
             job, source, grid, make_int2 (tile.x, tile.y), middles, turn);
       });
@@ -182,5 +182,6 @@ resize_bands (const CufResizeJob &job)
 template <typename Family, bool TALL>
 constexpr int BANDS_BLOCKS = CUF_BANDS_BLOCKS (TALL, Family::channels);
 
-FAMILY_KERNELS (cuf_resize_short, resize_bands, false, CUF_BANDS_THREADS, BANDS_BLOCKS)
-FAMILY_KERNELS (cuf_resize_tall, resize_bands, true, CUF_BANDS_THREADS, BANDS_BLOCKS)
+FAMILY_KERNELS (
+    cuf_resize_short, CufResizeJob, resize_bands, false, CUF_BANDS_THREADS, BANDS_BLOCKS)
+FAMILY_KERNELS (cuf_resize_tall, CufResizeJob, resize_bands, true, CUF_BANDS_THREADS, BANDS_BLOCKS)

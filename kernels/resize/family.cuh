@@ -11,13 +11,13 @@
 template <typename Family>
 constexpr bool HAS_ONE_GRID = Family::channels > 2;
 
-/* Calls `body` with the Layout of a grid. */
+/* Calls `body` with the Layout of a grid of so many channels. */
 template <typename Family, typename Body>
 CUF_INLINE void
-with_family_layout (const CufGrid &grid, Body body)
+with_family_layout (int channels, Body body)
 {
   if constexpr (!HAS_ONE_GRID<Family>) {
-    if (grid.channels == 1)
+    if (channels == 1)
       return body (Layout < Family::sample_bytes, 1, Family::dense ? 1 : 2 > ());
   }
   body (Family ());
@@ -26,12 +26,18 @@ with_family_layout (const CufGrid &grid, Body body)
 /* The column and row of this block's tile. A division would delay every load, and this is exact
  * while blocks times columns is at most 2^32. */
 CUF_INLINE int2
+place_tile (unsigned first_block, unsigned columns, unsigned per_column)
+{
+  const unsigned block = blockIdx.x - first_block;
+  const unsigned row = __umulhi (block + 1, per_column);
+
+  return make_int2 (block - row * columns, row);
+}
+
+CUF_INLINE int2
 place_tile (const CufResizePart &part)
 {
-  const unsigned block = blockIdx.x - part.tiling.first_block;
-  const unsigned row = __umulhi (block + 1, part.per_column);
-
-  return make_int2 (block - row * part.tiling.columns, row);
+  return place_tile (part.tiling.first_block, part.tiling.columns, part.per_column);
 }
 
 using PlanesFamily = Layout<1, 2>;
@@ -42,8 +48,8 @@ using RgbaFamily = Layout<1, 4>;
 
 /* Defines a kernel for each family, which calls function<Family, variant>(). A multiprocessor must
  * have the registers for blocks<Family, variant> of it. */
-#define FAMILY_KERNEL(name, Family, function, variant, threads, blocks) \
-  CUF_KERNEL (name, CufResizeJob, threads, blocks<Family, variant>) \
+#define FAMILY_KERNEL(name, Family, Job, function, variant, threads, blocks) \
+  CUF_KERNEL (name, Job, threads, blocks<Family, variant>) \
   { \
     function<Family, variant> (job); \
   }

@@ -29,10 +29,6 @@ enum {
   CUF_BANDS_THREADS = 128,
   CUF_BANDS_SHORT_STEPS = 4, /* the most that a short kernel takes down the input */
 
-  /* The kernels for at most two taps each way. A thread makes a column of a tile. */
-  CUF_SPARSE_THREADS = 128,
-  CUF_SPARSE_ROWS = 4,
-
   /* The kernel for everything else. */
   CUF_GENERAL_THREADS = 256,
   CUF_GENERAL_STRETCH = 1024, /* input pixels staged at a time */
@@ -104,9 +100,15 @@ typedef struct {
 } CufResizeJob;
 
 CUF_INLINE int
+cuf_resize_span_start (int64_t origin, int64_t stride, int inputs, uint32_t output)
+{
+  return cuf_clamp ((int) ((origin + output * stride) >> 32), 0, inputs - 1);
+}
+
+CUF_INLINE int
 cuf_resize_first_input (const CufResizeAxis *axis, uint32_t output)
 {
-  return cuf_clamp ((int) ((axis->origin + output * axis->stride) >> 32), 0, axis->inputs - 1);
+  return cuf_resize_span_start (axis->origin, axis->stride, axis->inputs, output);
 }
 
 /* The first input of the band of rows from `output`. Bands are equally tall, and all inside. */

@@ -5,6 +5,7 @@
 
 #include "kernels/resize/bands.h"
 #include "kernels/resize/parts.h"
+#include "kernels/resize/sparse.h"
 
 /* All but the last kind have a kernel for each family of inputs. */
 typedef enum {
@@ -35,6 +36,7 @@ typedef struct {
   CufOp op;
   CufRect crop;
   CufResizeJob job;
+  CufSparseJob sparse;
   Kernel kernel;
   CufLaunch launch;
   CufResizeTables tables;
@@ -118,38 +120,56 @@ general_tile_width (const CufResizePart *part)
 }
 
 static bool
-plan_launch (Resize *self, Kernel kernel)
+is_sparse (Kernel kernel)
 {
-  static const struct {
-    int threads, tile_rows, shared_bytes;
-  } shapes[] = {
-    [KERNEL_NEAREST] = { CUF_SPARSE_THREADS, CUF_SPARSE_ROWS, 0 },
-    [KERNEL_PAIRS] = { CUF_SPARSE_THREADS, CUF_SPARSE_ROWS, 0 },
-    [KERNEL_TALL_BANDS] = { CUF_BANDS_THREADS, CUF_BAND_ROWS, 0 },
-    [KERNEL_GENERAL] = { CUF_GENERAL_THREADS, 1,
-        (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t) },
-  };
+  return kernel == KERNEL_NEAREST || kernel == KERNEL_PAIRS;
+}
+
+/* For the kernels that are not sparse. The tensor cores' add to the tables. */
+static bool
+plan_tiles (Resize *self)
+{
+  const bool general = self->kernel == KERNEL_GENERAL;
   CufResizeJob *job = &self->job;
   CufLaunch *launch = &self->launch;
 
-  self->kernel = kernel;
-  *launch = (CufLaunch){
-    .threads = shapes[kernel].threads,
-    .shared_bytes = shapes[kernel].shared_bytes,
-    .job = job,
-  };
-  if (kernel == KERNEL_TALL_BANDS &&
-      !cuf_resize_plan_bands (
-          job, &self->tables, cuf_gpu_multiprocessors (self->op.stream.gpu), &launch->shared_bytes))
+  *launch = (CufLaunch){ .threads = general ? CUF_GENERAL_THREADS : CUF_BANDS_THREADS, .job = job };
+  if (general)
+    launch->shared_bytes = (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t);
+  else if (!cuf_resize_plan_bands (job, &self->tables,
+               cuf_gpu_multiprocessors (self->op.stream.gpu), &launch->shared_bytes))
     return false;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
-    if (kernel != KERNEL_TALL_BANDS)
-      part->tile_width = kernel == KERNEL_GENERAL ? general_tile_width (part) : CUF_SPARSE_THREADS;
+    if (general)
+      part->tile_width = general_tile_width (part);
     part->tiling = cuf_tiling_add (&launch->blocks, cuf_div_up (part->width, part->tile_width),
-        cuf_div_up (part->height, shapes[kernel].tile_rows));
+        cuf_div_up (part->height, general ? 1 : CUF_BAND_ROWS));
     part->per_column = UINT32_MAX / part->tiling.columns;
   }
+  return true;
+}
+
+static bool
+no_memory (CufError *error)
+{
+  return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for the resize's weights");
+}
+
+static bool
+plan_launch (Resize *self, Kernel kernel, CufError *error)
+{
+  self->kernel = kernel;
+  if (!is_sparse (kernel) && !plan_tiles (self))
+    return no_memory (error);
+  if (!cuf_table_write (
+          &self->device_tables, &self->op.stream, self->tables.data, self->tables.size, error))
+    return false;
+  self->job.tables = self->device_tables.buffer.data;
+  if (is_sparse (kernel))
+    self->launch = (CufLaunch){ .blocks = cuf_sparse_plan (&self->sparse, &self->job),
+      .threads = CUF_SPARSE_THREADS,
+      .job = &self->sparse };
   return true;
 }
 
@@ -164,20 +184,14 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
   self->crop = params->crop;
   memset (&self->job, 0, sizeof self->job);
   set_grids (&self->job, &src, &dst);
-  if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &src.picture, out) ||
-      (op->stream.gpu && !plan_launch (self, choose_kernel (self, &src.picture, out))))
-    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for the resize's weights");
+  if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &src.picture, out))
+    return no_memory (error);
+  if (op->stream.gpu)
+    return plan_launch (self, choose_kernel (self, &src.picture, out), error);
 
-  if (!op->stream.gpu) {
-    self->job.tables = self->tables.data;
-    return cuf_buffer_reserve (
-        &self->cpu_scratch, &op->stream, cuf_resize_cpu_scratch (in->width, out->width), error);
-  }
-  if (!cuf_table_write (
-          &self->device_tables, &op->stream, self->tables.data, self->tables.size, error))
-    return false;
-  self->job.tables = self->device_tables.buffer.data;
-  return true;
+  self->job.tables = self->tables.data;
+  return cuf_buffer_reserve (
+      &self->cpu_scratch, &op->stream, cuf_resize_cpu_scratch (in->width, out->width), error);
 }
 
 static bool
@@ -188,6 +202,8 @@ run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
 
   set_grids (&self->job, &cropped, dst);
   if (op->stream.gpu) {
+    if (is_sparse (self->kernel))
+      cuf_sparse_set_frames (&self->sparse, &self->job);
     self->launch.kernel = find_kernel (self);
     return cuf_stream_launch (&op->stream, &self->launch, error);
   }

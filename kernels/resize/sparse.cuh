@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/resize/family.cuh"
+#include "kernels/resize/sparse.h"
 
 constexpr int NARROW_ONE = 1 << CUF_NARROW_WEIGHT_BITS;
 
@@ -12,11 +13,10 @@ constexpr int NARROW_ONE = 1 << CUF_NARROW_WEIGHT_BITS;
 struct TapPair {
   int first, weight;
 
-  __device__ TapPair (const CufResizeJob &job, const CufResizeAxis &axis, unsigned output)
+  __device__ TapPair (const CufSparseAxis &axis, unsigned output)
   {
-    first = cuf_resize_first_input (&axis, output);
-    weight = NARROW_ONE -
-        __ldg ((const int32_t *) (job.tables + axis.weights) + output * unsigned (axis.taps));
+    first = cuf_sparse_first_input (&axis, output);
+    weight = NARROW_ONE - __ldg (axis.weights + output * unsigned (axis.taps));
   }
 };
 
@@ -77,89 +77,78 @@ filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int acro
 /* WHOLE says that one access moves a texel. */
 template <typename L, bool NEAREST, bool WHOLE>
 CUF_INLINE void
-resize_sparse_column (const CufResizeJob &job, const CufResizePart &part, int grid, int x, int top)
+resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
 {
-  const CufGrid &src = job.src[grid], &dst = job.dst[grid];
-  const CufResizeSource &source = part.sources[0];
-  const CufBits bits = L::sample_bytes == 1 ? CufBits{ 8, 0 } : job.in_bits;
   uint32_t texels[CUF_SPARSE_ROWS];
 
   if constexpr (NEAREST) {
-    const uint8_t *column = src.data + cuf_resize_first_input (&source.x, x) * L::step;
+    const uint8_t *column = grid.src + cuf_sparse_first_input (&grid.x, x) * L::step;
 
     CUF_UNROLL
     for (int i = 0; i < CUF_SPARSE_ROWS; i++) {
-      const int y = cuf_resize_first_input (&source.y, top + i);
-      const uint8_t *at = column + ptrdiff_t (y) * src.pitch;
+      const int y = cuf_sparse_first_input (&grid.y, top + i);
+      const uint8_t *at = column + ptrdiff_t (y) * grid.src_pitch;
 
       texels[i] = L::step == 3 ? load_unaligned<1> (at, 3, 0)[0] : load_texel<L> (at, WHOLE);
       if (L::sample_bytes == 2)
         texels[i] &= (cuf_bits_max (bits) << bits.shift) * 0x10001u;
     }
   } else {
-    const TapPair across (job, source.x, x);
+    const TapPair across (grid.x, x);
     /* The last column is the second of a pair, so that every pair is two neighbours. */
-    const int left = min (across.first, src.width - 2);
+    const int left = min (across.first, grid.x.inputs - 2);
     const int weight = left < across.first ? NARROW_ONE : across.weight;
-    const uint8_t *column = src.data + left * L::step;
+    const uint8_t *column = grid.src + left * L::step;
 
     CUF_UNROLL
     for (int i = 0; i < CUF_SPARSE_ROWS; i++) {
-      const TapPair down (job, source.y, min (top + i, part.height - 1));
-      texels[i] = filter_pairs<L, WHOLE> (bits, column + ptrdiff_t (down.first) * src.pitch,
-          column + ptrdiff_t (min (down.first + 1, src.height - 1)) * src.pitch, weight,
+      const TapPair down (grid.y, min (top + i, grid.height - 1));
+      texels[i] = filter_pairs<L, WHOLE> (bits, column + ptrdiff_t (down.first) * grid.src_pitch,
+          column + ptrdiff_t (min (down.first + 1, grid.y.inputs - 1)) * grid.src_pitch, weight,
           down.weight);
     }
   }
 
-  uint16_t samples[L::channels];
+  uint8_t *out = grid.dst + ptrdiff_t (top) * grid.dst_pitch + x * L::step;
   CUF_UNROLL
-  for (int c = 0; c < L::channels; c++)
-    samples[c] = part.outputs[grid - (HAS_ONE_GRID<L> ? 0 : part.first_grid) + c].border;
-
-  const uint32_t border = make_texel<L> (samples);
-  uint8_t *out = cuf_grid_row (&dst, top) + x * L::step;
-  CUF_UNROLL
-  for (int i = 0; i < CUF_SPARSE_ROWS; i++, out += dst.pitch) {
-    const uint32_t texel = cuf_rect_contains (&part.content, x, top + i) ? texels[i] : border;
-    if (i == 0 || top + i < part.height)
+  for (int i = 0; i < CUF_SPARSE_ROWS; i++, out += grid.dst_pitch) {
+    const uint32_t texel = cuf_rect_contains (&grid.content, x, top + i) ? texels[i] : grid.border;
+    if (i == 0 || top + i < grid.height)
       store_texel<L> (out, WHOLE, texel);
   }
 }
 
 template <typename Family, bool NEAREST>
 CUF_INLINE void
-resize_sparse_grid (const CufResizeJob &job, const CufResizePart &part, int grid)
+resize_sparse_grid (const CufSparseJob &job, const CufSparseGrid &grid)
 {
-  const int2 place = place_tile (part);
+  const int2 place = place_tile (grid.first_block, grid.columns, grid.per_column);
   const int x = place.x * CUF_SPARSE_THREADS + threadIdx.x, top = place.y * CUF_SPARSE_ROWS;
+  const CufBits bits = Family::sample_bytes == 1 ? CufBits{ 8, 0 } : job.bits;
 
-  if (x >= part.width)
+  if (x >= grid.width)
     return;
-  with_family_layout<Family> (job.src[grid], [&] (auto layout) {
+  with_family_layout<Family> (grid.channels, [&] (auto layout) {
     using L = decltype (layout);
 
     if constexpr (L::channels == 1 || L::step == sizeof (Texel<L>)) {
-      if (has_whole_texels<L> (job.src[grid]) && has_whole_texels<L> (job.dst[grid]))
-        return resize_sparse_column<L, NEAREST, true> (job, part, grid, x, top);
+      if (L::channels == 1 || __builtin_expect (grid.whole, true))
+        return resize_sparse_column<L, NEAREST, true> (grid, bits, x, top);
     }
-    resize_sparse_column<L, NEAREST, false> (job, part, grid, x, top);
+    resize_sparse_column<L, NEAREST, false> (grid, bits, x, top);
   });
 }
 
 template <typename Family, bool NEAREST>
 CUF_INLINE void
-resize_sparse (const CufResizeJob &job)
+resize_sparse (const CufSparseJob &job)
 {
-  /* With constant indices, the first grid's parameters cost no instructions. */
-  if (HAS_ONE_GRID<Family> ||
-      (blockIdx.x < job.parts[0].tiling.end_block && job.parts[0].n_grids == 1))
-    return resize_sparse_grid<Family, NEAREST> (job, job.parts[0], 0);
-
-  const CufResizePart &part = job.parts[job.n_parts - 1];
-#pragma unroll 1
-  for (int grid = part.first_grid; grid < part.first_grid + part.n_grids; grid++)
-    resize_sparse_grid<Family, NEAREST> (job, part, grid);
+  /* With a constant index, the first grid's parameters cost no instructions. */
+  if (HAS_ONE_GRID<Family> || blockIdx.x < job.grids[0].end_block)
+    resize_sparse_grid<Family, NEAREST> (job, job.grids[0]);
+  else
+    resize_sparse_grid<Family, NEAREST> (
+        job, job.grids[blockIdx.x < job.grids[1].end_block ? 1 : 2]);
 }
 
 /* Few enough that a thread has the registers to start all its loads at once. Not every
@@ -172,5 +161,7 @@ template <typename Family, bool NEAREST>
 constexpr int SPARSE_BLOCKS = 8;
 #endif
 
-FAMILY_KERNELS (cuf_resize_nearest, resize_sparse, true, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
-FAMILY_KERNELS (cuf_resize_pairs, resize_sparse, false, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
+FAMILY_KERNELS (
+    cuf_resize_nearest, CufSparseJob, resize_sparse, true, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
+FAMILY_KERNELS (
+    cuf_resize_pairs, CufSparseJob, resize_sparse, false, CUF_SPARSE_THREADS, SPARSE_BLOCKS)

@@ -3,7 +3,7 @@
 #include "kernels/canny/job.h"
 #include "kernels/compare/job.h"
 #include "kernels/mirror/job.h"
-#include "kernels/resize/job.h"
+#include "kernels/resize/sparse.h"
 #include "kernels/warp/job.h"
 #include "tests/sim/queue.h"
 
@@ -47,6 +47,58 @@ run_resize (void *data)
   cuf_resize_cpu (job, scratch);
 }
 
+/* The weight of an output's first tap, and the inputs of both. */
+static int
+find_taps (const CufSparseAxis *axis, int output, int inputs[2])
+{
+  inputs[0] = cuf_sparse_first_input (axis, output);
+  inputs[1] = cuf_min (inputs[0] + 1, axis->inputs - 1);
+  return axis->taps == 1 ? 1 << CUF_NARROW_WEIGHT_BITS
+                         : axis->weights[(ptrdiff_t) output * axis->taps];
+}
+
+static int
+sparse_sample (const CufSparseGrid *grid, CufBits bits, int x, int y, int channel)
+{
+  const int one = 1 << CUF_NARROW_WEIGHT_BITS, bytes = bits.depth > 8 ? 2 : 1;
+  int columns[2], rows[2], codes[2][2], middles[2];
+  const int left = find_taps (&grid->x, x, columns), upper = find_taps (&grid->y, y, rows);
+
+  if (!cuf_rect_contains (&grid->content, x, y))
+    return (int) (grid->border >> 8 * bytes * channel);
+  for (int i = 0; i < 4; i++)
+    codes[i / 2][i % 2] = cuf_bits_decode (bits,
+        cuf_load_sample (grid->src + (ptrdiff_t) rows[i % 2] * grid->src_pitch +
+                (columns[i / 2] * grid->step + channel * grid->channel_step),
+            bytes));
+  if (left == one && upper == one)
+    return cuf_bits_encode (bits, codes[0][0]);
+  for (int i = 0; i < 2; i++)
+    middles[i] = cuf_round_shift (codes[i][0] * upper + codes[i][1] * (one - upper),
+        cuf_resize_middle_shift (false, bits.depth));
+  return cuf_bits_encode (
+      bits, cuf_resize_direct_code (middles[0] * left + middles[1] * (one - left), bits.depth));
+}
+
+/* The CPU backend has no code for this job. */
+static void
+run_sparse (void *data)
+{
+  const CufSparseJob *job = data;
+
+  for (const CufSparseGrid *grid = job->grids; grid < job->grids + CUF_MAX_GRIDS; grid++) {
+    for (int y = 0; y < grid->height; y++) {
+      for (int i = 0; i < grid->width * grid->channels; i++) {
+        const int x = i / grid->channels, channel = i % grid->channels;
+
+        cuf_store_sample (grid->dst + (ptrdiff_t) y * grid->dst_pitch +
+                (x * grid->step + channel * grid->channel_step),
+            job->bits.depth > 8 ? 2 : 1, sparse_sample (grid, job->bits, x, y, channel));
+      }
+    }
+  }
+}
+
 static void *
 canny_scratch (const CufCannyJob *job)
 {
@@ -73,6 +125,8 @@ sim_kernel_find (const char *name)
   /* Canny's last launch does the work of those before it. */
   static struct CUfunc_st kernels[] = {
     { "cuf_mirror_", sizeof (CufMirrorJob), run_mirror },
+    { "cuf_resize_nearest", sizeof (CufSparseJob), run_sparse },
+    { "cuf_resize_pairs", sizeof (CufSparseJob), run_sparse },
     { "cuf_resize_", sizeof (CufResizeJob), run_resize },
     { "cuf_warp_", sizeof (CufWarpJob), run_warp },
     { "cuf_bake_map", sizeof (CufBakeJob), run_bake },

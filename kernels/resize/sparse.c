@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/resize/sparse.h"
+
+static CufSparseAxis
+sparse_axis (const CufResizeJob *job, const CufResizeAxis *axis)
+{
+  return (CufSparseAxis){ axis->origin, axis->stride, axis->inputs, axis->taps,
+    cuf_resize_weights (job, axis, 0) };
+}
+
+static uint32_t
+border_texel (const CufResizePart *part, int grid, int sample_bytes)
+{
+  uint32_t texel = 0;
+
+  for (const CufResizeOutput *output = part->outputs; output < part->outputs + part->n_outputs;
+       output++) {
+    if (output->grid == grid)
+      texel |= (uint32_t) output->border << 8 * sample_bytes * output->channel;
+  }
+  return texel;
+}
+
+int
+cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job)
+{
+  int blocks = 0;
+
+  *sparse = (CufSparseJob){ .bits = job->in_bits };
+  for (const CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    for (int i = part->first_grid; i < part->first_grid + part->n_grids; i++) {
+      const CufGrid *grid = &job->dst[i];
+      const CufTiling tiling = cuf_tiling_add (&blocks,
+          cuf_div_up (part->width, CUF_SPARSE_THREADS), cuf_div_up (part->height, CUF_SPARSE_ROWS));
+
+      sparse->grids[i] = (CufSparseGrid){
+        .first_block = tiling.first_block,
+        .end_block = tiling.end_block,
+        .columns = tiling.columns,
+        .per_column = UINT32_MAX / tiling.columns,
+        .width = part->width,
+        .height = part->height,
+        .channels = grid->channels,
+        .step = grid->step,
+        .channel_step = grid->channel_step,
+        .x = sparse_axis (job, &part->sources[0].x),
+        .y = sparse_axis (job, &part->sources[0].y),
+        .border = border_texel (part, i, grid->sample_bytes),
+        .content = part->content,
+      };
+    }
+  }
+  return blocks;
+}
+
+void
+cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job)
+{
+  for (int i = 0; i < CUF_MAX_GRIDS && sparse->grids[i].channels; i++) {
+    const CufGrid *src = &job->src[i], *dst = &job->dst[i];
+    CufSparseGrid *grid = &sparse->grids[i];
+
+    grid->src = src->data;
+    grid->src_pitch = src->pitch;
+    grid->dst = dst->data;
+    grid->dst_pitch = dst->pitch;
+    grid->whole = (((uintptr_t) src->data | (uintptr_t) dst->data | src->pitch | dst->pitch) &
+                      (src->step - 1)) == 0;
+  }
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One frame's resize for the kernels of at most two taps each way. They are over so soon that each
+ * cache line of parameters shows in their time, so they have a small job of their own. */
+#pragma once
+
+#include "kernels/resize/job.h"
+
+enum {
+  /* A thread makes a column of a tile. */
+  CUF_SPARSE_THREADS = 128,
+  CUF_SPARSE_ROWS = 4,
+};
+
+/* As in CufResizeAxis. */
+typedef struct {
+  int64_t origin, stride;
+  int32_t inputs, taps;
+  const int32_t *weights;
+} CufSparseAxis;
+
+/* In the order that a thread needs them. */
+typedef struct {
+  uint32_t first_block, end_block, columns, per_column;
+  int32_t width, height;
+  const uint8_t *src;
+  int32_t src_pitch;
+  uint8_t channels, step, channel_step;
+  bool whole; /* one access moves a texel */
+  CufSparseAxis x, y;
+  uint8_t *dst;
+  int32_t dst_pitch;
+  uint32_t border; /* a texel */
+  CufRect content;
+} CufSparseGrid;
+
+typedef struct {
+  CufSparseGrid grids[CUF_MAX_GRIDS];
+  CufBits bits;
+} CufSparseJob;
+
+CUF_INLINE int
+cuf_sparse_first_input (const CufSparseAxis *axis, uint32_t output)
+{
+  return cuf_resize_span_start (axis->origin, axis->stride, axis->inputs, output);
+}
+
+/* For a job whose outputs each read their own grid alone, and whose tables are in place. Returns
+ * the blocks to launch. */
+int cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job);
+
+/* Takes the job's current frames. */
+void cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job);
