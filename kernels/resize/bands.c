@@ -322,8 +322,7 @@ cuf_resize_bands_are_short (const CufResizeJob *job)
 
       for (const CufGrid *grid = grids; grid < grids + source->n_grids; grid++) {
         if (source->y.steps > CUF_BANDS_SHORT_STEPS ||
-
-            !cuf_resize_lanes_are_aligned (grid, grid->step, cuf_grid_is_dense (grid)))
+            !cuf_resize_lanes_are_aligned (grid, cuf_grid_is_dense (grid)))
           return false;
       }
     }

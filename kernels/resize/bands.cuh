@@ -90,10 +90,10 @@ finish_tile (const CufResizeJob &job, const CufResizePart &part, const CufRect &
 {
   if constexpr (Family::sample_bytes == 1) {
     if (is_all_content (part, tile) && part.packed_bytes)
-      return finish_bytes<N, PACKED_TILE, TALL> (job, part, tile);
+      return finish_bytes<N, PACKED_TILE, BANDS_TOGETHER<N, TALL>> (job, part, tile);
     if constexpr (N == 2 || N == 3) {
       if (is_all_content (part, tile) && part.planar_bytes)
-        return finish_bytes<N, PLANAR_TILE, TALL> (job, part, tile);
+        return finish_bytes<N, PLANAR_TILE, BANDS_TOGETHER<N, TALL>> (job, part, tile);
     }
   }
   finish_samples<N, 0> (job, part, tile);
@@ -157,8 +157,14 @@ resize_bands (const CufResizeJob &job)
   if constexpr (HAS_ONE_GRID<Family>) {
     if (is_all_content (part, tile) && part.packed_bytes &&
         tile.width % (Family::channels == 4 ? 2 : CUF_BAND_COLUMNS) == 0 &&
-        rows_are_aligned (job.dst[0], 8))
-      return finish_bytes<Family::channels, PACKED_FRAME, TALL> (job, part, tile);
+        rows_are_aligned (job.dst[0], 8)) {
+      /* A single step of three channels is little work too. */
+      if constexpr (Family::channels == 3 && !TALL) {
+        if (part.sources[0].x.steps == 1)
+          return finish_bytes<3, PACKED_FRAME, 2> (job, part, tile);
+      }
+      return finish_bytes<Family::channels, PACKED_FRAME, 1> (job, part, tile);
+    }
   }
   if (!has_content)
     finish_border (job, part, tile);

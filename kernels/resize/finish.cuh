@@ -111,14 +111,17 @@ enum Destination {
   PACKED_FRAME,
 };
 
-/* Where each level is a byte of output, a lane stores its two pixels of a row at once. With few
- * channels it takes several bands together, to have work while it waits for the tensor cores. A
- * tall kernel's tiles are too narrow for that. */
-template <int N, Destination TO, bool TALL>
+/* With few channels a warp takes several bands together, to have work while it waits for the tensor
+ * cores. A tall kernel's tiles are too narrow for that. */
+template <int N, bool TALL>
+constexpr int BANDS_TOGETHER = TALL ? 1 : 4 / N;
+
+/* Where each level is a byte of output, a lane stores its two pixels of a row at once. */
+template <int N, Destination TO, int BANDS>
 CUF_INLINE void
 finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
 {
-  constexpr int SHIFT = CUF_LEVEL_BITS - 8, BANDS = TALL ? 1 : 4 / N, PLANAR = TO == PLANAR_TILE;
+  constexpr int SHIFT = CUF_LEVEL_BITS - 8, PLANAR = TO == PLANAR_TILE;
   const RowFilter<N> rows (part.sources[0]);
   const int last = unsigned (tile.width - 1) / CUF_BAND_COLUMNS;
   const int pitch = TO == PACKED_FRAME ? job.dst[0].pitch : part.shared_pitch;
@@ -149,7 +152,7 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
           *(uint2 *) out = pixels;
       } else if constexpr (TO == PACKED_FRAME) {
         const uint2 bytes = regroup_rgb (pair (0, pair (1, 0)), pair (2, 0));
-        if (lane_in_group () < 3 && lane_group () + 8 * half < tile.height)
+        if (lane_in_group () < 3 && band + i / 2 <= last && lane_group () + 8 * half < tile.height)
           *(uint2 *) (out + 2 * lane_in_group ()) = bytes;
       } else if constexpr (N == 2 && !PLANAR) {
         *(uint32_t *) out = pair (0, pair (1, 0));

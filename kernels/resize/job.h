@@ -36,7 +36,7 @@ enum {
 
 /* The blocks of a tensor-core kernel that a multiprocessor has registers for, by the channels of
  * the input's pixels. */
-#define CUF_BANDS_BLOCKS(tall, channels) ((tall) ? 4 : (channels) > 2 ? 6 : 5)
+#define CUF_BANDS_BLOCKS(tall, channels) ((tall) ? 4 : (channels) == 4 ? 6 : 5)
 
 /* A run of input samples. */
 typedef struct {
@@ -134,11 +134,11 @@ cuf_resize_lane_bytes (int step)
 
 /* Whether it can load them as they lie. A grid of packed 4:2:2 may start on an odd byte. */
 CUF_INLINE bool
-cuf_resize_lanes_are_aligned (const CufGrid *grid, int step, bool dense)
+cuf_resize_lanes_are_aligned (const CufGrid *grid, bool dense)
 {
   const uintptr_t start = (uintptr_t) grid->data & (dense ? 7 : 6);
 
-  return ((start | grid->pitch) & (step == 3 ? 3 : 7)) == 0;
+  return ((start | grid->pitch) & 7) == 0;
 }
 
 CUF_INLINE const CufSpan *

@@ -31,6 +31,11 @@ constexpr int LANE_PIXELS = 4 * LANE_WORDS<L> / L::step;
 template <typename L>
 constexpr int LANE_BYTES = LANE_PIXELS<L> *L::channels *L::sample_bytes;
 
+/* Twelve aligned bytes take two loads, of eight and four. In odd groups the four come first in
+ * memory, and are left last all the same, to be put in place once they are sums. */
+template <typename L, bool ALIGNED>
+constexpr bool LOADS_EIGHT_AND_FOUR = ALIGNED &&LANE_WORDS<L> == 3;
+
 /* A lane's pixels in every fourth row. To the right of the tile's input it reads the last pixels
  * again, which costs less than a test. Their weights are 0. */
 template <typename L, bool ALIGNED>
@@ -38,8 +43,9 @@ struct LaneReader {
   static constexpr int WORDS = LANE_WORDS<L>;
   const uint8_t *at;
   int stride, last_turn;
-  int skew; /* from `at` to the first sample, the same in every fourth row */
-  int room; /* from `at` to the end of the row */
+  int skew;     /* from `at` to the first sample, the same in every fourth row */
+  int room;     /* from `at` to the end of the row */
+  int four = 0; /* from `at` to the load of four bytes */
 
   __device__ LaneReader (const CufGrid &grid, int x, int last_x, int top, int rows)
   {
@@ -52,24 +58,35 @@ struct LaneReader {
     room = (grid.width - left) * L::step + skew - !L::dense;
     stride = 4 * grid.pitch;
     last_turn = (rows - 1 - y) >> 2;
+    /* A load that would lie past the row repeats bytes of the other. */
+    if constexpr (LOADS_EIGHT_AND_FOUR<L, ALIGNED>) {
+      const bool odd = left / LANE_PIXELS<L> % 2;
+      const int eight = !odd ? 0 : room > 4 ? 4 : -4;
+
+      at += eight;
+      four = (!odd && room > 8 ? 8 : 0) - eight;
+    }
   }
 
   __device__ Words<WORDS> load_row (bool wanted) const
   {
-    if constexpr (ALIGNED && WORDS == 2) {
+    if constexpr (LOADS_EIGHT_AND_FOUR<L, ALIGNED>) {
+      const Words<2> eight = wanted ? load_aligned<2> (at) : Words<2>{};
+      return { { eight[0], eight[1], wanted ? load_aligned<1> (at + four)[0] : 0 } };
+    } else if constexpr (ALIGNED) {
       return wanted ? load_aligned<2> (at) : Words<2>{};
     } else {
       Words<WORDS + 1> raw = {};
       Words<WORDS> words;
 
       CUF_UNROLL
-      for (int i = 0; i < WORDS + !ALIGNED; i++) {
+      for (int i = 0; i <= WORDS; i++) {
         if (wanted & (i == 0 || 4 * i < room) & (i < WORDS || skew))
           raw[i] = __ldg ((const uint32_t *) at + i);
       }
       CUF_UNROLL
       for (int i = 0; i < WORDS; i++)
-        words[i] = ALIGNED ? raw[i] : __funnelshift_r (raw[i], raw[i + 1], 8 * skew);
+        words[i] = __funnelshift_r (raw[i], raw[i + 1], 8 * skew);
       return words;
     }
   }
@@ -97,7 +114,7 @@ struct LaneReader {
 };
 
 /* The weighted sums that fall to a lane: the bytes of two neighbouring groups, in two rows. */
-template <typename L>
+template <typename L, bool ALIGNED>
 struct StripSums {
   int sums[LANE_BYTES<L>][4];
 
@@ -111,8 +128,9 @@ struct StripSums {
 
   __device__ int of_sample (int row, int x, int channel) const
   {
-    const int j = (x % LANE_PIXELS<L> * L::channels + channel) * L::sample_bytes;
-    const int slot = 2 * row + x / LANE_PIXELS<L>;
+    const int byte = (x % LANE_PIXELS<L> * L::channels + channel) * L::sample_bytes;
+    const int odd = x / LANE_PIXELS<L>, slot = 2 * row + odd;
+    const int j = LOADS_EIGHT_AND_FOUR<L, ALIGNED> && odd ? (byte + 8) % 12 : byte;
 
     if constexpr (L::sample_bytes == 2)
       return sums[j + 1][slot] * 256 + sums[j][slot];
@@ -125,8 +143,8 @@ struct StripSums {
  * known to lie within the tile's input. */
 template <int STEPS, int FULL, typename L, bool ALIGNED>
 CUF_INLINE void
-add_steps (
-    StripSums<L> &strip, LaneReader<L, ALIGNED> &reader, const uint2 *band, int first, CufBits bits)
+add_steps (StripSums<L, ALIGNED> &strip, LaneReader<L, ALIGNED> &reader, const uint2 *band,
+    int first, CufBits bits)
 {
   Words<LANE_WORDS<L>> rows[STEPS][4];
   uint2 high_weights[STEPS], low_weights[STEPS];
@@ -175,9 +193,9 @@ group_middles (const CufResizeSource &source)
   return shared_memory () + source.shared_middles + place * source.shared_pitch;
 }
 
-template <typename L>
+template <typename L, bool ALIGNED>
 CUF_INLINE void
-store_middles (const StripSums<L> &strip, uint8_t *middles, int line)
+store_middles (const StripSums<L, ALIGNED> &strip, uint8_t *middles, int line)
 {
   constexpr int PIXELS = 2 * LANE_PIXELS<L>;
   constexpr uint32_t MIDDLE_BYTES = L::sample_bytes == 1 ? 0x5162 : 0x6273;
@@ -225,7 +243,7 @@ filter_strips (const CufResizeJob &job, const CufResizeSource &source, const Cuf
   for (; turn * STRIP < width; turn += BAND_WARPS) {
     LaneReader<L, ALIGNED> reader (
         grid, left + turn * STRIP, left + width - 1, top, source.y.tile_inputs);
-    StripSums<L> strip;
+    StripSums<L, ALIGNED> strip;
 
     if constexpr (STEPS > 0) {
       add_steps<STEPS, STEPS - 1> (strip, reader, band, 0, job.in_bits);
@@ -251,7 +269,7 @@ filter_columns (const CufResizeJob &job, const CufResizeSource &source, const Cu
     int2 corner, uint8_t *middles, int &turn)
 {
   if constexpr (TALL) {
-    if (cuf_resize_lanes_are_aligned (&grid, L::step, L::dense))
+    if (cuf_resize_lanes_are_aligned (&grid, L::dense))
       filter_strips<L, true, 0> (job, source, grid, corner, middles, turn);
     else
       filter_strips<L, false, 0> (job, source, grid, corner, middles, turn);
