@@ -133,6 +133,53 @@ GST_START_TEST (the_host_waits_only_to_bound_the_work_in_flight)
 }
 GST_END_TEST
 
+GST_START_TEST (queued_frames_keep_their_own_tables)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudaresize width=32 height=32", CAPS, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+
+  draw_noise (frame, 1);
+  for (gint i = 0; i < GST_CUF_FRAMES_IN_FLIGHT; i++) {
+    g_object_set (filter_of (harness), "crop-left", i, NULL);
+    gst_harness_push (harness, gst_buffer_ref (frame));
+  }
+  for (gint i = 0; i < GST_CUF_FRAMES_IN_FLIGHT; i++) {
+    g_autofree gchar *filter = g_strdup_printf ("cudaresize width=32 height=32 crop-left=%d", i);
+    assert_same (gst_harness_pull (harness), process_on_cpu (filter, CAPS, noise_frame (CAPS, 1)));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (no_kernel_outlasts_a_stop)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+  g_autoptr (GstBuffer) output = process (harness, gst_buffer_ref (frame));
+
+  gst_element_set_state (harness->element, GST_STATE_READY);
+  fail_unless_equals_int (counts ().queued_kernels, 0);
+  gst_element_set_state (harness->element, GST_STATE_PLAYING);
+}
+GST_END_TEST
+
+GST_START_TEST (no_kernel_outlasts_an_error)
+{
+  for (gint call = 1;; call++) {
+    g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+    g_autoptr (GstBuffer) first = process (harness, noise_frame (CAPS, 1));
+
+    read_frame (first);
+    const gint before = counts ().calls;
+    set_faults ((SimFaults){ .nth_call = call });
+    const GstFlowReturn flow = gst_harness_push (harness, noise_frame (CAPS, 2));
+    set_faults ((SimFaults){ 0 });
+    fail_if (flow != GST_FLOW_OK && counts ().queued_kernels > 0, "call %d", call);
+    if (counts ().calls - before < call)
+      break;
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (pageable_memory_stands_in_for_pinned)
 {
   set_faults ((SimFaults){ .no_pinning = TRUE });
@@ -207,6 +254,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, downloads_start_early_only_while_frames_are_read);
   tcase_add_test (tests, running_allocates_nothing);
   tcase_add_test (tests, the_host_waits_only_to_bound_the_work_in_flight);
+  tcase_add_test (tests, queued_frames_keep_their_own_tables);
+  tcase_add_test (tests, no_kernel_outlasts_a_stop);
+  tcase_add_test (tests, no_kernel_outlasts_an_error);
   tcase_add_test (tests, pageable_memory_stands_in_for_pinned);
   tcase_add_test (tests, a_full_gpu_is_one_clear_error);
   tcase_add_test (tests, any_call_may_fail);

@@ -240,7 +240,6 @@ cuLaunchKernel (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned 
   ENTER_OR_FAIL;
   SIM_REQUIRE (stream && grid_x > 0 && shared_bytes <= 48 * 1024,
       "on the default stream, or beyond the limits of a launch");
-  counts.launches++;
   sim_kernel_queue (function, resolve (stream), parameters[0]);
   return CUDA_SUCCESS;
 }

@@ -143,8 +143,28 @@ sim_kernel_find (const char *name)
   return NULL;
 }
 
+typedef struct {
+  CUfunction kernel;
+  max_align_t job[];
+} Launch;
+
+static void
+run_launch (void *data)
+{
+  Launch *launch = data;
+
+  if (launch->kernel->run)
+    launch->kernel->run (launch->job);
+  counts.queued_kernels--;
+}
+
 void
 sim_kernel_queue (CUfunction kernel, CUstream stream, const void *job)
 {
-  sim_queue (stream, kernel->run, g_memdup2 (job, kernel->job_size));
+  Launch *launch = g_malloc (sizeof *launch + kernel->job_size);
+
+  launch->kernel = kernel;
+  memcpy (launch->job, job, kernel->job_size);
+  counts.queued_kernels++;
+  sim_queue (stream, run_launch, launch);
 }

@@ -13,12 +13,12 @@
 
 typedef struct {
   int uploads, downloads; /* calls that copy */
-  int launches;
-  int allocations; /* ever made, on the device or pinned */
-  int host_waits;  /* that found work still queued */
-  int contexts;    /* alive */
-  int objects;     /* alive: memory, streams, events and modules */
-  int calls;       /* that can fail */
+  int queued_kernels;     /* that have not run yet */
+  int allocations;        /* ever made, on the device or pinned */
+  int host_waits;         /* that found work still queued */
+  int contexts;           /* alive */
+  int objects;            /* alive: memory, streams, events and modules */
+  int calls;              /* that can fail */
 } SimCounts;
 
 typedef struct {
