@@ -268,6 +268,23 @@ fixate_colors (const GstCufPort *in, const CufFormat *format, GstStructure *out)
     fixate_string (out, "chroma-site", site);
 }
 
+/* The size that the properties give where downstream leaves the rest free. */
+static GstCaps *
+demanded_size (
+    const GstCufShape *shape, const GstVideoInfo *in, const CufFormat *format, gboolean cuda)
+{
+  GstCaps *caps = gst_caps_new_simple ("video/x-raw", "width", GST_TYPE_INT_RANGE, 1, CUF_MAX_SIZE,
+      "height", GST_TYPE_INT_RANGE, 1, CUF_MAX_SIZE, NULL);
+  GstStructure *size = gst_caps_get_structure (caps, 0);
+
+  if (shape->width)
+    fixate_int (size, "width", shape->width);
+  if (shape->height)
+    fixate_int (size, "height", shape->height);
+  fixate_size (shape, in, format, size);
+  return in_memory (caps, cuda);
+}
+
 GstCaps *
 gst_cuf_fixate (
     const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed, GstCaps *downstream)
@@ -280,6 +297,8 @@ gst_cuf_fixate (
   const CufFormat *format = choose_format (in->picture.format, caps, cuda);
 
   caps = prefer (caps, caps_of_format (format, cuda));
+  if (shape->size_rule == GST_CUF_SIZE_SCALE && (shape->width || shape->height))
+    caps = prefer (caps, demanded_size (shape, &in->info, format, cuda));
   if (shape->size_rule == GST_CUF_SIZE_SCALE)
     caps = prefer (caps, size_of (first_choice (downstream, caps), cuda));
   if (shape->size_rule != GST_CUF_SIZE_SCALE || (!shape->width && !shape->height)) {

@@ -159,6 +159,11 @@ gst_cuf_pairing_find (
     gst_cuf_input_take (reference, next);
     return is_settled (reference, time, interval);
   }
+  /* A near frame may follow a short gap. */
+  if (!is_frame && next_time + running_duration (reference, next) <= time + interval / 2) {
+    gst_cuf_input_skip (reference);
+    return FALSE;
+  }
   if (is_frame && (!reference->frame || next_time - time < distance (time, reference->frame_time)))
     gst_cuf_input_take (reference, next);
   return TRUE;

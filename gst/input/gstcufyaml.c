@@ -51,7 +51,8 @@ read_text (FILE *file, guint64 size, CufError *error)
   gchar *directive = strstr (start, OPENCV_DIRECTIVE);
   if (directive && (directive == start || strchr ("\r\n", directive[-1]))) {
     *directive = '#';
-    mend_opencv_text (directive);
+    if (directive[strlen (OPENCV_DIRECTIVE)] == ':' || strstr (directive, "!!opencv-"))
+      mend_opencv_text (directive);
   }
   return g_strdup (start);
 }

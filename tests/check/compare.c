@@ -200,6 +200,25 @@ GST_START_TEST (jitter_does_not_hide_the_nearest_frame)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+send_gap_first (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  gst_pad_push_event (pad, gst_event_new_gap (5 * GST_MSECOND, 5 * GST_MSECOND));
+  return GST_PAD_PROBE_REMOVE;
+}
+
+GST_START_TEST (a_near_frame_may_follow_a_short_gap)
+{
+  static const gint stream[][2] = { { 0, 100 }, { 0, 0 } },
+                    reference[][2] = { { 10, 101 }, { 0, 0 } };
+  GstElement *pipeline = two_inputs ();
+  g_autoptr (GstPad) pad = pad_of (pipeline, "reference", "src");
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, send_gap_first, NULL, NULL);
+  assert_transcript (pipeline, stream, reference, "0:1 (1, 0, 48.13) eos");
+}
+GST_END_TEST
+
 GST_START_TEST (frames_before_the_segment_use_up_no_reference)
 {
   static const gint stream[][2] = { { 0, 50 }, { 40, 60 }, { 80, 100 }, { 120, 110 }, { 0, 0 } },
@@ -399,6 +418,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_sparse_branch_does_not_stall_a_tee);
   tcase_add_test (tests, a_stalled_stream_does_not_hold_a_live_reference_up);
   tcase_add_test (tests, jitter_does_not_hide_the_nearest_frame);
+  tcase_add_test (tests, a_near_frame_may_follow_a_short_gap);
   tcase_add_test (tests, frames_before_the_segment_use_up_no_reference);
   tcase_add_test (tests, the_reference_may_be_unlinked_for_a_while);
   tcase_add_test (tests, no_pair_is_lost_to_a_change_of_caps);

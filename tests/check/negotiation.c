@@ -81,6 +81,8 @@ GST_START_TEST (sizes_from_properties)
     { "cudaresize width=640 height=640", HD, NULL, RAW "width=640,height=640," PAR "1/1" },
     { "cudaresize width=640", HD, RAW PAR "2/1", RAW "width=640,height=720" },
     { "cudaresize width=640 crop-left=840", HD, NULL, RAW "width=640,height=640" },
+    { "cudaresize width=640", HD, RAW "height=200; video/x-raw", RAW "width=640,height=360" },
+    { "cudaresize height=360", HD, RAW PAR "2/1; video/x-raw", RAW "width=640," PAR "1/1" },
     { "cudaresize crop-top=80", HD, NULL, RAW "width=1920,height=1000," PAR "1/1" },
     { "cudaresize height=576", RAW "format=I420,width=720,height=576," PAR "64/45", NULL,
         RAW "width=1024," PAR "1/1" },

@@ -66,7 +66,8 @@ def test_opencv_files_give_the_clean_result(gst):
         ),
         opencv_file(K=CAMERA, D=row, fisheye_model=0),
         opencv_file(note="the lab's C:\\'s", K=CAMERA, D=row, width=9, height=6),
-        CLEAN + "...\n---\nrms: 0.3\nwidth: 9\n",
+        CLEAN + "...\n---\nrms: 0.3\nwidth: 9\ndistortion_model: plumb_bob\n",
+        f"%YAML 1.2\n---\npath: 'C:\\lens\\'\nK: {CAMERA.tolist()}\nD: {row.tolist()}\n",
         f"mtx: {CAMERA.tolist()}\ndist: {row.tolist()}\nimage_size: [600, 400]\n",
         "dist_coeff:\n"
         + "".join(f"- {value!r}\n" for value in row[0].tolist())
