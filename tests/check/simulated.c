@@ -154,8 +154,8 @@ GST_START_TEST (no_kernel_outlasts_a_stop)
 {
   g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
   g_autoptr (GstBuffer) frame = offered_frame (harness);
-  g_autoptr (GstBuffer) output = process (harness, gst_buffer_ref (frame));
 
+  fail_unless_equals_int (gst_harness_push (harness, gst_buffer_ref (frame)), GST_FLOW_OK);
   gst_element_set_state (harness->element, GST_STATE_READY);
   fail_unless_equals_int (counts ().queued_kernels, 0);
   gst_element_set_state (harness->element, GST_STATE_PLAYING);
