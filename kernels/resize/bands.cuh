@@ -154,7 +154,7 @@ resize_bands (const CufResizeJob &job)
   __syncthreads ();
 
   /* With three or four channels a group of lanes holds enough of a row to skip the last step. */
-  if constexpr (HAS_ONE_GRID<Family>) {
+  if constexpr (Family::channels > 2) {
     if (is_all_content (part, tile) && part.packed_bytes &&
         tile.width % (Family::channels == 4 ? 2 : CUF_BAND_COLUMNS) == 0 &&
         rows_are_aligned (job.dst[0], 8)) {

@@ -9,7 +9,7 @@
 
 /* Whether the family's formats are a single grid. */
 template <typename Family>
-constexpr bool HAS_ONE_GRID = Family::channels > 2;
+constexpr bool HAS_ONE_GRID = Family::channels != 2;
 
 /* Calls `body` with the Layout of a grid of so many channels. */
 template <typename Family, typename Body>
@@ -40,6 +40,7 @@ place_tile (const CufResizePart &part)
   return place_tile (part.tiling.first_block, part.tiling.columns, part.per_column);
 }
 
+using GreyFamily = Layout<1, 1>;
 using PlanesFamily = Layout<1, 2>;
 using DeepPlanesFamily = Layout<2, 2>;
 using Packed422Family = Layout<1, 2, 2>;
@@ -54,6 +55,7 @@ using RgbaFamily = Layout<1, 4>;
     function<Family, variant> (job); \
   }
 #define FAMILY_KERNELS(name, ...) \
+  FAMILY_KERNEL (name##_grey, GreyFamily, __VA_ARGS__) \
   FAMILY_KERNEL (name##_planes, PlanesFamily, __VA_ARGS__) \
   FAMILY_KERNEL (name##_deep_planes, DeepPlanesFamily, __VA_ARGS__) \
   FAMILY_KERNEL (name##_422, Packed422Family, __VA_ARGS__) \

@@ -17,6 +17,7 @@ typedef enum {
 } Kernel;
 
 typedef enum {
+  FAMILY_GREY,
   FAMILY_PLANES,
   FAMILY_DEEP_PLANES,
   FAMILY_422,
@@ -26,7 +27,7 @@ typedef enum {
 } Family;
 
 #define FAMILY_NAMES(kind) \
-  kind "_planes", kind "_deep_planes", kind "_422", kind "_rgb", kind "_rgba"
+  kind "_grey", kind "_planes", kind "_deep_planes", kind "_422", kind "_rgb", kind "_rgba"
 
 static const char *const kernel_names[] = { FAMILY_NAMES ("cuf_resize_nearest"),
   FAMILY_NAMES ("cuf_resize_pairs"), FAMILY_NAMES ("cuf_resize_short"),
@@ -54,8 +55,12 @@ set_grids (CufResizeJob *job, const CufImage *src, const CufImage *dst)
 }
 
 static Family
-find_family (const CufGrid *grid)
+find_family (const CufGrid grids[CUF_MAX_GRIDS])
 {
+  const CufGrid *grid = &grids[0];
+
+  if (grid->step == 1 && grids[1].channels == 0)
+    return FAMILY_GREY;
   if (grid->channels > 2)
     return grid->channels == 3 ? FAMILY_RGB : FAMILY_RGBA;
   if (grid->sample_bytes == 2)

@@ -155,7 +155,7 @@ resize_sparse (const CufSparseJob &job)
  * multiprocessor holds more than eight. */
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
 template <typename Family, bool NEAREST>
-constexpr int SPARSE_BLOCKS = NEAREST ? 16 : (HAS_ONE_GRID<Family> ? 8 : 10);
+constexpr int SPARSE_BLOCKS = NEAREST ? 16 : (Family::channels > 2 ? 8 : 10);
 #else
 template <typename Family, bool NEAREST>
 constexpr int SPARSE_BLOCKS = 8;
