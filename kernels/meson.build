@@ -31,6 +31,16 @@ if have_cuda
     cuda_archs += '@0@-ptx'.format(newest)
   endif
 
+  # CUDA 11's assembler miscompiles these kernels. Its PTX is sound, and the driver can compile that.
+  if run_command(nvcc, '--version', check: true).stdout().contains('release 11.')
+    ptx_archs = []
+    foreach arch : cuda_archs
+      ptx = arch.split('-')[0] + '-ptx'
+      ptx_archs += ptx in ptx_archs ? [] : ptx
+    endforeach
+    cuda_archs = ptx_archs
+  endif
+
   nvcc_args = ['-std=c++17', '--fmad=false', '-Xfatbin=-compress-all', '-I', meson.project_source_root()]
   foreach arch : cuda_archs
     nvcc_args += '-gencode=arch=compute_@0@,code=@1@_@0@'.format(
