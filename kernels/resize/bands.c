@@ -209,9 +209,7 @@ lay_out_tile (const CufResizeJob *job, CufResizePart *part, const CufResizeTable
 
   const CufGrid *target = &job->dst[part->first_grid];
   /* A warp finishes up to four bands at once, whether the tile has them all or not. */
-  const bool singly =
-      target->channels == 4 || (target->channels == 3 && part->sources[0].x.steps > 1);
-  const int room = cuf_round_up (tile_width, singly ? 1 : 4 * CUF_BAND_COLUMNS);
+  const int room = cuf_round_up (tile_width, target->channels > 2 ? 1 : 4 * CUF_BAND_COLUMNS);
 
   part->shared_offset = bytes;
   part->shared_pitch = spread_pitch (room * target->channels * target->sample_bytes,

@@ -83,24 +83,11 @@ is_all_content (const CufResizePart &part, const CufRect &tile)
       (tile.y >= content.y) & (tile.y + tile.height <= content.y + content.height);
 }
 
-/* RGB in a single step across, as when enlarging, has so little arithmetic that its stores set the
- * pace. It takes four bands together, and leaves in whole sectors by way of the tile. */
-template <typename Family, bool TALL>
-CUF_INLINE bool
-is_light_rgb (const CufResizePart &part)
-{
-  return Family::channels == 3 && !TALL && part.sources[0].x.steps == 1;
-}
-
 /* For a single source of N channels. */
 template <typename Family, bool TALL, int N>
 CUF_INLINE void
 finish_tile (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
 {
-  if constexpr (Family::channels == 3) {
-    if (is_all_content (part, tile) && part.packed_bytes && is_light_rgb<Family, TALL> (part))
-      return finish_bytes<3, PACKED_TILE, 4> (job, part, tile);
-  }
   if constexpr (Family::sample_bytes == 1) {
     if (is_all_content (part, tile) && part.packed_bytes)
       return finish_bytes<N, PACKED_TILE, BANDS_TOGETHER<N, TALL>> (job, part, tile);
@@ -168,10 +155,16 @@ resize_bands (const CufResizeJob &job)
 
   /* With three or four channels a group of lanes holds enough of a row to skip the last step. */
   if constexpr (Family::channels > 2) {
-    if (is_all_content (part, tile) && part.packed_bytes && !is_light_rgb<Family, TALL> (part) &&
+    if (is_all_content (part, tile) && part.packed_bytes &&
         tile.width % (Family::channels == 4 ? 2 : CUF_BAND_COLUMNS) == 0 &&
-        rows_are_aligned (job.dst[0], 8))
+        rows_are_aligned (job.dst[0], 8)) {
+      /* A single step of three channels is little work too. */
+      if constexpr (Family::channels == 3 && !TALL) {
+        if (part.sources[0].x.steps == 1)
+          return finish_bytes<3, PACKED_FRAME, 2> (job, part, tile);
+      }
       return finish_bytes<Family::channels, PACKED_FRAME, 1> (job, part, tile);
+    }
   }
   if (!has_content)
     finish_border (job, part, tile);

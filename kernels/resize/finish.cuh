@@ -152,7 +152,7 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
           *(uint2 *) out = pixels;
       } else if constexpr (TO == PACKED_FRAME) {
         const uint2 bytes = regroup_rgb (pair (0, pair (1, 0)), pair (2, 0));
-        if (lane_in_group () < 3 && lane_group () + 8 * half < tile.height)
+        if (lane_in_group () < 3 && band + i / 2 <= last && lane_group () + 8 * half < tile.height)
           *(uint2 *) (out + 2 * lane_in_group ()) = bytes;
       } else if constexpr (N == 2 && !PLANAR) {
         *(uint32_t *) out = pair (0, pair (1, 0));
