@@ -55,6 +55,13 @@ cuf_grid_is_dense (const CufGrid *grid)
   return grid->step == grid->channels * grid->sample_bytes;
 }
 
+/* Whether every row starts on a multiple of `bytes`, a power of two. */
+CUF_INLINE bool
+cuf_grid_is_aligned (const CufGrid *grid, int bytes)
+{
+  return (((uintptr_t) grid->data | grid->pitch) & (bytes - 1)) == 0;
+}
+
 CUF_INLINE int
 cuf_load_sample (const uint8_t *at, int sample_bytes)
 {

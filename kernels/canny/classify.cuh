@@ -203,7 +203,7 @@ template <int NORM>
 CUF_INLINE CufCannyRow
 classify_tile (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
 {
-  if (rows_are_aligned (job.grey, CHUNK))
+  if (cuf_grid_is_aligned (&job.grey, CHUNK))
     stage_pixels<true> (job.grey, corner, memory);
   else
     stage_pixels<false> (job.grey, corner, memory);

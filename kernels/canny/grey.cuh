@@ -55,7 +55,7 @@ convert_packed_tile (const CufCannyGreyJob &job, int2 corner)
   const uint32_t *weights = job.to_grey.weights;
 
   if (packed.step != STEP || corner.x + TILE_WIDTH > packed.width ||
-      !rows_are_aligned (packed, VECTOR_BYTES<STEP>))
+      !cuf_grid_is_aligned (&packed, VECTOR_BYTES<STEP>))
     return false;
   write_grey_words (job.canny.grey, corner, [&] (int x, int y) {
     const Words<STEP> stored = load_aligned<STEP> (

@@ -77,11 +77,12 @@ compare_strip (
 {
   constexpr int N = L::step == 3 ? 6 : 4, BATCH = 4;
   const int row_bytes = cuf_grid_row_bytes (&part.a),
-            offset = (tile.x * 32 + threadIdx.x % 32) * cuf_compare_lane_bytes (L::step);
+            offset = (tile.x * 32 + lane ()) * cuf_compare_lane_bytes (L::step);
   const int top = (tile.y * CUF_COMPARE_WARPS + threadIdx.x / 32) * job.rounds,
             bottom = min (top + job.rounds, part.a.height);
-  const bool whole = offset + 4 * N <= row_bytes && rows_are_aligned (part.a, VECTOR_BYTES<N>) &&
-      rows_are_aligned (part.b, VECTOR_BYTES<N>);
+  const bool whole = offset + 4 * N <= row_bytes &&
+      cuf_grid_is_aligned (&part.a, VECTOR_BYTES<N>) &&
+      cuf_grid_is_aligned (&part.b, VECTOR_BYTES<N>);
   Sum<L> sums[L::channels][CUF_N_SUMS] = {};
   int y = top;
 
@@ -114,7 +115,7 @@ compare_strip (
     CUF_UNROLL
     for (int distance = 16; distance > 0; distance /= 2)
       total = combine (sum, total, __shfl_down_sync (ALL_LANES, total, distance));
-    if (threadIdx.x % 32 == 0)
+    if (lane () == 0)
       warp_result.sums[channel][sum] = total;
   }
 }

@@ -29,13 +29,6 @@ is_aligned (const void *address, int bytes)
   return (uintptr_t (address) & (bytes - 1)) == 0;
 }
 
-/* Whether every row of a grid starts on a multiple of `bytes`. */
-CUF_INLINE bool
-rows_are_aligned (const CufGrid &grid, int bytes)
-{
-  return ((uintptr_t (grid.data) | grid.pitch) & (bytes - 1)) == 0;
-}
-
 /* The widest loads that N words can be made of. */
 template <int N>
 constexpr int VECTOR_BYTES = N % 4 == 0 ? 16

@@ -17,7 +17,7 @@ template <typename L>
 CUF_INLINE bool
 has_whole_texels (const CufGrid &grid)
 {
-  return L::channels == 1 || (L::step == sizeof (Texel<L>) && rows_are_aligned (grid, L::step));
+  return L::channels == 1 || (L::step == sizeof (Texel<L>) && cuf_grid_is_aligned (&grid, L::step));
 }
 
 template <typename L>

@@ -157,7 +157,7 @@ resize_bands (const CufResizeJob &job)
   if constexpr (Family::channels > 2) {
     if (is_all_content (part, tile) && part.packed_bytes &&
         tile.width % (Family::channels == 4 ? 2 : CUF_BAND_COLUMNS) == 0 &&
-        rows_are_aligned (job.dst[0], 8)) {
+        cuf_grid_is_aligned (&job.dst[0], 8)) {
       /* A single step of three channels is little work too. */
       if constexpr (Family::channels == 3 && !TALL) {
         if (part.sources[0].x.steps == 1)

@@ -30,7 +30,7 @@ struct RowFilter {
     const uint8_t *from = middles + 2 * (*(const int *) band + first * CUF_BAND_STEP);
     using Fragment = std::conditional_t<STEPS == 1, uint2, uint4>;
     const Fragment fragment =
-        ((const Fragment *) (band + CUF_BAND_HEADER))[first / STEPS * 32 + threadIdx.x % 32];
+        ((const Fragment *) (band + CUF_BAND_HEADER))[first / STEPS * 32 + lane ()];
     uint32_t weights[2][STEPS];
 
     memcpy (weights, &fragment, sizeof weights);

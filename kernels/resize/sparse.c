@@ -42,7 +42,7 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job)
         .height = part->height,
         .channels = grid->channels,
         .step = grid->step,
-        .channel_step = grid->channel_step,
+
         .x = sparse_axis (job, &part->sources[0].x),
         .y = sparse_axis (job, &part->sources[0].y),
         .border = border_texel (part, i, grid->sample_bytes),
@@ -64,7 +64,6 @@ cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job)
     grid->src_pitch = src->pitch;
     grid->dst = dst->data;
     grid->dst_pitch = dst->pitch;
-    grid->whole = (((uintptr_t) src->data | (uintptr_t) dst->data | src->pitch | dst->pitch) &
-                      (src->step - 1)) == 0;
+    grid->whole = cuf_grid_is_aligned (src, src->step) && cuf_grid_is_aligned (dst, dst->step);
   }
 }

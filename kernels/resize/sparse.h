@@ -24,8 +24,8 @@ typedef struct {
   int32_t width, height;
   const uint8_t *src;
   int32_t src_pitch;
-  uint8_t channels, step, channel_step;
-  bool whole; /* one access moves a texel */
+  uint8_t channels, step;
+  bool whole; /* texels of two or four bytes are aligned in both frames */
   CufSparseAxis x, y;
   uint8_t *dst;
   int32_t dst_pitch;

@@ -14,7 +14,7 @@
 CUF_INLINE int
 lane_group ()
 {
-  return threadIdx.x % 32 / 4;
+  return unsigned (lane ()) / 4;
 }
 
 CUF_INLINE int
@@ -237,7 +237,7 @@ filter_strips (const CufResizeJob &job, const CufResizeSource &source, const Cuf
   const int width = min (source.x.tile_inputs, grid.width - left);
   const int even_steps = ((STEPS ? STEPS : source.y.steps) + 1) & ~1;
   const uint2 *band = (const uint2 *) (job.tables + source.y.bands) +
-      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * 64 + threadIdx.x % 32);
+      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * 64 + lane ());
 
 #pragma unroll 1
   for (; turn * STRIP < width; turn += BAND_WARPS) {

@@ -41,7 +41,7 @@ struct ColumnWriter {
     rows = min (dst.height - y, THREAD_ROWS);
     inside = x < dst.width;
     fast = (x | 31) < dst.width && rows == THREAD_ROWS &&
-        (L::step == 3 ? rows_are_aligned (dst, 4) : !L::dense || has_whole_texels<L> (dst));
+        (L::step == 3 ? cuf_grid_is_aligned (&dst, 4) : !L::dense || has_whole_texels<L> (dst));
   }
 
   __device__ void put_fast (uint32_t texel)

@@ -58,6 +58,12 @@ find_taps (const CufSparseAxis *axis, int output, int inputs[2])
 }
 
 static int
+sample_offset (const CufSparseGrid *grid, int x, int channel)
+{
+  return x * grid->step + channel * grid->step / grid->channels;
+}
+
+static int
 sparse_sample (const CufSparseGrid *grid, CufBits bits, int x, int y, int channel)
 {
   const int one = 1 << CUF_NARROW_WEIGHT_BITS, bytes = bits.depth > 8 ? 2 : 1;
@@ -69,7 +75,7 @@ sparse_sample (const CufSparseGrid *grid, CufBits bits, int x, int y, int channe
   for (int i = 0; i < 4; i++)
     codes[i / 2][i % 2] = cuf_bits_decode (bits,
         cuf_load_sample (grid->src + (ptrdiff_t) rows[i % 2] * grid->src_pitch +
-                (columns[i / 2] * grid->step + channel * grid->channel_step),
+                sample_offset (grid, columns[i / 2], channel),
             bytes));
   if (left == one && upper == one)
     return cuf_bits_encode (bits, codes[0][0]);
@@ -91,8 +97,8 @@ run_sparse (void *data)
       for (int i = 0; i < grid->width * grid->channels; i++) {
         const int x = i / grid->channels, channel = i % grid->channels;
 
-        cuf_store_sample (grid->dst + (ptrdiff_t) y * grid->dst_pitch +
-                (x * grid->step + channel * grid->channel_step),
+        cuf_store_sample (
+            grid->dst + (ptrdiff_t) y * grid->dst_pitch + sample_offset (grid, x, channel),
             job->bits.depth > 8 ? 2 : 1, sparse_sample (grid, job->bits, x, y, channel));
       }
     }
