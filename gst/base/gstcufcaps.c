@@ -172,20 +172,20 @@ forget_colors (GstStructure *structure)
   gst_structure_remove_fields (structure, "format", "colorimetry", "chroma-site", NULL);
 }
 
+static GstStaticCaps gray8_caps = GST_STATIC_CAPS ("video/x-raw, format=(string)GRAY8");
+
 static gboolean
 allows_gray8 (const GstStructure *structure)
 {
-  g_autoptr (GstStructure) gray8 =
-      gst_structure_new ("video/x-raw", "format", G_TYPE_STRING, "GRAY8", NULL);
+  g_autoptr (GstCaps) gray8 = gst_static_caps_get (&gray8_caps);
 
-  return gst_structure_can_intersect (structure, gray8);
+  return gst_structure_can_intersect (structure, gst_caps_get_structure (gray8, 0));
 }
 
 static gboolean
 has_only_gray8 (GstCaps *caps)
 {
-  g_autoptr (GstCaps) gray8 =
-      gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, "GRAY8", NULL);
+  g_autoptr (GstCaps) gray8 = gst_static_caps_get (&gray8_caps);
 
   return gst_caps_is_subset (caps, gray8);
 }

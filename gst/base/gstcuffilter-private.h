@@ -17,8 +17,8 @@ typedef struct {
   GstCaps *in_caps;
   GstCufShape shape;       /* for those caps and the active settings */
   GstCufGeometry geometry; /* of the last frame */
-  CufPoint click_origin;   /* in that frame's input */
   GBytes *field;           /* what its map points into */
+  CufPoint click_origin;   /* in that frame's input */
   gpointer active;         /* the settings of the current frame */
 
   /* For the streaming thread only. */
