@@ -4,9 +4,8 @@
  * Times every row whose name matches PATTERN, beside NPP, CV-CUDA and a plain copy of the same
  * bytes, and checks its output against the CPU backend's. MOSAIC comes from mosaic.py. Calls run
  * back to back on one stream, over frames that rotate through far more memory than the L2 holds.
- * With
- * --once each row makes a single call, for a profiler. Prints tab-separated values, in
- * microseconds. */
+ * Prints tab-separated values, in microseconds. With --once each row makes a single call, for a
+ * profiler. */
 #include <assert.h>
 #include <pthread.h>
 #include <regex.h>
@@ -17,6 +16,7 @@
 
 #include "kernels/compare/compare.h"
 #include "tests/bench/copy.h"
+#include "tests/bench/order.h"
 #include "tests/bench/peers.h"
 #include "tests/support/device.h"
 
@@ -210,12 +210,6 @@ time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, i
   return 1000.0 * milliseconds / CALLS;
 }
 
-static int
-compare_times (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 /* The median of the rounds after a first to warm up. The contenders take turns, so that a slow
  * moment of the host does not fall on one of them alone. */
 static void
@@ -236,7 +230,7 @@ time_contenders (CufOp *op, const Row *row, uint8_t *in_arena, double medians[N_
     }
   }
   for (Contender c = OURS; c < N_CONTENDERS; c++) {
-    qsort (&times[c][1], ROUNDS, sizeof (double), compare_times);
+    qsort (&times[c][1], ROUNDS, sizeof (double), compare_doubles);
     medians[c] = times[c][1 + ROUNDS / 2];
   }
 }

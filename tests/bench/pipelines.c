@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "tests/bench/endpoints.h"
+#include "tests/bench/order.h"
 #include "tests/support/device.h"
 
 #define PLAIN "video/x-raw"
@@ -77,13 +78,6 @@ run_free (const Run *run)
   gst_object_unref (run->source);
   gst_object_unref (run->sink);
   gst_object_unref (run->pipeline);
-}
-
-static gint
-compare_doubles (gconstpointer a, gconstpointer b)
-{
-  return (*(const gdouble *) a > *(const gdouble *) b) -
-      (*(const gdouble *) a < *(const gdouble *) b);
 }
 
 static Timing

@@ -10,6 +10,16 @@
 #define CAPS RAW "format=GRAY8,width=4,height=2,framerate=25/1"
 #define SOURCE(name) "appsrc format=time name=" name " caps=" CAPS
 
+static GstBuffer *
+flat_frame (GstClockTime time, guint8 value)
+{
+  GstBuffer *buffer = gst_buffer_new_and_alloc (8);
+
+  gst_buffer_memset (buffer, 0, value, -1);
+  GST_BUFFER_PTS (buffer) = time;
+  return buffer;
+}
+
 /* Flat frames, each at a time in milliseconds. The list ends with a value of 0. */
 static void
 feed (GstElement *pipeline, const gchar *name, const gint (*frames)[2])
@@ -17,11 +27,10 @@ feed (GstElement *pipeline, const gchar *name, const gint (*frames)[2])
   g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), name);
 
   for (; (*frames)[1]; frames++) {
-    GstBuffer *buffer = gst_buffer_new_and_alloc (8);
-    gst_buffer_memset (buffer, 0, (*frames)[1], -1);
-    GST_BUFFER_PTS (buffer) =
+    const GstClockTime time =
         (*frames)[0] < 0 ? GST_CLOCK_TIME_NONE : (GstClockTime) (*frames)[0] * GST_MSECOND;
-    gst_app_src_push_buffer (GST_APP_SRC (source), buffer);
+
+    gst_app_src_push_buffer (GST_APP_SRC (source), flat_frame (time, (*frames)[1]));
   }
   gst_app_src_end_of_stream (GST_APP_SRC (source));
 }
@@ -231,16 +240,6 @@ GST_START_TEST (frames_before_the_segment_use_up_no_reference)
 }
 GST_END_TEST
 
-static GstBuffer *
-flat_frame (guint number, guint8 value)
-{
-  GstBuffer *buffer = gst_buffer_new_and_alloc (8);
-
-  gst_buffer_memset (buffer, 0, value, -1);
-  GST_BUFFER_PTS (buffer) = number * FRAME;
-  return buffer;
-}
-
 GST_START_TEST (the_reference_may_be_unlinked_for_a_while)
 {
   g_autoptr (GstElement) element = parse ("cudacompare");
@@ -259,9 +258,9 @@ GST_START_TEST (the_reference_may_be_unlinked_for_a_while)
       gst_pad_unlink (reference->srcpad, pad);
     if (i == 4)
       gst_pad_link (reference->srcpad, pad);
-    gst_harness_push (stream, flat_frame (i, 10 * i));
+    gst_harness_push (stream, flat_frame (i * FRAME, 10 * i));
     g_usleep (10000);
-    gst_harness_push (reference, flat_frame (i, 10 * i));
+    gst_harness_push (reference, flat_frame (i * FRAME, 10 * i));
     gst_buffer_unref (gst_harness_pull (stream));
   }
   gst_harness_push_event (stream, gst_event_new_eos ());
@@ -290,7 +289,7 @@ GST_START_TEST (no_pair_is_lost_to_a_change_of_caps)
     g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), *name);
 
     for (guint i = 0; i < 4; i++) {
-      GstBuffer *frame = flat_frame (i, 10 * i);
+      GstBuffer *frame = flat_frame (i * FRAME, 10 * i);
 
       GST_BUFFER_PTS (frame) += name == names ? 15 * GST_MSECOND : 0;
       if (i == 2)
