@@ -210,28 +210,30 @@ time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, i
   return 1000.0 * milliseconds / CALLS;
 }
 
-/* The median of the rounds after a first to warm up. The contenders take turns, so that a slow
- * moment of the host does not fall on one of them alone. */
+/* The median of the rounds. The contenders take turns, so that a slow moment of the host does not
+ * fall on one of them alone. Each leaves output in the L2 for the next calls to write back, so a
+ * timed round follows an untimed one of the same contender. */
 static void
 time_contenders (CufOp *op, const Row *row, uint8_t *in_arena, double medians[N_CONTENDERS])
 {
-  double times[N_CONTENDERS][1 + ROUNDS] = { 0 };
+  double times[N_CONTENDERS][ROUNDS] = { 0 };
   bool takes_part[N_CONTENDERS];
   int frame = 0;
 
   for (Contender c = OURS; c < N_CONTENDERS; c++)
     takes_part[c] = !peers[c] || (row->has_peer && peers[c]->prepare (row, &stream));
-  for (int round = 0; round <= ROUNDS; round++) {
+  for (int round = 0; round < ROUNDS; round++) {
     for (Contender c = OURS; c < N_CONTENDERS; c++) {
       if (takes_part[c]) {
-        times[c][round] = time_round (op, row, c, in_arena, frame);
-        frame += CALLS;
+        time_round (op, row, c, in_arena, frame);
+        times[c][round] = time_round (op, row, c, in_arena, frame + CALLS);
+        frame += 2 * CALLS;
       }
     }
   }
   for (Contender c = OURS; c < N_CONTENDERS; c++) {
-    qsort (&times[c][1], ROUNDS, sizeof (double), compare_doubles);
-    medians[c] = times[c][1 + ROUNDS / 2];
+    qsort (times[c], ROUNDS, sizeof (double), compare_doubles);
+    medians[c] = times[c][ROUNDS / 2];
   }
 }
 
