@@ -6,6 +6,7 @@
 #include "kernels/resize/bands.h"
 #include "kernels/resize/parts.h"
 #include "kernels/resize/sparse.h"
+#include "kernels/resize/weights.h"
 
 /* All but the last kind have a kernel for each family of inputs. */
 typedef enum {
@@ -83,7 +84,7 @@ count_own_taps (const CufResizeJob *job, const CufPicture *in, const CufPicture 
 }
 
 static Kernel
-choose_kernel (const Resize *self, const CufPicture *in, const CufPicture *out)
+choose_kernel (const Resize *self, CufFilter filter, const CufPicture *in, const CufPicture *out)
 {
   const CufResizeJob *job = &self->job;
   const CufRect *content = &job->parts[0].content;
@@ -93,9 +94,10 @@ choose_kernel (const Resize *self, const CufPicture *in, const CufPicture *out)
     return KERNEL_NEAREST;
   if (job->wide)
     return KERNEL_GENERAL;
-  /* Enlarging shares taps among outputs, which suits the tensor cores. A picture of two columns has
-   * two taps with any filter, even one that overshoots. */
-  if (taps == 2 && content->width * content->height <= in->width * in->height && in->width > 2)
+  /* Enlarging shares taps among outputs, which suits the tensor cores. On two rows or columns
+   * every filter has two taps, but this kernel does not clamp. */
+  if (taps == 2 && !cuf_resize_filter_may_overshoot (filter) &&
+      content->width * content->height <= in->width * in->height && in->width > 2)
     return KERNEL_PAIRS;
   return cuf_resize_bands_fit (job, &self->tables) ? KERNEL_TALL_BANDS : KERNEL_GENERAL;
 }
@@ -192,7 +194,7 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
   if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &src.picture, out))
     return no_memory (error);
   if (op->stream.gpu)
-    return plan_launch (self, choose_kernel (self, &src.picture, out), error);
+    return plan_launch (self, choose_kernel (self, params->filter, &src.picture, out), error);
 
   self->job.tables = self->tables.data;
   return cuf_buffer_reserve (

@@ -17,6 +17,12 @@ static const struct {
   [CUF_FILTER_LANCZOS] = { .radius = 3 },
 };
 
+bool
+cuf_resize_filter_may_overshoot (CufFilter filter)
+{
+  return filters[filter].radius > 1;
+}
+
 /* A filter over the input's samples. */
 typedef struct {
   CufFilter filter;

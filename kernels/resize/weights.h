@@ -19,6 +19,9 @@ typedef struct {
   double gain;  /* the sum of the weights' magnitudes */
 } CufWeightBounds;
 
+/* False for the filters whose weights are never negative. */
+bool cuf_resize_filter_may_overshoot (CufFilter filter);
+
 /* Adds an axis's spans and weights. Each output's weights sum to exactly 2^bits. */
 bool cuf_resize_add_weights (CufResizeTables *tables, const CufScaling *scaling, int bits,
     CufResizeAxis *axis, CufWeightBounds *bounds);

@@ -76,6 +76,7 @@ void color_of_codes (const CufPicture *picture, const double codes[4], double rg
 
 void check_mirror (Case *test);
 void check_resize (Case *test);
+void check_enlarge (Case *test);
 void check_convert (Case *test);
 void check_affine (Case *test);
 void check_perspective (Case *test);

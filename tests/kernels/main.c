@@ -23,6 +23,7 @@ typedef struct {
 static const Suite suites[] = {
   { "mirror", &cuf_mirror_class, check_mirror, 800 },
   { "resize", &cuf_resize_class, check_resize, 800 },
+  { "enlarge", &cuf_resize_class, check_enlarge, 200 },
   { "convert", &cuf_resize_class, check_convert, 28 * 28 },
   { "affine", &cuf_warp_class, check_affine, 500 },
   { "perspective", &cuf_warp_class, check_perspective, 200 },

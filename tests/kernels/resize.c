@@ -173,18 +173,22 @@ random_content (Case *test, const CufPicture *out)
   return content;
 }
 
+static CufFilter
+random_filter (Random *random)
+{
+  return one_in (random, 4) ? CUF_FILTER_BILINEAR : random_int (random, 0, CUF_N_FILTERS - 1);
+}
+
 static void
-check (Case *test, const CufPicture *picture, const CufPicture *colors, bool converts)
+check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilter filter,
+    bool converts)
 {
   Random *random = &test->random;
   Frame in = frame_new_input (test, picture);
-  Resize self = { .in = &in, .out = *colors, .converts = converts };
+  Resize self = { .in = &in, .out = *target, .converts = converts };
   CufResizeParams *params = &self.params;
 
-  self.out.width = scaled_size (test, picture->width);
-  self.out.height = scaled_size (test, picture->height);
-  params->filter =
-      one_in (random, 4) ? CUF_FILTER_BILINEAR : random_int (random, 0, CUF_N_FILTERS - 1);
+  params->filter = filter;
   params->antialias = !one_in (random, 3);
   params->border_color = random_bits (random);
   params->crop = one_in (random, 4) ? random_rect (test, picture->width, picture->height)
@@ -211,12 +215,68 @@ check (Case *test, const CufPicture *picture, const CufPicture *colors, bool con
   frame_free (test, &out);
 }
 
+static void
+check_any_scaling (Case *test, const CufPicture *picture, CufPicture target, bool converts)
+{
+  target.width = scaled_size (test, picture->width);
+  target.height = scaled_size (test, picture->height);
+  check (test, picture, &target, random_filter (&test->random), converts);
+}
+
+/* Only the chroma moves, and in so few rows that even a long filter has two taps. */
+static void
+check_resiting (Case *test, CufPicture picture)
+{
+  picture.height = random_int (&test->random, 3, 4);
+
+  CufPicture target = picture;
+  target.cosited[1] = !picture.cosited[1];
+  check (test, &picture, &target, CUF_FILTER_CATROM, false);
+}
+
 void
 check_resize (Case *test)
 {
   const CufPicture picture = random_picture (test);
 
-  check (test, &picture, &picture, false);
+  if (picture.format->sub_y && one_in (&test->random, 8))
+    check_resiting (test, picture);
+  else
+    check_any_scaling (test, &picture, picture, false);
+}
+
+/* From not at all, where a tile reads the most, to a tile within one pixel. */
+static int
+enlarged_size (Random *random, int size, int most)
+{
+  switch (random_int (random, 0, 3)) {
+    case 0:
+      return cuf_min (size + random_int (random, 0, 2), CUF_MAX_SIZE);
+    case 1:
+      return cuf_min (2 * size, CUF_MAX_SIZE);
+    default:
+      return random_int (random, size, cuf_max (size, most));
+  }
+}
+
+/* Filters of two taps, on pictures several tiles wide. */
+void
+check_enlarge (Case *test)
+{
+  static const CufFilter filters[] = { CUF_FILTER_BILINEAR, CUF_FILTER_HERMITE, CUF_FILTER_AREA };
+  Random *random = &test->random;
+  CufPicture picture = random_picture (test);
+
+  if (picture.width < 1000 && picture.height < 1000) {
+    picture.width *= random_int (random, 1, 4);
+    picture.height = cuf_div_up (picture.height, 8);
+  }
+
+  CufPicture target = picture;
+  target.width = enlarged_size (random, picture.width, picture.height < 1000 ? 1600 : 20);
+  target.height = enlarged_size (random, picture.height, picture.width < 2000 ? 70 : 20);
+  check (test, &picture, &target, filters[random_int (random, 0, CUF_N_ELEMENTS (filters) - 1)],
+      false);
 }
 
 /* Consecutive seeds go through every pair of formats. */
@@ -231,5 +291,5 @@ check_convert (Case *test)
     pictures[i].full_range =
         pictures[i].format->family != CUF_FAMILY_YUV || one_in (&test->random, 3);
   }
-  check (test, &pictures[0], &pictures[1], true);
+  check_any_scaling (test, &pictures[0], pictures[1], true);
 }
