@@ -51,6 +51,18 @@ finish_copies ()
 #endif
 }
 
+/* Loads eight aligned bytes, and has the L2 cache fetch all 128 of their line. */
+CUF_INLINE uint2
+load_with_line (const uint8_t *global)
+{
+  uint2 bytes;
+
+  asm volatile("ld.global.nc.L2::128B.v2.u32 {%0, %1}, [%2];"
+               : "=r"(bytes.x), "=r"(bytes.y)
+               : "l"(global));
+  return bytes;
+}
+
 /* sum plus the dot product of four unsigned bytes with four signed weights. */
 CUF_INLINE int
 dot4 (uint32_t bytes, uint32_t weights, int sum)

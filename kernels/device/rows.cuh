@@ -29,13 +29,21 @@ is_aligned (const void *address, int bytes)
   return (uintptr_t (address) & (bytes - 1)) == 0;
 }
 
+/* ONCE says that the bytes will not be needed again later, so the caches may drop them first. */
+template <bool ONCE, typename T>
+CUF_INLINE T
+load_input (const T *at)
+{
+  return ONCE ? __ldcs (at) : __ldg (at);
+}
+
 /* The widest loads that N words can be made of. */
 template <int N>
 constexpr int VECTOR_BYTES = N % 4 == 0 ? 16
     : N % 2 == 0                        ? 8
                                         : 4;
 
-template <int N>
+template <int N, bool ONCE = false>
 CUF_INLINE Words<N>
 load_aligned (const uint8_t *at)
 {
@@ -44,20 +52,20 @@ load_aligned (const uint8_t *at)
   CUF_UNROLL
   for (int i = 0; i < N; i += VECTOR_BYTES<N> / 4) {
     if constexpr (VECTOR_BYTES<N> == 16) {
-      const uint4 v = __ldg ((const uint4 *) (at + 4 * i));
+      const uint4 v = load_input<ONCE> ((const uint4 *) (at + 4 * i));
       words[i] = v.x, words[i + 1] = v.y, words[i + 2] = v.z, words[i + 3] = v.w;
     } else if constexpr (VECTOR_BYTES<N> == 8) {
-      const uint2 v = __ldg ((const uint2 *) (at + 4 * i));
+      const uint2 v = load_input<ONCE> ((const uint2 *) (at + 4 * i));
       words[i] = v.x, words[i + 1] = v.y;
     } else {
-      words[i] = __ldg ((const uint32_t *) (at + 4 * i));
+      words[i] = load_input<ONCE> ((const uint32_t *) (at + 4 * i));
     }
   }
   return words;
 }
 
 /* Shifts the aligned words around `offset` into place. Bytes outside the row are undefined. */
-template <int N>
+template <int N, bool ONCE = false>
 CUF_INLINE Words<N>
 load_unaligned (const uint8_t *row, int row_bytes, int offset)
 {
@@ -69,7 +77,7 @@ load_unaligned (const uint8_t *row, int row_bytes, int offset)
   for (int i = 0; i <= N; i++) {
     const int first = offset - skew + 4 * i;
     const bool wanted = unsigned (first + 3) < unsigned (row_bytes + 3) && (i < N || skew);
-    raw[i] = wanted ? __ldg ((const uint32_t *) (row + first)) : 0;
+    raw[i] = wanted ? load_input<ONCE> ((const uint32_t *) (row + first)) : 0;
   }
   CUF_UNROLL
   for (int i = 0; i < N; i++)

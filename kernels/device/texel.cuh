@@ -39,17 +39,17 @@ make_texel (const Value *samples)
   return texel;
 }
 
-template <typename L>
+template <typename L, bool ONCE = false>
 CUF_INLINE uint32_t
 load_texel (const uint8_t *at, bool whole)
 {
   uint32_t samples[L::channels];
 
   if (whole)
-    return __ldg ((const Texel<L> *) at);
+    return load_input<ONCE> ((const Texel<L> *) at);
   CUF_UNROLL
   for (int c = 0; c < L::channels; c++)
-    samples[c] = __ldg ((const Sample<L> *) (at + c * L::channel_step));
+    samples[c] = load_input<ONCE> ((const Sample<L> *) (at + c * L::channel_step));
   return make_texel<L> (samples);
 }
 

@@ -10,6 +10,7 @@ enum {
    * the first size leave enough on the largest multiprocessors, and so do five of the second. */
   SMALL_SHARED_BYTES = 63 * 512,
   LARGE_SHARED_BYTES = 38 * 1024,
+  SMALL_INPUT_BYTES = 7 << 20, /* of the first grid */
   /* Beyond this many steps down the input, too few tiles would each take too long. */
   MAX_STEPS = 20,
   WARPS = CUF_BANDS_THREADS / 32,
@@ -242,10 +243,15 @@ estimate_time (
   const double round_time = part->n_outputs * (part->direct ? 0.5 * together : 1);
   const double tile_time =
       3 + cuf_div_up (strips, WARPS) * steps + cuf_div_up (bands, together * WARPS) * round_time;
-  const bool splits_sectors = part->tile_width * target->step % 32 != 0;
+  const double penalty = part->tile_width * target->step % SECTOR_BYTES != 0 ? 1.1 : 1;
 
   /* A last wave that is partly empty runs faster, but not in proportion. */
-  return tile_time * (ceil (waves) + 2 * waves) * (splits_sectors ? 1.1 : 1);
+  if (waves > 1)
+    return tile_time * (ceil (waves) + 2 * waves) * penalty;
+
+  /* A single wave waits for its fullest multiprocessor, on which idle warps cost nothing. */
+  const double idle_time = (double) (cuf_round_up (strips, WARPS) - strips) / WARPS * steps;
+  return (tile_time + 2 * (tile_time - idle_time) * ceil (waves * blocks) / blocks) * penalty;
 }
 
 static int
@@ -306,6 +312,7 @@ cuf_resize_plan_bands (
         return false;
     }
   }
+  job->small_input = job->src[0].height * cuf_grid_row_bytes (&job->src[0]) <= SMALL_INPUT_BYTES;
   /* Between the two sizes, a sixth block would take the cache's room. */
   if (*shared_bytes > SMALL_SHARED_BYTES)
     *shared_bytes = cuf_max (*shared_bytes, LARGE_SHARED_BYTES);

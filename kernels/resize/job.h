@@ -96,6 +96,7 @@ typedef struct {
   CufBits in_bits, out_bits;
   int32_t n_parts;
   bool wide;
+  bool small_input; /* read in one go, so that no tile comes back later for a shared row */
   CufResizePart parts[2];
 } CufResizeJob;
 

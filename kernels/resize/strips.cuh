@@ -36,11 +36,18 @@ constexpr int LANE_BYTES = LANE_PIXELS<L> *L::channels *L::sample_bytes;
 template <typename L, bool ALIGNED>
 constexpr bool LOADS_EIGHT_AND_FOUR = ALIGNED &&LANE_WORDS<L> == 3;
 
+enum CacheHint {
+  NO_HINT,
+  READ_ONCE,   /* for small frames, which leaves the L2 cache to the output */
+  WHOLE_LINES, /* for tall strips, where DRAM would otherwise serve each line in two halves */
+};
+
 /* A lane's pixels in every fourth row. To the right of the tile's input it reads the last pixels
  * again, which costs less than a test. Their weights are 0. */
 template <typename L, bool ALIGNED>
 struct LaneReader {
   static constexpr int WORDS = LANE_WORDS<L>;
+
   const uint8_t *at;
   int stride, last_turn;
   int skew;     /* from `at` to the first sample, the same in every fourth row */
@@ -68,13 +75,19 @@ struct LaneReader {
     }
   }
 
+  template <CacheHint HINT>
   __device__ Words<WORDS> load_row (bool wanted) const
   {
+    constexpr bool ONCE = HINT == READ_ONCE;
+
     if constexpr (LOADS_EIGHT_AND_FOUR<L, ALIGNED>) {
-      const Words<2> eight = wanted ? load_aligned<2> (at) : Words<2>{};
-      return { { eight[0], eight[1], wanted ? load_aligned<1> (at + four)[0] : 0 } };
+      const Words<2> eight = wanted ? load_aligned<2, ONCE> (at) : Words<2>{};
+      return { { eight[0], eight[1], wanted ? load_aligned<1, ONCE> (at + four)[0] : 0 } };
+    } else if constexpr (ALIGNED && HINT == WHOLE_LINES) {
+      const uint2 eight = wanted ? load_with_line (at) : uint2{};
+      return { { eight.x, eight.y } };
     } else if constexpr (ALIGNED) {
-      return wanted ? load_aligned<2> (at) : Words<2>{};
+      return wanted ? load_aligned<2, ONCE> (at) : Words<2>{};
     } else {
       Words<WORDS + 1> raw = {};
       Words<WORDS> words;
@@ -91,13 +104,13 @@ struct LaneReader {
     }
   }
 
-  /* Turns count up from 0, one for each call. */
-  __device__ Words<WORDS> load (int turn, bool may_be_past_end)
+  /* The next STEPS steps, from step `first`. The first FULL lie within the tile's input. */
+  template <CacheHint HINT, int FULL, int STEPS>
+  __device__ void load (Words<WORDS> (&rows)[STEPS][4], int first)
   {
-    const Words<WORDS> words = load_row (!may_be_past_end || turn <= last_turn);
-
-    at += stride;
-    return words;
+    CUF_UNROLL
+    for (int i = 0; i < 4 * STEPS; i++, at += stride)
+      rows[i / 4][i % 4] = load_row<HINT> (i / 4 < FULL || 4 * first + i <= last_turn);
   }
 
   /* Byte j of the grid in each of four rows. */
@@ -141,17 +154,23 @@ struct StripSums {
 
 /* Adds STEPS steps from step `first`, with all their loads in flight together. The first FULL are
  * known to lie within the tile's input. */
-template <int STEPS, int FULL, typename L, bool ALIGNED>
+template <bool TALL, int STEPS, int FULL, typename L, bool ALIGNED>
 CUF_INLINE void
-add_steps (StripSums<L, ALIGNED> &strip, LaneReader<L, ALIGNED> &reader, const uint2 *band,
-    int first, CufBits bits)
+add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, ALIGNED> &reader,
+    const uint2 *band, int first)
 {
   Words<LANE_WORDS<L>> rows[STEPS][4];
   uint2 high_weights[STEPS], low_weights[STEPS];
 
-  CUF_UNROLL
-  for (int i = 0; i < 4 * STEPS; i++)
-    rows[i / 4][i % 4] = reader.load (4 * first + i, i / 4 >= FULL);
+  /* Wider pixels in more steps have no registers to spare for a choice. */
+  constexpr bool CAN_CHOOSE = L::channels < 3 || STEPS <= 2;
+
+  if (TALL)
+    reader.template load<WHOLE_LINES, FULL> (rows, first);
+  else if (CAN_CHOOSE && job.small_input)
+    reader.template load<READ_ONCE, FULL> (rows, first);
+  else
+    reader.template load<NO_HINT, FULL> (rows, first);
   CUF_UNROLL
   for (int step = 0; step < STEPS; step++) {
     high_weights[step] = __ldg (band + (first + step) * 64);
@@ -162,7 +181,7 @@ add_steps (StripSums<L, ALIGNED> &strip, LaneReader<L, ALIGNED> &reader, const u
     CUF_UNROLL
     for (int i = 0; i < 8 * STEPS; i++) {
       uint32_t &word = rows[i / 8][i / 2 % 4][i % 2];
-      word = (word << (6 - bits.shift)) & 0xffc0ffc0;
+      word = (word << (6 - job.in_bits.shift)) & 0xffc0ffc0;
     }
   }
 
@@ -246,16 +265,23 @@ filter_strips (const CufResizeJob &job, const CufResizeSource &source, const Cuf
     StripSums<L, ALIGNED> strip;
 
     if constexpr (STEPS > 0) {
-      add_steps<STEPS, STEPS - 1> (strip, reader, band, 0, job.in_bits);
+      add_steps<false, STEPS, STEPS - 1> (job, strip, reader, band, 0);
     } else {
       int step = 0;
 
+      /* Six steps at once spare the wait for a last two. */
+      if constexpr (ALIGNED && L::channels == 4) {
+        if (even_steps >= 6 && even_steps % 4 == 2) {
+          add_steps<true, 6, 4> (job, strip, reader, band, 0);
+          step = 6;
+        }
+      }
 #pragma unroll 1
       for (; ALIGNED && LANE_WORDS<L> == 2 && step + 4 <= even_steps; step += 4)
-        add_steps<4, 2> (strip, reader, band, step, job.in_bits);
+        add_steps<true, 4, 2> (job, strip, reader, band, step);
 #pragma unroll 1
       for (; step < even_steps; step += 2)
-        add_steps<2, 0> (strip, reader, band, step, job.in_bits);
+        add_steps<true, 2, 0> (job, strip, reader, band, step);
     }
     store_middles (strip, middles + 2 * STRIP * turn, source.shared_line);
   }
