@@ -100,50 +100,71 @@ finish_tile (const CufResizeJob &job, const CufResizePart &part, const CufRect &
 }
 
 CUF_INLINE void
-copy_tile_out (const CufResizeJob &job, const CufResizePart &part, int index, const CufRect &tile)
+copy_chunks_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufRect &tile)
 {
-  const CufGrid &grid = job.dst[part.first_grid + index];
-  const int row_bytes = tile.width * grid.channels * grid.sample_bytes;
-  const int x = threadIdx.x % ROW_THREADS, y = threadIdx.x / ROW_THREADS;
-  const uint8_t *from = finished_row (part, index, y);
+  const int row_bytes = tile.width * grid.step, y = threadIdx.x / ROW_THREADS;
   uint8_t *to = cuf_grid_at (&grid, tile.x, tile.y + y, 0);
+  int offset = threadIdx.x % ROW_THREADS * CHUNK;
 
   if (y >= tile.height)
     return;
-  if (cuf_grid_is_dense (&grid)) {
-    int offset = x * CHUNK;
-
-    if (is_aligned (to, CHUNK / 2)) {
-      const bool whole = is_aligned (to, CHUNK);
+  from += y * pitch;
+  if (is_aligned (to, CHUNK / 2)) {
+    const bool whole = is_aligned (to, CHUNK);
 
 #pragma unroll 1
-      for (; offset + CHUNK <= row_bytes; offset += ROW_THREADS * CHUNK) {
-        const Chunk chunk = load_shared_chunk (from + offset);
+    for (; offset + CHUNK <= row_bytes; offset += ROW_THREADS * CHUNK) {
+      const Chunk chunk = load_shared_chunk (from + offset);
 
-        if (whole) {
-          store_aligned (to + offset, chunk);
-        } else {
-          *(uint2 *) (to + offset) = make_uint2 (chunk[0], chunk[1]);
-          *(uint2 *) (to + offset + 8) = make_uint2 (chunk[2], chunk[3]);
-        }
+      if (whole) {
+        store_aligned (to + offset, chunk);
+      } else {
+        *(uint2 *) (to + offset) = make_uint2 (chunk[0], chunk[1]);
+        *(uint2 *) (to + offset + 8) = make_uint2 (chunk[2], chunk[3]);
       }
     }
-#pragma unroll 1
-    for (; offset < row_bytes; offset += ROW_THREADS * CHUNK)
-      store_chunk (to, row_bytes, offset, load_shared_chunk (from + offset));
-  } else { /* Packed 4:2:2, where every other byte is this grid's. */
-#pragma unroll 4
-    for (int offset = x; offset < row_bytes; offset += ROW_THREADS)
-      to[2 * offset] = from[offset];
   }
+#pragma unroll 1
+  for (; offset < row_bytes; offset += ROW_THREADS * CHUNK)
+    store_chunk (to, row_bytes, offset, load_shared_chunk (from + offset));
+}
+
+/* For packed 4:2:2, where every other byte is this grid's. Sixteen lanes span a sector. */
+CUF_INLINE void
+copy_bytes_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufRect &tile)
+{
+  const int row_bytes = tile.width * grid.channels;
+
+#pragma unroll 1
+  for (int y = threadIdx.x / 16; y < tile.height; y += CUF_BANDS_THREADS / 16) {
+    const uint8_t *row = from + y * pitch;
+    uint8_t *to = cuf_grid_at (&grid, tile.x, tile.y + y, 0);
+
+#pragma unroll 4
+    for (int offset = threadIdx.x % 16; offset < row_bytes; offset += 16)
+      to[2 * offset] = row[offset];
+  }
+}
+
+CUF_INLINE void
+copy_tile_out (const CufResizeJob &job, const CufResizePart &part, int index, const CufRect &tile)
+{
+  const CufGrid &grid = job.dst[part.first_grid + index];
+
+  if (cuf_grid_is_dense (&grid))
+    copy_chunks_out (grid, finished_row (part, index, 0), part.shared_pitch, tile);
+  else
+    copy_bytes_out (grid, finished_row (part, index, 0), part.shared_pitch, tile);
 }
 
 template <typename Family, bool TALL>
 CUF_INLINE void
 resize_bands (const CufResizeJob &job)
 {
-  const CufResizePart &part = job.parts[blockIdx.x >= job.parts[0].tiling.end_block];
-  const int2 place = place_tile (part);
+  const int block = block_number (job.weave);
+  const CufResizePart &part = job.parts[block >= job.parts[0].tiling.end_block];
+  const int2 place =
+      place_tile (block - part.tiling.first_block, part.tiling.columns, part.per_column);
   const int x = place.x * part.tile_width, y = place.y * CUF_BAND_ROWS;
   const CufRect tile = { x, y, min (part.tile_width, part.width - x),
     min (CUF_BAND_ROWS, part.height - y) };

@@ -11,6 +11,9 @@
 template <typename Family>
 constexpr bool HAS_ONE_GRID = Family::channels != 2;
 
+template <typename Family>
+using OneChannel = Layout<Family::sample_bytes, 1, Family::channel_step / Family::sample_bytes>;
+
 /* Calls `body` with the Layout of a grid of so many channels. */
 template <typename Family, typename Body>
 CUF_INLINE void
@@ -18,26 +21,34 @@ with_family_layout (int channels, Body body)
 {
   if constexpr (!HAS_ONE_GRID<Family>) {
     if (channels == 1)
-      return body (Layout < Family::sample_bytes, 1, Family::dense ? 1 : 2 > ());
+      return body (OneChannel<Family> ());
   }
   body (Family ());
 }
 
-/* The column and row of this block's tile. A division would delay every load, and this is exact
- * while blocks times columns is at most 2^32. */
+/* The column and row of a part's tile. A division would delay every load, and this is exact while
+ * blocks times columns is at most 2^32. */
 CUF_INLINE int2
-place_tile (unsigned first_block, unsigned columns, unsigned per_column)
+place_tile (unsigned tile, unsigned columns, unsigned per_column)
 {
-  const unsigned block = blockIdx.x - first_block;
-  const unsigned row = __umulhi (block + 1, per_column);
+  const unsigned row = __umulhi (tile + 1, per_column);
 
-  return make_int2 (block - row * columns, row);
+  return make_int2 (tile - row * columns, row);
 }
 
-CUF_INLINE int2
-place_tile (const CufResizePart &part)
+/* This block's number in the tilings of the parts. */
+CUF_INLINE int
+block_number (const CufWeave &weave)
 {
-  return place_tile (part.tiling.first_block, part.tiling.columns, part.per_column);
+  if (!weave.columns)
+    return blockIdx.x;
+
+  const int2 place = locate_tile (blockIdx.x, weave.columns, weave.by_columns);
+  const int chroma_columns = weave.columns - weave.luma_columns;
+
+  return place.x < weave.luma_columns
+      ? place.y * weave.luma_columns + place.x
+      : weave.luma_blocks + place.y * chroma_columns + (place.x - weave.luma_columns);
 }
 
 using GreyFamily = Layout<1, 1>;

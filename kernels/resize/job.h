@@ -90,6 +90,23 @@ typedef struct {
   int64_t mix_offset[CUF_MAX_CHANNELS];
 } CufResizePart;
 
+/* The luma and chroma of packed 4:2:2 share every sector of memory. One that is left half written
+ * gets fetched from DRAM, so the two parts take turns, a row of tiles at a time. */
+typedef struct {
+  int32_t columns; /* of both, or 0 where one part simply follows the other */
+  CufDivisor by_columns;
+  int32_t luma_columns, luma_blocks;
+} CufWeave;
+
+CUF_INLINE CufWeave
+cuf_weave (int luma_columns, int chroma_columns, int luma_blocks)
+{
+  const int columns = luma_columns + chroma_columns;
+  const CufWeave weave = { columns, cuf_divisor (columns), luma_columns, luma_blocks };
+
+  return weave;
+}
+
 typedef struct {
   const uint8_t *tables;
   CufGrid src[CUF_MAX_GRIDS], dst[CUF_MAX_GRIDS];
@@ -97,6 +114,7 @@ typedef struct {
   int32_t n_parts;
   bool wide;
   bool small_input; /* read in one go, so that no tile comes back later for a shared row */
+  CufWeave weave;
   CufResizePart parts[2];
 } CufResizeJob;
 

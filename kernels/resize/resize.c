@@ -12,6 +12,7 @@
 typedef enum {
   KERNEL_NEAREST,
   KERNEL_PAIRS,
+  KERNEL_ENLARGE,
   KERNEL_SHORT_BANDS,
   KERNEL_TALL_BANDS,
   KERNEL_GENERAL
@@ -31,8 +32,8 @@ typedef enum {
   kind "_grey", kind "_planes", kind "_deep_planes", kind "_422", kind "_rgb", kind "_rgba"
 
 static const char *const kernel_names[] = { FAMILY_NAMES ("cuf_resize_nearest"),
-  FAMILY_NAMES ("cuf_resize_pairs"), FAMILY_NAMES ("cuf_resize_short"),
-  FAMILY_NAMES ("cuf_resize_tall"), "cuf_resize_general", NULL };
+  FAMILY_NAMES ("cuf_resize_pairs"), FAMILY_NAMES ("cuf_resize_enlarge"),
+  FAMILY_NAMES ("cuf_resize_short"), FAMILY_NAMES ("cuf_resize_tall"), "cuf_resize_general", NULL };
 
 typedef struct {
   CufOp op;
@@ -69,16 +70,30 @@ find_family (const CufGrid grids[CUF_MAX_GRIDS])
   return cuf_grid_is_dense (grid) ? FAMILY_PLANES : FAMILY_422;
 }
 
-/* The most taps of any output in either direction, if each reads its own grid alone. */
 static int
-count_own_taps (const CufResizeJob *job, const CufPicture *in, const CufPicture *out)
+longest_span (const CufResizeTables *tables, const CufResizeAxis *axis, int outputs)
 {
+  const CufSpan *spans = (const CufSpan *) (tables->data + axis->spans);
+  int longest = 0;
+
+  for (int i = 0; i < outputs; i++)
+    longest = cuf_max (longest, spans[i].count);
+  return longest;
+}
+
+/* The most taps of any output in either direction, if each reads its own grid alone. An axis may
+ * allow for more, as that of `area` does at 2:1. */
+static int
+count_own_taps (const Resize *self, const CufPicture *in, const CufPicture *out)
+{
+  const CufResizeJob *job = &self->job;
   int taps = 0;
 
   for (const CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (in->format != out->format || !part->direct || part->n_sources > 1)
       return INT32_MAX;
-    taps = cuf_max (taps, cuf_max (part->sources[0].x.taps, part->sources[0].y.taps));
+    taps = cuf_max (taps, longest_span (&self->tables, &part->sources[0].x, part->width));
+    taps = cuf_max (taps, longest_span (&self->tables, &part->sources[0].y, part->height));
   }
   return taps;
 }
@@ -88,17 +103,20 @@ choose_kernel (const Resize *self, CufFilter filter, const CufPicture *in, const
 {
   const CufResizeJob *job = &self->job;
   const CufRect *content = &job->parts[0].content;
-  const int taps = count_own_taps (job, in, out);
+  const int taps = count_own_taps (self, in, out);
 
   if (taps == 1)
     return KERNEL_NEAREST;
   if (job->wide)
     return KERNEL_GENERAL;
-  /* Enlarging shares taps among outputs, which suits the tensor cores. On two rows or columns
-   * every filter has two taps, but this kernel does not clamp. */
-  if (taps == 2 && !cuf_resize_filter_may_overshoot (filter) &&
-      content->width * content->height <= in->width * in->height && in->width > 2)
-    return KERNEL_PAIRS;
+  /* On two rows or columns every filter has two taps, but these kernels do not clamp. */
+  if (taps == 2 && !cuf_resize_filter_may_overshoot (filter)) {
+    if (cuf_sparse_can_enlarge (job))
+      return KERNEL_ENLARGE;
+    /* A pair is two columns, of chroma too. Where outputs share pairs, tensor cores are faster. */
+    if (in->width > 2 && content->width * content->height <= in->width * in->height)
+      return KERNEL_PAIRS;
+  }
   return cuf_resize_bands_fit (job, &self->tables) ? KERNEL_TALL_BANDS : KERNEL_GENERAL;
 }
 
@@ -129,7 +147,7 @@ general_tile_width (const CufResizePart *part)
 static bool
 is_sparse (Kernel kernel)
 {
-  return kernel == KERNEL_NEAREST || kernel == KERNEL_PAIRS;
+  return kernel == KERNEL_NEAREST || kernel == KERNEL_PAIRS || kernel == KERNEL_ENLARGE;
 }
 
 /* For the kernels that are not sparse. The tensor cores' add to the tables. */
@@ -154,6 +172,9 @@ plan_tiles (Resize *self)
         cuf_div_up (part->height, general ? 1 : CUF_BAND_ROWS));
     part->per_column = UINT32_MAX / part->tiling.columns;
   }
+  if (!general && !cuf_grid_is_dense (&job->dst[0]))
+    job->weave = cuf_weave (
+        job->parts[0].tiling.columns, job->parts[1].tiling.columns, job->parts[0].tiling.end_block);
   return true;
 }
 
@@ -173,10 +194,11 @@ plan_launch (Resize *self, Kernel kernel, CufError *error)
           &self->device_tables, &self->op.stream, self->tables.data, self->tables.size, error))
     return false;
   self->job.tables = self->device_tables.buffer.data;
-  if (is_sparse (kernel))
-    self->launch = (CufLaunch){ .blocks = cuf_sparse_plan (&self->sparse, &self->job),
-      .threads = CUF_SPARSE_THREADS,
-      .job = &self->sparse };
+  if (is_sparse (kernel)) {
+    self->launch = (CufLaunch){ .threads = CUF_SPARSE_THREADS, .job = &self->sparse };
+    self->launch.blocks = cuf_sparse_plan (
+        &self->sparse, &self->job, kernel == KERNEL_ENLARGE, &self->launch.shared_bytes);
+  }
   return true;
 }
 

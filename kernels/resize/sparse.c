@@ -21,8 +21,36 @@ border_texel (const CufResizePart *part, int grid, int sample_bytes)
   return texel;
 }
 
+bool
+cuf_sparse_can_enlarge (const CufResizeJob *job)
+{
+  const CufResizePart *part = &job->parts[0];
+  const int64_t unscaled = (int64_t) 1 << 32;
+
+  return part->content.width == part->width && part->content.height == part->height &&
+      part->sources[0].x.stride <= unscaled && part->sources[0].y.stride <= unscaled;
+}
+
+static CufTiling
+add_tiles (int *blocks, const CufGrid *grid, bool enlarges)
+{
+  if (enlarges)
+    return cuf_tiling_add (blocks,
+        cuf_div_up (cuf_grid_row_bytes (grid), CUF_ENLARGE_BYTES (grid->step, grid->channels)),
+        cuf_div_up (grid->height, CUF_ENLARGE_ROWS));
+  return cuf_tiling_add (blocks, cuf_div_up (grid->width, CUF_SPARSE_THREADS),
+      cuf_div_up (grid->height, CUF_SPARSE_ROWS));
+}
+
+static int
+enlarge_shared_bytes (const CufGrid *grid)
+{
+  return CUF_ENLARGE_ROWS * (int) sizeof (CufEnlargeRow) +
+      (CUF_ENLARGE_ROWS + 1) * cuf_enlarge_pitch (CUF_ENLARGE_BYTES (grid->step, grid->channels));
+}
+
 int
-cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job)
+cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, int *shared_bytes)
 {
   int blocks = 0;
 
@@ -30,8 +58,10 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job)
   for (const CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     for (int i = part->first_grid; i < part->first_grid + part->n_grids; i++) {
       const CufGrid *grid = &job->dst[i];
-      const CufTiling tiling = cuf_tiling_add (&blocks,
-          cuf_div_up (part->width, CUF_SPARSE_THREADS), cuf_div_up (part->height, CUF_SPARSE_ROWS));
+      const CufTiling tiling = add_tiles (&blocks, grid, enlarges);
+
+      if (enlarges)
+        *shared_bytes = cuf_max (*shared_bytes, enlarge_shared_bytes (grid));
 
       sparse->grids[i] = (CufSparseGrid){
         .first_block = tiling.first_block,
@@ -50,6 +80,9 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job)
       };
     }
   }
+  if (!cuf_grid_is_dense (&job->dst[0]))
+    sparse->weave = cuf_weave ((int) sparse->grids[0].columns, (int) sparse->grids[1].columns,
+        (int) sparse->grids[0].end_block);
   return blocks;
 }
 

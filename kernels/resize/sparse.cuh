@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The resize for at most 2x2 taps within one format: nearest-neighbour, and bilinear without
- * antialiasing. It skips input, so a thread simply fetches the samples of its own few pixels. It
- * works out where they lie, and so waits for memory only once. */
+/* The resize for at most 2x2 taps within one format: nearest-neighbour, bilinear without
+ * antialiasing, and area at 2:1 or 3:2. Its outputs share little input, so a thread simply fetches
+ * the samples of its own few pixels. It works out where they lie, and so waits for memory only
+ * once. It marks them as read once, which leaves the L2 cache to the output. */
 #pragma once
 
 #include "kernels/resize/family.cuh"
@@ -18,7 +19,38 @@ struct TapPair {
     first = cuf_sparse_first_input (&axis, output);
     weight = NARROW_ONE - __ldg (axis.weights + output * unsigned (axis.taps));
   }
+
+  __device__ uint32_t both_weights () const
+  {
+    return weight << 16 | (NARROW_ONE - weight);
+  }
 };
+
+/* The intermediate of a byte and the one below it, which are one half of `bytes`. */
+CUF_INLINE int
+middle_of_bytes (uint32_t bytes, int half, uint32_t both_weights)
+{
+  const int shift = cuf_resize_middle_shift (false, 8), rounding = 1 << (shift - 1);
+  const int sum = half ? dot2<true> (both_weights, bytes, rounding)
+                       : dot2<false> (both_weights, bytes, rounding);
+
+  return sum >> shift;
+}
+
+CUF_INLINE int
+middle_of_codes (int upper, int lower, int lower_weight, CufBits bits)
+{
+  return cuf_round_shift (upper * (NARROW_ONE - lower_weight) + lower * lower_weight,
+      cuf_resize_middle_shift (false, bits.depth));
+}
+
+CUF_INLINE int
+sample_of_middles (int left, int right, int right_weight, CufBits bits)
+{
+  const int level = left * (NARROW_ONE - right_weight) + right * right_weight;
+
+  return cuf_resize_direct_code (level, bits.depth) << bits.shift;
+}
 
 /* Two neighbouring texels of bytes. Those of RGB have a byte of no meaning on top. */
 template <typename L>
@@ -26,51 +58,46 @@ CUF_INLINE Words<2>
 load_neighbours (const uint8_t *at)
 {
   if constexpr (L::step == 3) {
-    const Words<2> words = load_unaligned<2> (at, 6, 0);
+    const Words<2> words = load_unaligned<2, true> (at, 6, 0);
     return { { words[0], __funnelshift_r (words[0], words[1], 24) } };
   } else {
-    return { { load_texel<L> (at, true), load_texel<L> (at + L::step, true) } };
+    return { { load_texel<L, true> (at, true), load_texel<L, true> (at + L::step, true) } };
   }
 }
 
 /* Filters the pixel at `upper`, the one to its right, and those two at `lower`. */
 template <typename L, bool WHOLE>
 CUF_INLINE uint32_t
-filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int across, int down)
+filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int across, TapPair down)
 {
-  const int shift = cuf_resize_middle_shift (false, bits.depth);
   int middles[2][L::channels], samples[L::channels];
 
   if constexpr (L::sample_bytes == 1 && L::channels > 1 && (WHOLE || L::step == 3)) {
     const Words<2> above = load_neighbours<L> (upper), below = load_neighbours<L> (lower);
-    const uint32_t weights = down << 16 | (NARROW_ONE - down);
 
     CUF_UNROLL
     for (int i = 0; i < 2 * L::channels; i++) {
-      const int x = i % 2, c = i / 2, half = 1 << (shift - 1);
-      const uint32_t bytes = __byte_perm (above[x], below[x], c < 2 ? 0x5140 : 0x7362);
+      const int x = i % 2, c = i / 2;
 
-      middles[x][c] =
-          (c % 2 ? dot2<true> (weights, bytes, half) : dot2<false> (weights, bytes, half)) >> shift;
+      middles[x][c] = middle_of_bytes (
+          __byte_perm (above[x], below[x], c < 2 ? 0x5140 : 0x7362), c % 2, down.both_weights ());
     }
   } else {
     CUF_UNROLL
     for (int i = 0; i < 2 * L::channels; i++) {
       const int x = i % 2, c = i / 2;
       const auto code = [&] (const uint8_t *row) {
-        const int sample = __ldg ((const Sample<L> *) (row + x * L::step + c * L::channel_step));
+        const int sample =
+            load_input<true> ((const Sample<L> *) (row + x * L::step + c * L::channel_step));
         return L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
       };
 
-      middles[x][c] =
-          cuf_round_shift (code (upper) * (NARROW_ONE - down) + code (lower) * down, shift);
+      middles[x][c] = middle_of_codes (code (upper), code (lower), down.weight, bits);
     }
   }
   CUF_UNROLL
-  for (int c = 0; c < L::channels; c++) {
-    const int level = middles[0][c] * (NARROW_ONE - across) + middles[1][c] * across;
-    samples[c] = cuf_resize_direct_code (level, bits.depth) << bits.shift;
-  }
+  for (int c = 0; c < L::channels; c++)
+    samples[c] = sample_of_middles (middles[0][c], middles[1][c], across, bits);
   return make_texel<L> (samples);
 }
 
@@ -89,7 +116,8 @@ resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
       const int y = cuf_sparse_first_input (&grid.y, top + i);
       const uint8_t *at = column + ptrdiff_t (y) * grid.src_pitch;
 
-      texels[i] = L::step == 3 ? load_unaligned<1> (at, 3, 0)[0] : load_texel<L> (at, WHOLE);
+      texels[i] =
+          L::step == 3 ? load_unaligned<1, true> (at, 3, 0)[0] : load_texel<L, true> (at, WHOLE);
       if (L::sample_bytes == 2)
         texels[i] &= (cuf_bits_max (bits) << bits.shift) * 0x10001u;
     }
@@ -105,7 +133,7 @@ resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
       const TapPair down (grid.y, min (top + i, grid.height - 1));
       texels[i] = filter_pairs<L, WHOLE> (bits, column + ptrdiff_t (down.first) * grid.src_pitch,
           column + ptrdiff_t (min (down.first + 1, grid.y.inputs - 1)) * grid.src_pitch, weight,
-          down.weight);
+          down);
     }
   }
 
@@ -118,37 +146,46 @@ resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
   }
 }
 
-template <typename Family, bool NEAREST>
+/* Calls `body` with the Layout of this block's grid, that grid, its bits and the tile's place. */
+template <typename Family, typename Body>
 CUF_INLINE void
-resize_sparse_grid (const CufSparseJob &job, const CufSparseGrid &grid)
+with_sparse_tile (const CufSparseJob &job, Body body)
 {
-  const int2 place = place_tile (grid.first_block, grid.columns, grid.per_column);
-  const int x = place.x * CUF_SPARSE_THREADS + threadIdx.x, top = place.y * CUF_SPARSE_ROWS;
   const CufBits bits = Family::sample_bytes == 1 ? CufBits{ 8, 0 } : job.bits;
+  const unsigned block = Family::dense ? blockIdx.x : block_number (job.weave);
+  const auto take = [&] (auto layout, const CufSparseGrid &grid) {
+    body (layout, grid, bits, place_tile (block - grid.first_block, grid.columns, grid.per_column));
+  };
 
-  if (x >= grid.width)
-    return;
-  with_family_layout<Family> (grid.channels, [&] (auto layout) {
-    using L = decltype (layout);
+  /* With a constant index, the first grid's parameters cost no instructions. */
+  if constexpr (HAS_ONE_GRID<Family>) {
+    take (Family (), job.grids[0]);
+  } else if (block < job.grids[0].end_block) {
+    take (OneChannel<Family> (), job.grids[0]);
+  } else {
+    const CufSparseGrid &grid = job.grids[block < job.grids[1].end_block ? 1 : 2];
 
-    if constexpr (L::channels == 1 || L::step == sizeof (Texel<L>)) {
-      if (L::channels == 1 || __builtin_expect (grid.whole, true))
-        return resize_sparse_column<L, NEAREST, true> (grid, bits, x, top);
-    }
-    resize_sparse_column<L, NEAREST, false> (grid, bits, x, top);
-  });
+    with_family_layout<Family> (grid.channels, [&] (auto layout) { take (layout, grid); });
+  }
 }
 
 template <typename Family, bool NEAREST>
 CUF_INLINE void
 resize_sparse (const CufSparseJob &job)
 {
-  /* With a constant index, the first grid's parameters cost no instructions. */
-  if (HAS_ONE_GRID<Family> || blockIdx.x < job.grids[0].end_block)
-    resize_sparse_grid<Family, NEAREST> (job, job.grids[0]);
-  else
-    resize_sparse_grid<Family, NEAREST> (
-        job, job.grids[blockIdx.x < job.grids[1].end_block ? 1 : 2]);
+  with_sparse_tile<Family> (
+      job, [] (auto layout, const CufSparseGrid &grid, CufBits bits, int2 place) {
+        using L = decltype (layout);
+        const int x = place.x * CUF_SPARSE_THREADS + threadIdx.x, top = place.y * CUF_SPARSE_ROWS;
+
+        if (x >= grid.width)
+          return;
+        if constexpr (L::channels == 1 || L::step == sizeof (Texel<L>)) {
+          if (L::channels == 1 || __builtin_expect (grid.whole, true))
+            return resize_sparse_column<L, NEAREST, true> (grid, bits, x, top);
+        }
+        resize_sparse_column<L, NEAREST, false> (grid, bits, x, top);
+      });
 }
 
 /* Few enough that a thread has the registers to start all its loads at once. Not every

@@ -3,13 +3,34 @@
  * cache line of parameters shows in their time, so they have a small job of their own. */
 #pragma once
 
+#include <stdalign.h>
+
 #include "kernels/resize/job.h"
 
 enum {
   /* A thread makes a column of a tile. */
   CUF_SPARSE_THREADS = 128,
   CUF_SPARSE_ROWS = 4,
+  CUF_ENLARGE_ROWS = 16,
 };
+
+/* The width of an enlarged tile. The more its bytes have in common, the more a thread has the
+ * registers for. */
+#define CUF_ENLARGE_BYTES(step, channels) \
+  (CUF_SPARSE_THREADS * ((step) == (channels) && (step) < 4 ? 4 : 8))
+
+/* What the enlarging kernel looks up for an output row. */
+typedef struct {
+  alignas (8) uint32_t weights;
+  uint32_t moves_down; /* its taps are a row below the last one's */
+} CufEnlargeRow;
+
+/* Of a tile's staged input: no wider than the tile, but for the rest of two chunks of 16 bytes. */
+CUF_INLINE int
+cuf_enlarge_pitch (int tile_bytes)
+{
+  return tile_bytes + 2 * 16;
+}
 
 /* As in CufResizeAxis. */
 typedef struct {
@@ -36,6 +57,7 @@ typedef struct {
 typedef struct {
   CufSparseGrid grids[CUF_MAX_GRIDS];
   CufBits bits;
+  CufWeave weave;
 } CufSparseJob;
 
 CUF_INLINE int
@@ -44,9 +66,13 @@ cuf_sparse_first_input (const CufSparseAxis *axis, uint32_t output)
   return cuf_resize_span_start (axis->origin, axis->stride, axis->inputs, output);
 }
 
+/* Whether the enlarging kernel can take a job that has two taps each way. */
+bool cuf_sparse_can_enlarge (const CufResizeJob *job);
+
 /* For a job whose outputs each read their own grid alone, and whose tables are in place. Returns
  * the blocks to launch. */
-int cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job);
+int cuf_sparse_plan (
+    CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, int *shared_bytes);
 
 /* Takes the job's current frames. */
 void cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job);

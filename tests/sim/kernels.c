@@ -133,6 +133,7 @@ sim_kernel_find (const char *name)
     { "cuf_mirror_", sizeof (CufMirrorJob), run_mirror },
     { "cuf_resize_nearest", sizeof (CufSparseJob), run_sparse },
     { "cuf_resize_pairs", sizeof (CufSparseJob), run_sparse },
+    { "cuf_resize_enlarge", sizeof (CufSparseJob), run_sparse },
     { "cuf_resize_", sizeof (CufResizeJob), run_resize },
     { "cuf_warp_", sizeof (CufWarpJob), run_warp },
     { "cuf_bake_map", sizeof (CufBakeJob), run_bake },
