@@ -23,6 +23,9 @@
 enum {
   ARENA_BYTES = 320 << 20,
   ROUNDS = 5,
+  /* Under this many microseconds the host's pace of launching shows, and that wanders. */
+  BRIEF_TIME = 7,
+  BRIEF_ROUNDS = 25,
   MOSAIC_WIDTH = 3840,
   MOSAIC_HEIGHT = 2160,
   MAX_THREADS = 16
@@ -216,13 +219,13 @@ time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, i
 static void
 time_contenders (CufOp *op, const Row *row, uint8_t *in_arena, double medians[N_CONTENDERS])
 {
-  double times[N_CONTENDERS][ROUNDS] = { 0 };
+  double times[N_CONTENDERS][BRIEF_ROUNDS] = { 0 };
   bool takes_part[N_CONTENDERS];
-  int frame = 0;
+  int frame = 0, rounds = ROUNDS;
 
   for (Contender c = OURS; c < N_CONTENDERS; c++)
     takes_part[c] = !peers[c] || (row->has_peer && peers[c]->prepare (row, &stream));
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < rounds; round++) {
     for (Contender c = OURS; c < N_CONTENDERS; c++) {
       if (takes_part[c]) {
         time_round (op, row, c, in_arena, frame);
@@ -230,10 +233,12 @@ time_contenders (CufOp *op, const Row *row, uint8_t *in_arena, double medians[N_
         frame += 2 * CALLS;
       }
     }
+    if (times[OURS][round] < BRIEF_TIME)
+      rounds = BRIEF_ROUNDS;
   }
   for (Contender c = OURS; c < N_CONTENDERS; c++) {
-    qsort (times[c], ROUNDS, sizeof (double), compare_doubles);
-    medians[c] = times[c][ROUNDS / 2];
+    qsort (times[c], rounds, sizeof (double), compare_doubles);
+    medians[c] = times[c][rounds / 2];
   }
 }
 

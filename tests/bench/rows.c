@@ -148,17 +148,25 @@ add_mirrors (void)
 }
 
 static void
-add_resize_variants (const Row *row, const char *format, CufFilter filter)
+add_layout_variants (const Row *row, const char *format, Size from, Size to, CufFilter filter)
 {
-  no_cliff (resize (format, uhd, fhd, filter, true), row, ", unaligned")->unaligned = true;
-  no_cliff (resize (format, uhd, (Size){ "128x72", 128, 72 }, filter, true), row, "");
+  no_cliff (resize (format, from, to, filter, true), row, ", unaligned")->unaligned = true;
   if (format != formats[0])
     return;
 
-  const Row *nv12 = per_byte (resize ("NV12", uhd, fhd, filter, true), row);
-  per_byte (resize ("I420", uhd, fhd, filter, true), row);
-  per_byte (resize ("YUY2", uhd, fhd, filter, true), row);
-  relative (resize ("P010_10LE", uhd, fhd, filter, true), nv12, 3, "");
+  const Row *nv12 = per_byte (resize ("NV12", from, to, filter, true), row);
+  per_byte (resize ("I420", from, to, filter, true), row);
+  per_byte (resize ("YUY2", from, to, filter, true), row);
+  relative (resize ("P010_10LE", from, to, filter, true), nv12, 3, "");
+}
+
+static void
+add_reduction_variants (const Row *row, const char *format, CufFilter filter)
+{
+  add_layout_variants (row, format, uhd, fhd, filter);
+  no_cliff (resize (format, uhd, (Size){ "128x72", 128, 72 }, filter, true), row, "");
+  if (format != formats[0])
+    return;
   relative (resize (format, tenfold, tenfold_half, filter, true), row, 11, "");
   resize ("GRAY16_LE", uhd, fhd, filter, true);
 }
@@ -169,10 +177,13 @@ add_resizes (const char *format)
   const Size reductions[][2] = { { uhd, fhd }, { uhd, nhd }, { fhd, hd }, { odd, odd_half } };
   const CufFilter enlarging[] = { CUF_FILTER_BILINEAR, CUF_FILTER_CATROM, CUF_FILTER_LANCZOS };
 
+  resize (format, fhd, uhd, CUF_FILTER_NEAREST, false)->has_peer = true;
   for (int i = 0; i < 3; i++) {
     const Row *row = beats_npp (resize (format, fhd, uhd, enlarging[i], true), 2);
-    if (i == 2)
+    if (enlarging[i] != CUF_FILTER_CATROM) {
+      add_layout_variants (row, format, fhd, uhd, enlarging[i]);
       no_cliff (resize (format, (Size){ "128x72", 128, 72 }, uhd, enlarging[i], true), row, "");
+    }
   }
   for (int i = 0; i < 4; i++) {
     beats_npp (resize (format, reductions[i][0], reductions[i][1], CUF_FILTER_NEAREST, false), 1);
@@ -185,7 +196,7 @@ add_resizes (const char *format)
       if (filter == CUF_FILTER_CATROM || filter >= CUF_FILTER_LANCZOS)
         beats_npp (row, filter == CUF_FILTER_LANCZOS ? 2 : 1);
       if (i == 0 && (filter == CUF_FILTER_BILINEAR || filter == CUF_FILTER_LANCZOS))
-        add_resize_variants (row, format, filter);
+        add_reduction_variants (row, format, filter);
     }
   }
 }
