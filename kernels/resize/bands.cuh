@@ -179,7 +179,7 @@ resize_bands (const CufResizeJob &job)
     if (is_all_content (part, tile) && part.packed_bytes &&
         tile.width % (Family::channels == 4 ? 2 : CUF_BAND_COLUMNS) == 0 &&
         cuf_grid_is_aligned (&job.dst[0], 8)) {
-      /* A single step of three channels is little work too. */
+      /* A single step is little work, so a warp takes two bands at once. */
       if constexpr (Family::channels == 3 && !TALL) {
         if (part.sources[0].x.steps == 1)
           return finish_bytes<3, PACKED_FRAME, 2> (job, part, tile);

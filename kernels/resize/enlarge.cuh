@@ -16,7 +16,7 @@ template <typename L>
 constexpr int TILE_BYTES = CUF_ENLARGE_BYTES (L::step, L::channels);
 /* A thread's walkers are this many bytes apart, so that a warp's stores lie together. */
 template <typename L>
-constexpr int WALKER_SPACING = CUF_SPARSE_THREADS *Walker<L>::BYTES;
+constexpr int WALKER_SPACING = (CUF_SPARSE_THREADS * Walker<L>::BYTES);
 template <typename L>
 constexpr int WALKERS = TILE_BYTES<L> / WALKER_SPACING<L>;
 
@@ -89,7 +89,8 @@ stage_rows (const CufSparseGrid &grid, const CufRect &tile)
   }
 }
 
-/* `room` counts the tile's bytes from `out`. WHOLE says that one store takes a walker's output. */
+/* `room` counts the tile's bytes from `out`, and is at least 1. WHOLE says that one store takes a
+ * walker's output. */
 template <typename L, bool WHOLE>
 CUF_INLINE void
 walk_down (
@@ -149,6 +150,7 @@ enlarge_tile (const CufSparseGrid &grid, CufBits bits, int2 place)
   if (room <= 0)
     return;
   if constexpr (Walker<L>::BYTES == 4) {
+    static_assert (WALKERS<L> == 1 || L::step == 4, "only a first walker may overhang the row");
     if (room < 4 || !is_aligned (out, 4) || grid.dst_pitch % 4 != 0)
       return walk_down<L, false> (walkers, bits, tile.height, out, grid.dst_pitch, room);
   }

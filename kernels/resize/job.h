@@ -113,7 +113,7 @@ typedef struct {
   CufBits in_bits, out_bits;
   int32_t n_parts;
   bool wide;
-  bool small_input; /* read in one go, so that no tile comes back later for a shared row */
+  bool small_input; /* its tiles read it all at about the same time; only picks a cache hint */
   CufWeave weave;
   CufResizePart parts[2];
 } CufResizeJob;

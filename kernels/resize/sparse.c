@@ -72,7 +72,6 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, i
         .height = part->height,
         .channels = grid->channels,
         .step = grid->step,
-
         .x = sparse_axis (job, &part->sources[0].x),
         .y = sparse_axis (job, &part->sources[0].y),
         .border = border_texel (part, i, grid->sample_bytes),
@@ -86,6 +85,12 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, i
   return blocks;
 }
 
+static bool
+has_aligned_texels (const CufGrid *grid)
+{
+  return grid->step != 3 && cuf_grid_is_aligned (grid, grid->step);
+}
+
 void
 cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job)
 {
@@ -97,6 +102,6 @@ cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job)
     grid->src_pitch = src->pitch;
     grid->dst = dst->data;
     grid->dst_pitch = dst->pitch;
-    grid->whole = cuf_grid_is_aligned (src, src->step) && cuf_grid_is_aligned (dst, dst->step);
+    grid->whole = has_aligned_texels (src) && has_aligned_texels (dst);
   }
 }

@@ -8,14 +8,13 @@
 #include "kernels/resize/job.h"
 
 enum {
-  /* A thread makes a column of a tile. */
   CUF_SPARSE_THREADS = 128,
-  CUF_SPARSE_ROWS = 4,
-  CUF_ENLARGE_ROWS = 16,
+  CUF_SPARSE_ROWS = 4,   /* of a tile in which each thread makes a column of pixels */
+  CUF_ENLARGE_ROWS = 16, /* of an enlarged tile */
 };
 
-/* The width of an enlarged tile. The more its bytes have in common, the more a thread has the
- * registers for. */
+/* The width of an enlarged tile. A thread has the registers for four bytes of GRAY8, interleaved
+ * chroma or RGB, and for eight of the other layouts, which need fewer weights. */
 #define CUF_ENLARGE_BYTES(step, channels) \
   (CUF_SPARSE_THREADS * ((step) == (channels) && (step) < 4 ? 4 : 8))
 
@@ -45,8 +44,9 @@ typedef struct {
   int32_t width, height;
   const uint8_t *src;
   int32_t src_pitch;
-  uint8_t channels, step;
-  bool whole; /* texels of two or four bytes are aligned in both frames */
+  uint8_t channels;
+  uint8_t step; /* for the host: a kernel has it from its Layout */
+  bool whole;   /* texels of two or four bytes are aligned in both frames */
   CufSparseAxis x, y;
   uint8_t *dst;
   int32_t dst_pitch;
@@ -70,7 +70,7 @@ cuf_sparse_first_input (const CufSparseAxis *axis, uint32_t output)
 bool cuf_sparse_can_enlarge (const CufResizeJob *job);
 
 /* For a job whose outputs each read their own grid alone, and whose tables are in place. Returns
- * the blocks to launch. */
+ * the blocks to launch, and raises `shared_bytes` to what they need. */
 int cuf_sparse_plan (
     CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, int *shared_bytes);
 

@@ -50,6 +50,7 @@ struct WordWalker {
       weights[1][i] = sample.weight * SCALE;
     }
     start = L::step == 3 ? min (left[0], min (left[1], left[2])) : left[0];
+    /* Each old lower tap (byte 1 or 3) becomes the upper, and a new byte (from 4) the lower. */
     CUF_UNROLL
     for (int i = 0; i < 2; i++)
       selectors[i] = 0x4341 + ((left[2 * i] - start) << 4) + ((left[2 * i + 1] - start) << 12);
