@@ -87,7 +87,9 @@ def run_gst_launch(arguments, **options):
                 return process.returncode, printed
             except subprocess.TimeoutExpired as so_far:
                 # gst-launch 1.22 waits for ever after an error that comes before its main loop.
-                if b"doesn't want to preroll" in (so_far.stderr or b""):
+                # One that has left the loop is only slow to exit, and the signal would kill it.
+                has_failed = b"doesn't want to preroll" in (so_far.stderr or b"")
+                if has_failed and b"Setting pipeline to NULL" not in (so_far.stdout or b""):
                     process.send_signal(signal.SIGINT)
         process.kill()
     pytest.fail(f"gst-launch hangs: {shlex.join(arguments)}")
@@ -110,7 +112,7 @@ class Launcher:
             cwd=self.folder,
             env={name: value for name, value in environment.items() if value is not None},
         )
-        assert status >= 0 and (status == 0) == succeeds, printed
+        assert status >= 0 and (status == 0) == succeeds, f"exit status {status}\n{printed}"
         return printed
 
     def source(self, picture, name="in.raw"):
