@@ -12,19 +12,6 @@ build_tests = true
 tsan_support = get_option('b_sanitize').contains('thread') ? files('support/glib-for-tsan.c') : []
 device_dep = declare_dependency(sources: files('support/device.c'), dependencies: kernels_dep)
 
-test(
-  'kernels',
-  executable(
-    'kernel-harness',
-    files('kernels/canny.c', 'kernels/color.c', 'kernels/compare.c', 'kernels/frame.c',
-      'kernels/main.c', 'kernels/mirror.c', 'kernels/resize.c', 'kernels/warp.c'),
-    dependencies: device_dep,
-  ),
-  protocol: 'tap',
-  suite: 'kernels',
-  timeout: 1200,
-)
-
 # Each suite of pipelines runs on each of these. `gpu` says that it was skipped where there is none.
 test_environment = {
   'GST_PLUGIN_PATH_1_0': plugin_dir,
@@ -46,6 +33,7 @@ if have_cuda
   endforeach
 endif
 
+subdir('kernels')
 subdir('check')
 subdir('bench')
 subdir('fuzz')
