@@ -40,8 +40,8 @@ cuf_buffer_clear (CufBuffer *buffer, const CufStream *stream)
   *buffer = (CufBuffer){ 0 };
 }
 
-static bool
-reserve_pinned (CufBuffer *buffer, CufGpu *gpu, size_t size, CufError *error)
+bool
+cuf_buffer_reserve_pinned (CufBuffer *buffer, CufGpu *gpu, size_t size, CufError *error)
 {
   size_t capacity = grown_capacity (buffer, size);
 
@@ -74,7 +74,7 @@ cuf_table_write (
   CufTransfer transfer = {
     .host = (uint8_t *) contents, .device = table->buffer.data, .row_bytes = size, .rows = 1
   };
-  if (reserve_pinned (pinned, stream->gpu, size, NULL))
+  if (cuf_buffer_reserve_pinned (pinned, stream->gpu, size, NULL))
     transfer.host = memcpy (pinned->data, contents, size);
   return cuf_stream_transfer (stream, CUF_UPLOAD, &transfer, error) &&
       cuf_fence_signal (sent, stream, error);

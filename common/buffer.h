@@ -20,6 +20,9 @@ typedef struct {
 bool cuf_buffer_reserve (CufBuffer *buffer, const CufStream *stream, size_t size, CufError *error);
 void cuf_buffer_clear (CufBuffer *buffer, const CufStream *stream);
 
+/* The same for pinned host memory, which cuf_gpu_release_pinned() frees. */
+bool cuf_buffer_reserve_pinned (CufBuffer *buffer, CufGpu *gpu, size_t size, CufError *error);
+
 /* Starts zeroed. A buffer that the host fills, while queued frames still see the old contents. */
 typedef struct {
   CufBuffer buffer;

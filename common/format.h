@@ -6,16 +6,12 @@
  * grid and a chroma grid. Kernels work on grids. */
 #pragma once
 
+#include "common/limits.h"
 #include "common/portable.h"
 
-enum {
-  CUF_MAX_PLANES = 3,
-  CUF_MAX_GRIDS = 3,
-  CUF_MAX_CHANNELS = 4,
-  CUF_MAX_SIZE = 16384,
-  /* Components are numbered Y, U, V or R, G, B. Alpha, or the unused byte, follows. */
-  CUF_ALPHA = 3,
-};
+#ifdef __CUDACC__
+#error "Kernels work on grids, and must not depend on the formats"
+#endif
 
 typedef enum {
   CUF_FAMILY_GRAY,

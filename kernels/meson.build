@@ -1,12 +1,18 @@
 kernel_sources = files(
-  'op.c',
+  'op.c', 'ops.c',
   'canny/canny.c', 'canny/cpu.c',
   'compare/compare.c', 'compare/cpu.c',
   'mirror/cpu.c', 'mirror/mirror.c',
   'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
-  'resize/tables.c', 'resize/weights.c',
+  'resize/sparse-cpu.c', 'resize/tables.c', 'resize/weights.c',
+  'shared/gaussian.c',
+  'shared/grey/cpu.c', 'shared/grey/grey.c',
+  'shared/label/label.c',
   'warp/cpu.c', 'warp/warp.c',
 )
+# Each has a .cu file of its name. The slowest to compile come first.
+kernel_folders = ['warp', 'resize', 'canny', 'mirror', 'compare', 'shared/grey', 'shared/label']
+fatbins = []
 fatbin_sources = []
 
 if have_cuda
@@ -19,13 +25,20 @@ if have_cuda
 
   cuda_archs = get_option('cuda-archs')
   if cuda_archs == ['all']
+    # Machine code runs on the later GPUs of its major version, so the first of each will do.
+    # Jetsons are the exception: each needs its own, and all of them are aarch64.
+    jetsons = [87, 88, 101, 110]
+    known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
     cuda_archs = []
     newest = 0
-    foreach code : run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
-      arch = code.substring(3).to_int()
-      if arch >= 75
+    foreach arch : range(75, 200)
+      if 'sm_@0@'.format(arch) not in known
+        continue
+      elif arch in jetsons
+        cuda_archs += host_machine.cpu_family() == 'aarch64' ? arch.to_string() : []
+      elif arch / 10 > newest / 10
         cuda_archs += arch.to_string()
-        newest = arch > newest ? arch : newest
+        newest = arch
       endif
     endforeach
     cuda_archs += '@0@-ptx'.format(newest)
@@ -55,17 +68,19 @@ if have_cuda
   fatbin_command = [nvcc, nvcc_args, '--fatbin', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
   embed_command = [bin2c, '--const', '--type', 'longlong', '--padd', '0', '@INPUT@', '--name']
 
-  foreach op : ['warp', 'resize', 'canny', 'mirror', 'compare']
+  foreach folder : kernel_folders
+    op = fs.name(folder)
     if get_option('fatbins') != ''
       fatbin = files(get_option('fatbins') / op + '.fatbin')
     else
       fatbin = custom_target(
-        input: op / op + '.cu',
+        input: folder / op + '.cu',
         output: op + '.fatbin',
         depfile: op + '.d',
         command: fatbin_command,
       )
     endif
+    fatbins += fatbin
     fatbin_sources += custom_target(
       input: fatbin,
       output: op + '_fatbin.c',

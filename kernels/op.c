@@ -3,10 +3,25 @@
 
 #include <stdlib.h>
 
-CufOp *
-cuf_op_new (const CufOpClass *klass, CufStream stream, CufError *error)
+/* NOLINTBEGIN(misc-no-recursion): as deep as operations are built from others */
+
+static bool
+load_kernels (CufOp *op, CufError *error)
 {
-  CufOp *op = calloc (1, klass->size);
+  const CufOpClass *klass = op->klass;
+
+  for (int i = 0; op->stream.gpu && i < klass->n_kernels; i++) {
+    if (!cuf_gpu_kernel (
+            op->stream.gpu, klass->fatbin, klass->kernels[i].name, &op->loaded[i].function, error))
+      return false;
+  }
+  return true;
+}
+
+static CufOp *
+new_within (CufOp *outermost, const CufOpClass *klass, CufStream stream, CufError *error)
+{
+  CufOp *op = calloc (1, klass->size + klass->n_kernels * sizeof *op->loaded);
 
   if (!op) {
     cuf_error_set (error, CUF_ERROR_NO_MEMORY, "out of host memory");
@@ -14,27 +29,77 @@ cuf_op_new (const CufOpClass *klass, CufStream stream, CufError *error)
   }
   op->klass = klass;
   op->stream = stream;
+  op->loaded = (CufLoadedKernel *) ((uint8_t *) op + klass->size);
+  op->outermost = outermost ? outermost : op;
 
-  for (int i = 0; stream.gpu && klass->kernel_names[i]; i++) {
-    if (!cuf_gpu_kernel (
-            stream.gpu, klass->fatbin, klass->kernel_names[i], &op->kernels[i], error)) {
-      free (op);
-      return NULL;
-    }
+  bool made = load_kernels (op, error);
+  for (int i = 0; made && i < CUF_MAX_STEPS && klass->steps[i]; i++) {
+    op->steps[i] = new_within (op->outermost, klass->steps[i], stream, error);
+    made = op->steps[i] != NULL;
   }
-  return op;
+  if (made)
+    return op;
+  cuf_op_free (op);
+  return NULL;
+}
+
+CufOp *
+cuf_op_new (const CufOpClass *klass, CufStream stream, CufError *error)
+{
+  return new_within (NULL, klass, stream, error);
 }
 
 void
 cuf_op_free (CufOp *op)
 {
-  if (op && op->klass->clear)
+  if (!op)
+    return;
+  if (op->klass->clear)
     op->klass->clear (op);
+  for (int i = 0; i < CUF_MAX_STEPS; i++)
+    cuf_op_free (op->steps[i]);
+  cuf_buffer_clear (&op->cpu_scratch, &op->stream);
   free (op);
 }
 
-bool
-cuf_op_run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
+void
+cuf_op_set_stream (CufOp *op, CufStream stream)
 {
-  return op->klass->run (op, src, dst, error);
+  op->stream = stream;
+  for (int i = 0; i < CUF_MAX_STEPS && op->steps[i]; i++)
+    cuf_op_set_stream (op->steps[i], stream);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+bool
+cuf_op_run (CufOp *op, const CufRun *run, CufError *error)
+{
+  return op->klass->run (op, run, error);
+}
+
+static bool
+run_on_cpu (CufOp *op, const CufCpuKernel *cpu, const void *job, CufError *error)
+{
+  CufBuffer *scratch = &op->outermost->cpu_scratch;
+
+  if (cpu->scratch_bytes &&
+      !cuf_buffer_reserve (scratch, &op->stream, cpu->scratch_bytes (job), error))
+    return false;
+  cpu->run (job, scratch->data);
+  return true;
+}
+
+bool
+cuf_op_launch (
+    CufOp *op, int kernel, const void *job, int blocks, int shared_bytes, CufError *error)
+{
+  const CufKernel *described = &op->klass->kernels[kernel];
+  CufLoadedKernel *loaded = &op->loaded[kernel];
+
+  loaded->launched = true;
+  if (op->stream.gpu)
+    return cuf_stream_launch (&op->stream,
+        &(CufLaunch){ loaded->function, blocks, described->threads, shared_bytes, job }, error);
+  return !described->cpu || run_on_cpu (op, described->cpu, job, error);
 }

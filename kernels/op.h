@@ -2,39 +2,73 @@
 /* An operation: planned once from parameters, then run for each frame.
  *
  * Each has a cuf_NAME_class and a cuf_NAME_plan(), which may be called again between frames. A
- * run allocates nothing, waits for nothing and touches no global state. After a failed plan, an
- * operation must be planned again before it runs. */
+ * run waits for nothing and touches no global state. It allocates nothing either, except that the
+ * CPU's working memory grows to fit. After a failed plan, an operation must be planned again before
+ * it runs. */
 #pragma once
 
 #include "common/buffer.h"
 #include "common/image.h"
+#include "kernels/kernel.h"
 
 enum {
-  CUF_MAX_KERNELS = 48
+  CUF_MAX_STEPS = 2
 };
 
+/* The images of one run. They match the planned pictures and lie where the operation's stream
+ * works. The output overlaps no input. */
+typedef struct {
+  const CufImage *in;
+  int n_in;
+  const CufImage *out; /* NULL for an operation that only measures */
+} CufRun;
+
 typedef struct CufOp CufOp;
+typedef struct CufOpClass CufOpClass;
+
+struct CufOpClass {
+  const char *name; /* of its fatbin */
+  size_t size;      /* of the operation's own struct, which starts with a CufOp */
+  const void *fatbin;
+  const CufKernel *kernels;
+  int n_kernels;
+  /* The operations that this one is built from. It gets one of each, and plans and runs them. */
+  const CufOpClass *steps[CUF_MAX_STEPS];
+
+  /* NULL for a step that has functions of its own to run it. */
+  bool (*run) (CufOp *op, const CufRun *run, CufError *error);
+  void (*clear) (CufOp *op); /* optional */
+};
 
 typedef struct {
-  size_t size; /* of the operation's own struct, which starts with a CufOp */
-  const void *fatbin;
-  const char *const *kernel_names; /* ends with NULL */
-  bool (*run) (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error);
-  void (*clear) (CufOp *op); /* optional */
-} CufOpClass;
+  void *function; /* a CUfunction, or NULL on the CPU */
+  bool launched;  /* ever, which tells tests what they have covered */
+} CufLoadedKernel;
 
 struct CufOp {
   const CufOpClass *klass;
   CufStream stream;
-  void *kernels[CUF_MAX_KERNELS]; /* in the order of their names */
+  CufLoadedKernel *loaded; /* one for each of the class's kernels */
+  CufOp *steps[CUF_MAX_STEPS];
+  CufOp *outermost;      /* itself, unless it is a step */
+  CufBuffer cpu_scratch; /* steps use that of the outermost */
 };
+
+/* Every operation and step. Ends with NULL. */
+extern const CufOpClass *const cuf_op_classes[];
 
 /* `stream` must outlive the operation. */
 CufOp *cuf_op_new (const CufOpClass *klass, CufStream stream, CufError *error);
 void cuf_op_free (CufOp *op);
 
-/* The images match the planned pictures, lie where the stream's work runs and do not overlap. */
-bool cuf_op_run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error);
+/* Goes on with another stream of the same GPU, which the caller has ordered after the last. */
+void cuf_op_set_stream (CufOp *op, CufStream stream);
+
+bool cuf_op_run (CufOp *op, const CufRun *run, CufError *error);
+
+/* Queues one of the class's kernels on the GPU, or runs its CPU code to the end. */
+bool cuf_op_launch (
+    CufOp *op, int kernel, const void *job, int blocks, int shared_bytes, CufError *error);
 
 #if CUF_HAVE_CUDA
 #define CUF_DECLARE_FATBIN(name) extern const long long cuf_##name##_fatbin[]
@@ -43,3 +77,13 @@ bool cuf_op_run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *
 #define CUF_DECLARE_FATBIN(name) struct cuf_no_fatbin
 #define CUF_FATBIN(name) NULL
 #endif
+
+/* Defines cuf_NAME_class, after CUF_DEFINE_KERNELS(). The rest are more of its fields. */
+#define CUF_DEFINE_OP(NAME, Type, ...) \
+  CUF_DECLARE_FATBIN (NAME); \
+  const CufOpClass cuf_##NAME##_class = { .name = #NAME, \
+    .size = sizeof (Type), \
+    .fatbin = CUF_FATBIN (NAME), \
+    .kernels = kernels, \
+    .n_kernels = CUF_N_ELEMENTS (kernels), \
+    __VA_ARGS__ }

@@ -62,7 +62,4 @@ find_tile (const Part (&parts)[N], int2 &tile)
   tile = locate_tile (block - tiling.first_block, tiling.columns, tiling.by_columns);
   return parts[index];
 }
-
-#define CUF_KERNEL(name, Job, ...) \
-  extern "C" __global__ void __launch_bounds__ (__VA_ARGS__) name (const __grid_constant__ Job job)
 #endif

@@ -5,9 +5,9 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "common/map.h"
 #include "gst/base/gstcufcaps.h"
 #include "gst/base/gstcufsettings.h"
-#include "kernels/warp/map.h"
 
 #define GST_TYPE_CUF_FILTER (gst_cuf_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufFilter, gst_cuf_filter, GST_CUF, FILTER, GstBaseTransform)

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "common/grid.h"
+#include "common/map.h"
 #include "gst/gstcuf.h"
-#include "kernels/warp/map.h"
 
 typedef struct {
   CufMap map;

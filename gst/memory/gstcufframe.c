@@ -236,7 +236,10 @@ gst_cuf_frames_run (GstCufBackend *backend, const GstCufFrame *first, const GstC
   if (ran) {
     const CufImage a = cuf_image_crop (&uses[0].image, first->crop),
                    b = cuf_image_crop (&uses[1].image, second->crop);
-    ran = cuf_op_run (backend->op, &a, &b, error);
+    const CufImage images[] = { a, b };
+    const bool writes = second_access == GST_MAP_WRITE;
+    ran = cuf_op_run (
+        backend->op, &(CufRun){ images, 2 - writes, writes ? &images[1] : NULL }, error);
   }
 
   /* The output first, since its download can then start sooner. */

@@ -4,30 +4,20 @@
 #include <math.h>
 
 #include "common/color.h"
-#include "kernels/canny/job.h"
+#include "kernels/canny/kernels.h"
+#include "kernels/shared/label/label.h"
+
+CUF_DEFINE_KERNELS (CUF_CANNY_KERNELS)
+
+enum {
+  STEP_GREY,
+  STEP_LABEL
+};
 
 typedef struct {
   CufOp op;
-  CufCannyJob job;
-  CufCannyGrey to_grey;
-  CufCannyPaint paint;
-  bool needs_grey; /* rather than reading the luma where it lies */
-  CufBuffer grey, scratch;
+  CufCannyPaintJob job;
 } Canny;
-
-/* The first three are by norm. */
-enum {
-  KERNEL_TILES,
-  KERNEL_GREY = 3,
-  KERNEL_BLUR,
-  KERNEL_WIDE,
-  KERNEL_LABEL,
-  KERNEL_SEAMS,
-  KERNEL_PAINT
-};
-static const char *const kernel_names[] = { "cuf_canny_tiles_l1", "cuf_canny_tiles_l2",
-  "cuf_canny_tiles_inf", "cuf_canny_grey_plain", "cuf_canny_grey_blurred", "cuf_canny_wide",
-  "cuf_canny_label", "cuf_canny_seams", "cuf_canny_paint", NULL };
 
 static int
 scale_threshold (const CufCannyParams *params, int aperture, double threshold)
@@ -58,27 +48,6 @@ make_detector (const CufCannyParams *params)
   detector.high = scale_threshold (
       params, detector.aperture, fmax (params->low_threshold, params->high_threshold));
   return detector;
-}
-
-/* OpenCV's kernel for 8-bit pictures: three sigmas each way, in Q8, with each weight's rounding
- * error carried towards the centre. */
-static void
-plan_blur (CufCannyGrey *grey, double sigma)
-{
-  const int radius = (int) (lrint (6 * sigma + 1) | 1) / 2;
-  double total = 1, carried = 0;
-  int centre = 1 << CUF_BLUR_BITS;
-
-  for (int i = 1; i <= radius; i++)
-    total += 2 * exp (-i * i / (2 * sigma * sigma));
-  for (int i = radius; i > 0; i--) {
-    carried += ldexp (exp (-i * i / (2 * sigma * sigma)) / total, CUF_BLUR_BITS);
-    grey->blur[i] = (uint16_t) lrint (carried);
-    carried -= grey->blur[i];
-    centre -= 2 * grey->blur[i];
-  }
-  grey->blur[0] = (uint16_t) centre;
-  grey->blur_radius = radius;
 }
 
 /* Adds one grid's samples to its plane's pattern. */
@@ -135,97 +104,17 @@ plan_paint (
   }
 }
 
-static bool
-plan_scratch (Canny *self, int width, int height, CufError *error)
-{
-  const CufStream *stream = &self->op.stream;
-  CufCannyJob *job = &self->job;
-
-  job->grey = (CufGrid){ .pitch = cuf_round_up (width, 16),
-    .width = width,
-    .height = height,
-    .step = 1,
-    .channel_step = 1,
-    .channels = 1,
-    .sample_bytes = 1 };
-  if (self->needs_grey &&
-      !cuf_buffer_reserve (&self->grey, stream, (size_t) job->grey.pitch * height, error))
-    return false;
-  job->grey.data = self->grey.data;
-  if (!stream->gpu)
-    return cuf_buffer_reserve (
-        &self->scratch, stream, cuf_canny_cpu_scratch (width, height), error);
-
-  job->columns = cuf_div_up (width, CUF_CANNY_TILE_WIDTH);
-  job->by_columns = cuf_divisor (job->columns);
-  job->tiles = job->columns * cuf_div_up (height, CUF_CANNY_TILE_HEIGHT);
-  const size_t tiles = job->tiles, rows = tiles * CUF_CANNY_TILE_HEIGHT;
-  const size_t runs = tiles * CUF_CANNY_TILE_RUNS, nodes = tiles * CUF_CANNY_TILE_GROUPS + 1;
-  if (!cuf_buffer_reserve (&self->scratch, stream,
-          rows * (sizeof *job->rows + sizeof *job->runs_before) + runs * sizeof *job->groups +
-              nodes * sizeof *job->parents + tiles * sizeof *job->n_groups,
-          error))
-    return false;
-  job->rows = (CufCannyRow *) self->scratch.data;
-  job->runs_before = (uint16_t *) (job->rows + rows);
-  job->groups = job->runs_before + rows;
-  job->parents = (uint32_t *) (job->groups + runs);
-  job->n_groups = job->parents + nodes;
-  return true;
-}
-
 bool
 cuf_canny_plan (CufOp *op, const CufCannyParams *params, const CufPicture *in,
     const CufPicture *out, CufError *error)
 {
-  Canny *self = (Canny *) op;
-  const CufFormat *format = in->format;
+  CufCannyPaintJob *job = &((Canny *) op)->job;
+  const CufGreyParams grey = { params->bit_depth, params->blur_sigma };
 
-  self->job.detector = make_detector (params);
-  self->to_grey =
-      (CufCannyGrey){ .rgb = format->family == CUF_FAMILY_RGB, .bits = cuf_picture_bits (in) };
-  self->to_grey.data_depth = format->family == CUF_FAMILY_GRAY && params->bit_depth > 0
-      ? params->bit_depth
-      : format->depth;
-  plan_blur (&self->to_grey, params->blur_sigma);
-  plan_paint (&self->paint, params, in, out);
-
-  self->needs_grey = self->to_grey.rgb || self->to_grey.blur_radius > 0 || format->depth > 8 ||
-      format->grids[0].step > 1;
-  return plan_scratch (self, in->width, in->height, error);
-}
-
-static void
-find_components (CufCannyGrey *grey, const CufImage *src)
-{
-  const CufFormat *format = src->picture.format;
-
-  for (int grid = 0; grid < format->n_grids; grid++) {
-    const CufGrid view = cuf_image_grid (src, grid);
-
-    for (int c = 0; c < view.channels; c++) {
-      const int component = format->grids[grid].components[c];
-      if (component != CUF_ALPHA) {
-        grey->components[component] = view;
-        grey->components[component].data = cuf_grid_at (&view, 0, 0, c);
-      }
-    }
-  }
-}
-
-static void
-find_packed_rgb (CufCannyGrey *grey, const CufImage *src)
-{
-  static const uint32_t weights[] = { CUF_GREY_RED, CUF_GREY_GREEN, CUF_GREY_BLUE };
-
-  if (!grey->rgb || src->picture.format->n_grids > 1)
-    return;
-  grey->packed = cuf_image_grid (src, 0);
-  grey->weights[0] = grey->weights[1] = 0;
-  for (int i = 0; i < 3; i++) {
-    const ptrdiff_t channel = grey->components[i].data - grey->packed.data;
-    grey->weights[channel / 2] |= weights[i] << (channel % 2 * 16);
-  }
+  job->canny.detector = make_detector (params);
+  plan_paint (&job->paint, params, in, out);
+  return cuf_grey_plan (op->steps[STEP_GREY], &grey, in, error) &&
+      cuf_label_plan (op->steps[STEP_LABEL], in->width, in->height, &job->canny.labels, error);
 }
 
 static void
@@ -240,74 +129,34 @@ find_flat_planes (CufCannyPaint *paint)
   }
 }
 
+/* Finds each tile's candidates, and groups them. With aperture 3 one kernel does both. */
 static bool
-launch (CufOp *op, int kernel, int blocks, const void *job, CufError *error)
+group_candidates (CufOp *op, const CufCannyJob *job, CufError *error)
 {
-  return cuf_stream_launch (
-      &op->stream, &(CufLaunch){ op->kernels[kernel], blocks, CUF_CANNY_THREADS, 0, job }, error);
+  if (job->detector.aperture == 3)
+    return cuf_op_launch (op, KERNEL_canny_tiles_l1 + job->detector.norm, job,
+        cuf_label_blocks (&job->labels), 0, error);
+  return cuf_op_launch (op, KERNEL_canny_wide, job, job->labels.tiles, 0, error) &&
+      cuf_label_group (op->steps[STEP_LABEL], &job->labels, error);
 }
 
 static bool
-launch_all (Canny *self, const CufCannyGreyJob *grey_job, const CufCannyPaintJob *paint_job,
-    CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
-  CufOp *op = &self->op;
-  const CufCannyJob *job = &paint_job->canny;
-  const int warp_blocks = cuf_div_up (job->tiles, CUF_CANNY_WARPS);
+  CufCannyPaintJob *job = &((Canny *) op)->job;
+  const CufLabelJob *labels = &job->canny.labels;
 
-  if (self->needs_grey &&
-      !launch (
-          op, self->to_grey.blur_radius ? KERNEL_BLUR : KERNEL_GREY, job->tiles, grey_job, error))
-    return false;
-  if (job->detector.aperture == 3
-          ? !launch (op, KERNEL_TILES + job->detector.norm, warp_blocks, job, error)
-          : !launch (op, KERNEL_WIDE, job->tiles, job, error) ||
-              !launch (op, KERNEL_LABEL, warp_blocks, job, error))
-    return false;
-  return launch (op, KERNEL_SEAMS, warp_blocks, job, error) &&
-      launch (op, KERNEL_PAINT, warp_blocks, paint_job, error);
-}
-
-static bool
-run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
-{
-  Canny *self = (Canny *) op;
-
-  if (self->needs_grey) {
-    find_components (&self->to_grey, src);
-    find_packed_rgb (&self->to_grey, src);
-  } else {
-    self->job.grey = cuf_image_grid (src, 0);
+  for (int grid = 0; grid < job->paint.n_grids; grid++) {
+    job->paint.src[grid] = cuf_image_grid (images->in, grid);
+    job->paint.dst[grid] = cuf_image_grid (images->out, grid);
   }
-  for (int grid = 0; grid < self->paint.n_grids; grid++) {
-    self->paint.src[grid] = cuf_image_grid (src, grid);
-    self->paint.dst[grid] = cuf_image_grid (dst, grid);
-  }
-  find_flat_planes (&self->paint);
+  find_flat_planes (&job->paint);
 
-  const CufCannyGreyJob grey_job = { self->job, self->to_grey };
-  const CufCannyPaintJob paint_job = { self->job, self->paint };
-  if (op->stream.gpu)
-    return launch_all (self, &grey_job, &paint_job, error);
-  if (self->needs_grey)
-    cuf_canny_grey_cpu (&grey_job, self->scratch.data);
-  cuf_canny_cpu (&paint_job, self->scratch.data);
-  return true;
+  return cuf_grey_make (op->steps[STEP_GREY], images->in, &job->canny.grey, error) &&
+      group_candidates (op, &job->canny, error) &&
+      cuf_label_join (op->steps[STEP_LABEL], labels, error) &&
+      cuf_op_launch (op, KERNEL_canny_paint, job, cuf_label_blocks (labels), 0, error);
 }
 
-static void
-clear (CufOp *op)
-{
-  cuf_buffer_clear (&((Canny *) op)->grey, &op->stream);
-  cuf_buffer_clear (&((Canny *) op)->scratch, &op->stream);
-}
-
-CUF_DECLARE_FATBIN (canny);
-
-const CufOpClass cuf_canny_class = {
-  .size = sizeof (Canny),
-  .fatbin = CUF_FATBIN (canny),
-  .kernel_names = kernel_names,
-  .run = run,
-  .clear = clear,
-};
+CUF_DEFINE_OP (canny, Canny, .run = run,
+    .steps = { [STEP_GREY] = &cuf_grey_class, [STEP_LABEL] = &cuf_label_class });

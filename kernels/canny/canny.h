@@ -2,7 +2,7 @@
 /* Canny's edge detector, with OpenCV's results. */
 #pragma once
 
-#include "kernels/op.h"
+#include "kernels/shared/grey/grey.h"
 
 typedef enum {
   CUF_GRADIENT_SOBEL,
@@ -21,8 +21,6 @@ typedef enum {
   CUF_CANNY_MASKED,  /* the picture on the edges, black elsewhere */
   CUF_CANNY_MASK,    /* 255 on 0, into GRAY8 from any format */
 } CufCannyOutput;
-
-#define CUF_MAX_BLUR_SIGMA 5.0
 
 typedef struct {
   double low_threshold, high_threshold; /* at least 0, in either order */

@@ -3,7 +3,8 @@
  * `weak` bits are all its candidates, the strong ones too. */
 #pragma once
 
-#include "kernels/canny/tile.cuh"
+#include "kernels/canny/job.h"
+#include "kernels/shared/label/tile.cuh"
 
 /* With aperture 3, a warp stages its tile's pixels. Each lane then walks down a strip of 4x16, with
  * three rows of 6 gradients in registers. */
@@ -181,7 +182,7 @@ classify_strip (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
 }
 
 /* Gathers the lane's row from all the strips. */
-CUF_INLINE CufCannyRow
+CUF_INLINE CufLabelRow
 gather_row (const ClassifyMemory &memory)
 {
   const Chunk verdicts = load_shared_chunk (memory.verdicts[lane ()]);
@@ -200,7 +201,7 @@ gather_row (const ClassifyMemory &memory)
 
 /* Returns the lane's row of the tile, and leaves `memory` free. */
 template <int NORM>
-CUF_INLINE CufCannyRow
+CUF_INLINE CufLabelRow
 classify_tile (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
 {
   if (cuf_grid_is_aligned (&job.grey, CHUNK))
@@ -216,7 +217,8 @@ classify_tile (const CufCannyJob &job, int2 corner, ClassifyMemory &memory)
 }
 
 /* Apertures 5 and 7. A block takes a tile through shared memory, a step at a time. */
-CUF_KERNEL (cuf_canny_wide, CufCannyJob, CUF_CANNY_THREADS)
+CUF_INLINE void
+classify_wide (const CufCannyJob &job)
 {
   constexpr int COLUMNS = TILE_WIDTH + 2, ROWS = TILE_HEIGHT + 2, MARGINS = CUF_MAX_APERTURE - 1;
   __shared__ uint8_t pixels[ROWS + MARGINS][COLUMNS + MARGINS];
@@ -224,10 +226,10 @@ CUF_KERNEL (cuf_canny_wide, CufCannyJob, CUF_CANNY_THREADS)
   __shared__ int32_t magnitudes[ROWS][COLUMNS];
   const CufCannyDetector &detector = job.detector;
   const CufGrid &grey = job.grey;
-  const int2 corner = tile_corner (job, blockIdx.x);
+  const int2 corner = tile_corner (job.labels, blockIdx.x);
   const int reach = detector.aperture / 2 + 1;
 
-  for (int i = threadIdx.x; i < (ROWS + MARGINS) * (COLUMNS + MARGINS); i += CUF_CANNY_THREADS) {
+  for (int i = threadIdx.x; i < (ROWS + MARGINS) * (COLUMNS + MARGINS); i += CUF_LABEL_THREADS) {
     const int x = i % (COLUMNS + MARGINS), y = i / (COLUMNS + MARGINS);
     pixels[y][x] = cuf_grid_row (&grey,
         cuf_clamp (corner.y + y - reach, 0,
@@ -235,7 +237,7 @@ CUF_KERNEL (cuf_canny_wide, CufCannyJob, CUF_CANNY_THREADS)
   }
   __syncthreads ();
 
-  for (int i = threadIdx.x; i < (ROWS + MARGINS) * COLUMNS; i += CUF_CANNY_THREADS) {
+  for (int i = threadIdx.x; i < (ROWS + MARGINS) * COLUMNS; i += CUF_LABEL_THREADS) {
     const int x = i % COLUMNS, y = i / COLUMNS;
     int slope = 0, smooth = 0;
     CUF_UNROLL
@@ -247,7 +249,7 @@ CUF_KERNEL (cuf_canny_wide, CufCannyJob, CUF_CANNY_THREADS)
   }
   __syncthreads ();
 
-  for (int i = threadIdx.x; i < ROWS * COLUMNS; i += CUF_CANNY_THREADS) {
+  for (int i = threadIdx.x; i < ROWS * COLUMNS; i += CUF_LABEL_THREADS) {
     const int x = i % COLUMNS, y = i / COLUMNS;
     const bool inside = unsigned (corner.x + x - 1) < unsigned (grey.width) &&
         unsigned (corner.y + y - 1) < unsigned (grey.height);
@@ -264,14 +266,14 @@ CUF_KERNEL (cuf_canny_wide, CufCannyJob, CUF_CANNY_THREADS)
   }
   __syncthreads ();
 
-  for (int i = threadIdx.x; i < TILE_WIDTH * TILE_HEIGHT; i += CUF_CANNY_THREADS) {
+  for (int i = threadIdx.x; i < TILE_WIDTH * TILE_HEIGHT; i += CUF_LABEL_THREADS) {
     const int x = i % TILE_WIDTH, y = i / TILE_WIDTH, magnitude = magnitudes[y + 1][x + 1];
     const short2 gradient = gradients[y + 1][x + 1];
     const bool peak = cuf_canny_is_peak (
         gradient.x, gradient.y, &magnitudes[y][x], &magnitudes[y + 1][x], &magnitudes[y + 2][x]);
     const uint32_t weak = __ballot_sync (ALL_LANES, peak && magnitude > detector.low);
     const uint32_t strong = __ballot_sync (ALL_LANES, peak && magnitude > detector.high);
-    CufCannyRow &row = job.rows[blockIdx.x * TILE_HEIGHT + y];
+    CufLabelRow &row = job.labels.rows[blockIdx.x * TILE_HEIGHT + y];
 
     if (lane () == 0) {
       ((uint32_t *) &row.weak)[x / 32] = weak;

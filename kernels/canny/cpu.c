@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Canny on the CPU: rows of gradients in loops that vectorise, then a flood over a map. */
-#include "kernels/canny/job.h"
-#include "kernels/warp/sampler.h"
+#include "kernels/canny/kernels.h"
+#include "kernels/shared/sums.h"
 
 /* A pixel of the map, which has a frame of NONE. The flood keeps its way back in the map, so it
  * needs no stack: EDGE + n was entered from its neighbour n. */
@@ -29,9 +29,12 @@ row_length (int width)
   return (size_t) width + 2 * (size_t) MARGIN;
 }
 
-size_t
-cuf_canny_cpu_scratch (int width, int height)
+static size_t
+scratch_bytes (const void *data)
 {
+  const CufCannyPaintJob *job = data;
+  const int width = job->canny.grey.width, height = job->canny.grey.height;
+
   return N_ROWS * row_length (width) * sizeof (int32_t) + (size_t) (width + 2) * (height + 2);
 }
 
@@ -45,69 +48,6 @@ static uint8_t *
 scratch_picture (void *scratch, int width)
 {
   return (uint8_t *) (scratch_row (scratch, width, N_ROWS) - MARGIN);
-}
-
-static void
-extend_row (int32_t *row, int width, int radius, CufBorderMode mode)
-{
-  for (int i = 1; i <= radius; i++) {
-    row[-i] = row[cuf_border_index (mode, -i, width)];
-    row[width - 1 + i] = row[cuf_border_index (mode, width - 1 + i, width)];
-  }
-}
-
-static void
-add_bytes (int32_t *restrict sums, const uint8_t *restrict row, int16_t weight, int width)
-{
-  for (int x = 0; x < width; x++)
-    sums[x] += weight * row[x];
-}
-
-static void
-add_sums (int32_t *restrict sums, const int32_t *restrict row, int weight, int width)
-{
-  for (int x = 0; x < width && weight; x++)
-    sums[x] += weight * row[x];
-}
-
-static void
-blur (const CufCannyGrey *grey, const CufGrid *src, const CufGrid *dst, void *scratch)
-{
-  const int width = src->width, radius = grey->blur_radius;
-  int32_t *columns = scratch_row (scratch, width, 0), *sums = scratch_row (scratch, width, 1);
-
-  for (int y = 0; y < src->height; y++) {
-    uint8_t *out = cuf_grid_row (dst, y);
-
-    memset (scratch, 0, 2 * row_length (width) * sizeof *sums);
-    for (int i = -radius; i <= radius; i++)
-      add_bytes (columns,
-          cuf_grid_row (src, cuf_border_index (CUF_BORDER_REFLECT_101, y + i, src->height)),
-          (int16_t) grey->blur[cuf_abs (i)], width);
-    extend_row (columns, width, radius, CUF_BORDER_REFLECT_101);
-    for (int i = -radius; i <= radius; i++)
-      add_sums (sums, columns + i, grey->blur[cuf_abs (i)], width);
-    for (int x = 0; x < width; x++)
-      out[x] = (uint8_t) cuf_round_shift (sums[x], 2 * CUF_BLUR_BITS);
-  }
-}
-
-void
-cuf_canny_grey_cpu (const CufCannyGreyJob *job, void *scratch)
-{
-  const CufCannyGrey grey = job->to_grey;
-  CufGrid sharp = job->canny.grey;
-
-  if (grey.blur_radius > 0) {
-    sharp.data = scratch_picture (scratch, sharp.width);
-    sharp.pitch = sharp.width;
-  }
-  for (int y = 0; y < sharp.height; y++) {
-    for (int x = 0; x < sharp.width; x++)
-      cuf_grid_row (&sharp, y)[x] = (uint8_t) cuf_canny_grey (&grey, x, y);
-  }
-  if (grey.blur_radius > 0)
-    blur (&grey, &sharp, &job->canny.grey, scratch);
 }
 
 CUF_INLINE void
@@ -260,9 +200,10 @@ paint_grid (const CufCannyPaint *shared, int grid, const CufGrid *map, int sub_x
   }
 }
 
-void
-cuf_canny_cpu (const CufCannyPaintJob *job, void *scratch)
+static void
+find_edges (const void *data, void *scratch)
 {
+  const CufCannyPaintJob *job = data;
   const int width = job->canny.grey.width, height = job->canny.grey.height;
   const size_t size = (size_t) (width + 2) * (height + 2);
   uint8_t *framed = scratch_picture (scratch, width);
@@ -282,3 +223,5 @@ cuf_canny_cpu (const CufCannyPaintJob *job, void *scratch)
   for (int grid = 1; grid < job->paint.n_grids; grid++)
     paint_grid (&job->paint, grid, &map, job->paint.sub_x, job->paint.sub_y);
 }
+
+const CufCpuKernel cuf_canny_cpu = { find_edges, scratch_bytes };

@@ -2,38 +2,13 @@
 /* One frame's Canny, as the CPU code and the kernels read it, and its arithmetic. */
 #pragma once
 
-#include "common/format.h"
 #include "common/grid.h"
-#include "kernels/tiling.h"
+#include "common/limits.h"
+#include "kernels/shared/label/job.h"
 
 enum {
-  CUF_CANNY_TILE_WIDTH = 64,
-  CUF_CANNY_TILE_HEIGHT = 32,
-  CUF_CANNY_TILE_RUNS = CUF_CANNY_TILE_WIDTH / 2 * CUF_CANNY_TILE_HEIGHT, /* at most */
-  CUF_CANNY_TILE_GROUPS = CUF_CANNY_TILE_RUNS / 2,
-  CUF_CANNY_WARPS = 4, /* in a block, where each takes a tile */
-  CUF_CANNY_THREADS = 32 * CUF_CANNY_WARPS,
-  CUF_MAX_APERTURE = 7,
-  CUF_MAX_BLUR_RADIUS = 15,
-  CUF_BLUR_BITS = 8,
-  /* OpenCV's COLOR_RGB2GRAY. */
-  CUF_GREY_BITS = 15,
-  CUF_GREY_RED = 9798,
-  CUF_GREY_GREEN = 19235,
-  CUF_GREY_BLUE = 3735,
+  CUF_MAX_APERTURE = 7
 };
-
-/* How the 8-bit grey picture is made. */
-typedef struct {
-  CufGrid components[3]; /* Y alone, or R, G and B */
-  bool rgb;
-  CufGrid packed;      /* RGB in one grid, or else zeroed */
-  uint32_t weights[2]; /* of its channels, 16 bits each */
-  CufBits bits;
-  int32_t data_depth; /* the codes' low bits that are in use */
-  int32_t blur_radius;
-  uint16_t blur[CUF_MAX_BLUR_RADIUS + 1]; /* from the centre outwards */
-} CufCannyGrey;
 
 typedef struct {
   int8_t smooth[CUF_MAX_APERTURE], slope[CUF_MAX_APERTURE];
@@ -61,51 +36,16 @@ typedef struct {
   CufCannyPattern patterns[CUF_MAX_PLANES];
 } CufCannyPaint;
 
-/* A row of a tile: the pixels known to be edges, and the weak ones still in doubt. */
 typedef struct {
-  uint64_t strong, weak;
-} CufCannyRow;
-
-typedef struct {
-  CufGrid grey; /* dense: the input's luma, or scratch memory that `to_grey` fills */
+  CufGrid grey; /* dense bytes */
   CufCannyDetector detector;
-  int32_t columns, tiles;
-  CufDivisor by_columns;
-  /* The GPU's scratch memory, tile by tile. Weak pixels side by side make a run, and runs that
-   * touch within a tile make a group. A tile's groups count from 1, and group 0 is strong. */
-  CufCannyRow *rows;
-  uint16_t *runs_before; /* each row */
-  uint16_t *groups;      /* of each run */
-  uint32_t *parents;     /* of each group, as a node */
-  uint32_t *n_groups;
+  CufLabelJob labels; /* its weak pixels are the candidates for edges */
 } CufCannyJob;
-
-typedef struct {
-  CufCannyJob canny;
-  CufCannyGrey to_grey;
-} CufCannyGreyJob;
 
 typedef struct {
   CufCannyJob canny;
   CufCannyPaint paint;
 } CufCannyPaintJob;
-
-/* A colour's luma, or a sample's top 8 data bits. Data beyond the depth is white. */
-CUF_INLINE int
-cuf_canny_grey (const CufCannyGrey *grey, int x, int y)
-{
-  const CufGrid *c = grey->components;
-  const uint8_t *first = cuf_grid_at (&c[0], x, y, 0);
-
-  if (grey->rgb)
-    return cuf_round_shift (CUF_GREY_RED * *first + CUF_GREY_GREEN * *cuf_grid_at (&c[1], x, y, 0) +
-            CUF_GREY_BLUE * *cuf_grid_at (&c[2], x, y, 0),
-        CUF_GREY_BITS);
-  if (c->sample_bytes == 1)
-    return *first;
-  return cuf_min (
-      cuf_bits_decode (grey->bits, cuf_load_sample (first, 2)) >> (grey->data_depth - 8), 255);
-}
 
 /* OpenCV divides aperture 7's gradients by 16, to the nearest and halves to even. */
 CUF_INLINE int
@@ -159,7 +99,3 @@ cuf_canny_paint_pixel (const CufCannyPaint *paint, int grid, int x, int y, bool 
     cuf_store_sample (cuf_grid_at (dst, x, y, c), dst->sample_bytes, sample);
   }
 }
-
-size_t cuf_canny_cpu_scratch (int width, int height);
-void cuf_canny_grey_cpu (const CufCannyGreyJob *job, void *scratch);
-void cuf_canny_cpu (const CufCannyPaintJob *job, void *scratch);

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/compare/compare.h"
 
+#include "common/readback.h"
+#include "kernels/compare/kernels.h"
+
 typedef struct {
   CufOp op;
   CufBuffer results; /* two, used in turn, so that a run needs no launch to zero its own */
   int last;
-  uint8_t *pinned;
-  CufFence read;
+  CufReadBack read_back;
 } Compare;
 
-static const char *const kernel_names[] = { "cuf_compare", NULL };
+CUF_DEFINE_KERNELS (CUF_COMPARE_KERNELS)
 
 static CufComparison *
 result_at (const Compare *self, int index)
@@ -29,9 +31,6 @@ cuf_compare_plan (CufOp *op, CufError *error)
     memset (self->results.data, 0, size);
     return true;
   }
-  /* Without pinned memory, the driver waits by itself. */
-  if (!self->pinned)
-    cuf_gpu_alloc_pinned (op->stream.gpu, sizeof (CufComparison), &self->pinned, NULL);
   return cuf_stream_zero (&op->stream, self->results.data, size, error);
 }
 
@@ -48,8 +47,9 @@ add_tiles (CufCompareJob *job)
 }
 
 static bool
-run (CufOp *op, const CufImage *a, const CufImage *b, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
+  const CufImage *a = &images->in[0], *b = &images->in[1];
   Compare *self = (Compare *) op;
   const CufFormat *format = a->picture.format;
   CufCompareJob job = {
@@ -74,38 +74,23 @@ run (CufOp *op, const CufImage *a, const CufImage *b, CufError *error)
     for (int c = 0; c < part->a.channels; c++)
       part->components[c] = (uint8_t) format->grids[grid].components[c];
   }
-  if (!op->stream.gpu) {
-    cuf_compare_cpu (&job);
-    return true;
-  }
 
   /* Few blocks, so that reducing their sums costs little. */
-  job.rounds = cuf_clamp (
-      cuf_round_up (cuf_div_up (add_tiles (&job), 4 * cuf_gpu_multiprocessors (op->stream.gpu)), 4),
-      4, CUF_COMPARE_MAX_ROUNDS);
-  const int blocks = add_tiles (&job);
-  return cuf_stream_launch (
-      &op->stream, &(CufLaunch){ op->kernels[0], blocks, CUF_COMPARE_THREADS, 0, &job }, error);
+  if (op->stream.gpu)
+    job.rounds = cuf_clamp (
+        cuf_round_up (
+            cuf_div_up (add_tiles (&job), 4 * cuf_gpu_multiprocessors (op->stream.gpu)), 4),
+        4, CUF_COMPARE_MAX_ROUNDS);
+  return cuf_op_launch (op, KERNEL_compare, &job, add_tiles (&job), 0, error);
 }
 
 bool
 cuf_compare_read (CufOp *op, CufComparison *result, CufError *error)
 {
   Compare *self = (Compare *) op;
-  const CufTransfer transfer = {
-    .host = self->pinned ? self->pinned : (uint8_t *) result,
-    .device = (uint8_t *) result_at (self, self->last),
-    .row_bytes = sizeof *result,
-    .rows = 1,
-  };
 
-  if (op->stream.gpu &&
-      !(cuf_stream_transfer (&op->stream, CUF_DOWNLOAD, &transfer, error) &&
-          cuf_fence_signal (&self->read, &op->stream, error) &&
-          cuf_fence_wait (&self->read, error)))
-    return false;
-  memmove (result, op->stream.gpu ? transfer.host : transfer.device, sizeof *result);
-  return true;
+  return cuf_read_back (
+      &self->read_back, &op->stream, result_at (self, self->last), result, sizeof *result, error);
 }
 
 static void
@@ -113,17 +98,8 @@ clear (CufOp *op)
 {
   Compare *self = (Compare *) op;
 
-  cuf_fence_clear (&self->read);
+  cuf_read_back_clear (&self->read_back, &op->stream);
   cuf_buffer_clear (&self->results, &op->stream);
-  cuf_gpu_release_pinned (op->stream.gpu, self->pinned);
 }
 
-CUF_DECLARE_FATBIN (compare);
-
-const CufOpClass cuf_compare_class = {
-  .size = sizeof (Compare),
-  .fatbin = CUF_FATBIN (compare),
-  .kernel_names = kernel_names,
-  .run = run,
-  .clear = clear,
-};
+CUF_DEFINE_OP (compare, Compare, .run = run, .clear = clear);

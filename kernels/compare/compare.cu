@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* All four sums in one pass. A warp walks down a strip of both frames, and 8-bit samples are
  * summed four at a time, with a mask for each channel. Warps, then blocks, add up their sums. */
-#include "kernels/compare/job.h"
+#include "kernels/compare/kernels.h"
 #include "kernels/device/texel.cuh"
 
 template <typename L>
@@ -120,7 +120,8 @@ compare_strip (
   }
 }
 
-CUF_KERNEL (cuf_compare, CufCompareJob, CUF_COMPARE_THREADS, 4)
+CUF_INLINE void
+compare (const CufCompareJob &job)
 {
   __shared__ CufComparison warp_results[CUF_COMPARE_WARPS];
   const int channel = threadIdx.x / CUF_N_SUMS, sum = threadIdx.x % CUF_N_SUMS;
@@ -143,3 +144,5 @@ CUF_KERNEL (cuf_compare, CufCompareJob, CUF_COMPARE_THREADS, 4)
     sum == CUF_SUM_LINF ? atomicMax (result, total) : atomicAdd (result, total);
   }
 }
+
+CUF_DEFINE_KERNELS (CUF_COMPARE_KERNELS)

@@ -5,7 +5,7 @@
 #include "kernels/compare/job.h"
 #include "kernels/op.h"
 
-/* cuf_op_run() takes the two frames, and changes neither. */
+/* A run has two inputs and no output. */
 extern const CufOpClass cuf_compare_class;
 
 /* Makes the operation ready to run. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "kernels/compare/job.h"
+#include "kernels/compare/kernels.h"
 
 CUF_INLINE void
 compare_channel (
@@ -18,9 +18,11 @@ compare_channel (
   memcpy (result, sums, sizeof sums);
 }
 
-void
-cuf_compare_cpu (const CufCompareJob *job)
+static void
+compare (const void *data, void *scratch)
 {
+  const CufCompareJob *job = data;
+
   *job->next = (CufComparison){ 0 };
   for (const CufComparePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     for (int c = 0; c < part->a.channels; c++) {
@@ -33,3 +35,5 @@ cuf_compare_cpu (const CufCompareJob *job)
     }
   }
 }
+
+const CufCpuKernel cuf_compare_cpu = { compare };

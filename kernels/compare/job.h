@@ -2,8 +2,8 @@
 /* One comparison, as the CPU code and the kernel read it. */
 #pragma once
 
-#include "common/format.h"
 #include "common/grid.h"
+#include "common/limits.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -57,5 +57,3 @@ cuf_compare_add (uint64_t sums[CUF_N_SUMS], uint32_t a, uint32_t b)
   sums[CUF_SUM_SSE] += (uint64_t) difference * difference;
   sums[CUF_SUM_LINF] = cuf_max ((int) sums[CUF_SUM_LINF], (int) difference);
 }
-
-void cuf_compare_cpu (const CufCompareJob *job);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "kernels/mirror/job.h"
+#include "kernels/mirror/kernels.h"
 
 /* A band of output columns keeps the input rows that a quarter turn reads in the cache. */
 enum {
@@ -42,9 +42,11 @@ move_samples (const CufMirrorJob *job, const CufMirrorPart *part)
   }
 }
 
-void
-cuf_mirror_cpu (const CufMirrorJob *job)
+static void
+mirror (const void *data, void *scratch)
 {
+  const CufMirrorJob *job = data;
+
   for (const CufMirrorPart *part = job->parts; part < job->parts + job->n_parts; part++) {
     switch (part->route) {
       case CUF_MIRROR_PIXELS_1:
@@ -64,3 +66,5 @@ cuf_mirror_cpu (const CufMirrorJob *job)
     }
   }
 }
+
+const CufCpuKernel cuf_mirror_cpu = { mirror };

@@ -2,8 +2,8 @@
 /* One frame's mirror, as the CPU code and the kernels read it. */
 #pragma once
 
-#include "common/format.h"
 #include "common/grid.h"
+#include "common/limits.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -80,5 +80,3 @@ cuf_mirror_pixel (const CufMirrorJob *job, const CufMirrorPart *part, int x, int
     cuf_store_sample (cuf_grid_at (dst, x, y, c), dst->sample_bytes, sample);
   }
 }
-
-void cuf_mirror_cpu (const CufMirrorJob *job);

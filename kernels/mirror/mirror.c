@@ -1,20 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/mirror/mirror.h"
 
-#include "kernels/mirror/job.h"
+#include "kernels/mirror/kernels.h"
 
 typedef struct {
   CufOp op;
   CufMirrorParams params;
 } Mirror;
 
-enum {
-  KERNEL_FLIP_ALIGNED,
-  KERNEL_FLIP,
-  KERNEL_TURN
-};
-static const char *const kernel_names[] = { "cuf_mirror_flip_aligned", "cuf_mirror_flip",
-  "cuf_mirror_turn", NULL };
+CUF_DEFINE_KERNELS (CUF_MIRROR_KERNELS)
 
 static CufMirrorRoute
 choose_route (const CufImage *src, const CufImage *dst, const CufMirrorPart *part)
@@ -59,24 +53,25 @@ static int
 choose_kernel (const CufMirrorJob *job)
 {
   if (job->transpose)
-    return KERNEL_TURN;
+    return KERNEL_mirror_turn;
   for (const CufMirrorPart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (part->tiling.end_block > part->tiling.first_block && !has_aligned_rows (part))
-      return KERNEL_FLIP;
+      return KERNEL_mirror_flip;
   }
-  return KERNEL_FLIP_ALIGNED;
+  return KERNEL_mirror_flip_aligned;
 }
 
 static bool
-run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
+  const CufImage *src = images->in, *dst = images->out;
   const CufMirrorParams *params = &((Mirror *) op)->params;
   const CufFormat *format = src->picture.format;
   CufMirrorJob job = { .n_parts = (uint8_t) format->n_grids,
     .transpose = params->transpose,
     .flip_x = params->flip_x,
     .flip_y = params->flip_y };
-  CufLaunch launch = { .threads = CUF_MIRROR_THREADS, .job = &job };
+  int blocks = 0;
 
   for (int grid = 0; grid < format->n_grids; grid++) {
     CufMirrorPart *part = &job.parts[grid];
@@ -89,26 +84,14 @@ run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
       part->src.height = params->transpose ? part->dst.width : part->dst.height;
     }
     part->route = choose_route (src, dst, part);
-    part->tiling = add_tiles (&launch.blocks, part, grid, params->transpose);
+    part->tiling = add_tiles (&blocks, part, grid, params->transpose);
   }
 
-  if (!op->stream.gpu) {
-    cuf_mirror_cpu (&job);
-    return true;
-  }
-  launch.kernel = op->kernels[choose_kernel (&job)];
-  launch.shared_bytes = params->transpose ? CUF_TURN_SHARED_BYTES : 0;
-  return cuf_stream_launch (&op->stream, &launch, error);
+  return cuf_op_launch (
+      op, choose_kernel (&job), &job, blocks, params->transpose ? CUF_TURN_SHARED_BYTES : 0, error);
 }
 
-CUF_DECLARE_FATBIN (mirror);
-
-const CufOpClass cuf_mirror_class = {
-  .size = sizeof (Mirror),
-  .fatbin = CUF_FATBIN (mirror),
-  .kernel_names = kernel_names,
-  .run = run,
-};
+CUF_DEFINE_OP (mirror, Mirror, .run = run);
 
 void
 cuf_mirror_plan (CufOp *op, const CufMirrorParams *params)

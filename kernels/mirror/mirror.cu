@@ -4,7 +4,7 @@
  * A flip loads the mirrored chunk and reorders it in registers. A quarter turn stages a tile of
  * the input in shared memory and gathers each chunk from one of its columns. */
 #include "kernels/device/rows.cuh"
-#include "kernels/mirror/job.h"
+#include "kernels/mirror/kernels.h"
 
 /* A route's constants. Packed 4:2:2 counts as pixels of two bytes, a luma and a chroma. */
 template <int ROUTE>
@@ -249,14 +249,16 @@ turn_by_route (const CufMirrorJob &job, const CufMirrorPart &part, int2 tile)
     turn_tile<ROUTE> (job, part, tile);
 }
 
-CUF_KERNEL (cuf_mirror_flip_aligned, CufMirrorJob, CUF_MIRROR_THREADS)
+CUF_INLINE void
+flip_aligned (const CufMirrorJob &job)
 {
   int2 tile;
   const CufMirrorPart &part = find_tile (job.parts, tile);
   flip_tile<true> (job, part, tile);
 }
 
-CUF_KERNEL (cuf_mirror_flip, CufMirrorJob, CUF_MIRROR_THREADS)
+CUF_INLINE void
+flip (const CufMirrorJob &job)
 {
   int2 tile;
   const CufMirrorPart &part = find_tile (job.parts, tile);
@@ -267,9 +269,12 @@ CUF_KERNEL (cuf_mirror_flip, CufMirrorJob, CUF_MIRROR_THREADS)
     flip_tile<false> (job, part, tile);
 }
 
-CUF_KERNEL (cuf_mirror_turn, CufMirrorJob, CUF_MIRROR_THREADS)
+CUF_INLINE void
+turn (const CufMirrorJob &job)
 {
   int2 tile;
   const CufMirrorPart &part = find_tile (job.parts, tile);
   turn_by_route (job, part, tile);
 }
+
+CUF_DEFINE_KERNELS (CUF_MIRROR_KERNELS)

@@ -208,7 +208,3 @@ resize_bands (const CufResizeJob &job)
 
 template <typename Family, bool TALL>
 constexpr int BANDS_BLOCKS = CUF_BANDS_BLOCKS (TALL, Family::channels);
-
-FAMILY_KERNELS (
-    cuf_resize_short, CufResizeJob, resize_bands, false, CUF_BANDS_THREADS, BANDS_BLOCKS)
-FAMILY_KERNELS (cuf_resize_tall, CufResizeJob, resize_bands, true, CUF_BANDS_THREADS, BANDS_BLOCKS)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The resize on the CPU, an output row at a time. */
-#include "kernels/resize/job.h"
+#include "kernels/resize/kernels.h"
 
 typedef struct {
   int64_t *sums;
@@ -8,9 +8,12 @@ typedef struct {
   int32_t *levels; /* CUF_MAX_CHANNELS for each output pixel */
 } Rows;
 
-size_t
-cuf_resize_cpu_scratch (int in_width, int out_width)
+static size_t
+scratch_bytes (const void *data)
 {
+  const CufResizeJob *job = data;
+  const int in_width = job->src[0].width, out_width = job->dst[0].width;
+
   return CUF_MAX_CHANNELS *
       ((in_width + 1) * (sizeof (int64_t) + sizeof (int32_t)) + out_width * sizeof (int32_t));
 }
@@ -120,9 +123,10 @@ write_row (
   }
 }
 
-void
-cuf_resize_cpu (const CufResizeJob *job, void *scratch)
+static void
+resize (const void *data, void *scratch)
 {
+  const CufResizeJob *job = data;
   const size_t in_samples = (size_t) (job->src[0].width + 1) * CUF_MAX_CHANNELS;
   Rows rows = { .sums = scratch };
 
@@ -139,3 +143,5 @@ cuf_resize_cpu (const CufResizeJob *job, void *scratch)
     }
   }
 }
+
+const CufCpuKernel cuf_resize_cpu = { resize, scratch_bytes };

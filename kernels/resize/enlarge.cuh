@@ -169,6 +169,3 @@ enlarge (const CufSparseJob &job)
 
 template <typename Family, bool>
 constexpr int ENLARGE_BLOCKS = 8;
-
-FAMILY_KERNELS (
-    cuf_resize_enlarge, CufSparseJob, enlarge, false, CUF_SPARSE_THREADS, ENLARGE_BLOCKS)

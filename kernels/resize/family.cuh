@@ -57,18 +57,3 @@ using DeepPlanesFamily = Layout<2, 2>;
 using Packed422Family = Layout<1, 2, 2>;
 using RgbFamily = Layout<1, 3>;
 using RgbaFamily = Layout<1, 4>;
-
-/* Defines a kernel for each family, which calls function<Family, variant>(). A multiprocessor must
- * have the registers for blocks<Family, variant> of it. */
-#define FAMILY_KERNEL(name, Family, Job, function, variant, threads, blocks) \
-  CUF_KERNEL (name, Job, threads, blocks<Family, variant>) \
-  { \
-    function<Family, variant> (job); \
-  }
-#define FAMILY_KERNELS(name, ...) \
-  FAMILY_KERNEL (name##_grey, GreyFamily, __VA_ARGS__) \
-  FAMILY_KERNEL (name##_planes, PlanesFamily, __VA_ARGS__) \
-  FAMILY_KERNEL (name##_deep_planes, DeepPlanesFamily, __VA_ARGS__) \
-  FAMILY_KERNEL (name##_422, Packed422Family, __VA_ARGS__) \
-  FAMILY_KERNEL (name##_rgb, RgbFamily, __VA_ARGS__) \
-  FAMILY_KERNEL (name##_rgba, RgbaFamily, __VA_ARGS__)

@@ -194,7 +194,8 @@ find_levels (const CufResizeJob &job, const CufResizePart &part, const Team &tea
   }
 }
 
-CUF_KERNEL (cuf_resize_general, CufResizeJob, CUF_GENERAL_THREADS, 4)
+CUF_INLINE void
+resize_general (const CufResizeJob &job)
 {
   int2 tile;
   const CufResizePart &part = find_tile (job.parts, tile);

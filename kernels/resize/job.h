@@ -9,8 +9,8 @@
  * weights and 64-bit sums. */
 #pragma once
 
-#include "common/format.h"
 #include "common/grid.h"
+#include "common/limits.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -209,6 +209,3 @@ cuf_resize_finish (
     sum += (int64_t) part->mix[output][i] * levels[i];
   return cuf_bits_encode (bits, (int32_t) (sum >> 32) >> (CUF_MIX_BITS - 32 - bits.depth));
 }
-
-size_t cuf_resize_cpu_scratch (int in_width, int out_width);
-void cuf_resize_cpu (const CufResizeJob *job, void *scratch);

@@ -4,47 +4,36 @@
 #include <stdlib.h>
 
 #include "kernels/resize/bands.h"
+#include "kernels/resize/kernels.h"
 #include "kernels/resize/parts.h"
-#include "kernels/resize/sparse.h"
 #include "kernels/resize/weights.h"
 
-/* All but the last kind have a kernel for each family of inputs. */
-typedef enum {
-  KERNEL_NEAREST,
-  KERNEL_PAIRS,
-  KERNEL_ENLARGE,
-  KERNEL_SHORT_BANDS,
-  KERNEL_TALL_BANDS,
-  KERNEL_GENERAL
-} Kernel;
+CUF_DEFINE_KERNELS (CUF_RESIZE_KERNELS)
 
+/* All kinds but the last have a kernel for each family of inputs, and go by the first of those. */
 typedef enum {
-  FAMILY_GREY,
-  FAMILY_PLANES,
-  FAMILY_DEEP_PLANES,
-  FAMILY_422,
-  FAMILY_RGB,
-  FAMILY_RGBA,
-  N_FAMILIES
+  KIND_NEAREST = KERNEL_resize_nearest_grey,
+  KIND_PAIRS = KERNEL_resize_pairs_grey,
+  KIND_ENLARGE = KERNEL_resize_enlarge_grey,
+  KIND_SHORT_BANDS = KERNEL_resize_short_grey,
+  KIND_TALL_BANDS = KERNEL_resize_tall_grey,
+  KIND_GENERAL = KERNEL_resize_general
+} Kind;
+
+#define FAMILY_CONSTANT(family, ...) FAMILY_##family,
+typedef enum {
+  CUF_RESIZE_FAMILIES (FAMILY_CONSTANT, )
 } Family;
-
-#define FAMILY_NAMES(kind) \
-  kind "_grey", kind "_planes", kind "_deep_planes", kind "_422", kind "_rgb", kind "_rgba"
-
-static const char *const kernel_names[] = { FAMILY_NAMES ("cuf_resize_nearest"),
-  FAMILY_NAMES ("cuf_resize_pairs"), FAMILY_NAMES ("cuf_resize_enlarge"),
-  FAMILY_NAMES ("cuf_resize_short"), FAMILY_NAMES ("cuf_resize_tall"), "cuf_resize_general", NULL };
 
 typedef struct {
   CufOp op;
   CufRect crop;
   CufResizeJob job;
   CufSparseJob sparse;
-  Kernel kernel;
-  CufLaunch launch;
+  Kind kind;
+  int blocks, shared_bytes;
   CufResizeTables tables;
   CufTable device_tables;
-  CufBuffer cpu_scratch;
 } Resize;
 
 static void
@@ -62,12 +51,12 @@ find_family (const CufGrid grids[CUF_MAX_GRIDS])
   const CufGrid *grid = &grids[0];
 
   if (grid->step == 1 && grids[1].channels == 0)
-    return FAMILY_GREY;
+    return FAMILY_grey;
   if (grid->channels > 2)
-    return grid->channels == 3 ? FAMILY_RGB : FAMILY_RGBA;
+    return grid->channels == 3 ? FAMILY_rgb : FAMILY_rgba;
   if (grid->sample_bytes == 2)
-    return FAMILY_DEEP_PLANES;
-  return cuf_grid_is_dense (grid) ? FAMILY_PLANES : FAMILY_422;
+    return FAMILY_deep_planes;
+  return cuf_grid_is_dense (grid) ? FAMILY_planes : FAMILY_422;
 }
 
 static int
@@ -98,38 +87,37 @@ count_own_taps (const Resize *self, const CufPicture *in, const CufPicture *out)
   return taps;
 }
 
-static Kernel
-choose_kernel (const Resize *self, CufFilter filter, const CufPicture *in, const CufPicture *out)
+static Kind
+choose_kind (const Resize *self, CufFilter filter, const CufPicture *in, const CufPicture *out)
 {
   const CufResizeJob *job = &self->job;
   const CufRect *content = &job->parts[0].content;
   const int taps = count_own_taps (self, in, out);
 
   if (taps == 1)
-    return KERNEL_NEAREST;
+    return KIND_NEAREST;
   if (job->wide)
-    return KERNEL_GENERAL;
+    return KIND_GENERAL;
   /* On two rows or columns every filter has two taps, but these kernels do not clamp. */
   if (taps == 2 && !cuf_resize_filter_may_overshoot (filter)) {
     if (cuf_sparse_can_enlarge (job))
-      return KERNEL_ENLARGE;
+      return KIND_ENLARGE;
     /* A pair is two columns, of chroma too. Where outputs share pairs, tensor cores are faster. */
     if (in->width > 2 && content->width * content->height <= in->width * in->height)
-      return KERNEL_PAIRS;
+      return KIND_PAIRS;
   }
-  return cuf_resize_bands_fit (job, &self->tables) ? KERNEL_TALL_BANDS : KERNEL_GENERAL;
+  return cuf_resize_bands_fit (job, &self->tables) ? KIND_TALL_BANDS : KIND_GENERAL;
 }
 
 /* Whether the short kernel can take a frame also depends on where its rows lie. */
-static void *
+static int
 find_kernel (const Resize *self)
 {
-  Kernel kernel = self->kernel;
+  Kind kind = self->kind;
 
-  if (kernel == KERNEL_TALL_BANDS && cuf_resize_bands_are_short (&self->job))
-    kernel = KERNEL_SHORT_BANDS;
-  return self->op
-      .kernels[kernel * N_FAMILIES + (kernel == KERNEL_GENERAL ? 0 : find_family (self->job.src))];
+  if (kind == KIND_TALL_BANDS && cuf_resize_bands_are_short (&self->job))
+    kind = KIND_SHORT_BANDS;
+  return (int) kind + (kind == KIND_GENERAL ? 0 : (int) find_family (self->job.src));
 }
 
 /* As wide as a stretch has inputs for, and a block has threads. */
@@ -145,30 +133,28 @@ general_tile_width (const CufResizePart *part)
 }
 
 static bool
-is_sparse (Kernel kernel)
+is_sparse (Kind kind)
 {
-  return kernel == KERNEL_NEAREST || kernel == KERNEL_PAIRS || kernel == KERNEL_ENLARGE;
+  return kind == KIND_NEAREST || kind == KIND_PAIRS || kind == KIND_ENLARGE;
 }
 
 /* For the kernels that are not sparse. The tensor cores' add to the tables. */
 static bool
 plan_tiles (Resize *self)
 {
-  const bool general = self->kernel == KERNEL_GENERAL;
+  const bool general = self->kind == KIND_GENERAL;
   CufResizeJob *job = &self->job;
-  CufLaunch *launch = &self->launch;
 
-  *launch = (CufLaunch){ .threads = general ? CUF_GENERAL_THREADS : CUF_BANDS_THREADS, .job = job };
   if (general)
-    launch->shared_bytes = (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t);
+    self->shared_bytes = (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t);
   else if (!cuf_resize_plan_bands (job, &self->tables,
-               cuf_gpu_multiprocessors (self->op.stream.gpu), &launch->shared_bytes))
+               cuf_gpu_multiprocessors (self->op.stream.gpu), &self->shared_bytes))
     return false;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (general)
       part->tile_width = general_tile_width (part);
-    part->tiling = cuf_tiling_add (&launch->blocks, cuf_div_up (part->width, part->tile_width),
+    part->tiling = cuf_tiling_add (&self->blocks, cuf_div_up (part->width, part->tile_width),
         cuf_div_up (part->height, general ? 1 : CUF_BAND_ROWS));
     part->per_column = UINT32_MAX / part->tiling.columns;
   }
@@ -185,20 +171,19 @@ no_memory (CufError *error)
 }
 
 static bool
-plan_launch (Resize *self, Kernel kernel, CufError *error)
+plan_launch (Resize *self, Kind kind, CufError *error)
 {
-  self->kernel = kernel;
-  if (!is_sparse (kernel) && !plan_tiles (self))
+  self->kind = kind;
+  self->blocks = self->shared_bytes = 0;
+  if (!is_sparse (kind) && !plan_tiles (self))
     return no_memory (error);
   if (!cuf_table_write (
           &self->device_tables, &self->op.stream, self->tables.data, self->tables.size, error))
     return false;
   self->job.tables = self->device_tables.buffer.data;
-  if (is_sparse (kernel)) {
-    self->launch = (CufLaunch){ .threads = CUF_SPARSE_THREADS, .job = &self->sparse };
-    self->launch.blocks = cuf_sparse_plan (
-        &self->sparse, &self->job, kernel == KERNEL_ENLARGE, &self->launch.shared_bytes);
-  }
+  if (is_sparse (kind))
+    self->blocks =
+        cuf_sparse_plan (&self->sparse, &self->job, kind == KIND_ENLARGE, &self->shared_bytes);
   return true;
 }
 
@@ -215,29 +200,25 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
   set_grids (&self->job, &src, &dst);
   if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &src.picture, out))
     return no_memory (error);
-  if (op->stream.gpu)
-    return plan_launch (self, choose_kernel (self, params->filter, &src.picture, out), error);
-
-  self->job.tables = self->tables.data;
-  return cuf_buffer_reserve (
-      &self->cpu_scratch, &op->stream, cuf_resize_cpu_scratch (in->width, out->width), error);
+  /* The other kinds differ only in how they use a GPU. */
+  return plan_launch (self,
+      op->stream.gpu ? choose_kind (self, params->filter, &src.picture, out) : KIND_GENERAL, error);
 }
 
 static bool
-run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
+  const CufImage *src = images->in, *dst = images->out;
   Resize *self = (Resize *) op;
   const CufImage cropped = cuf_image_crop (src, self->crop);
+  const void *job = &self->job;
 
   set_grids (&self->job, &cropped, dst);
-  if (op->stream.gpu) {
-    if (is_sparse (self->kernel))
-      cuf_sparse_set_frames (&self->sparse, &self->job);
-    self->launch.kernel = find_kernel (self);
-    return cuf_stream_launch (&op->stream, &self->launch, error);
+  if (is_sparse (self->kind)) {
+    cuf_sparse_set_frames (&self->sparse, &self->job);
+    job = &self->sparse;
   }
-  cuf_resize_cpu (&self->job, self->cpu_scratch.data);
-  return true;
+  return cuf_op_launch (op, find_kernel (self), job, self->blocks, self->shared_bytes, error);
 }
 
 static void
@@ -246,19 +227,10 @@ clear (CufOp *op)
   Resize *self = (Resize *) op;
 
   cuf_table_clear (&self->device_tables, &op->stream);
-  cuf_buffer_clear (&self->cpu_scratch, &op->stream);
   free (self->tables.data);
 }
 
-CUF_DECLARE_FATBIN (resize);
-
-const CufOpClass cuf_resize_class = {
-  .size = sizeof (Resize),
-  .fatbin = CUF_FATBIN (resize),
-  .kernel_names = kernel_names,
-  .run = run,
-  .clear = clear,
-};
+CUF_DEFINE_OP (resize, Resize, .run = run, .clear = clear);
 
 CufMatrix
 cuf_resize_matrix (const CufResizeParams *params)

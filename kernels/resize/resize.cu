@@ -3,4 +3,7 @@
 #include "kernels/resize/bands.cuh"
 #include "kernels/resize/enlarge.cuh"
 #include "kernels/resize/general.cuh"
+#include "kernels/resize/kernels.h"
 #include "kernels/resize/sparse.cuh"
+
+CUF_DEFINE_KERNELS (CUF_RESIZE_KERNELS)

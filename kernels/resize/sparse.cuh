@@ -197,8 +197,3 @@ constexpr int SPARSE_BLOCKS = NEAREST ? 16 : (Family::channels > 2 ? 8 : 10);
 template <typename Family, bool NEAREST>
 constexpr int SPARSE_BLOCKS = 8;
 #endif
-
-FAMILY_KERNELS (
-    cuf_resize_nearest, CufSparseJob, resize_sparse, true, CUF_SPARSE_THREADS, SPARSE_BLOCKS)
-FAMILY_KERNELS (
-    cuf_resize_pairs, CufSparseJob, resize_sparse, false, CUF_SPARSE_THREADS, SPARSE_BLOCKS)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The warp on the CPU, a cell at a time. */
 #include "kernels/warp/footprint.h"
+#include "kernels/warp/kernels.h"
 
 enum {
   CELL_PIXELS = CUF_CELL_WIDTH * CUF_CELL_HEIGHT
@@ -162,18 +163,22 @@ warp_cell (const CufWarpJob *job, const CufWarpPart *part, int index)
   }
 }
 
-void
-cuf_warp_cpu (const CufWarpJob *job)
+static void
+warp (const void *data, void *scratch)
 {
+  const CufWarpJob *job = data;
+
   for (const CufWarpPart *part = job->parts; part < job->parts + job->n_parts; part++) {
     for (int index = 0; index < count_cells (part); index++)
       warp_cell (job, part, index);
   }
 }
 
-void
-cuf_warp_bake_cpu (const CufBakeJob *job)
+static void
+bake_map (const void *data, void *scratch)
 {
+  const CufBakeJob *job = data;
+
   for (int index = 0; index < count_cells (&job->part); index++) {
     const CufRect rect = cell_rect (&job->part, index);
     CufFixedPoint *positions = cuf_baked_cell (&job->part.baked, index);
@@ -183,3 +188,5 @@ cuf_warp_bake_cpu (const CufBakeJob *job)
           cuf_bake_position (job, rect.x + i % CUF_CELL_WIDTH, rect.y + i / CUF_CELL_WIDTH);
   }
 }
+
+const CufCpuKernel cuf_warp_cpu = { warp }, cuf_bake_map_cpu = { bake_map };

@@ -6,8 +6,8 @@
  * are baked into a table when they are planned. */
 #pragma once
 
+#include "common/map.h"
 #include "kernels/tiling.h"
-#include "kernels/warp/map.h"
 #include "kernels/warp/sampler.h"
 
 enum {
@@ -235,6 +235,3 @@ cuf_stage_pitch (int row_words, bool verbatim, CufSlope slope)
     return (row_words + 31) & ~31;
   return slope.down ? ((row_words + 30) & ~31) + 1 : ((row_words + 32) & ~31) - 1;
 }
-
-void cuf_warp_cpu (const CufWarpJob *job);
-void cuf_warp_bake_cpu (const CufBakeJob *job);

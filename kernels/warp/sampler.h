@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The arithmetic of sampling between pixels, and the border rules, for every geometric operation.
+/* The arithmetic of sampling between pixels, for every geometric operation.
  *
  * Positions have 12 bits of fraction. Rows are filtered, then the column, and nothing is rounded
  * in between. */
@@ -7,8 +7,9 @@
 
 #include <math.h>
 
-#include "common/format.h"
+#include "common/border.h"
 #include "common/grid.h"
+#include "common/limits.h"
 
 typedef enum {
   CUF_SAMPLE_NEAREST,
@@ -16,15 +17,6 @@ typedef enum {
   CUF_SAMPLE_CATROM,
   CUF_N_SAMPLE_METHODS
 } CufSampleMethod;
-
-typedef enum {
-  CUF_BORDER_CONSTANT,
-  CUF_BORDER_REPLICATE,
-  CUF_BORDER_REFLECT,
-  CUF_BORDER_WRAP,
-  CUF_BORDER_REFLECT_101,
-  CUF_N_BORDER_MODES
-} CufBorderMode;
 
 enum {
   CUF_FRACTION_BITS = 12,
@@ -64,45 +56,6 @@ cuf_position_of (CufFixedPoint point)
   if (point.x == CUF_NOWHERE)
     position.x = CUF_NOWHERE;
   return position;
-}
-
-/* After how many samples a border mode repeats the picture, or 0. */
-CUF_INLINE int
-cuf_border_period (CufBorderMode mode, int size)
-{
-  if (mode <= CUF_BORDER_REPLICATE)
-    return 0;
-  return mode == CUF_BORDER_WRAP   ? size
-      : mode == CUF_BORDER_REFLECT ? 2 * size
-                                   : cuf_max (2 * size - 2, 1);
-}
-
-/* The sample that stands in for `index`, or -1 for the border colour. */
-CUF_INLINE int
-cuf_border_index (CufBorderMode mode, int index, int size)
-{
-  if ((uint32_t) index < (uint32_t) size)
-    return index;
-  if (mode <= CUF_BORDER_REPLICATE)
-    return mode == CUF_BORDER_CONSTANT ? -1 : cuf_clamp (index, 0, size - 1);
-
-  const int period = cuf_border_period (mode, size);
-  if (index <= -period || index >= period)
-    index %= period;
-  if (index < 0)
-    index += period;
-  return index < size ? index : period - index - (mode == CUF_BORDER_REFLECT);
-}
-
-/* Brings a coordinate within `limit` without changing what the border rule makes of it. */
-CUF_INLINE double
-cuf_border_fold (CufBorderMode mode, double coordinate, int size, double limit)
-{
-  const double period = cuf_border_period (mode, size);
-
-  if (period > 0 && fabs (coordinate) > limit)
-    coordinate -= period * floor (coordinate / period);
-  return fmin (fmax (coordinate, -limit), limit);
 }
 
 CUF_INLINE int32_t

@@ -5,6 +5,7 @@
 
 #include "common/color.h"
 #include "kernels/warp/footprint.h"
+#include "kernels/warp/kernels.h"
 
 enum {
   MAX_SHARED_BYTES = 48 * 1024 - 256
@@ -13,31 +14,26 @@ enum {
 typedef struct {
   CufOp op;
   CufWarpJob job;
-  CufLaunch launch;
+  int blocks;
   CufBuffer baked;
   CufBuffer field; /* the device's copy */
   uint64_t field_serial;
 } Warp;
 
-/* By route, then method. */
-static const char *const kernel_names[] = {
-  "cuf_warp_affine_nearest",
-  "cuf_warp_affine_bilinear",
-  "cuf_warp_affine_catrom",
-  "cuf_warp_projective_nearest",
-  "cuf_warp_projective_bilinear",
-  "cuf_warp_projective_catrom",
-  "cuf_warp_baked_nearest",
-  "cuf_warp_baked_bilinear",
-  "cuf_warp_baked_catrom",
-  "cuf_warp_antialiased",
-  "cuf_bake_map",
-  NULL,
-};
-enum {
-  KERNEL_ANTIALIASED = CUF_WARP_ANTIALIASED * CUF_N_SAMPLE_METHODS,
-  KERNEL_BAKE
-};
+CUF_DEFINE_KERNELS (CUF_WARP_KERNELS)
+
+static int
+choose_kernel (const CufWarpJob *job)
+{
+  static const int nearest[] = {
+    [CUF_WARP_AFFINE] = KERNEL_warp_affine_nearest,
+    [CUF_WARP_PROJECTIVE] = KERNEL_warp_projective_nearest,
+    [CUF_WARP_BAKED] = KERNEL_warp_baked_nearest,
+  };
+
+  return job->route == CUF_WARP_ANTIALIASED ? KERNEL_warp_antialiased
+                                            : nearest[job->route] + (int) job->method;
+}
 
 static CufWarpRoute
 choose_route (const CufWarpParams *params, const CufFormat *format)
@@ -183,22 +179,13 @@ upload_field (Warp *self, CufField *field, CufError *error)
 static bool
 bake_part (Warp *self, CufBakeJob *job, CufMatrix in_pixels, CufMatrix out_pixels, CufError *error)
 {
-  const CufLaunch launch = {
-    .kernel = self->op.kernels[KERNEL_BAKE],
-    .blocks = job->part.tiling.end_block - job->part.tiling.first_block,
-    .threads = CUF_WARP_THREADS,
-    .job = job,
-  };
-
   for (int axis = 0; axis < 2; axis++) {
     job->spacing[axis] = in_pixels.m[axis][axis];
     job->in_origin[axis] = in_pixels.m[axis][2];
     job->out_origin[axis] = out_pixels.m[axis][2];
   }
-  if (self->op.stream.gpu)
-    return cuf_stream_launch (&self->op.stream, &launch, error);
-  cuf_warp_bake_cpu (job);
-  return true;
+  return cuf_op_launch (&self->op, KERNEL_bake_map, job,
+      job->part.tiling.end_block - job->part.tiling.first_block, 0, error);
 }
 
 static bool
@@ -241,7 +228,7 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
   *job = (CufWarpJob){ .n_parts = in->format->n_grids,
     .route = choose_route (params, in->format),
     .method = params->method };
-  self->launch = (CufLaunch){ .threads = CUF_WARP_THREADS, .job = job };
+  self->blocks = 0;
   for (int grid = 0; grid < job->n_parts; grid++) {
     CufWarpPart *part = &job->parts[grid];
 
@@ -251,33 +238,29 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
     for (int c = 0; c < CUF_MAX_CHANNELS; c++)
       part->source.border[c] >>= out->format->shift;
     part->dst = cuf_image_grid (&dst, grid);
-    part->tiling =
-        cuf_tiling_add (&self->launch.blocks, cuf_div_up (part->dst.width, CUF_CELL_WIDTH),
-            cuf_div_up (part->dst.height, CUF_CELL_HEIGHT));
+    part->tiling = cuf_tiling_add (&self->blocks, cuf_div_up (part->dst.width, CUF_CELL_WIDTH),
+        cuf_div_up (part->dst.height, CUF_CELL_HEIGHT));
     if (job->route != CUF_WARP_BAKED)
       set_matrix (part, job->route, samples_to_pixels (in, grid), params->map.matrix,
           samples_to_pixels (out, grid));
   }
 
-  self->launch.shared_bytes = job->shared_bytes = choose_shared_bytes (job);
-  self->launch.kernel = op->kernels[cuf_min (
-      (int) (job->route * CUF_N_SAMPLE_METHODS + job->method), KERNEL_ANTIALIASED)];
+  job->shared_bytes = choose_shared_bytes (job);
   return job->route != CUF_WARP_BAKED || bake (self, &params->map, in, out, error);
 }
 
 static bool
-run (CufOp *op, const CufImage *src, const CufImage *dst, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
+  const CufImage *src = images->in, *dst = images->out;
   Warp *self = (Warp *) op;
 
   for (int grid = 0; grid < self->job.n_parts; grid++) {
     self->job.parts[grid].source.grid = cuf_image_grid (src, grid);
     self->job.parts[grid].dst = cuf_image_grid (dst, grid);
   }
-  if (op->stream.gpu)
-    return cuf_stream_launch (&op->stream, &self->launch, error);
-  cuf_warp_cpu (&self->job);
-  return true;
+  return cuf_op_launch (
+      op, choose_kernel (&self->job), &self->job, self->blocks, self->job.shared_bytes, error);
 }
 
 static void
@@ -287,12 +270,4 @@ clear (CufOp *op)
   cuf_buffer_clear (&((Warp *) op)->field, &op->stream);
 }
 
-CUF_DECLARE_FATBIN (warp);
-
-const CufOpClass cuf_warp_class = {
-  .size = sizeof (Warp),
-  .fatbin = CUF_FATBIN (warp),
-  .kernel_names = kernel_names,
-  .run = run,
-  .clear = clear,
-};
+CUF_DEFINE_OP (warp, Warp, .run = run, .clear = clear);

@@ -7,6 +7,7 @@
 #include "kernels/warp/cells.cuh"
 #include "kernels/warp/filter.cuh"
 #include "kernels/warp/footprint.h"
+#include "kernels/warp/kernels.h"
 #include "kernels/warp/stage.cuh"
 
 constexpr int THREAD_ROWS = CUF_CELL_WIDTH * CUF_CELL_HEIGHT / CUF_WARP_THREADS;
@@ -179,20 +180,8 @@ warp_own_cell (const CufWarpJob &job)
       [&] (auto layout) { warp_cell<decltype (layout), METHOD> (job, part, cell, tile); });
 }
 
-/* clang-format off */
-#define WARP_KERNEL(name, Cell, METHOD) \
-  CUF_KERNEL (name, CufWarpJob, CUF_WARP_THREADS, 8) { warp_own_cell<Cell, METHOD> (job); }
-#define WARP_KERNELS(route, Cell) \
-  WARP_KERNEL (cuf_warp_##route##_nearest, Cell, CUF_SAMPLE_NEAREST) \
-  WARP_KERNEL (cuf_warp_##route##_bilinear, Cell, CUF_SAMPLE_BILINEAR) \
-  WARP_KERNEL (cuf_warp_##route##_catrom, Cell, CUF_SAMPLE_CATROM)
-
-WARP_KERNELS (affine, AffineCell)
-WARP_KERNELS (projective, ProjectiveCell)
-WARP_KERNELS (baked, BakedCell)
-/* clang-format on */
-
-CUF_KERNEL (cuf_warp_antialiased, CufWarpJob, CUF_WARP_THREADS)
+CUF_INLINE void
+warp_antialiased (const CufWarpJob &job)
 {
   int2 tile;
   const CufWarpPart &part = find_tile (job.parts, tile);
@@ -203,7 +192,8 @@ CUF_KERNEL (cuf_warp_antialiased, CufWarpJob, CUF_WARP_THREADS)
     cuf_antialias_pixel (&part, job.method, x, y);
 }
 
-CUF_KERNEL (cuf_bake_map, CufBakeJob, CUF_WARP_THREADS)
+CUF_INLINE void
+bake_map (const CufBakeJob &job)
 {
   __shared__ CufBox cell_box;
   const int columns = job.part.tiling.columns;
@@ -231,3 +221,5 @@ CUF_KERNEL (cuf_bake_map, CufBakeJob, CUF_WARP_THREADS)
   if (threadIdx.x == 0)
     job.part.baked.boxes[blockIdx.x] = cell_box;
 }
+
+CUF_DEFINE_KERNELS (CUF_WARP_KERNELS)

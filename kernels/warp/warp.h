@@ -2,8 +2,8 @@
 /* Every geometric operation but the resize: a map, a sampler and a border rule. */
 #pragma once
 
+#include "common/map.h"
 #include "kernels/op.h"
-#include "kernels/warp/map.h"
 #include "kernels/warp/sampler.h"
 
 typedef struct {

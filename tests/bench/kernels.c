@@ -166,6 +166,15 @@ new_op (const Row *row, CufStream where)
   return op;
 }
 
+/* A comparison reads the second image, where the others write it. */
+static bool
+run_op (CufOp *op, const Row *row, const CufImage *first, const CufImage *second)
+{
+  if (row->work == WORK_COMPARE)
+    return cuf_op_run (op, &(CufRun){ (const CufImage[]){ *first, *second }, 2 }, &error);
+  return cuf_op_run (op, &(CufRun){ first, 1, second }, &error);
+}
+
 /* The place of a frame in an arena. */
 static size_t
 slot (size_t size, int frame)
@@ -200,7 +209,7 @@ time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, i
     if (contender == OURS && row->replans)
       plan (op, row, i);
     if (contender == OURS)
-      require (cuf_op_run (op, &round.src[i], &round.dst[i], &error), &error);
+      require (run_op (op, row, &round.src[i], &round.dst[i]), &error);
     else if (peer)
       peer->run (&round, i);
     else
@@ -257,7 +266,7 @@ checksum_of_run (CufOp *op, const Row *row, uint8_t *in, double *edges)
   else
     place (&dst, row, &row->out, op->stream.gpu ? out_arena : host);
   require ((!op->stream.gpu || cuf_stream_zero (&stream, out_arena, size, &error)) &&
-          cuf_op_run (op, &src, &dst, &error),
+          run_op (op, row, &src, &dst),
       &error);
   if (row->work == WORK_COMPARE)
     require (cuf_compare_read (op, (CufComparison *) host, &error), &error);
@@ -369,7 +378,7 @@ set_up (const char *mosaic_path)
   for (size_t i = 0; i < ARENA_BYTES / 4; i++)
     ((uint32_t *) noise)[i] = random_bits (&random);
   require (device_open (&stream, &error) && cuf_gpu_enter (stream.gpu, &error) &&
-          cuf_gpu_kernel (stream.gpu, CUF_FATBIN (bench), "bench_copy", &copy_kernel, &error) &&
+          cuf_gpu_kernel (stream.gpu, CUF_FATBIN (bench), "cuf_bench_copy", &copy_kernel, &error) &&
           cuf_gpu_alloc (stream.gpu, ARENA_BYTES, &noise_arena, &error) &&
           cuf_gpu_alloc (stream.gpu, ARENA_BYTES, &pattern_arena, &error) &&
           cuf_gpu_alloc (stream.gpu, ARENA_BYTES, &out_arena, &error),

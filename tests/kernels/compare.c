@@ -44,14 +44,14 @@ check_compare (Case *test)
   frame_upload (test, &a);
   frame_upload (test, &b);
   for (int op = 0; op < test->n_ops; op++) {
+    const CufImage inputs[] = { a.images[op], b.images[op] };
     CufComparison result;
 
     describe (test, op ? "on the GPU" : "on the CPU");
     require (cuf_compare_plan (test->ops[op], &test->error), &test->error);
     /* The third run adds to what the first left, unless the second cleared it. */
     for (int run = 0; run < 3; run++)
-      require (
-          cuf_op_run (test->ops[op], &a.images[op], &b.images[op], &test->error), &test->error);
+      require (cuf_op_run (test->ops[op], &(CufRun){ inputs, 2 }, &test->error), &test->error);
     require (cuf_compare_read (test->ops[op], &result, &test->error), &test->error);
     for (int component = 0; component < CUF_MAX_CHANNELS; component++)
       check_component (test, &a, &b, component, result.sums[component]);

@@ -299,7 +299,8 @@ run_and_check (Case *test, const Frame *in, Frame *out, Reference reference, voi
   frame_upload (test, out);
   for (int op = 0; op < test->n_ops; op++)
     require (
-        cuf_op_run (test->ops[op], &in->images[op], &out->images[op], &test->error), &test->error);
+        cuf_op_run (test->ops[op], &(CufRun){ &in->images[op], 1, &out->images[op] }, &test->error),
+        &test->error);
 
   check_cpu (test, out, reference, data);
   for (int p = 0; p < cuf_format_n_planes (out->whole.format); p++) {

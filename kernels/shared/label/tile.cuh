@@ -2,20 +2,19 @@
 /* Tiles as rows of bits, the leftmost pixel lowest. */
 #pragma once
 
-#include "kernels/canny/job.h"
 #include "kernels/device/rows.cuh"
-#include "kernels/tiling.h"
+#include "kernels/shared/label/job.h"
 
-constexpr int TILE_WIDTH = CUF_CANNY_TILE_WIDTH, TILE_HEIGHT = CUF_CANNY_TILE_HEIGHT;
+constexpr int TILE_WIDTH = CUF_LABEL_TILE_WIDTH, TILE_HEIGHT = CUF_LABEL_TILE_HEIGHT;
 
 CUF_INLINE int
 warp_tile ()
 {
-  return blockIdx.x * CUF_CANNY_WARPS + warp ();
+  return blockIdx.x * CUF_LABEL_WARPS + warp ();
 }
 
 CUF_INLINE int2
-tile_corner (const CufCannyJob &job, unsigned tile)
+tile_corner (const CufLabelJob &job, unsigned tile)
 {
   const int2 place = locate_tile (tile, job.columns, job.by_columns);
   return make_int2 (place.x * TILE_WIDTH, place.y * TILE_HEIGHT);
@@ -61,12 +60,12 @@ constexpr uint32_t STRONG_NODE = 0;
 CUF_INLINE uint32_t
 node_of_group (int tile, int group)
 {
-  return group > 0 ? __brev (tile * CUF_CANNY_TILE_GROUPS + group) : STRONG_NODE;
+  return group > 0 ? __brev (tile * CUF_LABEL_TILE_GROUPS + group) : STRONG_NODE;
 }
 
 /* STRONG_NODE has none. */
 CUF_INLINE uint32_t *
-parent_slot (const CufCannyJob &job, uint32_t node)
+parent_slot (const CufLabelJob &job, uint32_t node)
 {
   return job.parents + __brev (node);
 }

@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The grey picture, for input that is not already one. A block makes a tile. */
-#pragma once
+#include "kernels/device/rows.cuh"
+#include "kernels/shared/gaussian.cuh"
+#include "kernels/shared/grey/kernels.h"
 
-#include "kernels/canny/tile.cuh"
-#include "kernels/warp/sampler.h"
+constexpr int TILE_WIDTH = CUF_GREY_TILE_WIDTH, TILE_HEIGHT = CUF_GREY_TILE_HEIGHT;
+
+CUF_INLINE int2
+tile_corner (const CufGreyJob &job)
+{
+  const int2 place = locate_tile (blockIdx.x, job.columns, job.by_columns);
+  return make_int2 (place.x * TILE_WIDTH, place.y * TILE_HEIGHT);
+}
 
 /* `word_at` gives four pixels. Writes the scratch picture's padding too, so that whole chunks of it
  * can be read. */
@@ -11,7 +19,7 @@ template <typename WordAt>
 CUF_INLINE void
 write_grey_words (const CufGrid &grey, int2 corner, WordAt word_at)
 {
-  constexpr int ACROSS = TILE_WIDTH / 4, DOWN = CUF_CANNY_THREADS / ACROSS;
+  constexpr int ACROSS = TILE_WIDTH / 4, DOWN = CUF_GREY_THREADS / ACROSS;
   const int x = threadIdx.x % ACROSS * 4;
   uint32_t words[TILE_HEIGHT / DOWN];
 
@@ -49,15 +57,15 @@ write_grey_tile (const CufGrid &grey, int2 corner, PixelAt pixel_at)
 /* Converts packed RGB a word at a time, if the tile's rows are whole and aligned. */
 template <int STEP>
 CUF_INLINE bool
-convert_packed_tile (const CufCannyGreyJob &job, int2 corner)
+convert_packed_tile (const CufGreyJob &job, int2 corner)
 {
-  const CufGrid &packed = job.to_grey.packed;
-  const uint32_t *weights = job.to_grey.weights;
+  const CufGrid &packed = job.source.packed;
+  const uint32_t *weights = job.source.weights;
 
   if (packed.step != STEP || corner.x + TILE_WIDTH > packed.width ||
       !cuf_grid_is_aligned (&packed, VECTOR_BYTES<STEP>))
     return false;
-  write_grey_words (job.canny.grey, corner, [&] (int x, int y) {
+  write_grey_words (job.dst, corner, [&] (int x, int y) {
     const Words<STEP> stored = load_aligned<STEP> (
         cuf_grid_row (&packed, min (corner.y + y, packed.height - 1)) + (corner.x + x) * STEP);
 
@@ -71,60 +79,38 @@ convert_packed_tile (const CufCannyGreyJob &job, int2 corner)
   return true;
 }
 
-CUF_KERNEL (cuf_canny_grey_plain, CufCannyGreyJob, CUF_CANNY_THREADS)
+CUF_INLINE void
+make_plain (const CufGreyJob &job)
 {
-  const CufGrid &grey = job.canny.grey;
-  const int2 corner = tile_corner (job.canny, blockIdx.x);
+  const CufGrid &grey = job.dst;
+  const int2 corner = tile_corner (job);
   const auto write = [&] {
     write_grey_tile (grey, corner, [&] (int x, int y) {
-      return cuf_canny_grey (
-          &job.to_grey, min (corner.x + x, grey.width - 1), min (corner.y + y, grey.height - 1));
+      return cuf_grey_pixel (
+          &job.source, min (corner.x + x, grey.width - 1), min (corner.y + y, grey.height - 1));
     });
   };
 
   if (convert_packed_tile<3> (job, corner) || convert_packed_tile<4> (job, corner))
     return;
   /* Each branch knows the kind of input, so that its loads are all in flight together. */
-  if (job.to_grey.rgb)
+  if (job.source.rgb)
     write ();
-  else if (job.to_grey.components[0].sample_bytes == 1)
+  else if (job.source.components[0].sample_bytes == 1)
     write ();
   else
     write ();
 }
 
-CUF_KERNEL (cuf_canny_grey_blurred, CufCannyGreyJob, CUF_CANNY_THREADS)
+CUF_INLINE void
+make_blurred (const CufGreyJob &job)
 {
-  constexpr int MARGINS = 2 * CUF_MAX_BLUR_RADIUS;
-  __shared__ uint8_t sharp[TILE_HEIGHT + MARGINS][TILE_WIDTH + MARGINS + 2];
-  __shared__ uint16_t across[TILE_HEIGHT + MARGINS][TILE_WIDTH];
-  const CufGrid &grey = job.canny.grey;
-  const uint16_t *weights = job.to_grey.blur;
-  const int2 corner = tile_corner (job.canny, blockIdx.x);
-  const int radius = job.to_grey.blur_radius, rows = TILE_HEIGHT + 2 * radius;
+  __shared__ GaussianTile<TILE_WIDTH, TILE_HEIGHT, CUF_GREY_THREADS> tile;
+  const int2 corner = tile_corner (job);
 
-  for (int y = threadIdx.x / 32; y < rows; y += CUF_CANNY_WARPS) {
-    const int row = cuf_border_index (CUF_BORDER_REFLECT_101, corner.y + y - radius, grey.height);
-    for (int x = lane (); x < TILE_WIDTH + 2 * radius; x += 32)
-      sharp[y][x] = cuf_canny_grey (&job.to_grey,
-          cuf_border_index (CUF_BORDER_REFLECT_101, corner.x + x - radius, grey.width), row);
-  }
-  __syncthreads ();
-
-  for (int i = threadIdx.x; i < rows * TILE_WIDTH; i += CUF_CANNY_THREADS) {
-    const uint8_t *centre = &sharp[i / TILE_WIDTH][i % TILE_WIDTH + radius];
-    int sum = weights[0] * centre[0];
-    for (int tap = 1; tap <= radius; tap++)
-      sum += weights[tap] * (centre[-tap] + centre[tap]);
-    across[i / TILE_WIDTH][i % TILE_WIDTH] = sum;
-  }
-  __syncthreads ();
-
-  write_grey_tile (grey, corner, [&] (int x, int y) {
-    int sum = weights[0] * across[y + radius][x];
-#pragma unroll 1
-    for (int tap = 1; tap <= radius; tap++)
-      sum += weights[tap] * (across[y + radius - tap][x] + across[y + radius + tap][x]);
-    return cuf_round_shift (sum, 2 * CUF_BLUR_BITS);
-  });
+  tile.filter_rows (job.blur, corner, make_int2 (job.dst.width, job.dst.height),
+      [&] (int x, int y) { return cuf_grey_pixel (&job.source, x, y); });
+  write_grey_tile (job.dst, corner, [&] (int x, int y) { return tile.at (job.blur, x, y); });
 }
+
+CUF_DEFINE_KERNELS (CUF_GREY_KERNELS)

@@ -5,7 +5,7 @@
  * straddles a seam needs at most one union, and a lane takes three squares. */
 #pragma once
 
-#include "kernels/canny/tile.cuh"
+#include "kernels/shared/label/tile.cuh"
 
 constexpr int SQUARES = (TILE_WIDTH + TILE_HEIGHT) / 32;
 
@@ -18,7 +18,7 @@ struct SeamRow {
   ulonglong2 bits = {}; /* strong and weak */
   int tile, runs_before = 0;
 
-  __device__ SeamRow (const CufCannyJob &job, bool exists, int tile, int y) : tile (tile)
+  __device__ SeamRow (const CufLabelJob &job, bool exists, int tile, int y) : tile (tile)
   {
     if (exists) {
       bits = __ldg ((const ulonglong2 *) job.rows + (tile * TILE_HEIGHT + y));
@@ -29,7 +29,7 @@ struct SeamRow {
   __device__ SeamPixel operator[] (int x) const
   {
     const int run = runs_before + __popcll (run_starts (bits.y) << (TILE_WIDTH - 1 - x));
-    return bits.y >> x & 1 ? tile * CUF_CANNY_TILE_RUNS + run - 1
+    return bits.y >> x & 1 ? tile * CUF_LABEL_TILE_RUNS + run - 1
         : bits.x >> x & 1  ? STRONG
                            : ABSENT;
   }
@@ -61,7 +61,7 @@ find_contact (SeamPixel own_before, SeamPixel facing_before, SeamPixel own, Seam
 
 /* The square on the tile's corner belongs to the top seam, which counts on the left ones. */
 CUF_INLINE void
-find_contacts (const CufCannyJob &job, int tile, Pair<SeamPixel> (&contacts)[SQUARES])
+find_contacts (const CufLabelJob &job, int tile, Pair<SeamPixel> (&contacts)[SQUARES])
 {
   constexpr int RIGHT = TILE_WIDTH - 1, BOTTOM = TILE_HEIGHT - 1;
   const int2 corner = tile_corner (job, tile);
@@ -79,16 +79,16 @@ find_contacts (const CufCannyJob &job, int tile, Pair<SeamPixel> (&contacts)[SQU
 }
 
 CUF_INLINE uint32_t
-node_of_pixel (const CufCannyJob &job, SeamPixel pixel)
+node_of_pixel (const CufLabelJob &job, SeamPixel pixel)
 {
   return node_of_group (
-      unsigned (pixel) / CUF_CANNY_TILE_RUNS, pixel == STRONG ? 0 : __ldg (job.groups + pixel));
+      unsigned (pixel) / CUF_LABEL_TILE_RUNS, pixel == STRONG ? 0 : __ldg (job.groups + pixel));
 }
 
 /* Rem's union: the higher node takes the lower as its parent, unless it has a lower one still.
  * If it was no root, the two nodes' parents are left to join. A step is one trip to memory. */
 CUF_INLINE void
-unite (const CufCannyJob &job, Pair<uint32_t> (&pairs)[SQUARES])
+unite (const CufLabelJob &job, Pair<uint32_t> (&pairs)[SQUARES])
 {
   for (bool busy = true; __any_sync (ALL_LANES, busy);) {
     uint32_t high[SQUARES], low[SQUARES];
@@ -114,7 +114,8 @@ unite (const CufCannyJob &job, Pair<uint32_t> (&pairs)[SQUARES])
   }
 }
 
-CUF_KERNEL (cuf_canny_seams, CufCannyJob, CUF_CANNY_THREADS)
+CUF_INLINE void
+join_seams (const CufLabelJob &job)
 {
   const int tile = warp_tile ();
   Pair<SeamPixel> contacts[SQUARES];

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Hysteresis within a tile, by one warp with a row in each lane.
+/* Groups the pixels within a tile, by one warp with a row in each lane.
  *
  * A few rounds of flooding settle most weak pixels. The runs that remain form a forest in which a
  * parent always has the lower number. They count from 1, row by row, and 0 means strong. */
 #pragma once
 
-#include "kernels/canny/tile.cuh"
+#include "kernels/shared/label/tile.cuh"
 
 /* More would only slow a serpentine down: the forest takes it in one step. */
 constexpr int FLOOD_ROUNDS = 8;
 
 struct LabelMemory {
-  uint32_t parents[CUF_CANNY_TILE_RUNS + 1];
+  uint32_t parents[CUF_LABEL_TILE_RUNS + 1];
 };
 
 template <typename T>
@@ -31,7 +31,7 @@ neighbourhood (uint64_t bits)
 
 /* Returns whether the flood came to its end. Either way, a run is then all strong or all weak. */
 CUF_INLINE bool
-flood (CufCannyRow &row)
+flood (CufLabelRow &row)
 {
 #pragma unroll 1
   for (int round = 0; round < FLOOD_ROUNDS; round++) {
@@ -175,9 +175,9 @@ merge (const Runs &own, const Runs &above, uint64_t further, uint64_t strong, ui
 /* Numbers the roots, which makes the groups, and returns how many there are. Lane i remembers the
  * roots among the i-th 32 runs. */
 CUF_INLINE int
-store_groups (const CufCannyJob &job, int tile, int runs, const uint32_t *parents)
+store_groups (const CufLabelJob &job, int tile, int runs, const uint32_t *parents)
 {
-  uint16_t *groups = job.groups + tile * CUF_CANNY_TILE_RUNS;
+  uint16_t *groups = job.groups + tile * CUF_LABEL_TILE_RUNS;
   uint32_t own_roots = 0;
   int roots_before = 0, count = 0;
 
@@ -201,7 +201,7 @@ store_groups (const CufCannyJob &job, int tile, int runs, const uint32_t *parent
 }
 
 CUF_INLINE void
-label_tile (const CufCannyJob &job, int tile, CufCannyRow row, LabelMemory &memory)
+label_tile (const CufLabelJob &job, int tile, CufLabelRow row, LabelMemory &memory)
 {
   const bool settled = flood (row);
 

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "kernels/kernel.h"
+#include "kernels/warp/job.h"
+
+extern const CufCpuKernel cuf_warp_cpu, cuf_bake_map_cpu;
+
+/* clang-format off */
+#define CUF_WARP_KERNEL(X, name, Cell, METHOD) \
+  X (name, CufWarpJob, &cuf_warp_cpu, (warp_own_cell<Cell, METHOD>), CUF_WARP_THREADS, 8)
+
+/* A route's kernels, in the order of CufSampleMethod. */
+#define CUF_WARP_METHODS(X, route, Cell) \
+  CUF_WARP_KERNEL (X, warp_##route##_nearest, Cell, CUF_SAMPLE_NEAREST) \
+  CUF_WARP_KERNEL (X, warp_##route##_bilinear, Cell, CUF_SAMPLE_BILINEAR) \
+  CUF_WARP_KERNEL (X, warp_##route##_catrom, Cell, CUF_SAMPLE_CATROM)
+
+#define CUF_WARP_KERNELS(X) \
+  CUF_WARP_METHODS (X, affine, AffineCell) \
+  CUF_WARP_METHODS (X, projective, ProjectiveCell) \
+  CUF_WARP_METHODS (X, baked, BakedCell) \
+  X (warp_antialiased, CufWarpJob, &cuf_warp_cpu, warp_antialiased, CUF_WARP_THREADS) \
+  X (bake_map, CufBakeJob, &cuf_bake_map_cpu, bake_map, CUF_WARP_THREADS)
+/* clang-format on */
