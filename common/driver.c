@@ -41,8 +41,8 @@ load (void)
 
   if (!load_library ())
     return;
-  if (!cuf_driver_check (cuf_driver.cuInit (0), "cuInit", &cause) ||
-      !cuf_driver_check (cuf_driver.cuDeviceGetCount (&device_count), "cuDeviceGetCount", &cause))
+  if (!CUF_DRIVER_CALL (&cause, cuInit, 0) ||
+      !CUF_DRIVER_CALL (&cause, cuDeviceGetCount, &device_count))
     cuf_error_set (&load_error, CUF_ERROR_NO_GPU, "no CUDA device (%s)", cause.message);
   else if (device_count == 0)
     cuf_error_set (&load_error, CUF_ERROR_NO_GPU, "no CUDA device (the driver lists none)");
@@ -54,11 +54,11 @@ cuf_driver_load (int *n_devices, CufError *error)
   pthread_once (&load_once, load);
   *n_devices = device_count;
   return load_error.kind == CUF_ERROR_NONE ||
-      cuf_fail (error, load_error.kind, "%s", load_error.message);
+      cuf_reword (error, load_error, "%s", load_error.message);
 }
 
 bool
-cuf_driver_check (int result, const char *call, CufError *error)
+cuf_driver_check (int result, const char *call, CufPlace place, CufError *error)
 {
   const char *name = NULL, *text = NULL;
 
@@ -66,7 +66,9 @@ cuf_driver_check (int result, const char *call, CufError *error)
     return true;
   cuf_driver.cuGetErrorName (result, &name);
   cuf_driver.cuGetErrorString (result, &text);
-  return cuf_fail (error, result == CUF_CU_OUT_OF_MEMORY ? CUF_ERROR_NO_MEMORY : CUF_ERROR_CUDA,
+  cuf_error_set_at (error, place,
+      result == CUF_CU_OUT_OF_MEMORY ? CUF_ERROR_NO_MEMORY : CUF_ERROR_CUDA,
       "%s failed with %s: %s", call, name ? name : "an unknown error",
       text ? text : "no reason given");
+  return false;
 }

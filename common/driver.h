@@ -16,6 +16,7 @@ enum {
   CUF_CU_MEMORY_HOST = 1,
   CUF_CU_MEMORY_DEVICE = 2,
   CUF_CU_STREAM_NON_BLOCKING = 1,
+  CUF_CU_STREAM_URGENT = -100, /* the driver clamps it to the highest priority that it has */
   CUF_CU_EVENT_DISABLE_TIMING = 2,
   CUF_CU_MULTIPROCESSOR_COUNT = 16,
 };
@@ -44,6 +45,8 @@ typedef struct {
   X (cuDeviceGetCount, , (int *count)) \
   X (cuDeviceGetName, , (char *name, int size, int device)) \
   X (cuDeviceGetAttribute, , (int *value, int attribute, int device)) \
+  X (cuDevicePrimaryCtxRetain, , (void **context, int device)) \
+  X (cuDevicePrimaryCtxRelease, _v2, (int device)) \
   X (cuCtxGetDevice, , (int *device)) \
   X (cuCtxPushCurrent, _v2, (void *context)) \
   X (cuCtxPopCurrent, _v2, (void **context)) \
@@ -61,7 +64,7 @@ typedef struct {
   X (cuMemcpyHtoDAsync, _v2, (void *device, const void *host, size_t size, void *stream)) \
   X (cuMemcpyDtoHAsync, _v2, (void *host, const void *device, size_t size, void *stream)) \
   X (cuMemcpy2DAsync, _v2, (const CufCuCopy *copy, void *stream)) \
-  X (cuStreamCreate, , (void **stream, unsigned flags)) \
+  X (cuStreamCreateWithPriority, , (void **stream, unsigned flags, int priority)) \
   X (cuStreamDestroy, _v2, (void *stream)) \
   X (cuStreamSynchronize, , (void *stream)) \
   X (cuStreamWaitEvent, , (void *stream, void *event, unsigned flags)) \
@@ -85,4 +88,8 @@ extern CufDriver cuf_driver;
 bool cuf_driver_load (int *n_devices, CufError *error);
 
 /* Whether a call succeeded. If not, `error` names the call and the driver's reason. */
-bool cuf_driver_check (int result, const char *call, CufError *error);
+bool cuf_driver_check (int result, const char *call, CufPlace place, CufError *error);
+
+/* Makes one driver call that needs no context, and checks it. */
+#define CUF_DRIVER_CALL(error, call, ...) \
+  cuf_driver_check (cuf_driver.call (__VA_ARGS__), #call, CUF_HERE, error)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 void
-cuf_error_set (CufError *error, CufErrorKind kind, const char *format, ...)
+cuf_error_set_at (CufError *error, CufPlace place, CufErrorKind kind, const char *format, ...)
 {
   if (!error || error->kind != CUF_ERROR_NONE)
     return;
@@ -13,6 +13,7 @@ cuf_error_set (CufError *error, CufErrorKind kind, const char *format, ...)
   va_list arguments;
   va_start (arguments, format);
   error->kind = kind;
+  error->place = place;
   vsnprintf (error->message, sizeof error->message, format, arguments);
   va_end (arguments);
 }

@@ -75,8 +75,7 @@ bool
 cuf_fence_wait (CufFence *fence, CufError *error)
 {
   if (fence->pending &&
-      !(cuf_gpu_enter (fence->gpu, error) &&
-          cuf_gpu_leave (poll_event (fence->event), "cuEventQuery", error)))
+      !CUF_GPU_CHECK (fence->gpu, error, "cuEventQuery", poll_event (fence->event)))
     return false;
   fence->pending = false;
   return true;

@@ -18,19 +18,40 @@ struct CufGpu {
   Module *modules;
 };
 
+static _Thread_local const CufGpu *held;
+
 bool
 cuf_gpu_enter (CufGpu *gpu, CufError *error)
 {
-  return cuf_driver_check (cuf_driver.cuCtxPushCurrent (gpu->context), "cuCtxPushCurrent", error);
+  return gpu == held || CUF_DRIVER_CALL (error, cuCtxPushCurrent, gpu->context);
 }
 
-bool
-cuf_gpu_leave (int result, const char *call, CufError *error)
+int
+cuf_gpu_leave (const CufGpu *gpu, int result)
 {
   void *context;
 
-  cuf_driver.cuCtxPopCurrent (&context);
-  return cuf_driver_check (result, call, error);
+  if (gpu != held)
+    cuf_driver.cuCtxPopCurrent (&context);
+  return result;
+}
+
+bool
+cuf_gpu_hold (CufGpu *gpu, CufError *error)
+{
+  if (!cuf_gpu_enter (gpu, error))
+    return false;
+  held = gpu;
+  return true;
+}
+
+void
+cuf_gpu_let_go (void)
+{
+  const CufGpu *gpu = held;
+
+  held = NULL;
+  cuf_gpu_leave (gpu, CUF_CU_SUCCESS);
 }
 
 CufGpu *
@@ -157,8 +178,8 @@ cuf_stream_open (CufStream *stream, CufGpu *gpu, bool after_default, CufError *e
 {
   void *handle = NULL;
 
-  if (!CUF_GPU_CALL (
-          gpu, error, cuStreamCreate, &handle, after_default ? 0 : CUF_CU_STREAM_NON_BLOCKING))
+  if (!CUF_GPU_CALL (gpu, error, cuStreamCreateWithPriority, &handle,
+          after_default ? 0 : CUF_CU_STREAM_NON_BLOCKING, after_default ? 0 : CUF_CU_STREAM_URGENT))
     return false;
   *stream = (CufStream){ gpu, handle };
   return true;

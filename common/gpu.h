@@ -51,7 +51,9 @@ void cuf_gpu_release (CufGpu *gpu, uint8_t *device);
 bool cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error);
 void cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host);
 
-/* With `after_default`, the stream is ordered with CUDA's default stream, as GStreamer's are. */
+/* With `after_default`, the stream is ordered with CUDA's default stream, as GStreamer's are.
+ * Without, its work also goes ahead of other streams', such as a model's: a frame's takes only
+ * microseconds. */
 bool cuf_stream_open (CufStream *stream, CufGpu *gpu, bool after_default, CufError *error);
 void cuf_stream_close (CufStream *stream);
 
@@ -63,9 +65,18 @@ bool cuf_stream_transfer (
 
 bool cuf_stream_drain (const CufStream *stream, CufError *error);
 
-/* Makes one driver call with the context current, and checks it. */
-#define CUF_GPU_CALL(gpu, error, call, ...) \
-  (cuf_gpu_enter (gpu, error) && cuf_gpu_leave (cuf_driver.call (__VA_ARGS__), #call, error))
+/* Keeps the context current on this thread until cuf_gpu_let_go(), which spares each call between
+ * the two from entering it. A thread holds one at a time. */
+bool cuf_gpu_hold (CufGpu *gpu, CufError *error);
+void cuf_gpu_let_go (void);
 
+/* Evaluates `result`, which calls the driver, with the context current. Then checks it. */
+#define CUF_GPU_CHECK(gpu, error, name, result) \
+  (cuf_gpu_enter (gpu, error) && \
+      cuf_driver_check (cuf_gpu_leave (gpu, result), name, CUF_HERE, error))
+#define CUF_GPU_CALL(gpu, error, call, ...) \
+  CUF_GPU_CHECK (gpu, error, #call, cuf_driver.call (__VA_ARGS__))
+
+/* For those two. The second returns `result`. */
 bool cuf_gpu_enter (CufGpu *gpu, CufError *error);
-bool cuf_gpu_leave (int result, const char *call, CufError *error);
+int cuf_gpu_leave (const CufGpu *gpu, int result);

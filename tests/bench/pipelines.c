@@ -202,9 +202,8 @@ free_mebibytes (void)
   int (*get_info) (size_t *, size_t *) = device_symbol ("cuMemGetInfo_v2");
   size_t available = 0, total;
 
-  require (cuf_gpu_enter (stream.gpu, &error) &&
-          cuf_gpu_leave (get_info (&available, &total), "cuMemGetInfo", &error),
-      &error);
+  require (
+      CUF_GPU_CHECK (stream.gpu, &error, "cuMemGetInfo", get_info (&available, &total)), &error);
   return (gdouble) available / (1 << 20);
 }
 

@@ -196,10 +196,10 @@ report (gint frames)
   size_t available = 0, total = 0;
 
   if (g_strcmp0 (g_getenv ("CUDAFILTERS_BACKEND"), "cpu") != 0 &&
-      device_symbol ("cuDevicePrimaryCtxRetain") && (stream.gpu || device_open (&stream, NULL)))
+      (stream.gpu || device_open (&stream, NULL)))
     get_info = device_symbol ("cuMemGetInfo_v2");
-  if (get_info && cuf_gpu_enter (stream.gpu, NULL))
-    cuf_gpu_leave (get_info (&available, &total), "cuMemGetInfo", NULL);
+  if (get_info)
+    (void) CUF_GPU_CHECK (stream.gpu, NULL, "cuMemGetInfo", get_info (&available, &total));
   g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
   printf ("%d frames, %d compared: %ld MiB resident, %zu MiB of the GPU in use\n", frames,
       g_atomic_int_get (&frames_compared),

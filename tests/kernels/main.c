@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* kernel-harness [--cases PERCENT] [--seed FIRST] [SUITE]...
+ * kernel-harness --list
  *
- * Prints TAP. A failure names its seed, which --seed repeats. */
+ * Prints TAP. A failure names its seed, which --seed repeats. A whole run on a GPU also fails if
+ * any kernel was never launched. --list prints each kernel's fatbin and name instead. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +35,10 @@ static const Suite suites[] = {
   { "compare", &cuf_compare_class, check_compare, 200 },
 };
 
+/* Those that some case has launched on the GPU. */
+static const CufKernel *launched[1024];
+static int n_launched;
+
 void
 describe (Case *test, const char *format, ...)
 {
@@ -59,6 +65,46 @@ fail (Case *test, const char *format, ...)
 }
 
 static bool
+was_launched (const CufKernel *kernel)
+{
+  for (int i = 0; i < n_launched; i++) {
+    if (launched[i] == kernel)
+      return true;
+  }
+  return false;
+}
+
+static void
+note_launches (const CufOp *op) /* NOLINT(misc-no-recursion): into its steps */
+{
+  for (int i = 0; i < op->klass->n_kernels; i++) {
+    if (op->loaded[i].launched && !was_launched (&op->klass->kernels[i]) &&
+        n_launched < CUF_N_ELEMENTS (launched))
+      launched[n_launched++] = &op->klass->kernels[i];
+  }
+  for (int i = 0; i < CUF_MAX_STEPS && op->steps[i]; i++)
+    note_launches (op->steps[i]);
+}
+
+/* Prints the kernels that no case has launched, and returns how many there are. */
+static int
+print_unlaunched (const char *prefix)
+{
+  int count = 0;
+
+  for (const CufOpClass *const *op = cuf_op_classes; *op; op++) {
+    for (const CufKernel *kernel = (*op)->kernels; kernel < (*op)->kernels + (*op)->n_kernels;
+         kernel++) {
+      if (!was_launched (kernel)) {
+        printf ("%s%s %s\n", prefix, (*op)->name, kernel->name);
+        count++;
+      }
+    }
+  }
+  return count;
+}
+
+static bool
 run_suite (const Suite *suite, CufStream stream, long first_seed, long cases)
 {
   Case test = { .stream = stream, .n_ops = stream.gpu ? 2 : 1 };
@@ -75,6 +121,8 @@ run_suite (const Suite *suite, CufStream stream, long first_seed, long cases)
     suite->check (&test);
     failures += test.failed;
   }
+  if (stream.gpu)
+    note_launches (test.ops[1]);
   for (int op = 0; op < test.n_ops; op++)
     cuf_op_free (test.ops[op]);
   return failures == 0;
@@ -98,6 +146,10 @@ main (int argc, char **argv)
   CufError no_gpu = { 0 };
   int tests = 0, failures = 0;
 
+  if (argc == 2 && strcmp (argv[1], "--list") == 0) {
+    print_unlaunched ("");
+    return 0;
+  }
   for (argv++; argv[0] && argv[1] && strncmp (argv[0], "--", 2) == 0; argv += 2)
     *(strcmp (argv[0], "--seed") == 0 ? &first_seed : &percent) = strtol (argv[1], NULL, 10);
   setvbuf (stdout, NULL, _IOLBF, 0);
@@ -115,6 +167,14 @@ main (int argc, char **argv)
   }
   if (!stream.gpu)
     printf ("ok %d - GPU against CPU # SKIP %s\n", ++tests, no_gpu.message);
+  else if (percent < 100 || *argv)
+    printf ("ok %d - every kernel was launched # SKIP needs a whole run\n", ++tests);
+  else {
+    const bool covered = print_unlaunched ("# never launched: ") == 0;
+
+    printf ("%sok %d - every kernel was launched\n", covered ? "" : "not ", ++tests);
+    failures += !covered;
+  }
   printf ("1..%d\n", tests);
   device_close (&stream);
   return failures > 0;

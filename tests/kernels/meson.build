@@ -1,12 +1,27 @@
-test(
-  'kernels',
-  executable(
-    'kernel-harness',
-    files('canny.c', 'color.c', 'compare.c', 'frame.c',
-      'main.c', 'mirror.c', 'resize.c', 'warp.c'),
-    dependencies: device_dep,
-  ),
-  protocol: 'tap',
-  suite: 'kernels',
-  timeout: 1200,
+harness = executable(
+  'kernel-harness',
+  files('canny.c', 'color.c', 'compare.c', 'frame.c', 'main.c', 'mirror.c', 'resize.c', 'warp.c'),
+  dependencies: device_dep,
 )
+test('kernels', harness, protocol: 'tap', suite: 'kernels', timeout: 1200)
+
+if have_cuda
+  # The simulated driver runs the CPU code, but on the jobs and tables that are planned for a GPU.
+  test(
+    'kernels-simulated',
+    harness,
+    env: backends['sim-lazy'],
+    protocol: 'tap',
+    suite: 'kernels',
+    timeout: 1200,
+  )
+
+  cuobjdump = find_program(cuda_root / 'bin' / 'cuobjdump', 'cuobjdump', required: false)
+  test(
+    'kernel-names',
+    find_program('check-names'),
+    args: [cuobjdump.found() ? cuobjdump.full_path() : '', harness, fatbins],
+    suite: 'kernels',
+    timeout: 300,
+  )
+endif

@@ -17,8 +17,12 @@ SimCounts counts;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static SimFaults faults;
+static struct {
+  CUcontext context;
+  int users;
+} primaries[8];
 static _Thread_local CUcontext contexts[16];
-static _Thread_local int depth;
+static _Thread_local int depth, thread_pushes;
 
 static void
 unlock (pthread_mutex_t **mutex)
@@ -47,7 +51,10 @@ SimCounts
 sim_counts (void)
 {
   LOCK;
-  return counts;
+  SimCounts now = counts;
+
+  now.context_pushes = thread_pushes;
+  return now;
 }
 
 void
@@ -163,6 +170,7 @@ cuCtxPushCurrent (CUcontext context)
   SIM_REQUIRE (
       context && depth < (int) G_N_ELEMENTS (contexts), "no context, or pushes without pops");
   contexts[depth++] = context;
+  thread_pushes++;
   return CUDA_SUCCESS;
 }
 
@@ -176,16 +184,34 @@ cuCtxPopCurrent (CUcontext *context)
   return CUDA_SUCCESS;
 }
 
+static CUcontext
+context_new (CUdevice device)
+{
+  CUcontext context = g_new (struct CUctx_st, 1);
+
+  *context =
+      (struct CUctx_st){ .device = device, .streams = g_ptr_array_new_with_free_func (g_free) };
+  sim_stream_new (context, FALSE);
+  counts.contexts++;
+  return context;
+}
+
+static void
+context_free (CUcontext context)
+{
+  SIM_REQUIRE (context->objects == 0, "the context still holds memory, streams, events or modules");
+  drain (context);
+  g_ptr_array_unref (context->streams);
+  g_free (context);
+  counts.contexts--;
+}
+
 CUresult
 cuCtxCreate_v2 (CUcontext *context, unsigned flags, CUdevice device)
 {
   LOCK;
   FAIL_IF_DUE;
-  *context = g_new (struct CUctx_st, 1);
-  **context =
-      (struct CUctx_st){ .device = device, .streams = g_ptr_array_new_with_free_func (g_free) };
-  sim_stream_new (*context, FALSE);
-  counts.contexts++;
+  *context = context_new (device);
   return cuCtxPushCurrent (*context);
 }
 
@@ -193,11 +219,30 @@ CUresult
 cuCtxDestroy (CUcontext context)
 {
   LOCK;
-  SIM_REQUIRE (context->objects == 0, "the context still holds memory, streams, events or modules");
-  drain (context);
-  g_ptr_array_unref (context->streams);
-  g_free (context);
-  counts.contexts--;
+  SIM_REQUIRE (context != primaries[context->device].context, "a primary context is only released");
+  context_free (context);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDevicePrimaryCtxRetain (CUcontext *context, CUdevice device)
+{
+  LOCK;
+  FAIL_IF_DUE;
+  SIM_REQUIRE ((guint) device < G_N_ELEMENTS (primaries), "too many devices");
+  if (primaries[device].users++ == 0)
+    primaries[device].context = context_new (device);
+  *context = primaries[device].context;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDevicePrimaryCtxRelease (CUdevice device)
+{
+  LOCK;
+  SIM_REQUIRE (primaries[device].users > 0, "not retained");
+  if (--primaries[device].users == 0)
+    context_free (g_steal_pointer (&primaries[device].context));
   return CUDA_SUCCESS;
 }
 
@@ -403,6 +448,12 @@ cuStreamCreate (CUstream *stream, unsigned flags)
 }
 
 CUresult
+cuStreamCreateWithPriority (CUstream *stream, unsigned flags, int priority)
+{
+  return cuStreamCreate (stream, flags);
+}
+
+CUresult
 cuStreamDestroy (CUstream stream)
 {
   ENTER;
@@ -414,6 +465,7 @@ CUresult
 cuStreamWaitEvent (CUstream stream, CUevent event, unsigned flags)
 {
   ENTER_OR_FAIL;
+  counts.stream_waits++;
   sim_queue_wait (resolve (stream), event->mark);
   return CUDA_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/sim/queue.h"
 
+#include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -88,8 +89,10 @@ sim_queue (CUstream stream, void (*run) (void *data), void *data)
   for (guint i = 0; i < streams->len; i++) {
     CUstream other = streams->pdata[i];
     if (other != stream && other->finished < other->queued &&
-        (stream == streams->pdata[0] ? other->after_default : i == 0 && stream->after_default))
+        (stream == streams->pdata[0] ? other->after_default : i == 0 && stream->after_default)) {
+      counts.default_waits += i == 0;
       sim_queue_wait (stream, sim_mark (other));
+    }
   }
   push (stream, (Work){ .run = run, .data = data });
 }
@@ -103,7 +106,11 @@ take_device_memory (size_t size)
   SIM_REQUIRE (arena != MAP_FAILED && arena_used + size < ARENA_BYTES, "out of addresses");
 
   guint8 *address = arena + arena_used;
-  arena_used += (size + PAGE - 1) / PAGE * PAGE;
+  const size_t room = (size / PAGE + 1) * PAGE;
+
+  /* So that ASan sees a kernel overrun its memory, as it would on the heap. */
+  ASAN_POISON_MEMORY_REGION (address + size, room - size);
+  arena_used += room;
   return address;
 }
 

@@ -16,6 +16,9 @@ typedef struct {
   int queued_kernels;     /* that have not run yet */
   int allocations;        /* ever made, on the device or pinned */
   int host_waits;         /* that found work still queued */
+  int stream_waits;       /* of one stream for an event */
+  int default_waits;      /* of work for the default stream */
+  int context_pushes;     /* by the thread that asks */
   int contexts;           /* alive */
   int objects;            /* alive: memory, streams, events and modules */
   int calls;              /* that can fail */

@@ -24,8 +24,7 @@ device_open (CufStream *stream, CufError *error)
   if (!cuf_driver_load (&n_devices, error))
     return false;
 
-  int (*retain) (void **, int) = device_symbol ("cuDevicePrimaryCtxRetain");
-  if (!cuf_driver_check (retain (&context, 0), "cuDevicePrimaryCtxRetain", error))
+  if (!CUF_DRIVER_CALL (error, cuDevicePrimaryCtxRetain, &context, 0))
     return false;
   CufGpu *gpu = cuf_gpu_new (context, error);
   return gpu && cuf_stream_open (stream, gpu, false, error);
