@@ -22,7 +22,6 @@ enum { R, G, B, A };
   { name, CUF_FAMILY_RGB, 8, 0, 0, 0, has_alpha, 1, \
     { { 0, 0, channels, 1, channels, { __VA_ARGS__ } } } }
 
-/* In order of preference, where nothing else tells two formats apart. */
 const CufFormat cuf_formats[] = {
   SEMI_PLANAR ("NV12", 8, 0, 1, U, V),
   PLANAR ("I420", YUV, 8, 1, 1, Y, U, V),

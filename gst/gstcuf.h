@@ -11,6 +11,12 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuf_debug);
 GST_DEBUG_CATEGORY_EXTERN (gst_cuf_transfer_debug);
 #define GST_CAT_DEFAULT gst_cuf_debug
 
+void gst_cuf_init_debug (void);
+
+/* For an element's `constructed`. Default names come from the GType, and users know cudamirror0,
+ * not cufmirror0. */
+void gst_cuf_name_element (GstElement *element);
+
 #define GST_CUF_AUTHOR "The cudafilters developers"
 
 /* Holds a GMutex to the end of the enclosing block. */
@@ -23,7 +29,10 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuf_transfer_debug);
   { \
     static const GEnumValue values[] = { __VA_ARGS__, { 0 } }; \
     static gsize type; \
-    if (g_once_init_enter (&type)) \
-      g_once_init_leave (&type, g_enum_register_static (name, values)); \
+    if (g_once_init_enter (&type)) { \
+      const GType registered = g_enum_register_static (name, values); \
+      gst_type_mark_as_plugin_api (registered, 0); \
+      g_once_init_leave (&type, registered); \
+    } \
     return type; \
   }

@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/gstcufelements.h"
 
-GST_DEBUG_CATEGORY (gst_cuf_debug);
-GST_DEBUG_CATEGORY (gst_cuf_transfer_debug);
-
 /* Elements register whether or not there is a GPU, because the registry is cached. */
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   gboolean registered = TRUE;
 
-  GST_DEBUG_CATEGORY_INIT (gst_cuf_debug, "cudafilters", 0, "CUDA video filters");
-  GST_DEBUG_CATEGORY_INIT (
-      gst_cuf_transfer_debug, "cudafilters-transfer", 0, "Uploads and downloads, and their causes");
-
+  gst_cuf_init_debug ();
   registered &= GST_ELEMENT_REGISTER (cudamirror, plugin);
   registered &= GST_ELEMENT_REGISTER (cudaresize, plugin);
   registered &= GST_ELEMENT_REGISTER (cudawarpaffine, plugin);
@@ -27,4 +21,4 @@ plugin_init (GstPlugin *plugin)
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cudafilters,
     "Video filters on CUDA, with the same results on the CPU", plugin_init, VERSION, "LGPL",
-    PACKAGE, "Unknown package origin")
+    PACKAGE, PACKAGE_ORIGIN)

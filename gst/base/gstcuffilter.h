@@ -3,33 +3,11 @@
  * error reports. An element declares its settings, the shape of its output and its operation. */
 #pragma once
 
-#include <gst/base/gstbasetransform.h>
-
 #include "common/map.h"
-#include "gst/base/gstcufcaps.h"
-#include "gst/base/gstcufsettings.h"
+#include "gst/base/gstcufnegotiation.h"
 
 #define GST_TYPE_CUF_FILTER (gst_cuf_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufFilter, gst_cuf_filter, GST_CUF, FILTER, GstBaseTransform)
-
-/* The flags of a picture property, and of one that a GstController cannot drive. */
-#define GST_CUF_PARAM_TEXT (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
-#define GST_CUF_PARAM (GST_CUF_PARAM_TEXT | GST_PARAM_CONTROLLABLE)
-
-/* A pad's frames, after any crop meta. */
-typedef struct {
-  CufPicture picture;
-  gdouble pixel_aspect; /* width over height */
-} GstCufVideo;
-
-/* Why settings, each good in itself, do not go together or with the input. */
-typedef struct {
-  const gchar *properties; /* their names, between spaces */
-  CufError error;
-} GstCufComplaint;
-
-#define gst_cuf_complain(complaint, names, ...) \
-  ((complaint)->properties = (names), cuf_invalid (&(complaint)->error, __VA_ARGS__))
 
 /* What a planned operation does to a frame. */
 typedef struct {
@@ -43,10 +21,11 @@ struct _GstCufFilterClass {
   GstBaseTransformClass parent_class;
 
   const CufOpClass *op_class;
+  const GstCufFormats *formats;
   GstCufSchema schema;
   GstCufSizeRule size_rule;
   GstCufFormatRule format_rule;
-  gboolean changes_colors;
+  gboolean changes_colors; /* so metas about the colours are dropped */
 
   /* Optional. Adjusts a shape that keeps the input's size, or complains. `in` is NULL while the
    * input is unknown. Called from any thread, with settings that may be bad. */
@@ -58,13 +37,11 @@ struct _GstCufFilterClass {
       const GstCufVideo *out, CufOp *op, GstCufPlan *plan, CufError *error);
 };
 
-/* Installs a property that the base class keeps at `offset` in the settings. */
-GstCufField *gst_cuf_filter_class_add (GstCufFilterClass *klass, gsize offset, GParamSpec *pspec);
+/* Gives the class its pads. `formats` comes from GST_CUF_FORMATS(). */
+void gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats *formats);
 
-/* Their get_property, for an element that has other properties too. */
-void gst_cuf_filter_get_field (GObject *object, guint id, GValue *value, GParamSpec *pspec);
+/* Installs a property that the base class keeps in a field of the settings. */
+GstCufField *gst_cuf_filter_class_add (
+    GstCufFilterClass *klass, GstCufFields id, GParamSpec *pspec);
 
-/* Adds a setting that is no property, and sets such an integer. */
-GstCufField *gst_cuf_filter_class_add_hidden (
-    GstCufFilterClass *klass, gsize offset, GParamSpec *pspec);
-void gst_cuf_filter_set_int (GstCufFilter *filter, gsize offset, gint value);
+GstCufSettings *gst_cuf_filter_get_settings (gpointer filter);

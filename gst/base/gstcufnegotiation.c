@@ -1,19 +1,60 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The filters' caps and allocation. */
-#include "gst/base/gstcuffilter-private.h"
-#include "gst/base/gstcuffixate.h"
+#include "gst/base/gstcufnegotiation.h"
+
+#include "gst/core/gstcuffixate.h"
+
+void
+gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base, GstCufBackend *backend,
+    GstCufSettings *settings, GstCufFindShape find_shape)
+{
+  *self = (GstCufNegotiation){ base, backend, settings, find_shape };
+  g_mutex_init (&self->lock);
+}
+
+static void
+set_in_caps (GstCufNegotiation *self, GstCaps *caps)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+
+  gst_caps_replace (&self->in_caps, caps);
+  self->input.picture.format = NULL;
+}
+
+void
+gst_cuf_negotiation_stop (GstCufNegotiation *self)
+{
+  set_in_caps (self, NULL);
+  gst_cuf_port_clear (&self->in);
+  gst_cuf_port_clear (&self->out);
+  self->changed = TRUE;
+}
+
+void
+gst_cuf_negotiation_clear (GstCufNegotiation *self)
+{
+  g_mutex_clear (&self->lock);
+}
+
+/* Bad settings have a shape too. What is wrong with them is reported once they are to be used. */
+static GstCufShape
+shape_of (const GstCufNegotiation *self, const GstCufValues *values, const GstCufVideo *in)
+{
+  GstCufShape shape;
+
+  self->find_shape (self->base, values->data, in, &shape, &(GstCufComplaint){ 0 });
+  return shape;
+}
 
 /* What the input's caps become, with the size that its crop meta leaves. */
 static GstCaps *
 transform_input (
-    GstCufFilter *self, const GstCufShape *shape, const GstCaps *caps, const GstCufPort *port)
+    GstCufNegotiation *self, const GstCufShape *shape, const GstCaps *caps, const GstCufPort *port)
 {
   g_autoptr (GstCaps) input = gst_caps_copy (caps);
   GstStructure *structure = gst_caps_get_structure (input, 0);
-  const gboolean cuda = gst_cuf_backend_may_use_cuda (&gst_cuf_filter_private (self)->backend);
-  g_autoptr (GstCaps) supported = gst_cuf_caps_supported (cuda);
+  const gboolean cuda = gst_cuf_backend_may_use_cuda (self->backend);
 
-  if (!gst_caps_can_intersect (caps, supported))
+  if (!gst_caps_can_intersect (caps, gst_cuf_formats_caps (shape->formats, cuda)))
     return gst_caps_new_empty ();
   gst_caps_set_features (input, 0, NULL);
   gst_cuf_port_spell_out (port, structure);
@@ -27,29 +68,32 @@ transform_input (
   return gst_cuf_caps_transform (shape, GST_PAD_SINK, input, cuda);
 }
 
-static GstCaps *
-transform_upstream (GstCufFilter *self, const GstCaps *caps)
+/* A negotiation sees one shape from start to end, whatever is set meanwhile. */
+static GstCufShape
+shape_for_input (GstCufNegotiation *self, const GstCaps *caps, const GstCufVideo *in)
 {
-  GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
+  g_autoptr (GstCufValues) values = gst_cuf_settings_snapshot (self->settings, NULL);
+
+  g_mutex_lock (&self->lock);
+  const gboolean is_current =
+      in && self->in_caps && self->shape.formats && gst_caps_is_equal (caps, self->in_caps);
+  const GstCufShape current = self->shape;
+  g_mutex_unlock (&self->lock);
+  return is_current ? current : shape_of (self, values, in);
+}
+
+static GstCaps *
+transform_upstream (GstCufNegotiation *self, const GstCaps *caps)
+{
   GstCufPort port = { 0 };
   const gboolean is_input = gst_cuf_port_set_caps (&port, caps);
   const GstCufVideo video = { port.picture,
     is_input ? (gdouble) port.info.par_n / port.info.par_d : 1 };
-  GstCufComplaint ignored;
-  GstCufShape shape;
-
-  /* A negotiation sees one shape from start to end, whatever is set meanwhile. */
-  g_mutex_lock (&priv->lock);
-  if (is_input && priv->in_caps && gst_caps_is_equal (caps, priv->in_caps))
-    shape = priv->shape;
-  else
-    gst_cuf_filter_find_shape (self, priv->started ? priv->active : priv->pending,
-        is_input ? &video : NULL, &shape, &ignored);
-  g_mutex_unlock (&priv->lock);
+  const GstCufShape shape = shape_for_input (self, caps, is_input ? &video : NULL);
 
   return is_input ? transform_input (self, &shape, caps, &port)
                   : gst_cuf_caps_transform (
-                        &shape, GST_PAD_SINK, caps, gst_cuf_backend_may_use_cuda (&priv->backend));
+                        &shape, GST_PAD_SINK, caps, gst_cuf_backend_may_use_cuda (self->backend));
 }
 
 static gboolean
@@ -62,40 +106,39 @@ has_gray8_output (GstBaseTransform *base)
       0;
 }
 
+static GstCaps *
+inputs_for (GstCufNegotiation *self, const GstCufValues *values, const GstCaps *caps)
+{
+  GstCufShape shape = shape_of (self, values, NULL);
+
+  /* An input that is already being made grey must stay welcome. */
+  shape.draws_color &= !has_gray8_output (self->base);
+  return gst_cuf_caps_transform (
+      &shape, GST_PAD_SRC, caps, gst_cuf_backend_may_use_cuda (self->backend));
+}
+
 /* New settings apply from the next buffer, which has to be able to come whether downstream turns
  * out to take them or not. So upstream may send what suits them, or else the active ones. */
 static GstCaps *
-transform_downstream (GstCufFilter *self, const GstCaps *caps)
+transform_downstream (GstCufNegotiation *self, const GstCaps *caps)
 {
-  GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
-  const gboolean cuda = gst_cuf_backend_may_use_cuda (&priv->backend);
-  GstCaps *result = gst_caps_new_empty ();
-  GstCufComplaint ignored;
-  GstCufShape shapes[2];
-  guint n_shapes = 0;
+  g_autoptr (GstCufValues) coming = NULL;
+  g_autoptr (GstCufValues) values = gst_cuf_settings_snapshot (self->settings, &coming);
 
-  g_mutex_lock (&priv->lock);
-  if (!priv->started || priv->changed)
-    gst_cuf_filter_find_shape (self, priv->pending, NULL, &shapes[n_shapes++], &ignored);
-  if (priv->started)
-    gst_cuf_filter_find_shape (self, priv->active, NULL, &shapes[n_shapes++], &ignored);
-  g_mutex_unlock (&priv->lock);
-
-  for (GstCufShape *shape = shapes; shape < shapes + n_shapes; shape++) {
-    /* An input that is already being made grey must stay welcome. */
-    shape->draws_color &= !has_gray8_output (GST_BASE_TRANSFORM (self));
-    result = gst_caps_merge (result, gst_cuf_caps_transform (shape, GST_PAD_SRC, caps, cuda));
-  }
-  return result;
+  return gst_caps_merge (coming ? inputs_for (self, coming, caps) : gst_caps_new_empty (),
+      inputs_for (self, values, caps));
 }
 
-static GstCaps *
-transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+GstCaps *
+gst_cuf_negotiation_transform_caps (
+    GstCufNegotiation *self, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  GstCufFilter *self = GST_CUF_FILTER (base);
   g_autoptr (GstCaps) result = direction == GST_PAD_SINK ? transform_upstream (self, caps)
                                                          : transform_downstream (self, caps);
 
+  GST_LOG_OBJECT (self->base,
+      "with %" GST_PTR_FORMAT " on the %s pad, the other can have %" GST_PTR_FORMAT, caps,
+      direction == GST_PAD_SINK ? "sink" : "source", result);
   return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&result);
 }
@@ -103,156 +146,140 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
 /* The parent class transforms the filter forwards and the peer's answer back, and the settings can
  * change in between. This transforms once. */
 void
-gst_cuf_filter_answer_caps (GstCufFilter *self, GstPadDirection direction, GstQuery *query)
+gst_cuf_negotiation_answer_caps (
+    GstCufNegotiation *self, GstPadDirection direction, GstQuery *query)
 {
-  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
-  GstPad *other_pad = direction == GST_PAD_SINK ? base->srcpad : base->sinkpad;
+  GstPad *other_pad = direction == GST_PAD_SINK ? self->base->srcpad : self->base->sinkpad;
   g_autoptr (GstCaps) peer_caps = gst_pad_peer_query_caps (other_pad, NULL);
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
   g_autoptr (GstCaps) caps =
-      transform_caps (base, GST_PAD_DIRECTION (other_pad), peer_caps, filter);
+      gst_cuf_negotiation_transform_caps (self, GST_PAD_DIRECTION (other_pad), peer_caps, filter);
   gst_query_set_caps_result (query, caps);
 }
 
-GstCaps *
-gst_cuf_filter_choose_caps (GstCufFilter *self, const GstCufShape *shape)
+/* The output's caps for the current input. NULL if downstream takes none. */
+static GstCaps *
+choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
 {
-  const GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
-  g_autoptr (GstCaps) possible = transform_input (self, shape, priv->in_caps, &priv->in);
+  g_autoptr (GstCaps) possible = transform_input (self, shape, self->in_caps, &self->in);
   /* Without a filter: its order would hide downstream's, and an encoder would answer with the
    * input's colorimetry on every format. */
-  g_autoptr (GstCaps) downstream =
-      gst_pad_peer_query_caps (GST_BASE_TRANSFORM_SRC_PAD (self), NULL);
+  g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (self->base->srcpad, NULL);
   g_autoptr (GstCaps) allowed =
       gst_caps_intersect_full (possible, downstream, GST_CAPS_INTERSECT_FIRST);
 
-  return gst_caps_is_empty (allowed) ? NULL
-                                     : gst_cuf_fixate (shape, &priv->in, allowed, downstream);
+  GST_DEBUG_OBJECT (self->base,
+      "the settings demand %dx%d (0 is free), and would otherwise give %dx%d", shape->width,
+      shape->height, shape->natural_width, shape->natural_height);
+  GST_DEBUG_OBJECT (self->base, "this input can become %" GST_PTR_FORMAT, possible);
+  GST_DEBUG_OBJECT (self->base, "downstream takes %" GST_PTR_FORMAT, downstream);
+  if (gst_caps_is_empty (allowed)) {
+    GST_INFO_OBJECT (self->base, "downstream takes nothing that this input can become");
+    return NULL;
+  }
+
+  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream);
+  GST_DEBUG_OBJECT (self->base, "of those, the least work is %" GST_PTR_FORMAT, chosen);
+  return chosen;
 }
 
-static GstCaps *
-fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other_caps)
+GstCaps *
+gst_cuf_negotiation_fixate_caps (GstCufNegotiation *self, GstPadDirection direction)
 {
-  GstCufFilter *self = GST_CUF_FILTER (base);
-  const GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
-  GstCaps *chosen = direction == GST_PAD_SINK && priv->in_caps
-      ? gst_cuf_filter_choose_caps (self, &priv->shape)
-      : NULL;
+  GstCaps *chosen =
+      direction == GST_PAD_SINK && self->in_caps ? choose_caps (self, &self->shape) : NULL;
 
-  gst_caps_unref (other_caps);
   return chosen ? chosen : gst_caps_new_empty ();
 }
 
-static void
-set_in_caps (GstCufFilterPrivate *priv, GstCaps *caps)
+gboolean
+gst_cuf_negotiation_set_caps (GstCufNegotiation *self, GstCaps *in_caps, GstCaps *out_caps)
 {
-  GST_CUF_LOCK_SCOPE (&priv->lock);
-
-  gst_caps_replace (&priv->in_caps, caps);
+  GST_INFO_OBJECT (
+      self->base, "negotiated %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in_caps, out_caps);
+  self->changed = TRUE;
+  return self->in_caps && gst_caps_is_equal (in_caps, self->in_caps) &&
+      gst_cuf_port_set_caps (&self->out, out_caps);
 }
 
-gboolean
-gst_cuf_filter_refresh_settings (GstCufFilter *self)
+/* A GstCufJudge. While frames flow, a new shape must also suit downstream. */
+static gboolean
+judge (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 {
-  const CufPicture input = gst_cuf_filter_private (self)->video.picture;
+  GstCufNegotiation *self = data;
+  GstCufShape shape;
 
-  return !input.format || gst_cuf_filter_take_settings (self, &input);
-}
-
-gboolean
-gst_cuf_filter_take_caps (GstCufFilter *self, GstCaps *caps)
-{
-  GstCufFilterPrivate *priv = gst_cuf_filter_private (self);
-
-  if (priv->in_caps && gst_caps_is_equal (caps, priv->in_caps))
-    return gst_cuf_filter_refresh_settings (self);
-
-  set_in_caps (priv, caps);
-  priv->video.picture.format = NULL;
-  if (gst_cuf_port_set_caps (&priv->in, caps) &&
-      gst_cuf_filter_take_settings (self, &priv->in.picture))
+  if (!self->find_shape (self->base, values, &self->input, &shape, complaint))
+    return FALSE;
+  if (!self->settings->started || gst_cuf_shape_equal (&shape, &self->shape))
     return TRUE;
-  set_in_caps (priv, NULL);
+
+  g_autoptr (GstCaps) caps = choose_caps (self, &shape);
+  return caps || gst_cuf_complain (complaint, 0, "downstream does not take the new size");
+}
+
+static void
+follow_active_settings (GstCufNegotiation *self)
+{
+  const GstCufShape shape = shape_of (self, self->settings->active, &self->input);
+
+  if (gst_cuf_shape_equal (&shape, &self->shape))
+    return;
+  g_mutex_lock (&self->lock);
+  self->shape = shape;
+  g_mutex_unlock (&self->lock);
+
+  /* Renegotiating makes a new pool, which a crop that moves on every frame must not cost. */
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->base->srcpad);
+  g_autoptr (GstCaps) chosen = current ? choose_caps (self, &shape) : NULL;
+  if (!chosen || !gst_caps_is_equal (chosen, current)) {
+    GST_DEBUG_OBJECT (self->base, "the output needs new caps");
+    gst_base_transform_reconfigure_src (self->base);
+  }
+}
+
+gboolean
+gst_cuf_negotiation_take_picture (GstCufNegotiation *self, const CufPicture *input)
+{
+  const gboolean new_input =
+      !self->input.picture.format || !cuf_picture_equal (input, &self->input.picture);
+  CufError error = { 0 };
+
+  self->input = (GstCufVideo){ *input, (gdouble) self->in.info.par_n / self->in.info.par_d };
+  const GstCufUpdate update =
+      gst_cuf_settings_update (self->settings, new_input, judge, self, &error);
+  self->changed |= update != GST_CUF_SETTINGS_SAME;
+  if (update == GST_CUF_SETTINGS_NEW)
+    follow_active_settings (self);
+  if (update != GST_CUF_SETTINGS_BAD)
+    return TRUE;
+
+  self->input.picture.format = NULL; /* so that the next frame is checked again */
+  gst_cuf_backend_fail (self->backend, &error);
   return FALSE;
 }
 
-static gboolean
-set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
+gboolean
+gst_cuf_negotiation_refresh (GstCufNegotiation *self)
 {
-  GstCufFilterPrivate *priv = gst_cuf_filter_private (base);
+  const CufPicture input = self->input.picture;
 
-  GST_DEBUG_OBJECT (base, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in_caps, out_caps);
-  priv->planned = FALSE;
-  return priv->in_caps && gst_caps_is_equal (in_caps, priv->in_caps) &&
-      gst_cuf_port_set_caps (&priv->out, out_caps);
+  return !input.format || gst_cuf_negotiation_take_picture (self, &input);
 }
 
-static gboolean
-adopt_pool (
-    GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max, gboolean with_meta)
+gboolean
+gst_cuf_negotiation_take_caps (GstCufNegotiation *self, GstCaps *caps)
 {
-  GstStructure *config = gst_buffer_pool_get_config (pool);
+  if (self->in_caps && gst_caps_is_equal (caps, self->in_caps))
+    return gst_cuf_negotiation_refresh (self);
 
-  gst_buffer_pool_config_set_params (config, caps, size, min, max);
-  if (with_meta)
-    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  return gst_buffer_pool_set_config (pool, config);
-}
-
-/* On the GPU the pool is always our own, since any other would cost a copy and a wait. */
-static gboolean
-decide_allocation (GstBaseTransform *base, GstQuery *query)
-{
-  GstCufFilterPrivate *priv = gst_cuf_filter_private (base);
-  const gboolean has_entry = gst_query_get_n_allocation_pools (query) > 0;
-  g_autoptr (GstBufferPool) offered = NULL;
-  g_autoptr (GstBufferPool) pool = NULL;
-  guint size = 0, min = 0, max = 0;
-  GstCaps *caps;
-
-  gst_query_parse_allocation (query, &caps, NULL);
-  if (has_entry)
-    gst_query_parse_nth_allocation_pool (query, 0, &offered, &size, &min, &max);
-  priv->downstream_reads_meta =
-      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-
-  size = MAX (size, priv->out.info.size);
-  if (offered && !priv->backend.device && !gst_buffer_pool_is_active (offered) &&
-      adopt_pool (offered, caps, size, min, max, priv->downstream_reads_meta))
-    pool = gst_object_ref (offered);
-  else
-    pool = gst_cuf_backend_new_pool (&priv->backend, caps, offered, min, &size);
-
-  if (has_entry)
-    gst_query_set_nth_allocation_pool (query, 0, pool, size, min, max);
-  else
-    gst_query_add_allocation_pool (query, pool, size, min, max);
-  return pool != NULL;
-}
-
-static gboolean
-propose_allocation (GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
-{
-  GstCufFilterPrivate *priv = gst_cuf_filter_private (base);
-  guint held_downstream = 0;
-
-  /* Downstream holds on to upstream's buffers only while they are passed on. */
-  if (decide_query && gst_cuf_filter_ensure_plan (GST_CUF_FILTER (base)) && priv->plan.idle)
-    gst_query_parse_nth_allocation_pool (decide_query, 0, NULL, NULL, &held_downstream, NULL);
-
-  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  return gst_cuf_backend_propose_pool (&priv->backend, query, held_downstream);
-}
-
-void
-gst_cuf_filter_install_negotiation (GstBaseTransformClass *klass)
-{
-  klass->transform_caps = transform_caps;
-  klass->fixate_caps = fixate_caps;
-  klass->set_caps = set_caps;
-  klass->decide_allocation = decide_allocation;
-  klass->propose_allocation = propose_allocation;
+  set_in_caps (self, caps);
+  if (gst_cuf_port_set_caps (&self->in, caps) &&
+      gst_cuf_negotiation_take_picture (self, &self->in.picture))
+    return TRUE;
+  GST_INFO_OBJECT (self->base, "refusing %" GST_PTR_FORMAT, caps);
+  set_in_caps (self, NULL);
+  return FALSE;
 }

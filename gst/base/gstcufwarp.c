@@ -3,7 +3,7 @@
 
 #include "kernels/warp/warp.h"
 
-#define FIELD(name) G_STRUCT_OFFSET (GstCufWarpSettings, name)
+#define FIELD(name) GST_CUF_FIELD (GstCufWarpSettings, name)
 
 G_DEFINE_ABSTRACT_TYPE (GstCufWarp, gst_cuf_warp, GST_TYPE_CUF_FILTER)
 
@@ -62,7 +62,7 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   GstCufComplaint complaint = { 0 };
 
   if (!make_map (filter, settings, in, &map, &complaint))
-    return cuf_invalid (error, "%s", complaint.error.message);
+    return cuf_reword (error, complaint.error, "%s", complaint.error.message);
 
   const CufWarpParams params = { map.map, settings->method, settings->border_mode,
     settings->border_color, settings->antialias };
@@ -77,10 +77,12 @@ gst_cuf_warp_class_init (GstCufWarpClass *klass)
 {
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
 
+  gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->op_class = &cuf_warp_class;
   filter_class->size_rule = GST_CUF_SIZE_CANVAS;
   filter_class->shape = shape;
   filter_class->plan = plan;
+  gst_type_mark_as_plugin_api (GST_TYPE_CUF_WARP, 0);
 
   gst_cuf_filter_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "How to sample between pixels", method_get_type (),
@@ -123,11 +125,11 @@ gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass)
 }
 
 void
-gst_cuf_warp_class_add_text (GstCufWarpClass *klass, gsize offset, const gchar *name,
+gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gchar *name,
     const gchar *nick, const gchar *blurb, GstCufParse parse)
 {
-  gst_cuf_filter_class_add (&klass->parent_class, offset,
-      g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
+  gst_cuf_filter_class_add (
+      &klass->parent_class, id, g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
       ->parse = parse;
 }
 

@@ -37,7 +37,7 @@ struct _GstCufWarpClass {
 void gst_cuf_warp_class_add_size (GstCufWarpClass *klass);
 void gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass);
 
-void gst_cuf_warp_class_add_text (GstCufWarpClass *klass, gsize offset, const gchar *name,
+void gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gchar *name,
     const gchar *nick, const gchar *blurb, GstCufParse parse);
 
 /* For GstCufParse functions. A CufMatrix with an inverse, from numbers that may leave out a last

@@ -4,7 +4,7 @@
 #include "gst/elements/gstcufelements.h"
 #include "kernels/canny/canny.h"
 
-#define FIELD(name) G_STRUCT_OFFSET (CufCannyParams, name)
+#define FIELD(name) GST_CUF_FIELD (CufCannyParams, name)
 
 G_DECLARE_FINAL_TYPE (GstCufCanny, gst_cuf_canny, GST_CUF, CANNY, GstCufFilter)
 
@@ -68,6 +68,7 @@ gst_cuf_canny_class_init (GstCufCannyClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA Canny",
       "Filter/Effect/Video/Hardware", "Finds edges, pixel for pixel as OpenCV's Canny does",
       GST_CUF_AUTHOR);
+  gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->op_class = &cuf_canny_class;
   filter_class->schema.size = sizeof (CufCannyParams);
   filter_class->format_rule = GST_CUF_FORMAT_KEEP_OR_GRAY8;

@@ -9,6 +9,8 @@ typedef struct {
   gint tagged; /* what auto stands for */
 } Settings;
 
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
+
 G_DECLARE_FINAL_TYPE (GstCufMirror, gst_cuf_mirror, GST_CUF, MIRROR, GstCufFilter)
 
 struct _GstCufMirror {
@@ -113,7 +115,7 @@ remember_tags (GstCufMirror *self, GstTagScope scope, GstEvent *event)
     gst_event_parse_tag (event, &tags);
     gst_video_orientation_from_tag (tags, &tagged);
   }
-  gst_cuf_filter_set_int (GST_CUF_FILTER (self), G_STRUCT_OFFSET (Settings, tagged), tagged);
+  gst_cuf_settings_set_int (gst_cuf_filter_get_settings (self), FIELD (tagged), tagged);
 }
 
 static gboolean
@@ -172,20 +174,21 @@ gst_cuf_mirror_class_init (GstCufMirrorClass *klass)
   transform_class->sink_event = sink_event;
   transform_class->generate_output = generate_output;
   transform_class->stop = stop;
+  gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->op_class = &cuf_mirror_class;
   filter_class->schema.size = sizeof (Settings);
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, G_STRUCT_OFFSET (Settings, direction),
+  gst_cuf_filter_class_add (filter_class, FIELD (direction),
       g_param_spec_enum ("video-direction", "Video direction", "How to flip or turn the picture",
           GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM))
       ->accept = accept_direction;
-  gst_cuf_filter_class_add (filter_class, G_STRUCT_OFFSET (Settings, direction),
+  gst_cuf_schema_add_alias (&filter_class->schema, G_OBJECT_CLASS (klass), FIELD (direction),
       g_param_spec_enum ("method", "Method",
           "The same as video-direction, with videoflip's older names", method_get_type (),
           GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM));
-  gst_cuf_filter_class_add_hidden (filter_class, G_STRUCT_OFFSET (Settings, tagged),
+  gst_cuf_schema_add (&filter_class->schema, NULL, FIELD (tagged),
       g_param_spec_enum (GST_TAG_IMAGE_ORIENTATION, NULL, NULL, GST_TYPE_VIDEO_ORIENTATION_METHOD,
           GST_VIDEO_ORIENTATION_IDENTITY, G_PARAM_STATIC_STRINGS));
 }

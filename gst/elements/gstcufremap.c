@@ -9,6 +9,8 @@ typedef struct {
   GstCufText *map_x, *map_y;
 } Settings;
 
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
+
 G_DECLARE_FINAL_TYPE (GstCufRemap, gst_cuf_remap, GST_CUF, REMAP, GstCufWarp)
 
 struct _GstCufRemap {
@@ -57,7 +59,7 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
 {
   const Settings *settings = data;
   const GstCufNpy *x = gst_cuf_text_get (settings->map_x), *y = gst_cuf_text_get (settings->map_y);
-  const gchar *both = "map-x map-y";
+  const GstCufFields both = FIELD (map_x) | FIELD (map_y);
 
   if (!x)
     return !y || gst_cuf_complain (complaint, both, "map-y needs a map-x");
@@ -104,10 +106,10 @@ gst_cuf_remap_class_init (GstCufRemapClass *klass)
   GST_CUF_FILTER_CLASS (klass)->schema.size = sizeof (Settings);
   warp_class->make_map = make_map;
 
-  gst_cuf_warp_class_add_text (warp_class, G_STRUCT_OFFSET (Settings, map_x), "map-x", "X map",
+  gst_cuf_warp_class_add_text (warp_class, FIELD (map_x), "map-x", "X map",
       "An .npy file with the input x of each output pixel, or with x and y as height x width x 2",
       parse_file);
-  gst_cuf_warp_class_add_text (warp_class, G_STRUCT_OFFSET (Settings, map_y), "map-y", "Y map",
+  gst_cuf_warp_class_add_text (warp_class, FIELD (map_y), "map-y", "Y map",
       "An .npy file with the input y of each output pixel", parse_file);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudaresize: crop, scale, letterbox and convert. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/base/gstcuffixate.h"
+#include "gst/core/gstcuffixate.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/resize/resize.h"
 
@@ -13,10 +13,10 @@ typedef struct {
   gint crop_left, crop_right, crop_top, crop_bottom;
 } Settings;
 
-#define FIELD(name) G_STRUCT_OFFSET (Settings, name)
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 enum {
-  PROP_CONTENT_RECTANGLE = GST_CUF_MAX_FIELDS + 1
+  PROP_CONTENT_RECTANGLE = 1
 };
 
 G_DECLARE_FINAL_TYPE (GstCufResize, gst_cuf_resize, GST_CUF, RESIZE, GstCufFilter)
@@ -72,11 +72,11 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
 
   const CufRect crop = crop_of (settings, &in->picture);
   if (crop.width < 1)
-    return gst_cuf_complain (complaint, "crop-left crop-right",
+    return gst_cuf_complain (complaint, FIELD (crop_left) | FIELD (crop_right),
         "crop-left %d and crop-right %d leave nothing of %d columns", settings->crop_left,
         settings->crop_right, in->picture.width);
   if (crop.height < 1)
-    return gst_cuf_complain (complaint, "crop-top crop-bottom",
+    return gst_cuf_complain (complaint, FIELD (crop_top) | FIELD (crop_bottom),
         "crop-top %d and crop-bottom %d leave nothing of %d rows", settings->crop_top,
         settings->crop_bottom, in->picture.height);
   shape->natural_width = crop.width;
@@ -143,10 +143,8 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  if (id != PROP_CONTENT_RECTANGLE) {
-    gst_cuf_filter_get_field (object, id, value, pspec);
+  if (gst_cuf_settings_get_property (gst_cuf_filter_get_settings (object), id, value))
     return;
-  }
 
   GST_OBJECT_LOCK (object);
   const CufRect content = GST_CUF_RESIZE (object)->content;
@@ -161,11 +159,11 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 }
 
 static void
-add_pixels (GstCufFilterClass *klass, gsize offset, const gchar *name, const gchar *nick,
+add_pixels (GstCufFilterClass *klass, GstCufFields id, const gchar *name, const gchar *nick,
     const gchar *blurb)
 {
   gst_cuf_filter_class_add (
-      klass, offset, g_param_spec_int (name, nick, blurb, 0, CUF_MAX_SIZE, 0, GST_CUF_PARAM));
+      klass, id, g_param_spec_int (name, nick, blurb, 0, CUF_MAX_SIZE, 0, GST_CUF_PARAM));
 }
 
 static void
@@ -176,6 +174,7 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA resize",
       "Filter/Converter/Video/Scaler/Colorspace/Hardware",
       "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
+  gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->op_class = &cuf_resize_class;
   filter_class->schema.size = sizeof (Settings);
   filter_class->size_rule = GST_CUF_SIZE_SCALE;

@@ -11,7 +11,7 @@ typedef struct {
   gdouble zoom;
 } Settings;
 
-#define FIELD(name) G_STRUCT_OFFSET (Settings, name)
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufUndistort, gst_cuf_undistort, GST_CUF, UNDISTORT, GstCufWarp)
 
@@ -114,7 +114,8 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
 
   if (!file && !camera)
     return !coefficients ||
-        gst_cuf_complain (complaint, "camera-matrix dist-coeffs calibration-file",
+        gst_cuf_complain (complaint,
+            FIELD (camera_matrix) | FIELD (dist_coeffs) | FIELD (calibration_file),
             "dist-coeffs needs a camera-matrix");
 
   GstCufCalibration calibration = file
@@ -124,11 +125,12 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
   if (calibration.model == GST_CUF_MODEL_UNNAMED)
     calibration.model = settings->model;
   if (calibration.model == GST_CUF_MODEL_FISHEYE && calibration.coefficients.count != 4)
-    return gst_cuf_complain (complaint, "model dist-coeffs calibration-file",
+    return gst_cuf_complain (complaint,
+        FIELD (model) | FIELD (dist_coeffs) | FIELD (calibration_file),
         "model fisheye needs 4 numbers in %s, not %d",
         file ? settings->calibration_file->text : "dist-coeffs", calibration.coefficients.count);
   if (calibration.width && !rescale (&calibration, &in->picture))
-    return gst_cuf_complain (complaint, "calibration-file",
+    return gst_cuf_complain (complaint, FIELD (calibration_file),
         "bad calibration-file: %s: it is for %dx%d, which has another shape than %dx%d",
         settings->calibration_file->text, calibration.width, calibration.height, in->picture.width,
         in->picture.height);

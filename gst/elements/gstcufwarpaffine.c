@@ -10,7 +10,7 @@ typedef struct {
   gdouble scale_x, scale_y, angle, translate_x, translate_y, pivot_x, pivot_y;
 } Settings;
 
-#define FIELD(name) G_STRUCT_OFFSET (Settings, name)
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufWarpAffine, gst_cuf_warp_affine, GST_CUF, WARP_AFFINE, GstCufWarp)
 
@@ -92,7 +92,8 @@ expand (CufMatrix *matrix, const CufPicture *in, GstCufWarpMap *map, GstCufCompl
 
     if (!given[axis] && !(size <= CUF_MAX_SIZE))
       return gst_cuf_complain (complaint,
-          "expand matrix inverse src-points dst-points scale-x scale-y angle",
+          FIELD (expand) | FIELD (matrix) | FIELD (inverse) | FIELD (src_points) |
+              FIELD (dst_points) | FIELD (scale_x) | FIELD (scale_y) | FIELD (angle),
           "expand would need a canvas of %.0f pixels, and the most is %d", size, CUF_MAX_SIZE);
     *natural[axis] = given[axis] ? given[axis] : (gint) size;
     row[2] = (*natural[axis] - 1 - row[0] * (in->width - 1) - row[1] * (in->height - 1)) / 2;
@@ -116,11 +117,11 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
 }
 
 static void
-add_number (GstCufFilterClass *klass, gsize offset, const gchar *name, const gchar *nick,
+add_number (GstCufFilterClass *klass, GstCufFields id, const gchar *name, const gchar *nick,
     const gchar *blurb, gdouble initial)
 {
   gst_cuf_filter_class_add (
-      klass, offset, g_param_spec_double (name, nick, blurb, -1e9, 1e9, initial, GST_CUF_PARAM));
+      klass, id, g_param_spec_double (name, nick, blurb, -1e9, 1e9, initial, GST_CUF_PARAM));
 }
 
 static void

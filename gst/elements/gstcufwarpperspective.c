@@ -9,7 +9,7 @@ typedef struct {
   gboolean inverse;
 } Settings;
 
-#define FIELD(name) G_STRUCT_OFFSET (Settings, name)
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (
     GstCufWarpPerspective, gst_cuf_warp_perspective, GST_CUF, WARP_PERSPECTIVE, GstCufWarp)

@@ -22,6 +22,6 @@ gst_cuf_read_file (const gchar *path, GstCufRead read, CufError *error)
   if (file)
     fclose (file);
   if (!result)
-    cuf_error_set (error, cause.kind, "%s: %s", path, cause.message);
+    (void) cuf_reword (error, cause, "%s: %s", path, cause.message);
   return result;
 }

@@ -28,23 +28,25 @@ struct GstCufBlock {
 };
 
 void
-gst_cuf_block_kind_init (GstCufBlockKind *kind, CufGpu *gpu, const GstVideoInfo *info, gsize size)
+gst_cuf_block_kind_init (
+    GstCufBlockKind *kind, CufGpu *gpu, const GstCufLayout *layout, gsize size, const gchar *name)
 {
-  *kind = (GstCufBlockKind){
-    .gpu = gpu, .host = gst_cuf_layout_from_info (info), .host_size = size, .same_layout = TRUE
-  };
+  *kind = (GstCufBlockKind){ .gpu = gpu,
+    .host = *layout,
+    .device = *layout,
+    .host_size = size,
+    .same_layout = gst_cuf_layout_is_aligned (layout, ROW_ALIGNMENT) };
+  g_strlcpy (kind->name, name, sizeof kind->name);
   g_mutex_init (&kind->lock);
-  kind->device = kind->host;
-  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES (info); plane++)
-    kind->same_layout &= (info->offset[plane] | info->stride[plane]) % ROW_ALIGNMENT == 0;
 
-  kind->device_size = kind->same_layout ? info->size : 0;
-  for (gint plane = 0; plane < (gint) GST_VIDEO_INFO_N_PLANES (info) && !kind->same_layout;
+  for (GstCufPlane *plane = kind->device.planes; plane < kind->device.planes + layout->n_planes;
        plane++) {
-    kind->device.offsets[plane] = kind->device_size;
-    kind->device.strides[plane] = cuf_round_up (info->stride[plane], PITCH_ALIGNMENT);
-    kind->device_size += (gsize) kind->device.strides[plane] *
-        cuf_format_rows (kind->host.format, plane, info->height);
+    if (!kind->same_layout) {
+      plane->offset = kind->device_size;
+      plane->stride = cuf_round_up (plane->stride, PITCH_ALIGNMENT);
+    }
+    kind->device_size =
+        MAX (kind->device_size, plane->offset + (gsize) plane->stride * plane->rows);
   }
 }
 
@@ -131,23 +133,18 @@ static gboolean
 transfer_planes (
     const GstCufBlock *block, const CufStream *stream, CufDirection direction, CufError *error)
 {
-  const GstCufLayout *host = &block->kind->host, *device = &block->kind->device;
-
   if (block->kind->same_layout)
     return cuf_stream_transfer (stream, direction,
         &(CufTransfer){
             block->host, block->device, .row_bytes = block->kind->device_size, .rows = 1 },
         error);
 
-  for (gint plane = 0; plane < cuf_format_n_planes (host->format); plane++) {
-    const CufTransfer transfer = {
-      block->host + host->offsets[plane],
-      block->device + device->offsets[plane],
-      host->strides[plane],
-      device->strides[plane],
-      cuf_format_row_bytes (host->format, plane, host->width),
-      cuf_format_rows (host->format, plane, host->height),
-    };
+  for (gint i = 0; i < block->kind->host.n_planes; i++) {
+    const GstCufPlane *host = &block->kind->host.planes[i],
+                      *device = &block->kind->device.planes[i];
+    const CufTransfer transfer = { block->host + host->offset, block->device + device->offset,
+      host->stride, device->stride, host->row_bytes, host->rows };
+
     if (!cuf_stream_transfer (stream, direction, &transfer, error))
       return FALSE;
   }
@@ -157,12 +154,11 @@ transfer_planes (
 static gboolean
 queue_copy (GstCufBlock *block, CufDirection direction, const gchar *cause, CufError *error)
 {
-  const GstCufLayout *layout = &block->kind->host;
   const CufStream *stream = copy_stream (block->kind, error);
   gchar line[200];
 
-  g_snprintf (line, sizeof line, "%s %s %dx%d: %s", direction == CUF_UPLOAD ? "upload" : "download",
-      layout->format->name, layout->width, layout->height, cause);
+  g_snprintf (line, sizeof line, "%s %s: %s", direction == CUF_UPLOAD ? "upload" : "download",
+      block->kind->name, cause);
   GST_CAT_DEBUG (gst_cuf_transfer_debug, "%s", line);
   if (!stream || !ensure_host (block, error) || !cuf_fence_order (&block->written, stream, error) ||
       (direction == CUF_UPLOAD && !cuf_fence_order (&block->read, stream, error)))

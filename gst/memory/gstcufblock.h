@@ -8,6 +8,7 @@
 /* What the blocks of one allocator share. */
 typedef struct {
   CufGpu *gpu;
+  gchar name[48]; /* of its contents, for the log */
   GstCufLayout host, device;
   gsize host_size, device_size;
   gboolean same_layout; /* so that one transfer moves a frame */
@@ -30,7 +31,7 @@ typedef struct {
 } GstCufWork;
 
 void gst_cuf_block_kind_init (
-    GstCufBlockKind *kind, CufGpu *gpu, const GstVideoInfo *info, gsize size);
+    GstCufBlockKind *kind, CufGpu *gpu, const GstCufLayout *layout, gsize size, const gchar *name);
 void gst_cuf_block_kind_clear (GstCufBlockKind *kind);
 
 GstCufBlock *gst_cuf_block_new (GstCufBlockKind *kind);

@@ -30,7 +30,7 @@ gst_cuf_range_pop (void)
 }
 
 GstObject *
-gst_cuf_cuda_context_new (gint device_id)
+gst_cuf_cuda_context_new_primary (gint device_id, CufError *error)
 {
   g_return_val_if_reached (NULL);
 }

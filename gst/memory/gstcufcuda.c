@@ -13,6 +13,9 @@
 #define nvtxRangePop() ((void) 0)
 #endif
 
+/* The toolkit's header renames it, which would rename our field of that name too. */
+#undef cuDevicePrimaryCtxRelease
+
 #define HAVE_STREAMS GST_CHECK_VERSION (1, 24, 0)
 
 /* The driver's declarations in common/ must be the toolkit's. */
@@ -37,10 +40,29 @@ gst_cuf_cuda_probe (gint *n_devices, CufError *error)
       cuf_fail (error, CUF_ERROR_NO_GPU, "GStreamer's CUDA library cannot use this driver");
 }
 
-GstObject *
-gst_cuf_cuda_context_new (gint device_id)
+static void
+release_primary (gpointer device_id_plus_one)
 {
-  return GST_OBJECT_CAST (gst_cuda_context_new (device_id));
+  cuf_driver.cuDevicePrimaryCtxRelease (GPOINTER_TO_INT (device_id_plus_one) - 1);
+}
+
+GstObject *
+gst_cuf_cuda_context_new_primary (gint device_id, CufError *error)
+{
+  gpointer handle, token = GINT_TO_POINTER (device_id + 1);
+
+  if (!CUF_DRIVER_CALL (error, cuDevicePrimaryCtxRetain, &handle, device_id))
+    return NULL;
+
+  /* The wrapper does not own the handle, and its data is freed after all else in it. */
+  GstCudaContext *context = gst_cuda_context_new_wrapped (handle, device_id);
+  if (context) {
+    g_object_set_data_full (G_OBJECT (context), "cudafilters-primary", token, release_primary);
+  } else {
+    release_primary (token);
+    cuf_error_set (error, CUF_ERROR_NO_GPU, "GStreamer's CUDA library refuses the context");
+  }
+  return GST_OBJECT_CAST (context);
 }
 
 gpointer
@@ -136,8 +158,11 @@ gst_cuf_cuda_memory_info (GstMemory *memory, GstObject *context)
 {
   const GstCudaMemory *cuda = GST_CUDA_MEMORY_CAST (memory);
 
-  return gst_is_cuda_memory (memory) && GST_OBJECT_CAST (cuda->context) == context ? &cuda->info
-                                                                                   : NULL;
+  /* An application may have a wrapper of its own around the primary context. */
+  return gst_is_cuda_memory (memory) &&
+          gst_cuda_context_get_handle (cuda->context) == gst_cuf_cuda_context_handle (context)
+      ? &cuda->info
+      : NULL;
 }
 
 gboolean

@@ -13,13 +13,14 @@
 /* Contexts may be made only after this has succeeded. */
 gboolean gst_cuf_cuda_probe (gint *n_devices, CufError *error);
 
-GstObject *gst_cuf_cuda_context_new (gint device_id);
+/* The device's primary context, retained for as long as the result lives. NULL on failure. */
+GstObject *gst_cuf_cuda_context_new_primary (gint device_id, CufError *error);
 gpointer gst_cuf_cuda_context_handle (GstObject *context);
 GstContext *gst_cuf_cuda_context_wrap (GstObject *context);
 /* A new reference, or NULL unless it is for `device_id`. -1 is any device. */
 GstObject *gst_cuf_cuda_context_unwrap (const GstContext *wrapped, gint device_id);
 
-/* A stream that GStreamer's pools can name, from 1.24 on. */
+/* A stream that is ordered with the default one. From 1.24 on, GStreamer's pools can name it. */
 typedef struct {
   CufStream stream;
   GstMiniObject *shared;

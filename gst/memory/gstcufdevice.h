@@ -12,6 +12,5 @@ struct _GstCufDevice {
   CufGpu *gpu;
 };
 
-/* Takes the application's or a neighbour's context, or else the process's own for the device,
- * which it then announces. -1 is any device. */
+/* For the context that gst_cuf_find_context() gives. NULL on failure. */
 GstCufDevice *gst_cuf_device_acquire (GstElement *element, gint device_id, CufError *error);

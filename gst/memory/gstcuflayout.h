@@ -1,24 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where a frame's planes lie in its buffer, and which part of it is the picture. */
+/* Where the planes of a frame lie in its memory. It says nothing of what their bytes mean. */
 #pragma once
 
 #include "common/image.h"
 #include "gst/gstcuf.h"
 
 typedef struct {
-  const CufFormat *format;
-  gint width, height;
-  gsize offsets[CUF_MAX_PLANES];
-  gint strides[CUF_MAX_PLANES];
+  gsize offset;   /* of the first row */
+  gint stride;    /* from row to row; negative for a frame that is stored upside down */
+  gint row_bytes; /* without padding */
+  gint rows;
+} GstCufPlane;
+
+typedef struct {
+  gint n_planes;
+  GstCufPlane planes[CUF_MAX_PLANES];
 } GstCufLayout;
 
+/* Of a picture, with an offset and a stride for each of its format's planes. */
+GstCufLayout gst_cuf_layout_of_picture (
+    const CufPicture *picture, const gsize *offsets, const gint *strides);
+/* Of video in a format that we know. */
 GstCufLayout gst_cuf_layout_from_info (const GstVideoInfo *info);
+
 gboolean gst_cuf_layout_equal (const GstCufLayout *a, const GstCufLayout *b);
+/* Whether every row starts on a multiple of `bytes` from the start of the memory. */
+gboolean gst_cuf_layout_is_aligned (const GstCufLayout *layout, gint bytes);
 
 /* Points the image's planes into the memory at `base`. */
 void gst_cuf_layout_place (const GstCufLayout *layout, guint8 *base, CufImage *image);
-
-/* Reads a buffer's video meta and crop meta, or `info` where it has none. Fails unless every
- * sample lies within the buffer, and the crop within the frame. */
-gboolean gst_cuf_layout_from_buffer (GstBuffer *buffer, const GstVideoInfo *info,
-    GstCufLayout *layout, CufRect *crop, CufError *error);

@@ -25,6 +25,16 @@ get_options (GstBufferPool *pool)
   return options;
 }
 
+static GstAllocator *
+new_twin_allocator (const GstCufPool *self)
+{
+  const GstCufLayout layout = gst_cuf_layout_from_info (&self->info);
+  g_autofree gchar *name = g_strdup_printf (
+      "%s %dx%d", GST_VIDEO_INFO_NAME (&self->info), self->info.width, self->info.height);
+
+  return gst_cuf_twin_allocator_new (self->device, &layout, self->size, name);
+}
+
 static gboolean
 set_config (GstBufferPool *pool, GstStructure *config)
 {
@@ -44,7 +54,7 @@ set_config (GstBufferPool *pool, GstStructure *config)
   /* Twins have no room around the frame. */
   gst_clear_object (&self->twins);
   if (self->device && self->params.prefix == 0 && self->params.padding == 0)
-    self->twins = gst_cuf_twin_allocator_new (self->device, &self->info, self->size);
+    self->twins = new_twin_allocator (self);
   return GST_BUFFER_POOL_CLASS (gst_cuf_pool_parent_class)->set_config (pool, config);
 }
 

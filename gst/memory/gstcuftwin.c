@@ -120,12 +120,13 @@ gst_cuf_twin_allocator_init (GstCufTwinAllocator *self)
 }
 
 GstAllocator *
-gst_cuf_twin_allocator_new (GstCufDevice *device, const GstVideoInfo *info, gsize size)
+gst_cuf_twin_allocator_new (
+    GstCufDevice *device, const GstCufLayout *layout, gsize size, const gchar *name)
 {
   GstCufTwinAllocator *self = g_object_new (gst_cuf_twin_allocator_get_type (), NULL);
 
   self->device = g_object_ref (device);
-  gst_cuf_block_kind_init (&self->kind, device->gpu, info, size);
+  gst_cuf_block_kind_init (&self->kind, device->gpu, layout, size, name);
   return gst_object_ref_sink (self);
 }
 

@@ -8,9 +8,9 @@
 #include "gst/memory/gstcufblock.h"
 #include "gst/memory/gstcufdevice.h"
 
-/* Its memories have `size` bytes, at least those of `info`. */
+/* Its memories have `size` bytes, which hold `layout`. The log calls their contents `name`. */
 GstAllocator *gst_cuf_twin_allocator_new (
-    GstCufDevice *device, const GstVideoInfo *info, gsize size);
+    GstCufDevice *device, const GstCufLayout *layout, gsize size, const gchar *name);
 
 /* Whether this is a whole twin of the device, whose pixels lie as `layout` says. */
 gboolean gst_cuf_twin_matches (

@@ -10,6 +10,7 @@
 #include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
+#undef cuDevicePrimaryCtxRelease /* which would rename the field of cuf_driver */
 
 #define FRAME_CAPS "format=RGBA,width=128,height=48,framerate=25/1"
 #define CAPS RAW FRAME_CAPS
@@ -284,7 +285,8 @@ GST_START_TEST (cuda_memory_is_ready_for_any_stream_once_synced)
       &(CufTransfer){
           pixels, map.data, 512, gst_buffer_get_video_meta (output)->stride[0], 512, 48 },
       NULL));
-  device_close (&stream);
+  cuf_stream_close (&stream);
+  cuf_gpu_free (gpu);
   gst_buffer_unmap (output, &map);
   assert_mirrors (gst_buffer_new_wrapped (pixels, FRAME_BYTES), CAPS, 1);
 }
@@ -328,6 +330,62 @@ GST_START_TEST (contexts_are_shared)
   FOR_EACH (pipeline, pipelines)
   pipeline_free (*pipeline);
   gst_object_unref (own);
+}
+GST_END_TEST
+
+static gboolean
+is_primary (GstCudaContext *context)
+{
+  gpointer primary = NULL;
+
+  fail_unless (CUF_DRIVER_CALL (NULL, cuDevicePrimaryCtxRetain, &primary, 0));
+  cuf_driver.cuDevicePrimaryCtxRelease (0);
+  return gst_cuda_context_get_handle (context) == primary;
+}
+
+/* Asks as nvh264enc does, which opens while the elements before it are still in NULL. */
+GST_START_TEST (the_primary_context_is_offered_before_ready)
+{
+  const gchar *description = "fakesrc ! cudamirror name=a ! cudacompare name=b ! fakesink";
+  GstCudaContext *own = gst_cuda_context_new (0);
+
+  fail_unless (cuf_driver_load (&(gint){ 0 }, NULL));
+  for (gint given = 0; given < 2; given++) {
+    GstElement *pipeline = parse ("%s", description);
+    g_autoptr (GstElement) last = gst_bin_get_by_name (GST_BIN (pipeline), "b");
+
+    if (given) {
+      g_autoptr (GstContext) wrapped = gst_context_new_cuda_context (own);
+      gst_element_set_context (pipeline, wrapped);
+    }
+    GstCudaContext *offered = context_of (last->srcpads->data);
+    fail_unless (given ? offered == own : is_primary (offered));
+    gst_element_set_state (pipeline, GST_STATE_READY);
+    fail_unless (context_in (pipeline, "a") == offered && context_in (pipeline, "b") == offered);
+    pipeline_free (pipeline);
+  }
+  gst_object_unref (own);
+
+  g_autoptr (GstElement) on_cpu = parse ("cudamirror backend=cpu");
+  g_autoptr (GstQuery) query = gst_query_new_context (GST_CUDA_CONTEXT_TYPE);
+  fail_if (gst_pad_query (on_cpu->srcpads->data, query));
+}
+GST_END_TEST
+
+/* Each kind of memory takes another stream, and the second frame needs the first one's tables. */
+GST_START_TEST (frames_may_change_their_memory_from_one_to_the_next)
+{
+  const gchar *filter = "cudaresize width=50 method=lanczos";
+  g_autoptr (GstHarness) maker = harness_new ("cudamirror", CAPS, CUDA FRAME_CAPS);
+  g_autoptr (GstHarness) harness = harness_new (filter, CAPS, NULL);
+  g_autofree gchar *both = g_strconcat ("cudamirror ! ", filter, NULL);
+
+  for (guint i = 0; i < FRAMES; i++)
+    gst_harness_push (
+        harness, i % 2 ? noise_frame (CAPS, i) : process (maker, noise_frame (CAPS, i)));
+  for (guint i = 0; i < FRAMES; i++)
+    assert_same (gst_harness_pull (harness),
+        process_on_cpu (i % 2 ? filter : both, CAPS, noise_frame (CAPS, i)));
 }
 GST_END_TEST
 
@@ -416,6 +474,8 @@ add_tests (TCase *tests)
   tcase_add_test (tests, neighbours_with_their_own_streams_see_no_stale_pixels);
   tcase_add_test (tests, cuda_memory_is_ready_for_any_stream_once_synced);
   tcase_add_test (tests, contexts_are_shared);
+  tcase_add_test (tests, the_primary_context_is_offered_before_ready);
+  tcase_add_test (tests, frames_may_change_their_memory_from_one_to_the_next);
   tcase_add_test (tests, frames_outlive_their_pipeline_and_enter_another_context);
   tcase_add_test (tests, a_hundred_lives_leak_nothing);
 }

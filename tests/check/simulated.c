@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What only the simulated driver can tell: how many transfers, waits and allocations a frame
  * costs, and what happens when any one call fails. */
-#include "gst/memory/gstcufbackend.h"
+#include "gst/core/gstcufbackend.h"
 #undef GST_CAT_DEFAULT
 #include "tests/check/support.h"
 #include "tests/sim/sim.h"
@@ -116,20 +116,84 @@ GST_START_TEST (running_allocates_nothing)
 }
 GST_END_TEST
 
+static gboolean
+is_lazy (void)
+{
+  return can_run (g_strcmp0 (g_getenv ("CUDA_SIM_MODE"), "eager") != 0, "the lazy schedule");
+}
+
 GST_START_TEST (the_host_waits_only_to_bound_the_work_in_flight)
 {
   g_autoptr (GstHarness) harness = harness_new (ALL_FOUR, CAPS, NULL);
   g_autoptr (GstBuffer) frame = offered_frame (harness);
   const gint before = counts ().host_waits;
 
-  if (!can_run (!g_getenv ("CUDA_SIM_MODE") || g_str_equal (g_getenv ("CUDA_SIM_MODE"), "lazy"),
-          "the lazy schedule"))
+  if (!is_lazy ())
     return;
   for (gint i = 0; i < GST_CUF_FRAMES_IN_FLIGHT; i++)
     gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
   fail_unless_equals_int (counts ().host_waits, before);
   gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
   fail_unless (counts ().host_waits > before);
+}
+GST_END_TEST
+
+/* As a model does, which keeps the default stream of the primary context busy. */
+GST_START_TEST (only_cuda_memory_waits_for_the_default_stream)
+{
+  static const gchar *const outputs[] = { RAW "format=NV12", CUDA "format=NV12" };
+  CufStream stream;
+  guint8 *memory;
+
+  if (!is_lazy ())
+    return;
+  fail_unless (device_open (&stream, NULL) && cuf_gpu_alloc (stream.gpu, 16, &memory, NULL));
+  FOR_EACH (caps, outputs)
+  {
+    g_autoptr (GstHarness) harness = harness_new (ALL_FOUR, CAPS, *caps);
+
+    gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+    fail_unless (cuf_stream_zero (&(CufStream){ stream.gpu }, memory, 16, NULL));
+    const gint before = counts ().default_waits;
+    g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, 1));
+    read_frame (output);
+    fail_unless_equals_int (counts ().default_waits > before, caps == &outputs[1]);
+  }
+  cuf_gpu_release (stream.gpu, memory);
+  device_close (&stream);
+}
+GST_END_TEST
+
+GST_START_TEST (a_run_enters_the_context_once)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudacanny blur-sigma=1", CAPS, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+
+  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+  const gint before = counts ().context_pushes;
+  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+  fail_unless_equals_int (counts ().context_pushes - before, 1);
+}
+GST_END_TEST
+
+/* A frame and the one before it both belong to the mirror's stream. */
+GST_START_TEST (frames_of_one_stream_share_their_hand_overs)
+{
+  gint waits[2];
+
+  if (!can_run (GST_CHECK_VERSION (1, 24, 0), "GStreamer 1.24"))
+    return;
+  for (gint i = 0; i < 2; i++) {
+    GstElement *pipeline = parse ("videotestsrc num-buffers=%d ! " CAPS " ! cudamirror ! " CUDA
+                                  "format=NV12 ! cudacompare ! fakesink",
+        10 + 10 * i);
+    const gint before = counts ().hand_overs;
+
+    fail_if (play (pipeline));
+    pipeline_free (pipeline);
+    waits[i] = counts ().hand_overs - before;
+  }
+  fail_unless (waits[1] - waits[0] <= 2 * 10, "%d hand-overs for 10 frames", waits[1] - waits[0]);
 }
 GST_END_TEST
 
@@ -254,6 +318,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, downloads_start_early_only_while_frames_are_read);
   tcase_add_test (tests, running_allocates_nothing);
   tcase_add_test (tests, the_host_waits_only_to_bound_the_work_in_flight);
+  tcase_add_test (tests, only_cuda_memory_waits_for_the_default_stream);
+  tcase_add_test (tests, a_run_enters_the_context_once);
+  tcase_add_test (tests, frames_of_one_stream_share_their_hand_overs);
   tcase_add_test (tests, queued_frames_keep_their_own_tables);
   tcase_add_test (tests, no_kernel_outlasts_a_stop);
   tcase_add_test (tests, no_kernel_outlasts_an_error);

@@ -465,7 +465,8 @@ CUresult
 cuStreamWaitEvent (CUstream stream, CUevent event, unsigned flags)
 {
   ENTER_OR_FAIL;
-  counts.stream_waits++;
+  counts.hand_overs +=
+      resolve (stream)->after_default && event->mark.stream && event->mark.stream->after_default;
   sim_queue_wait (resolve (stream), event->mark);
   return CUDA_SUCCESS;
 }

@@ -16,7 +16,7 @@ typedef struct {
   int queued_kernels;     /* that have not run yet */
   int allocations;        /* ever made, on the device or pinned */
   int host_waits;         /* that found work still queued */
-  int stream_waits;       /* of one stream for an event */
+  int hand_overs;         /* waits between two streams that are ordered with the default one */
   int default_waits;      /* of work for the default stream */
   int context_pushes;     /* by the thread that asks */
   int contexts;           /* alive */

@@ -37,6 +37,8 @@ device_close (CufStream *stream)
 
   cuf_stream_close (stream);
   cuf_gpu_free (gpu);
+  if (gpu)
+    cuf_driver.cuDevicePrimaryCtxRelease (0);
 }
 
 void

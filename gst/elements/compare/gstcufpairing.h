@@ -8,7 +8,7 @@
 
 #include <gst/base/gstaggregator.h>
 
-#include "gst/base/gstcufcaps.h"
+#include "gst/core/gstcufframe.h"
 
 typedef struct {
   GstAggregatorPad *pad;

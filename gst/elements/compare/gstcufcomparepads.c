@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacompare's events and queries. */
-#include "gst/elements/gstcufcompare.h"
+#include "gst/elements/compare/gstcufcompare.h"
+
+#include "gst/core/gstcufallocation.h"
 
 #define PARENT GST_AGGREGATOR_CLASS (g_type_class_peek_static (GST_TYPE_AGGREGATOR))
 
@@ -170,8 +172,8 @@ src_event (GstAggregator *aggregator, GstEvent *event)
 static void
 answer_caps (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query)
 {
-  g_autoptr (GstCaps) supported =
-      gst_cuf_caps_supported (gst_cuf_backend_may_use_cuda (&self->backend));
+  GstCaps *supported = gst_cuf_formats_caps (
+      GST_CUF_COMPARE_GET_CLASS (self)->formats, gst_cuf_backend_may_use_cuda (&self->backend));
   g_autoptr (GstCaps) caps = pad == self->stream.pad
       ? gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (self), supported)
       : gst_caps_ref (supported);
@@ -213,7 +215,7 @@ answer_allocation (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query, 
       gst_query_get_n_allocation_pools (query) > 0) {
     gst_query_parse_nth_allocation_pool (query, 0, NULL, NULL, &held_downstream, NULL);
   }
-  return gst_cuf_backend_propose_pool (&self->backend, query, held_downstream + HELD_BUFFERS);
+  return gst_cuf_propose_pool (&self->backend, query, held_downstream + HELD_BUFFERS);
 }
 
 static gboolean
@@ -224,7 +226,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
     return answer_allocation (self, pad, query, TRUE);
   if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
-    return gst_cuf_backend_answer_query (&self->backend, query) ||
+    return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SINK, query) ||
         PARENT->sink_query (aggregator, pad, query);
   answer_caps (self, pad, query);
   return TRUE;
@@ -256,7 +258,7 @@ src_query (GstAggregator *aggregator, GstQuery *query)
   /* The parent class always says no. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
     return gst_pad_peer_query (GST_PAD (self->stream.pad), query);
-  return gst_cuf_backend_answer_query (&self->backend, query) ||
+  return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SRC, query) ||
       PARENT->src_query (aggregator, query);
 }
 

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/base/gstcufmeta.h"
+#include "gst/core/gstcufmeta.h"
 
-#if HAVE_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
+#include "gst/core/gstcufanalytics.h"
 
 typedef struct {
   GstBuffer *input, *output;
@@ -41,71 +39,6 @@ move_region (const Copy *copy, const GstVideoRegionOfInterestMeta *region)
   for (const GList *param = region->params; param; param = param->next)
     gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (param->data));
 }
-
-#if HAVE_ANALYTICS
-/* A detection's x, y, width and height. No function sets them, so this finds them in its data,
- * after the label. NULL if they are not there, as for a box that is turned. */
-static CufRect *
-find_box (GstAnalyticsMtd *detection)
-{
-  CufRect *stored = (CufRect *) ((GQuark *) gst_analytics_relation_meta_get_mtd_data (
-                                     detection->meta, detection->id) +
-              1),
-          box;
-  gfloat confidence;
-
-  return gst_analytics_od_mtd_get_location (
-             detection, &box.x, &box.y, &box.width, &box.height, &confidence) &&
-          memcmp (&box, stored, sizeof box) == 0
-      ? stored
-      : NULL;
-}
-
-static gboolean
-has_only_upright_boxes (GstAnalyticsRelationMeta *meta)
-{
-  GstAnalyticsMtd entry;
-
-  for (gpointer state = NULL;
-       gst_analytics_relation_meta_iterate (meta, &state, GST_ANALYTICS_MTD_TYPE_ANY, &entry);) {
-    const GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type (&entry);
-    if (type == gst_analytics_od_mtd_get_mtd_type ()
-            ? !find_box (&entry)
-            : type != gst_analytics_cls_mtd_get_mtd_type () &&
-                type != gst_analytics_tracking_mtd_get_mtd_type ())
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* Entries refer to each other, so one that leaves the picture stays, with an empty box. */
-static gboolean
-move_detections (const Copy *copy, GstMeta *meta)
-{
-  GstAnalyticsMtd entry;
-
-  if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE ||
-      gst_buffer_get_analytics_relation_meta (copy->output) ||
-      !has_only_upright_boxes ((GstAnalyticsRelationMeta *) meta) || !copy_meta (copy, meta))
-    return FALSE;
-
-  GstAnalyticsRelationMeta *moved = gst_buffer_get_analytics_relation_meta (copy->output);
-  for (gpointer state = NULL; moved &&
-       gst_analytics_relation_meta_iterate (
-           moved, &state, gst_analytics_od_mtd_get_mtd_type (), &entry);) {
-    CufRect *box = find_box (&entry);
-    if (box && !gst_cuf_geometry_move_box (copy->change->geometry, *box, box))
-      *box = (CufRect){ 0 };
-  }
-  return TRUE;
-}
-#else
-static gboolean
-move_detections (const Copy *copy, GstMeta *meta)
-{
-  return FALSE;
-}
-#endif
 
 /* Hands the geometry to the meta's own transform, where GStreamer has a way to say it. */
 static void
@@ -174,7 +107,7 @@ gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange 
       move_region (&copy, (GstVideoRegionOfInterestMeta *) meta);
     /* A parent buffer would keep a frame of the source's pool that the output does not use. */
     else if (api != GST_VIDEO_CROP_META_API_TYPE && api != GST_PARENT_BUFFER_META_API_TYPE &&
-        !move_detections (&copy, meta))
+        !gst_cuf_move_detections (meta, output, change->geometry))
       copy_by_tags (&copy, meta);
   }
 }

@@ -2,7 +2,7 @@
 /* GValueArray is deprecated, but it is what `level` posts and what bindings read. */
 #define GLIB_DISABLE_DEPRECATION_WARNINGS
 
-#include "gst/elements/gstcufscores.h"
+#include "gst/elements/compare/gstcufscores.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/elements/gstcufpairing.h"
+#include "gst/elements/compare/gstcufpairing.h"
 
 /* For streams that name neither durations nor a frame rate. */
 #define DEFAULT_DURATION (GST_SECOND / 25)

@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacompare: exact sums between a stream and a reference, or between its own frames. */
-#include "gst/elements/gstcufcompare.h"
+#include "gst/elements/compare/gstcufcompare.h"
 
+#include "gst/core/gstcufreport.h"
+#include "gst/core/gstcufrun.h"
 #include "gst/elements/gstcufelements.h"
 
 /* How much longer than the latency a live reference waits for the stream. */
 #define REFERENCE_PATIENCE GST_SECOND
 
-enum {
-  PROP_WAIT_FOR_REFERENCE = GST_CUF_BACKEND_N_PROPERTIES + 1
-};
-
+GType gst_cuf_compare_get_type (void);
 G_DEFINE_TYPE (GstCufCompare, gst_cuf_compare, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (
     cudacompare, "cudacompare", GST_RANK_NONE, gst_cuf_compare_get_type ());
@@ -24,12 +23,13 @@ refuse_pair (GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *o
   self->scores.unpaired++;
   if (other->port == frame->port || self->warned)
     return GST_FLOW_OK;
-  cuf_error_set (&error, CUF_ERROR_INVALID, "cannot compare %s %dx%d with a reference of %s %dx%d",
-      frame->layout.format->name, frame->crop.width, frame->crop.height, other->layout.format->name,
-      other->crop.width, other->crop.height);
+  cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
+      "cannot compare %s %dx%d with a reference of %s %dx%d", frame->whole.format->name,
+      frame->crop.width, frame->crop.height, other->whole.format->name, other->crop.width,
+      other->crop.height);
   if (self->scores.frames == 0)
     return gst_cuf_backend_fail (&self->backend, &error);
-  GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", error.message), (NULL));
+  gst_cuf_post (self, GST_MESSAGE_WARNING, &error);
   self->warned = TRUE;
   return GST_FLOW_OK;
 }
@@ -39,15 +39,15 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner)
 {
   CufError error = { 0 };
   CufComparison comparison;
-  GstCufFrame frame, other;
+  GstCufFrame pair[2], *frame = &pair[0], *other = &pair[1];
 
-  if (!gst_cuf_frame_init (&frame, &self->stream.port, buffer, &error) ||
-      !gst_cuf_frame_init (&other, &partner->port, partner->frame, &error))
+  if (!gst_cuf_frame_init (frame, &self->stream.port, buffer, &error) ||
+      !gst_cuf_frame_init (other, &partner->port, partner->frame, &error))
     return gst_cuf_backend_fail (&self->backend, &error);
-  if (frame.layout.format != other.layout.format || frame.crop.width != other.crop.width ||
-      frame.crop.height != other.crop.height)
-    return refuse_pair (self, &frame, &other);
-  if (!gst_cuf_frames_run (&self->backend, &frame, &other, GST_MAP_READ, &error) ||
+  if (frame->whole.format != other->whole.format || frame->crop.width != other->crop.width ||
+      frame->crop.height != other->crop.height)
+    return refuse_pair (self, frame, other);
+  if (!gst_cuf_run (&self->backend, pair, 2, NULL, &error) ||
       !cuf_compare_read (self->backend.op, &comparison, &error))
     return gst_cuf_backend_fail (&self->backend, &error);
 
@@ -58,7 +58,7 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner)
   gst_element_post_message (GST_ELEMENT (self),
       gst_message_new_element (GST_OBJECT (self),
           gst_cuf_scores_add (counts ? &self->scores : &(GstCufScores){ 0 }, &comparison,
-              self->stream.port.info.finfo, frame.crop.width, frame.crop.height,
+              self->stream.port.info.finfo, frame->crop.width, frame->crop.height,
               gst_cuf_input_time (&self->stream, buffer))));
   return GST_FLOW_OK;
 }
@@ -217,18 +217,14 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  if (id == PROP_WAIT_FOR_REFERENCE)
-    g_atomic_int_set (&GST_CUF_COMPARE (object)->waits_for_link, g_value_get_boolean (value));
-  else
+  if (!gst_cuf_settings_set_property (&GST_CUF_COMPARE (object)->settings, id, value))
     gst_cuf_backend_set_property (&GST_CUF_COMPARE (object)->backend, id, value);
 }
 
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  if (id == PROP_WAIT_FOR_REFERENCE)
-    g_value_set_boolean (value, g_atomic_int_get (&GST_CUF_COMPARE (object)->waits_for_link));
-  else
+  if (!gst_cuf_settings_get_property (&GST_CUF_COMPARE (object)->settings, id, value))
     gst_cuf_backend_get_property (&GST_CUF_COMPARE (object)->backend, id, value);
 }
 
@@ -240,6 +236,13 @@ constructed (GObject *object)
 }
 
 static void
+finalize (GObject *object)
+{
+  gst_cuf_settings_clear (&GST_CUF_COMPARE (object)->settings);
+  G_OBJECT_CLASS (gst_cuf_compare_parent_class)->finalize (object);
+}
+
+static void
 gst_cuf_compare_class_init (GstCufCompareClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -247,10 +250,13 @@ gst_cuf_compare_class_init (GstCufCompareClass *klass)
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
 
   object_class->constructed = constructed;
+  object_class->finalize = finalize;
   object_class->set_property = set_property;
   object_class->get_property = get_property;
   gst_cuf_backend_install_properties (object_class);
-  g_object_class_install_property (object_class, PROP_WAIT_FOR_REFERENCE,
+  klass->schema.size = sizeof (GstCufCompareSettings);
+  gst_cuf_schema_add (&klass->schema, object_class,
+      GST_CUF_FIELD (GstCufCompareSettings, wait_for_reference),
       g_param_spec_boolean ("wait-for-reference", "Wait for reference",
           "The reference pad will be linked later, as by decodebin, so do not compare frames with "
           "those before them",
@@ -260,9 +266,13 @@ gst_cuf_compare_class_init (GstCufCompareClass *klass)
       "Filter/Analyzer/Video/Hardware",
       "Measures how video differs from a reference, or from its own last frame", GST_CUF_AUTHOR);
   element_class->change_state = change_state;
-  gst_cuf_add_pad_template (element_class, "sink", GST_PAD_SINK, GST_TYPE_AGGREGATOR_PAD);
-  gst_cuf_add_pad_template (element_class, "reference", GST_PAD_SINK, GST_TYPE_AGGREGATOR_PAD);
-  gst_cuf_add_pad_template (element_class, "src", GST_PAD_SRC, GST_TYPE_AGGREGATOR_PAD);
+  klass->formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
+  gst_cuf_formats_add_template (
+      klass->formats, element_class, "sink", GST_PAD_SINK, GST_TYPE_AGGREGATOR_PAD);
+  gst_cuf_formats_add_template (
+      klass->formats, element_class, "reference", GST_PAD_SINK, GST_TYPE_AGGREGATOR_PAD);
+  gst_cuf_formats_add_template (
+      klass->formats, element_class, "src", GST_PAD_SRC, GST_TYPE_AGGREGATOR_PAD);
 
   aggregator_class->start = start;
   aggregator_class->stop = stop;
@@ -287,6 +297,7 @@ static void
 gst_cuf_compare_init (GstCufCompare *self)
 {
   gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
+  gst_cuf_settings_init (&self->settings, self, &GST_CUF_COMPARE_GET_CLASS (self)->schema);
   self->stream.pad = add_pad (self, "sink");
   self->reference.pad = add_pad (self, "reference");
   gst_cuf_input_reset (&self->stream);

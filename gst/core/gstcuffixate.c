@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/base/gstcuffixate.h"
+#include "gst/core/gstcuffixate.h"
 
 #include <math.h>
+
+#include "gst/memory/gstcufcuda.h"
 
 #define PAR "pixel-aspect-ratio"
 
@@ -97,11 +99,13 @@ caps_of_format (const CufFormat *format, gboolean cuda)
 }
 
 static const CufFormat *
-choose_format (const CufFormat *in, GstCaps *allowed, gboolean cuda)
+choose_format (const GstCufFormats *formats, const CufFormat *in, GstCaps *allowed, gboolean cuda)
 {
   const CufFormat *best = NULL;
 
-  for (const CufFormat *format = cuf_formats; format < cuf_formats + cuf_n_formats; format++) {
+  for (guint i = 0; i < formats->count; i++) {
+    const CufFormat *format = formats->list[i];
+
     if (!best || format_cost (in, format) < format_cost (in, best)) {
       g_autoptr (GstCaps) caps = caps_of_format (format, cuda);
       best = gst_caps_can_intersect (caps, allowed) ? format : best;
@@ -294,7 +298,7 @@ gst_cuf_fixate (
           gst_caps_new_empty_simple ("video/x-raw"), prefers_cuda_memory (downstream, allowed)));
   const gboolean cuda =
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE);
-  const CufFormat *format = choose_format (in->picture.format, caps, cuda);
+  const CufFormat *format = choose_format (shape->formats, in->picture.format, caps, cuda);
 
   caps = prefer (caps, caps_of_format (format, cuda));
   if (shape->size_rule == GST_CUF_SIZE_SCALE && (shape->width || shape->height))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where an element's operation runs: the properties that choose, the context, the stream and the
- * pools. Every element holds one. */
+/* Where an element's operation runs: the properties that choose, the context and the streams.
+ * Every element holds one. */
 #pragma once
 
 #include "gst/memory/gstcufdevice.h"
@@ -27,19 +27,17 @@ typedef struct {
   GstCufDevice *device; /* NULL on the CPU */
 
   /* From READY up. */
-  GstCufCudaStream kernels;
+  CufStream own_stream;           /* never waits for CUDA's default stream */
+  GstCufCudaStream shared_stream; /* ordered with it, for runs that touch CUDAMemory */
+  CufStream stream;               /* whichever of them the operation is on */
   CufOp *op;
   CufFence in_flight[2]; /* each behind half of the frames that may be */
   guint frames;
-  CufFence handover; /* between our stream and a CUDAMemory's */
+  CufFence handover; /* between two streams */
   gint failed;
 } GstCufBackend;
 
 void gst_cuf_backend_init (GstCufBackend *backend, GstElement *element);
-
-/* Once constructed: default names come from the GType, and users know cudamirror0, not cufmirror0.
- */
-void gst_cuf_name_element (GstElement *element);
 
 enum {
   GST_CUF_BACKEND_N_PROPERTIES = 3
@@ -54,19 +52,13 @@ void gst_cuf_backend_get_property (GstCufBackend *backend, guint id, GValue *val
 GstStateChangeReturn gst_cuf_backend_change_state (GstCufBackend *backend,
     const CufOpClass *op_class, GstElementClass *parent, GstStateChange transition);
 
-/* Answers a query for the CUDA context. False for any other. */
-gboolean gst_cuf_backend_answer_query (GstCufBackend *backend, GstQuery *query);
+/* Answers a query for the CUDA context, which came through the pad of `direction`. False for any
+ * other query. */
+gboolean gst_cuf_backend_answer_query (
+    GstCufBackend *backend, GstPadDirection direction, GstQuery *query);
 
 /* False once it is certain that the CPU does the work. */
 gboolean gst_cuf_backend_may_use_cuda (GstCufBackend *backend);
-
-/* A configured pool for the caps, whose buffers have `*size` bytes, or NULL after an error. A
- * CUDA pool takes after `offered`, which may be NULL. */
-GstBufferPool *gst_cuf_backend_new_pool (
-    GstCufBackend *backend, GstCaps *caps, GstBufferPool *offered, guint min_buffers, guint *size);
-
-/* Adds our pool to an allocation query from upstream, in place of any other. */
-gboolean gst_cuf_backend_propose_pool (GstCufBackend *backend, GstQuery *query, guint min_buffers);
 
 /* Posts an error, unless one has been posted since the stream started. Returns GST_FLOW_ERROR. */
 GstFlowReturn gst_cuf_backend_fail (GstCufBackend *backend, const CufError *error);

@@ -3,7 +3,7 @@
  * kept, transformed or dropped by their tags. */
 #pragma once
 
-#include "gst/base/gstcufgeometry.h"
+#include "gst/core/gstcufgeometry.h"
 
 typedef struct {
   const GstCufGeometry *geometry;

@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/memory/gstcufbackend.h"
+#include "gst/core/gstcufbackend.h"
 
-#include "gst/memory/gstcufpool.h"
+#include "gst/core/gstcufreport.h"
+#include "gst/memory/gstcufcontext.h"
 
 enum {
   PROP_BACKEND = 1,
   PROP_ACTIVE_BACKEND,
   PROP_DEVICE_ID
-};
-
-/* With two, a producer fills one frame while the other is on its way to the GPU. */
-enum {
-  MIN_PROPOSED_BUFFERS = 2
 };
 
 static GST_CUF_DEFINE_ENUM (backend_get_type, "GstCufBackend",
@@ -22,18 +18,6 @@ void
 gst_cuf_backend_init (GstCufBackend *backend, GstElement *element)
 {
   *backend = (GstCufBackend){ .element = element, .device_id = -1 };
-}
-
-void
-gst_cuf_name_element (GstElement *element)
-{
-  g_autofree gchar *prefix = g_ascii_strdown (G_OBJECT_TYPE_NAME (element) + strlen ("Gst"), -1);
-  const gchar *name = GST_OBJECT_NAME (element);
-
-  if (name && g_str_has_prefix (name, prefix) && g_ascii_isdigit (name[strlen (prefix)])) {
-    g_autofree gchar *known = g_strconcat ("cuda", name + strlen ("cuf"), NULL);
-    gst_object_set_name (GST_OBJECT (element), known);
-  }
 }
 
 void
@@ -88,18 +72,27 @@ set_active (GstCufBackend *backend, GstCufBackendKind active, GstCufDevice *devi
   g_object_notify (G_OBJECT (backend->element), "active-backend");
 }
 
+static void
+close_streams (GstCufBackend *backend)
+{
+  cuf_stream_close (&backend->own_stream);
+  gst_cuf_cuda_stream_close (&backend->shared_stream);
+  backend->stream = (CufStream){ 0 };
+}
+
 static gboolean
 open_cuda (GstCufBackend *backend, const CufOpClass *op_class, gint device_id, CufError *error)
 {
   g_autoptr (GstCufDevice) device = gst_cuf_device_acquire (backend->element, device_id, error);
 
-  if (!device || !gst_cuf_cuda_stream_open (&backend->kernels, device->context, device->gpu, error))
-    return FALSE;
-  backend->op = cuf_op_new (op_class, backend->kernels.stream, error);
+  if (device && cuf_stream_open (&backend->own_stream, device->gpu, FALSE, error) &&
+      gst_cuf_cuda_stream_open (&backend->shared_stream, device->context, device->gpu, error))
+    backend->op = cuf_op_new (op_class, backend->own_stream, error);
   if (!backend->op) {
-    gst_cuf_cuda_stream_close (&backend->kernels);
+    close_streams (backend);
     return FALSE;
   }
+  backend->stream = backend->own_stream;
   GST_INFO_OBJECT (backend->element, "running on the %s", cuf_gpu_name (device->gpu));
   set_active (backend, GST_CUF_BACKEND_CUDA, g_steal_pointer (&device));
   return TRUE;
@@ -137,12 +130,12 @@ open_backend (GstCufBackend *backend, const CufOpClass *op_class, CufError *erro
     if (open_cuda (backend, op_class, device_id, &cause))
       return TRUE;
     if (device_id >= 0)
-      return cuf_fail (
-          error, cause.kind, "cannot use cuda-device-id %d: %s", device_id, cause.message);
+      return cuf_reword (
+          error, cause, "cannot use cuda-device-id %d: %s", device_id, cause.message);
     if (wanted == GST_CUF_BACKEND_CUDA)
-      return cuf_fail (error, cause.kind, "cannot use the CUDA backend: %s", cause.message);
-    GST_ELEMENT_WARNING (
-        backend->element, RESOURCE, NOT_FOUND, ("running on the CPU: %s", cause.message), (NULL));
+      return cuf_reword (error, cause, "cannot use the CUDA backend: %s", cause.message);
+    cause.kind = CUF_ERROR_NO_GPU;
+    gst_cuf_warn (backend->element, cause, "running on the CPU: %s", cause.message);
   }
 
   backend->op = cuf_op_new (op_class, (CufStream){ 0 }, error);
@@ -158,7 +151,7 @@ close_backend (GstCufBackend *backend)
   for (guint i = 0; i < G_N_ELEMENTS (backend->in_flight); i++)
     cuf_fence_clear (&backend->in_flight[i]);
   cuf_fence_clear (&backend->handover);
-  gst_cuf_cuda_stream_close (&backend->kernels);
+  close_streams (backend);
   set_active (backend, GST_CUF_BACKEND_AUTO, NULL);
 }
 
@@ -178,14 +171,32 @@ gst_cuf_backend_change_state (GstCufBackend *backend, const CufOpClass *op_class
 
   const GstStateChangeReturn result = parent->change_state (backend->element, transition);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    cuf_stream_drain (&backend->kernels.stream, NULL);
+    cuf_stream_drain (&backend->stream, NULL);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
     close_backend (backend);
   return result;
 }
 
+/* An encoder downstream opens before we do. If it got no answer it would make a context of its own,
+ * which we would then have to share, and which would take turns on the GPU with a model's. */
+static GstObject *
+context_to_offer (GstCufBackend *backend, GstPadDirection direction, GstQuery *query)
+{
+  GST_OBJECT_LOCK (backend->element);
+  GstObject *context = backend->device ? gst_object_ref (backend->device->context) : NULL;
+  const gboolean settled = backend->active != GST_CUF_BACKEND_AUTO;
+  GstCufBackendKind wanted = backend->wanted;
+  const gint device_id = backend->device_id;
+  GST_OBJECT_UNLOCK (backend->element);
+
+  if (settled || gst_cuf_is_our_context_query (query) || !read_environment (&wanted, NULL) ||
+      wanted == GST_CUF_BACKEND_CPU)
+    return context;
+  return gst_cuf_find_context (backend->element, device_id, direction, NULL);
+}
+
 gboolean
-gst_cuf_backend_answer_query (GstCufBackend *backend, GstQuery *query)
+gst_cuf_backend_answer_query (GstCufBackend *backend, GstPadDirection direction, GstQuery *query)
 {
   const gchar *type = NULL;
 
@@ -193,13 +204,11 @@ gst_cuf_backend_answer_query (GstCufBackend *backend, GstQuery *query)
       g_strcmp0 (type, GST_CUF_CUDA_CONTEXT_TYPE) != 0)
     return FALSE;
 
-  GST_OBJECT_LOCK (backend->element);
-  g_autoptr (GstContext) context =
-      backend->device ? gst_cuf_cuda_context_wrap (backend->device->context) : NULL;
-  GST_OBJECT_UNLOCK (backend->element);
-  if (context)
-    gst_query_set_context (query, context);
-  return context != NULL;
+  g_autoptr (GstObject) context = context_to_offer (backend, direction, query);
+  g_autoptr (GstContext) wrapped = context ? gst_cuf_cuda_context_wrap (context) : NULL;
+  if (wrapped)
+    gst_query_set_context (query, wrapped);
+  return wrapped != NULL;
 }
 
 gboolean
@@ -212,90 +221,12 @@ gst_cuf_backend_may_use_cuda (GstCufBackend *backend)
   return CUF_HAVE_CUDA && kind != GST_CUF_BACKEND_CPU;
 }
 
-GstBufferPool *
-gst_cuf_backend_new_pool (
-    GstCufBackend *backend, GstCaps *caps, GstBufferPool *offered, guint min_buffers, guint *size)
-{
-  g_autoptr (GstBufferPool) pool = NULL;
-  GstStructure *config;
-  GstVideoInfo info;
-
-  if (!gst_video_info_from_caps (&info, caps))
-    return NULL;
-  if (backend->device &&
-      gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE)) {
-    /* It grows as needed instead: a pool that fails while it preallocates leaks what it had. */
-    min_buffers = 0;
-    pool = gst_cuf_cuda_pool_new (backend->device->context, &backend->kernels, offered, &config);
-  } else {
-    pool = gst_cuf_pool_new (backend->device);
-    config = gst_buffer_pool_get_config (pool);
-  }
-
-  gst_buffer_pool_config_set_params (config, caps, info.size, min_buffers, 0);
-  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (!gst_buffer_pool_set_config (pool, config)) {
-    CufError error = { 0 };
-    cuf_error_set (&error, CUF_ERROR_NO_MEMORY,
-        "could not allocate a %s %dx%d frame; the GPU may be out of memory",
-        GST_VIDEO_INFO_NAME (&info), info.width, info.height);
-    gst_cuf_backend_fail (backend, &error);
-    return NULL;
-  }
-
-  config = gst_buffer_pool_get_config (pool);
-  gst_buffer_pool_config_get_params (config, NULL, size, NULL, NULL);
-  gst_structure_free (config);
-  return g_steal_pointer (&pool);
-}
-
-gboolean
-gst_cuf_backend_propose_pool (GstCufBackend *backend, GstQuery *query, guint min_buffers)
-{
-  g_autoptr (GstBufferPool) pool = NULL;
-  GstCaps *caps = NULL;
-  GstVideoInfo info;
-  gboolean need_pool;
-
-  gst_query_parse_allocation (query, &caps, &need_pool);
-  if (!caps || !gst_video_info_from_caps (&info, caps))
-    return FALSE;
-
-  /* Upstream may ask with caps that it never sends, and GStreamer aborts on some. */
-  const CufFormat *format = cuf_format_by_name (GST_VIDEO_INFO_NAME (&info));
-  if (!format ||
-      (gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE) &&
-          !gst_cuf_cuda_height_multiple (format)))
-    return FALSE;
-
-  guint size = info.size;
-  min_buffers = MAX (min_buffers, MIN_PROPOSED_BUFFERS);
-  if (need_pool) {
-    pool = gst_cuf_backend_new_pool (backend, caps, NULL, min_buffers, &size);
-    if (!pool)
-      return FALSE;
-  }
-  while (gst_query_get_n_allocation_pools (query) > 0)
-    gst_query_remove_nth_allocation_pool (query, 0);
-  gst_query_add_allocation_pool (query, pool, size, min_buffers, 0);
-  return TRUE;
-}
-
 GstFlowReturn
 gst_cuf_backend_fail (GstCufBackend *backend, const CufError *error)
 {
-  static const GstResourceError codes[] = {
-    [CUF_ERROR_NONE] = GST_RESOURCE_ERROR_FAILED,
-    [CUF_ERROR_INVALID] = GST_RESOURCE_ERROR_SETTINGS,
-    [CUF_ERROR_NO_GPU] = GST_RESOURCE_ERROR_NOT_FOUND,
-    [CUF_ERROR_NO_MEMORY] = GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-    [CUF_ERROR_CUDA] = GST_RESOURCE_ERROR_FAILED,
-  };
-
-  GST_ERROR_OBJECT (backend->element, "%s", error->message);
   if (g_atomic_int_compare_and_exchange (&backend->failed, FALSE, TRUE))
-    gst_element_message_full (backend->element, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR,
-        codes[error->kind], g_utf8_make_valid (error->message, -1), NULL, __FILE__, GST_FUNCTION,
-        __LINE__);
+    gst_cuf_post (backend->element, GST_MESSAGE_ERROR, error);
+  else
+    GST_DEBUG_OBJECT (backend->element, "after the first error: %s", error->message);
   return GST_FLOW_ERROR;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/base/gstcufgeometry.h"
+#include "gst/core/gstcufgeometry.h"
 
 /* Clipping a quadrilateral by four lines adds a corner for each. */
 enum {

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Keeps a filter's caps in step with its settings.
+ *
+ * Either can change at any time, and each can rule out the other. So this holds both, decides which
+ * settings a frame gets, and tells GstBaseTransform when the output has to be negotiated again. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "gst/core/gstcufbackend.h"
+#include "gst/core/gstcufcaps.h"
+#include "gst/core/gstcufsettings.h"
+
+/* A pad's frames, after any crop meta. */
+typedef struct {
+  CufPicture picture;
+  gdouble pixel_aspect; /* width over height */
+} GstCufVideo;
+
+/* Gives the shape of a struct of settings, and whether they fit the input. `in` is NULL while that
+ * is unknown. */
+typedef gboolean (*GstCufFindShape) (GstBaseTransform *base, gconstpointer settings,
+    const GstCufVideo *in, GstCufShape *shape, GstCufComplaint *complaint);
+
+typedef struct {
+  GstBaseTransform *base;
+  GstCufBackend *backend;
+  GstCufSettings *settings;
+  GstCufFindShape find_shape;
+
+  /* The streaming thread alone writes these, under the lock, and so may read them without it. */
+  GMutex lock;
+  GstCaps *in_caps;
+  GstCufShape shape; /* for those caps and the active settings */
+
+  /* For the streaming thread only. */
+  GstCufPort in, out;
+  GstCufVideo input;
+  gboolean changed; /* either port or the active settings; for the filter to clear */
+} GstCufNegotiation;
+
+void gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base,
+    GstCufBackend *backend, GstCufSettings *settings, GstCufFindShape find_shape);
+void gst_cuf_negotiation_stop (GstCufNegotiation *self);
+void gst_cuf_negotiation_clear (GstCufNegotiation *self);
+
+/* These three make the latest good settings the active ones, and mark the source pad if its caps
+ * have to follow. They are for new caps, for a frame's picture, and for the same input as before.
+ * Where the settings are bad, they post an error and return false. */
+gboolean gst_cuf_negotiation_take_caps (GstCufNegotiation *self, GstCaps *caps);
+gboolean gst_cuf_negotiation_take_picture (GstCufNegotiation *self, const CufPicture *input);
+gboolean gst_cuf_negotiation_refresh (GstCufNegotiation *self);
+
+/* For the caps query, and for GstBaseTransform's functions of these names. */
+void gst_cuf_negotiation_answer_caps (
+    GstCufNegotiation *self, GstPadDirection direction, GstQuery *query);
+GstCaps *gst_cuf_negotiation_transform_caps (
+    GstCufNegotiation *self, GstPadDirection direction, GstCaps *caps, GstCaps *filter);
+GstCaps *gst_cuf_negotiation_fixate_caps (GstCufNegotiation *self, GstPadDirection direction);
+gboolean gst_cuf_negotiation_set_caps (
+    GstCufNegotiation *self, GstCaps *in_caps, GstCaps *out_caps);

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/core/gstcufcaps.h"
+
+#include "gst/memory/gstcufcuda.h"
+
+gboolean
+gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b)
+{
+  return a->formats == b->formats && a->size_rule == b->size_rule &&
+      a->format_rule == b->format_rule && a->transposes == b->transposes && a->crops == b->crops &&
+      a->draws_color == b->draws_color && a->width == b->width && a->height == b->height &&
+      a->natural_width == b->natural_width && a->natural_height == b->natural_height;
+}
+
+static void
+transpose (GstStructure *structure)
+{
+  g_autoptr (GstStructure) before = gst_structure_copy (structure);
+  gint par_n, par_d;
+
+  gst_structure_set_value (structure, "width", gst_structure_get_value (before, "height"));
+  gst_structure_set_value (structure, "height", gst_structure_get_value (before, "width"));
+  if (gst_structure_get_fraction (before, "pixel-aspect-ratio", &par_n, &par_d) && par_n > 0)
+    gst_structure_set (structure, "pixel-aspect-ratio", GST_TYPE_FRACTION, par_d, par_n, NULL);
+  else
+    gst_structure_remove_field (structure, "pixel-aspect-ratio");
+}
+
+/* Whether a side is as demanded. From then on, the other pad's is free. */
+static gboolean
+transform_side (
+    GstStructure *structure, const gchar *side, gint demanded, GstPadDirection direction)
+{
+  gint nearest = demanded;
+
+  if (demanded > 0 && direction == GST_PAD_SRC) {
+    gst_structure_fixate_field_nearest_int (structure, side, demanded);
+    gst_structure_get_int (structure, side, &nearest);
+  }
+  if (demanded > 0 && direction == GST_PAD_SINK)
+    gst_structure_set (structure, side, G_TYPE_INT, demanded, NULL);
+  else
+    gst_structure_remove_field (structure, side);
+  return nearest == demanded;
+}
+
+static void
+forget_colors (GstStructure *structure)
+{
+  gst_structure_remove_fields (structure, "format", "colorimetry", "chroma-site", NULL);
+}
+
+static GstStaticCaps gray8_caps = GST_STATIC_CAPS ("video/x-raw, format=(string)GRAY8");
+
+static gboolean
+allows_gray8 (const GstStructure *structure)
+{
+  g_autoptr (GstCaps) gray8 = gst_static_caps_get (&gray8_caps);
+
+  return gst_structure_can_intersect (structure, gst_caps_get_structure (gray8, 0));
+}
+
+static gboolean
+has_only_gray8 (GstCaps *caps)
+{
+  g_autoptr (GstCaps) gray8 = gst_static_caps_get (&gray8_caps);
+
+  return gst_caps_is_subset (caps, gray8);
+}
+
+/* Sorts what a structure can become by how much work that is: `kept` changes nothing that it need
+ * not, `resized` keeps the format, and `converted` is the rest. */
+typedef struct {
+  GstCaps *kept, *resized, *converted;
+} Candidates;
+
+static void
+merge (GstCaps **caps, const GstStructure *structure)
+{
+  *caps = gst_caps_merge_structure (*caps, gst_structure_copy (structure));
+}
+
+static void
+transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStructure *structure,
+    Candidates *candidates)
+{
+  if (shape->transposes)
+    transpose (structure);
+  if (!shape->width && !shape->height && !shape->crops)
+    merge (&candidates->kept, structure);
+
+  if (shape->size_rule != GST_CUF_SIZE_KEEP &&
+      !(transform_side (structure, "width", shape->width, direction) &&
+          transform_side (structure, "height", shape->height, direction)))
+    return;
+  if (shape->size_rule == GST_CUF_SIZE_SCALE)
+    gst_structure_remove_field (structure, "pixel-aspect-ratio");
+  merge (&candidates->resized, structure);
+
+  if (shape->format_rule == GST_CUF_FORMAT_KEEP ||
+      (shape->format_rule == GST_CUF_FORMAT_KEEP_OR_GRAY8 && direction == GST_PAD_SRC &&
+          !allows_gray8 (structure)))
+    return;
+  forget_colors (structure);
+  if (shape->format_rule == GST_CUF_FORMAT_KEEP_OR_GRAY8 && direction == GST_PAD_SINK)
+    gst_structure_set (structure, "format", G_TYPE_STRING, "GRAY8", NULL);
+  merge (&candidates->converted, structure);
+}
+
+GstCaps *
+gst_cuf_caps_transform (const GstCufShape *shape, GstPadDirection direction, const GstCaps *caps,
+    gboolean with_cuda_memory)
+{
+  GstCaps *supported = gst_cuf_formats_caps (shape->formats, with_cuda_memory);
+  g_autoptr (GstCaps) usable =
+      gst_caps_intersect_full ((GstCaps *) caps, supported, GST_CAPS_INTERSECT_FIRST);
+  Candidates candidates = { gst_caps_new_empty (), gst_caps_new_empty (), gst_caps_new_empty () };
+
+  GstCufShape offered = *shape;
+
+  /* A converter upstream would pass on any format that it is offered. */
+  if (shape->draws_color && direction == GST_PAD_SRC && !has_only_gray8 (usable))
+    offered.format_rule = GST_CUF_FORMAT_KEEP;
+  for (guint i = 0; i < gst_caps_get_size (usable); i++) {
+    g_autoptr (GstStructure) structure = gst_structure_copy (gst_caps_get_structure (usable, i));
+
+    if (!gst_cuf_has_separate_fields (structure))
+      transform_structure (&offered, direction, structure, &candidates);
+  }
+
+  g_autoptr (GstCaps) plain =
+      gst_caps_merge (gst_caps_merge (candidates.kept, candidates.resized), candidates.converted);
+  GstCaps *result = gst_caps_intersect_full (plain, supported, GST_CAPS_INTERSECT_FIRST);
+  if (with_cuda_memory) {
+    gst_caps_set_features_simple (plain, gst_caps_features_from_string (GST_CUF_CUDA_FEATURE));
+    result = gst_caps_merge (
+        result, gst_caps_intersect_full (plain, supported, GST_CAPS_INTERSECT_FIRST));
+  }
+  return result;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Which caps an element can have on one pad, given those on the other.
+ *
+ * An element describes itself with a shape: what it may do to the size and the format, and what its
+ * settings ask for. From that alone, this file works out the possible caps in both directions, and
+ * gstcuffixate.h picks one. */
+#pragma once
+
+#include "gst/core/gstcufformats.h"
+#include "gst/core/gstcufport.h"
+
+typedef enum {
+  GST_CUF_SIZE_KEEP,   /* The output has the input's size. */
+  GST_CUF_SIZE_CANVAS, /* It may have any size, and its pixels keep their shape. */
+  GST_CUF_SIZE_SCALE,  /* Its pixels may change shape too, to keep the shape that is displayed. */
+} GstCufSizeRule;
+
+typedef enum {
+  GST_CUF_FORMAT_KEEP,          /* The output has the input's format. */
+  GST_CUF_FORMAT_KEEP_OR_GRAY8, /* It may also be a grey mask. */
+  GST_CUF_FORMAT_CONVERT        /* It may have any of the element's formats. */
+} GstCufFormatRule;
+
+typedef struct {
+  const GstCufFormats *formats;
+  GstCufSizeRule size_rule;
+  GstCufFormatRule format_rule;
+  /* Width and height change places. */
+  gboolean transposes;
+  /* Part of the input is cut off, so upstream is not asked for the output's size to save work. */
+  gboolean crops;
+  /* The result has colours, so it becomes GRAY8 only if downstream takes nothing else. */
+  gboolean draws_color;
+  /* The sides that the settings demand of the output, or 0 for one that is free. */
+  gint width, height;
+  /* The size that the output takes where neither the settings nor downstream say otherwise. It is
+   * given before transposing, and is 0 while the input is unknown. */
+  gint natural_width, natural_height;
+} GstCufShape;
+
+gboolean gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b);
+
+/* Takes the caps of the pad of `direction`, and returns all that the other pad could then have.
+ * Those that need the least work come first. */
+GstCaps *gst_cuf_caps_transform (const GstCufShape *shape, GstPadDirection direction,
+    const GstCaps *caps, gboolean with_cuda_memory);

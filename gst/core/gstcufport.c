@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/core/gstcufport.h"
+
+#include "gst/memory/gstcufcuda.h"
+
+void
+gst_cuf_port_drop_staging (GstCufPort *port)
+{
+  if (port->staging)
+    gst_buffer_pool_set_active (port->staging, FALSE);
+  gst_clear_object (&port->staging);
+}
+
+void
+gst_cuf_port_clear (GstCufPort *port)
+{
+  gst_cuf_port_drop_staging (port);
+  *port = (GstCufPort){ 0 };
+}
+
+GstVideoChromaSite
+gst_cuf_default_chroma_site (gint height)
+{
+  return height > 576 ? GST_VIDEO_CHROMA_SITE_H_COSITED : GST_VIDEO_CHROMA_SITE_NONE;
+}
+
+gboolean
+gst_cuf_has_separate_fields (const GstStructure *structure)
+{
+  const gchar *mode = gst_structure_get_string (structure, "interlace-mode");
+
+  return g_strcmp0 (mode, "alternate") == 0 || g_strcmp0 (mode, "fields") == 0;
+}
+
+gboolean
+gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
+{
+  GstVideoInfo *info = &port->info;
+  CufPicture *picture = &port->picture;
+
+  gst_cuf_port_clear (port);
+  if (!gst_caps_is_fixed (caps))
+    return FALSE;
+
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+  const CufFormat *format = cuf_format_by_name (gst_structure_get_string (structure, "format"));
+  if (!format || gst_cuf_has_separate_fields (structure) ||
+      !gst_structure_get_int (structure, "width", &picture->width) ||
+      !gst_structure_get_int (structure, "height", &picture->height) ||
+      MIN (picture->width, picture->height) < 1 ||
+      MAX (picture->width, picture->height) > CUF_MAX_SIZE ||
+      !gst_video_info_from_caps (info, caps))
+    return FALSE;
+  if (info->par_n <= 0)
+    info->par_n = info->par_d = 1;
+
+  /* GstVideoInfo forgets the siting of caps without colorimetry, and has no default for it with. */
+  const gchar *site = gst_structure_get_string (structure, "chroma-site");
+  info->chroma_site =
+      site ? gst_video_chroma_site_from_string (site) : GST_VIDEO_CHROMA_SITE_UNKNOWN;
+  if (info->chroma_site == GST_VIDEO_CHROMA_SITE_UNKNOWN)
+    info->chroma_site = gst_cuf_default_chroma_site (info->height);
+
+  picture->format = format;
+  picture->cosited[CUF_X] = info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED;
+  picture->cosited[CUF_Y] = info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED;
+  if (!gst_video_color_matrix_get_Kr_Kb (info->colorimetry.matrix, &picture->kr, &picture->kb))
+    gst_video_color_matrix_get_Kr_Kb (GST_VIDEO_COLOR_MATRIX_BT601, &picture->kr, &picture->kb);
+  picture->full_range = format->family == CUF_FAMILY_GRAY ||
+      info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 ||
+      (format->family == CUF_FAMILY_RGB && info->colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235);
+  port->cuda_memory =
+      gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE);
+  return TRUE;
+}
+
+void
+gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure)
+{
+  const gchar *given = gst_structure_get_string (structure, "colorimetry");
+  g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&port->info.colorimetry);
+  g_autofree gchar *site = gst_video_chroma_site_to_string (port->info.chroma_site);
+  GstVideoColorimetry parsed;
+
+  if (colorimetry &&
+      (!given || !gst_video_colorimetry_from_string (&parsed, given) ||
+          parsed.matrix != port->info.colorimetry.matrix))
+    gst_structure_set (structure, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  if (site && port->picture.format->family == CUF_FAMILY_YUV &&
+      !gst_structure_has_field (structure, "chroma-site"))
+    gst_structure_set (structure, "chroma-site", G_TYPE_STRING, site, NULL);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A port is what a pad's negotiated caps say about its frames. */
+#pragma once
+
+#include "common/image.h"
+#include "gst/gstcuf.h"
+
+/* Starts zeroed. While it has no caps, `picture.format` is NULL. */
+typedef struct {
+  GstVideoInfo info;
+  CufPicture picture;
+  gboolean cuda_memory;
+  /* Twin frames into which foreign memory is copied on its way to the GPU. */
+  GstBufferPool *staging;
+  gint staging_width, staging_height;
+} GstCufPort;
+
+/* Replaces what the port holds. False for caps that are not fixed, or that we cannot read. */
+gboolean gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps);
+void gst_cuf_port_clear (GstCufPort *port);
+void gst_cuf_port_drop_staging (GstCufPort *port);
+
+/* Writes the port's colorimetry and chroma siting into caps that leave them out. GStreamer guesses
+ * those from the height, so without this a change of size would change the colours. */
+void gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure);
+
+/* The chroma siting that GStreamer assumes for YUV of this height. */
+GstVideoChromaSite gst_cuf_default_chroma_site (gint height);
+
+/* Whether caps say that a buffer holds fields one after the other, and so no frame. */
+gboolean gst_cuf_has_separate_fields (const GstStructure *structure);

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What cudacompare's two files share. */
+#pragma once
+
+#include "gst/core/gstcufbackend.h"
+#include "gst/core/gstcufformats.h"
+#include "gst/core/gstcufsettings.h"
+#include "gst/elements/compare/gstcufpairing.h"
+#include "gst/elements/compare/gstcufscores.h"
+
+typedef struct {
+  gboolean wait_for_reference;
+} GstCufCompareSettings;
+
+typedef struct {
+  GstAggregatorClass parent_class;
+  const GstCufFormats *formats;
+  GstCufSchema schema;
+} GstCufCompareClass;
+
+#define GST_CUF_COMPARE(object) ((GstCufCompare *) (object))
+#define GST_CUF_COMPARE_GET_CLASS(object) ((GstCufCompareClass *) G_OBJECT_GET_CLASS (object))
+
+typedef struct {
+  GstAggregator parent;
+  GstCufBackend backend;
+  GstCufSettings settings;
+  GstCufInput stream, reference;
+  gint linked;            /* the reference pad */
+  gint ended_reference;   /* we gave that pad an EOS */
+  gint answered_early;    /* an allocation query, ahead of its caps */
+  gboolean was_alone;     /* for the last frame */
+  gboolean had_reference; /* since the last flush */
+  GstCufScores scores;
+  GQueue waiting_tags; /* events */
+  gboolean warned;
+} GstCufCompare;
+
+static inline gboolean
+gst_cuf_compare_is_alone (GstCufCompare *self)
+{
+  return !g_atomic_int_get (&self->linked) &&
+      !gst_cuf_settings_get_int (
+          &self->settings, GST_CUF_FIELD (GstCufCompareSettings, wait_for_reference));
+}
+
+/* gstcufcomparepads.c */
+
+void gst_cuf_compare_install_pad_functions (GstAggregatorClass *klass);
+void gst_cuf_compare_watch_reference (GstCufCompare *self);
+void gst_cuf_compare_push_stream_event (GstCufCompare *self, GstEvent *event);
+void gst_cuf_compare_update_latency (GstCufCompare *self);
