@@ -1,4 +1,9 @@
-executable('pipeline-bench', files('endpoints.c', 'pipelines.c'), dependencies: [device_dep, gst_base_dep, gst_video_dep])
+timing_dep = declare_dependency(
+  sources: files('endpoints.c', 'timing.c'),
+  dependencies: [common_dep, gst_base_dep, gst_video_dep],
+)
+executable('pipeline-bench', 'pipelines.c', dependencies: [timing_dep, device_dep])
+shared_module('beside', 'beside.c', dependencies: timing_dep)
 
 soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])
 foreach backend, environment : backends

@@ -6,8 +6,8 @@
  * Markdown, in microseconds a frame. */
 #include <stdio.h>
 
-#include "tests/bench/endpoints.h"
 #include "tests/bench/order.h"
+#include "tests/bench/timing.h"
 #include "tests/support/device.h"
 
 #define PLAIN "video/x-raw"
@@ -20,86 +20,8 @@ enum {
   LIVE_WARM_UP = 30
 };
 
-typedef struct {
-  const gchar *name;
-  gint width, height, out_width, out_height;
-} Work;
-
-typedef struct {
-  gdouble time, cpu, median, worst;
-} Timing;
-
 static CufStream stream;
 static CufError error;
-
-typedef struct {
-  GstElement *pipeline;
-  BenchSrc *source;
-  BenchSink *sink;
-} Run;
-
-/* The pipeline is NULL if an element is missing. */
-static Run
-run_new (const Work *work, const gchar *memory, const gchar *filters, const gchar *before_sink,
-    gint warm_up, gint frames)
-{
-  g_autofree gchar *description =
-      g_strdup_printf ("benchsrc name=source num-buffers=%d ! "
-                       "%s,format=NV12,width=%d,height=%d,framerate=30/1 ! %s ! "
-                       "%s,format=NV12,width=%d,height=%d ! %s benchsink name=sink",
-          warm_up + frames + 1, memory, work->width, work->height, filters, memory, work->out_width,
-          work->out_height, before_sink);
-  Run run = { .pipeline =
-                  gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL) };
-
-  if (run.pipeline) {
-    run.source = BENCH_SRC (gst_bin_get_by_name (GST_BIN (run.pipeline), "source"));
-    run.sink = BENCH_SINK (gst_bin_get_by_name (GST_BIN (run.pipeline), "sink"));
-    run.sink->warm_up = warm_up;
-    run.sink->last = warm_up + frames;
-  }
-  return run;
-}
-
-static void
-run_wait (const Run *run)
-{
-  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (run->pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    g_error ("%s", gst_structure_to_string (gst_message_get_structure (message)));
-}
-
-static void
-run_free (const Run *run)
-{
-  gst_element_set_state (run->pipeline, GST_STATE_NULL);
-  gst_object_unref (run->source);
-  gst_object_unref (run->sink);
-  gst_object_unref (run->pipeline);
-}
-
-static Timing
-time_pipeline (const Work *work, const gchar *memory, const gchar *filters,
-    const gchar *before_sink, gboolean own_frames, gint frames)
-{
-  const Run run = run_new (work, memory, filters, before_sink, MAX (frames / 10, 5), frames);
-
-  if (!run.pipeline)
-    return (Timing){ 0 };
-  run.source->own_frames = own_frames;
-  gst_element_set_state (run.pipeline, GST_STATE_PLAYING);
-  run_wait (&run);
-
-  GArray *latencies = run.sink->latencies;
-  g_array_sort (latencies, compare_doubles);
-  const Timing timing = { run.sink->elapsed / frames, run.sink->elapsed_cpu / frames,
-    g_array_index (latencies, gdouble, latencies->len / 2),
-    g_array_index (latencies, gdouble, latencies->len * 99 / 100) };
-  run_free (&run);
-  return timing;
-}
 
 static void
 print_timing (const gchar *work, const gchar *path, Timing timing)

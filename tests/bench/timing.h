@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Times a pipeline of NV12 between the endpoints. */
+#pragma once
+
+#include "tests/bench/endpoints.h"
+
+typedef struct {
+  const gchar *name;
+  gint width, height, out_width, out_height;
+} Work;
+
+typedef struct {
+  gdouble time, cpu;     /* for each frame, in microseconds */
+  gdouble median, worst; /* of the latencies; the worst is the 99th percentile */
+} Timing;
+
+typedef struct {
+  GstElement *pipeline;
+  BenchSrc *source;
+  BenchSink *sink;
+} Run;
+
+/* The pipeline is NULL if an element is missing. */
+Run run_new (const Work *work, const gchar *memory, const gchar *filters, const gchar *before_sink,
+    gint warm_up, gint frames);
+void run_wait (const Run *run);
+void run_free (const Run *run);
+
+/* Zeroed if an element is missing. */
+Timing time_pipeline (const Work *work, const gchar *memory, const gchar *filters,
+    const gchar *before_sink, gboolean own_frames, gint frames);
