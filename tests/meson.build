@@ -8,6 +8,7 @@ foreach name : ['check', 'app', 'controller']
 endforeach
 
 build_tests = true
+python = find_program('/usr/bin/python3', 'python3')
 
 tsan_support = get_option('b_sanitize').contains('thread') ? files('support/glib-for-tsan.c') : []
 device_dep = declare_dependency(sources: files('support/device.c'), dependencies: kernels_dep)
@@ -35,10 +36,10 @@ endif
 
 subdir('kernels')
 subdir('check')
+subdir('interface')
 subdir('bench')
 subdir('fuzz')
 
-python = find_program('/usr/bin/python3', 'python3')
 foreach backend : have_cuda ? ['cpu', 'gpu'] : ['cpu']
   test(
     'pipelines',

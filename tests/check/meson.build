@@ -1,4 +1,4 @@
-check_support = static_library('check-support', 'support.c', dependencies: [test_deps, common_dep])
+check_support = static_library('check-support', files('files.c', 'support.c'), dependencies: [test_deps, common_dep])
 
 suites = {}
 foreach name : ['compare', 'metas', 'negotiation', 'pixels', 'properties', 'stream']

@@ -50,7 +50,8 @@ harness_new (const gchar *description, const gchar *in, const gchar *out)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstBus) bus = gst_bus_new ();
-  g_autoptr (GstElement) bin = gst_parse_bin_from_description (description, TRUE, &error);
+  g_autofree gchar *expanded = expand_files (description);
+  g_autoptr (GstElement) bin = gst_parse_bin_from_description (expanded, TRUE, &error);
 
   fail_unless (bin && !error, "%s: %s", description, error ? error->message : "");
   gst_element_set_bus (gst_object_ref_sink (bin), bus);
@@ -81,7 +82,9 @@ filter_of (GstHarness *harness)
 void
 set (GstHarness *harness, const gchar *property, const gchar *value)
 {
-  gst_util_set_object_arg (G_OBJECT (filter_of (harness)), property, value);
+  g_autofree gchar *expanded = expand_files (value);
+
+  gst_util_set_object_arg (G_OBJECT (filter_of (harness)), property, expanded);
 }
 
 GstVideoInfo
@@ -189,19 +192,26 @@ process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer)
   return process_once (on_cpu, caps, buffer);
 }
 
+guint8 *
+sample_address (const GstVideoFrame *frame, guint component, gint x, gint y)
+{
+  guint8 *at = GST_VIDEO_FRAME_COMP_DATA (frame, component) +
+      (gssize) y * GST_VIDEO_FRAME_COMP_STRIDE (frame, component) +
+      x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component);
+
+  /* GStreamer 1.22 counts the offset of P010's V in samples. */
+  return GST_VIDEO_FRAME_COMP_DEPTH (frame, component) > 8 ? at + (guintptr) at % 2 : at;
+}
+
 gint
 sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y)
 {
   GstVideoFrame frame;
 
   fail_unless (gst_video_frame_map (&frame, info, buffer, GST_MAP_READ));
-  const guint8 *at = GST_VIDEO_FRAME_COMP_DATA (&frame, component) +
-      (gssize) y * GST_VIDEO_FRAME_COMP_STRIDE (&frame, component) +
-      x * GST_VIDEO_FRAME_COMP_PSTRIDE (&frame, component);
-  /* GStreamer 1.22 counts the offset of P010's V in samples. */
-  const gint sample = GST_VIDEO_FRAME_COMP_DEPTH (&frame, component) > 8
-      ? GST_READ_UINT16_LE (at + (guintptr) at % 2)
-      : *at;
+  const guint8 *at = sample_address (&frame, component, x, y);
+  const gint sample =
+      GST_VIDEO_FRAME_COMP_DEPTH (&frame, component) > 8 ? GST_READ_UINT16_LE (at) : *at;
   gst_video_frame_unmap (&frame);
   return sample;
 }
@@ -262,7 +272,8 @@ parse (const gchar *format, ...)
   g_autofree gchar *description = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  GstElement *pipeline = gst_parse_launch (description, &error);
+  g_autofree gchar *expanded = expand_files (description);
+  GstElement *pipeline = gst_parse_launch (expanded, &error);
   fail_if (error, "%s: %s", description, error ? error->message : "");
   return gst_object_ref_sink (pipeline);
 }

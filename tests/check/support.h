@@ -26,6 +26,10 @@ gboolean can_run (gboolean condition, const gchar *needs);
 /* The suite keeps a context alive between tests, until one lets go of it. */
 void release_context (void);
 
+/* Replaces $FILES with a folder that holds camera.yaml and the 57x41 maps x.npy, y.npy and xy.npy.
+ * All that takes a description or a value here does so itself. */
+gchar *expand_files (const gchar *description);
+
 /* A playing harness around a pipeline description, with a bus. Without `out`, downstream is ANY. */
 GstHarness *harness_new (const gchar *description, const gchar *in, const gchar *out);
 void harness_free (GstHarness *harness);
@@ -54,6 +58,7 @@ GstBuffer *process (GstHarness *harness, GstBuffer *buffer);
 GstBuffer *process_once (const gchar *description, const gchar *caps, GstBuffer *buffer);
 GstBuffer *process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer);
 
+guint8 *sample_address (const GstVideoFrame *frame, guint component, gint x, gint y);
 gint sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y);
 /* Takes both. Compares every byte, padding too. */
 void assert_same (GstBuffer *a, GstBuffer *b);
