@@ -44,8 +44,9 @@ foreach backend : have_cuda ? ['cpu', 'gpu'] : ['cpu']
   test(
     'pipelines',
     python,
-    args: ['-m', 'pytest', '-q', '-rsf', '-p', 'no:cacheprovider', meson.current_source_dir() / 'pipelines'],
+    args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'pipelines', '--tap'],
     env: backends[backend],
+    protocol: 'tap',
     suite: [backend, 'python'],
     timeout: 1800,
   )

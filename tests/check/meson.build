@@ -1,4 +1,8 @@
-check_support = static_library('check-support', files('files.c', 'support.c'), dependencies: [test_deps, common_dep])
+check_support = static_library(
+  'check-support',
+  files('files.c', 'runner.c', 'support.c'),
+  dependencies: [test_deps, common_dep],
+)
 
 suites = {}
 foreach name : ['compare', 'metas', 'negotiation', 'pixels', 'properties', 'stream']
@@ -18,7 +22,15 @@ foreach name, runs_on : suites
     dependencies: [test_deps, device_dep, gst_cuda_dep],
   )
   foreach backend : runs_on
-    # One measures the whole GPU's free memory.
-    test(name, suite, env: backends[backend], suite: backend, timeout: 600, is_parallel: backend != 'gpu')
+    test(
+      name,
+      suite,
+      env: backends[backend],
+      protocol: 'tap',
+      suite: backend,
+      timeout: 600,
+      # One measures the whole GPU's free memory.
+      is_parallel: backend != 'gpu',
+    )
   endforeach
 endforeach

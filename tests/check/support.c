@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/check/support.h"
 
-enum {
-  EXIT_SKIPPED = 77
-};
-
 const gchar *const busy_filters[] = {
   "cudamirror",
   "cudaresize crop-left=1 method=lanczos",
@@ -13,20 +9,10 @@ const gchar *const busy_filters[] = {
   "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"-0.2 0 0 0\"",
 };
 
-static GstElement *context_keeper;
-
 gboolean
 on_cuda (void)
 {
   return g_strcmp0 (g_getenv ("CUDAFILTERS_BACKEND"), "cuda") == 0;
-}
-
-gboolean
-can_run (gboolean condition, const gchar *needs)
-{
-  if (!condition)
-    g_print ("SKIPPED: a test that needs %s\n", needs);
-  return condition;
 }
 
 void
@@ -39,12 +25,6 @@ pipeline_free (GstElement *pipeline)
   gst_object_unref (pipeline);
 }
 
-void
-release_context (void)
-{
-  g_clear_pointer (&context_keeper, pipeline_free);
-}
-
 GstHarness *
 harness_new (const gchar *description, const gchar *in, const gchar *out)
 {
@@ -53,6 +33,7 @@ harness_new (const gchar *description, const gchar *in, const gchar *out)
   g_autofree gchar *expanded = expand_files (description);
   g_autoptr (GstElement) bin = gst_parse_bin_from_description (expanded, TRUE, &error);
 
+  note_description (description);
   fail_unless (bin && !error, "%s: %s", description, error ? error->message : "");
   gst_element_set_bus (gst_object_ref_sink (bin), bus);
 
@@ -274,6 +255,8 @@ parse (const gchar *format, ...)
 
   g_autofree gchar *expanded = expand_files (description);
   GstElement *pipeline = gst_parse_launch (expanded, &error);
+
+  note_description (description);
   fail_if (error, "%s: %s", description, error ? error->message : "");
   return gst_object_ref_sink (pipeline);
 }
@@ -283,29 +266,4 @@ play (GstElement *pipeline)
 {
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   return pop_text (pipeline, GST_MESSAGE_ERROR | GST_MESSAGE_EOS, GST_CLOCK_TIME_NONE);
-}
-
-int
-main (int argc, char **argv)
-{
-  /* CUDA does not survive a fork. */
-  g_setenv ("CK_FORK", "no", TRUE);
-  g_setenv ("CUDAFILTERS_BACKEND", "cpu", FALSE);
-  gst_check_init (&argc, &argv);
-
-  context_keeper = gst_object_ref_sink (gst_element_factory_make ("cudamirror", NULL));
-  if (gst_element_set_state (context_keeper, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
-    g_print ("SKIPPED: needs a GPU\n");
-    release_context ();
-    return g_getenv ("CUDAFILTERS_TEST_NEEDS_GPU") ? EXIT_FAILURE : EXIT_SKIPPED;
-  }
-
-  Suite *suite = suite_create (g_get_prgname ());
-  TCase *tests = tcase_create ("tests");
-  suite_add_tcase (suite, tests);
-  add_tests (tests);
-
-  const gint failures = gst_check_run_suite (suite, g_get_prgname (), g_get_prgname ());
-  release_context ();
-  return failures;
 }

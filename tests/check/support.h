@@ -14,15 +14,21 @@
 #define FOR_EACH(item, table) \
   for (typeof (&(table)[0]) (item) = (table); (item) < (table) + G_N_ELEMENTS (table); (item)++)
 
-/* Each suite's file defines this. */
+/* Each suite's file defines this, and calls tcase_add_test from it. The runner keeps the list
+ * itself, as libcheck does not tell a case's name, so `tests` is NULL. */
 void add_tests (TCase *tests);
+void add_case (TCase *tests, const gchar *name, TFun function);
+#undef tcase_add_test
+#define tcase_add_test(tests, function) add_case (tests, #function, function)
 
 /* Every filter, with settings that make it do something. */
 extern const gchar *const busy_filters[5];
 
 gboolean on_cuda (void);
-/* Says that the rest of a test was skipped, unless `condition` holds. */
+/* Unless `condition` holds, the case counts as skipped, or as failed if it fails all the same. */
 gboolean can_run (gboolean condition, const gchar *needs);
+/* A failed case names the last of these, which tells how far it came in a table. */
+void note_description (const gchar *description);
 /* The suite keeps a context alive between tests, until one lets go of it. */
 void release_context (void);
 

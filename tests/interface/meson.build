@@ -15,5 +15,5 @@ interface_suite = executable(
   dependencies: [test_deps, common_dep],
 )
 foreach backend, environment : backends
-  test('interface', interface_suite, env: environment, suite: backend, timeout: 600)
+  test('interface', interface_suite, env: environment, protocol: 'tap', suite: backend, timeout: 600)
 endforeach
