@@ -51,9 +51,12 @@ write_map (const gchar *name, const gchar *axes)
   write_file (name, npy->str, npy->len);
 }
 
-static void
+void
 remove_files (void)
 {
+  if (!folder)
+    return;
+
   g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
 
   for (const gchar *name; files && (name = g_dir_read_name (files));) {
@@ -61,7 +64,7 @@ remove_files (void)
     g_remove (path);
   }
   g_rmdir (folder);
-  g_free (folder);
+  g_clear_pointer (&folder, g_free);
 }
 
 gchar *
@@ -71,7 +74,7 @@ expand_files (const gchar *description)
 
   if (!folder && g_strv_length (parts) > 1) {
     folder = g_dir_make_tmp ("cudafilters-XXXXXX", NULL);
-    fail_unless (folder && atexit (remove_files) == 0);
+    fail_unless (folder);
     write_map ("x.npy", "x");
     write_map ("y.npy", "y");
     write_map ("xy.npy", "xy");

@@ -1,11 +1,11 @@
 check_support = static_library(
   'check-support',
-  files('files.c', 'runner.c', 'support.c'),
+  files('files.c', 'runner.c', 'support.c', 'table.c'),
   dependencies: [test_deps, common_dep],
 )
 
 suites = {}
-foreach name : ['compare', 'metas', 'negotiation', 'pixels', 'properties', 'stream']
+foreach name : ['compare', 'coverage', 'metas', 'negotiation', 'pixels', 'properties', 'stream']
   suites += {name: backends.keys()}
 endforeach
 if have_cuda

@@ -8,12 +8,12 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-#define CAPS RAW "format=GRAY8,width=200,height=100"
+#define CAPS RAW "format=GRAY8,width=200,height=100,framerate=25/1"
 
 static const GstVideoRectangle object = { 40, 20, 30, 16 };
 
+/* What the table's own descriptions leave out. */
 static const gchar *const geometries[] = {
-  "cudamirror",
   "cudamirror video-direction=90r",
   "cudamirror video-direction=ur-ll",
   "cudaresize width=400 height=400 method=nearest-neighbour",
@@ -23,6 +23,15 @@ static const gchar *const geometries[] = {
   "cudawarpperspective src-points=\"30 5, 150 10, 199 99, 0 90\"",
   "cudaundistort camera-matrix=\"120 0 100 0 120 50 0 0 1\" dist-coeffs=\"-0.3 0.1 0 0\"",
 };
+
+static void
+check_every_geometry (void (*check) (const gchar *description))
+{
+  FOR_EACH_ELEMENT (element)
+  check (element->busy);
+  FOR_EACH (description, geometries)
+  check (*description);
+}
 
 static GstBuffer *
 frame_with_object (void)
@@ -54,27 +63,30 @@ assert_frames_object (GstHarness *harness, GstBuffer *output, GstVideoRectangle 
       bottom - top);
 }
 
+static void
+check_region (const gchar *description)
+{
+  g_autoptr (GstHarness) harness = harness_new (description, CAPS, NULL);
+  GstBuffer *input = frame_with_object ();
+  GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta (
+      input, "dog", object.x, object.y, object.w, object.h);
+
+  region->id = 7;
+  region->parent_id = 3;
+  gst_video_region_of_interest_meta_add_param (region, gst_structure_new_empty ("detection"));
+  g_autoptr (GstBuffer) output = process (harness, input);
+  region = gst_buffer_get_video_region_of_interest_meta_id (output, 7);
+  fail_unless (region && region->parent_id == 3 &&
+      region->roi_type == g_quark_from_string ("dog") &&
+      gst_video_region_of_interest_meta_get_param (region, "detection"));
+  assert_frames_object (harness, output,
+      (GstVideoRectangle){
+          (gint) region->x, (gint) region->y, (gint) region->w, (gint) region->h });
+}
+
 GST_START_TEST (regions_still_frame_their_object)
 {
-  FOR_EACH (filter, geometries)
-  {
-    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
-    GstBuffer *input = frame_with_object ();
-    GstVideoRegionOfInterestMeta *region = gst_buffer_add_video_region_of_interest_meta (
-        input, "dog", object.x, object.y, object.w, object.h);
-
-    region->id = 7;
-    region->parent_id = 3;
-    gst_video_region_of_interest_meta_add_param (region, gst_structure_new_empty ("detection"));
-    g_autoptr (GstBuffer) output = process (harness, input);
-    region = gst_buffer_get_video_region_of_interest_meta_id (output, 7);
-    fail_unless (region && region->parent_id == 3 &&
-        region->roi_type == g_quark_from_string ("dog") &&
-        gst_video_region_of_interest_meta_get_param (region, "detection"));
-    assert_frames_object (harness, output,
-        (GstVideoRectangle){
-            (gint) region->x, (gint) region->y, (gint) region->w, (gint) region->h });
-  }
+  check_every_geometry (check_region);
 }
 GST_END_TEST
 
@@ -95,30 +107,32 @@ GST_START_TEST (regions_out_of_sight_are_dropped)
 }
 GST_END_TEST
 
+static void
+check_detection (const gchar *description)
+{
+#if HAVE_ANALYTICS
+  g_autoptr (GstHarness) harness = harness_new (description, CAPS, NULL);
+  GstBuffer *input = frame_with_object ();
+  GstAnalyticsODMtd detection;
+  GstVideoRectangle box;
+  gfloat confidence;
+
+  gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (input),
+      g_quark_from_string ("dog"), object.x, object.y, object.w, object.h, 0.5F, &detection);
+  g_autoptr (GstBuffer) output = process (harness, input);
+  fail_unless (gst_analytics_relation_meta_get_od_mtd (
+      gst_buffer_get_analytics_relation_meta (output), detection.id, &detection));
+  fail_unless (
+      gst_analytics_od_mtd_get_location (&detection, &box.x, &box.y, &box.w, &box.h, &confidence) &&
+      confidence == 0.5F);
+  assert_frames_object (harness, output, box);
+#endif
+}
+
 GST_START_TEST (detections_still_frame_their_object)
 {
-  if (!can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
-    return;
-#if HAVE_ANALYTICS
-  FOR_EACH (filter, geometries)
-  {
-    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
-    GstBuffer *input = frame_with_object ();
-    GstAnalyticsODMtd detection;
-    GstVideoRectangle box;
-    gfloat confidence;
-
-    gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (input),
-        g_quark_from_string ("dog"), object.x, object.y, object.w, object.h, 0.5F, &detection);
-    g_autoptr (GstBuffer) output = process (harness, input);
-    fail_unless (gst_analytics_relation_meta_get_od_mtd (
-        gst_buffer_get_analytics_relation_meta (output), detection.id, &detection));
-    fail_unless (gst_analytics_od_mtd_get_location (
-                     &detection, &box.x, &box.y, &box.w, &box.h, &confidence) &&
-        confidence == 0.5F);
-    assert_frames_object (harness, output, box);
-  }
-#endif
+  if (can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
+    check_every_geometry (check_detection);
 }
 GST_END_TEST
 

@@ -184,15 +184,30 @@ GST_START_TEST (unsupported_caps_are_refused)
     "video/x-raw(format:Interlaced),format=NV12,width=16,height=16,interlace-mode=alternate",
     CUDA "format=GRAY8,width=16,height=16" };
 
-  FOR_EACH (filter, busy_filters)
+  FOR_EACH_ELEMENT (element)
   {
-    g_autoptr (GstHarness) harness = harness_new (*filter, NULL, NULL);
+    g_autoptr (GstHarness) harness = harness_new (element->busy, NULL, NULL);
     FOR_EACH (text, refused)
     {
       g_autoptr (GstCaps) caps = gst_caps_from_string (*text);
-      fail_if (
-          gst_pad_peer_query_accept_caps (harness->srcpad, caps), "%s takes %s", *filter, *text);
+      fail_if (gst_pad_peer_query_accept_caps (harness->srcpad, caps), "%s takes %s", element->name,
+          *text);
     }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (sink_pads_list_plain_caps_first)
+{
+  FOR_EACH_ELEMENT (element)
+  {
+    g_autoptr (GstHarness) harness = harness_new (element->busy, NULL,
+        on_cuda () && !element->measures ? "video/x-raw(memory:CUDAMemory)" : NULL);
+    g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (harness->srcpad, NULL);
+    g_autofree gchar *text = gst_caps_to_string (caps);
+
+    fail_unless (g_str_has_prefix (text, RAW));
+    fail_unless_equals_int (strstr (text, "CUDAMemory") != NULL, on_cuda ());
   }
 }
 GST_END_TEST
@@ -210,13 +225,7 @@ GST_START_TEST (memory_follows_downstreams_order)
     { "cudaresize", RAW "format=GRAY8,width=8,height=8", "video/x-raw(memory:CUDAMemory)",
         CUDA "format=NV12" },
   };
-  g_autoptr (GstHarness) harness =
-      harness_new ("cudamirror", NULL, on_cuda () ? "video/x-raw(memory:CUDAMemory)" : NULL);
-  g_autoptr (GstCaps) sink_caps = gst_pad_peer_query_caps (harness->srcpad, NULL);
-  g_autofree gchar *text = gst_caps_to_string (sink_caps);
 
-  fail_unless (g_str_has_prefix (text, RAW));
-  fail_unless_equals_int (strstr (text, "CUDAMemory") != NULL, on_cuda ());
   for (guint i = 0; i < (on_cuda () ? G_N_ELEMENTS (cases) : 3); i++)
     check_case (&cases[i]);
 }
@@ -258,6 +267,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, an_encoder_gets_the_colorimetry_of_its_format);
   tcase_add_test (tests, letterbox_is_reported);
   tcase_add_test (tests, unsupported_caps_are_refused);
+  tcase_add_test (tests, sink_pads_list_plain_caps_first);
   tcase_add_test (tests, memory_follows_downstreams_order);
   tcase_add_test (tests, sources_are_asked_for_what_needs_no_work);
 }

@@ -231,50 +231,62 @@ embed (GstBuffer *frame, const GstVideoInfo *info, gint extra_stride, gint left,
 
 GST_START_TEST (strides_padding_and_crops_change_nothing)
 {
-  static const gchar *const frames[] = { RAW "format=GRAY8,width=7,height=9",
-    RAW "format=NV12,width=5,height=3", RAW "format=I420_10LE,width=34,height=18",
-    RAW "format=RGB,width=33,height=17" };
+  static const gchar *const frames[] = { RAW "format=GRAY8,width=7,height=9,framerate=25/1",
+    RAW "format=NV12,width=5,height=3,framerate=25/1",
+    RAW "format=I420_10LE,width=34,height=18,framerate=25/1",
+    RAW "format=RGB,width=33,height=17,framerate=25/1" };
   static const gint layouts[][3] = { { 0, 0, 0 }, { 1, 0, 0 }, { 57, 0, 0 }, { 3, 6, 4 } };
 
-  FOR_EACH (filter, busy_filters)
+  FOR_EACH_ELEMENT (element)
   {
     FOR_EACH (caps, frames)
     {
-      g_autoptr (GstHarness) harness = harness_new (*filter, *caps, NULL);
+      g_autoptr (GstHarness) harness = harness_new (element->busy, *caps, NULL);
       g_autoptr (GstBuffer) frame = noise_frame (*caps, 1);
       const GstVideoInfo info = info_of (*caps);
 
       FOR_EACH (layout, layouts)
-      assert_same (
-          process (harness, embed (frame, &info, (*layout)[0], (*layout)[1], (*layout)[2])),
-          process_on_cpu (*filter, *caps, gst_buffer_ref (frame)));
+      assert_same (result_of (element, harness, *caps,
+                       embed (frame, &info, (*layout)[0], (*layout)[1], (*layout)[2])),
+          result_on_cpu (element, *caps, gst_buffer_ref (frame)));
     }
   }
 }
 GST_END_TEST
 
-GST_START_TEST (crop_meta_is_applied_exactly_once)
+static void
+check_crop_meta (const gchar *description)
 {
-  static const gchar *const idle[] = { "cudamirror method=none", "cudaresize", "cudawarpaffine",
-    "cudaremap", "cudaresize ! cudawarpperspective ! cudaundistort" };
   const gchar *cropped = RAW "format=NV12,width=32,height=16";
   /* Caps may give the size of the crop, or of the whole frame. */
   const gchar *const all_caps[] = { cropped, RAW "format=NV12,width=38,height=28" };
   const GstVideoInfo info = info_of (cropped);
   g_autoptr (GstBuffer) frame = noise_frame (cropped, 1);
+  g_autoptr (GstHarness) plain = harness_new (description, cropped, NULL);
+  g_autoptr (GstBuffer) wanted = process (plain, gst_buffer_ref (frame));
 
-  FOR_EACH (filter, idle)
+  FOR_EACH (caps, all_caps)
   {
-    FOR_EACH (caps, all_caps)
-    {
-      g_autoptr (GstHarness) harness = harness_new (*filter, *caps, NULL);
-      GstBuffer *output = process (harness, embed (frame, &info, 0, 6, 4));
+    g_autoptr (GstHarness) harness = harness_new (description, *caps, NULL);
+    GstBuffer *output = process (harness, embed (frame, &info, 0, 6, 4));
 
-      assert_output_caps (harness, cropped);
-      fail_if (gst_buffer_get_video_crop_meta (output));
-      assert_same (output, gst_buffer_ref (frame));
-    }
+    fail_unless_equals_int (output_info (harness).width, output_info (plain).width);
+    fail_unless_equals_int (output_info (harness).height, output_info (plain).height);
+    fail_if (gst_buffer_get_video_crop_meta (output));
+    assert_same (output, gst_buffer_ref (wanted));
   }
+}
+
+GST_START_TEST (crop_meta_is_applied_exactly_once)
+{
+  FOR_EACH_ELEMENT (element)
+  {
+    if (!element->measures)
+      check_crop_meta (element->busy);
+    if (element->idle)
+      check_crop_meta (element->idle);
+  }
+  check_crop_meta ("cudaresize ! cudawarpperspective ! cudaundistort");
 }
 GST_END_TEST
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Defaults, number lists, bad values, and changes while playing. */
+/* The backend, number lists, bad values, and changes while playing. */
 #include <gst/controller/controller.h>
 #include <locale.h>
 
@@ -22,51 +22,25 @@ get (GstElement *element, const gchar *property)
       : gst_value_serialize (&value);
 }
 
-#define WARP_DEFAULTS "method=bilinear border-mode=constant border-color=4278190080"
-
-GST_START_TEST (defaults_are_as_documented)
+GST_START_TEST (the_backend_is_settled_in_ready)
 {
-  static const gchar *const defaults[] = {
-    "cudamirror video-direction=horiz method=horizontal-flip backend=auto active-backend=auto "
-    "cuda-device-id=-1",
-    "cudaresize width=0 height=0 method=bilinear antialias=true add-borders=true "
-    "border-color=4278190080 crop-left=0 crop-right=0 crop-top=0 crop-bottom=0",
-    "cudawarpaffine matrix= inverse=false src-points= dst-points= scale-x=1 scale-y=1 angle=0 "
-    "translate-x=0 translate-y=0 pivot-x=0.5 pivot-y=0.5 width=0 height=0 expand=false "
-    "antialias=false " WARP_DEFAULTS,
-    "cudacanny low-threshold=50 high-threshold=150 gradient=sobel aperture=3 norm=l1 blur-sigma=0 "
-    "bit-depth=0 output=edges edge-color=4294967295",
-    "cudawarpperspective matrix= inverse=false src-points= dst-points= width=0 height=0 "
-    "antialias=false " WARP_DEFAULTS,
-    "cudaundistort camera-matrix= dist-coeffs= model=pinhole new-camera-matrix= zoom=1 "
-    "calibration-file= width=0 height=0 " WARP_DEFAULTS,
-    "cudaremap map-x= map-y= " WARP_DEFAULTS,
-    "cudacompare backend=auto active-backend=auto cuda-device-id=-1",
-  };
-
-  FOR_EACH (line, defaults)
+  FOR_EACH_ELEMENT (element)
   {
-    g_auto (GStrv) words = g_strsplit_set (*line, " =", 0);
-    g_autoptr (GstElement) element = parse ("%s", words[0]);
+    g_autoptr (GstHarness) harness = harness_new (element->busy, CAPS, NULL);
+    g_autofree gchar *active = get (filter_of (harness), "active-backend");
 
-    for (gchar **word = words + 1; *word; word += 2) {
-      g_autofree gchar *value = get (element, word[0]);
-      fail_unless_equals_string (value, word[1]);
-    }
+    fail_unless_equals_string (active, g_getenv ("CUDAFILTERS_BACKEND"));
+    assert_no_message (harness);
   }
 }
 GST_END_TEST
 
-GST_START_TEST (the_backend_is_settled_in_ready)
+GST_START_TEST (method_and_video_direction_are_one_setting)
 {
-  g_autoptr (GstHarness) harness = harness_new ("cudamirror method=clockwise", CAPS, NULL);
-  g_autofree gchar *active = get (filter_of (harness), "active-backend");
-  g_autofree gchar *direction = get (filter_of (harness), "video-direction");
+  g_autoptr (GstElement) mirror = parse ("cudamirror method=clockwise");
+  g_autofree gchar *direction = get (mirror, "video-direction");
 
-  fail_unless_equals_string (active, g_getenv ("CUDAFILTERS_BACKEND"));
   fail_unless_equals_string (direction, "90r");
-  fail_unless (GST_IS_VIDEO_DIRECTION (filter_of (harness)));
-  assert_no_message (harness);
 }
 GST_END_TEST
 
@@ -355,8 +329,8 @@ GST_END_TEST
 void
 add_tests (TCase *tests)
 {
-  tcase_add_test (tests, defaults_are_as_documented);
   tcase_add_test (tests, the_backend_is_settled_in_ready);
+  tcase_add_test (tests, method_and_video_direction_are_one_setting);
   tcase_add_test (tests, number_lists_have_many_spellings);
   tcase_add_test (tests, number_lists_ignore_the_locale);
   tcase_add_test (tests, a_bad_value_before_the_first_frame_is_an_error);

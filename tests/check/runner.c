@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Runs a suite's cases and reports each as TAP. libcheck has no way to skip one. */
+#include <unistd.h>
+
 #include "tests/check/support.h"
 
 typedef struct {
@@ -123,11 +125,18 @@ main (int argc, char **argv)
   if (!_gst_check_list_tests)
     g_print ("1..%u\n", cases->len);
   const gboolean has_backend = cases->len > 0 && keep_context ();
-  for (guint i = 0; i < cases->len; i++)
+  for (guint i = 0; i < cases->len; i++) {
     ok &= report (i + 1, &g_array_index (cases, Case, i), has_backend);
+    if (ok)
+      gst_task_cleanup_all ();
+  }
 
+  remove_files ();
+  /* A failed case leaves its pipelines running, and GStreamer would wait for them at exit. */
+  if (!ok)
+    _exit (EXIT_FAILURE);
   release_context ();
   g_array_unref (cases);
   g_thread_pool_stop_unused_threads ();
-  return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+  return EXIT_SUCCESS;
 }

@@ -19,9 +19,9 @@ timed_frame (guint index)
 
 GST_START_TEST (timestamps_and_flags_pass)
 {
-  FOR_EACH (filter, busy_filters)
+  FOR_EACH_ELEMENT (element)
   {
-    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+    g_autoptr (GstHarness) harness = harness_new (element->busy, CAPS, NULL);
     GstBuffer *input = timed_frame (7);
 
     GST_BUFFER_DTS (input) = 5;
@@ -39,73 +39,111 @@ GST_END_TEST
 
 GST_START_TEST (idle_filters_pass_the_same_buffer_on)
 {
-  static const gchar *const idle[][3] = {
-    { "cudamirror video-direction=identity", "video-direction", "vert" },
-    { "cudaresize width=64 method=spline", "crop-left", "2" },
-    { "cudawarpaffine angle=360", "angle", "1" },
-    { "cudawarpperspective matrix=\"-2 0 0 0 -2 0 0 0 -2\"", "width", "8" },
-  };
-
-  FOR_EACH (filter, idle)
+  FOR_EACH_ELEMENT (element)
   {
-    g_autoptr (GstHarness) harness = harness_new ((*filter)[0], CAPS, NULL);
+    if (!element->idle)
+      continue;
+
+    g_autoptr (GstHarness) harness = harness_new (element->idle, CAPS, NULL);
     g_autoptr (GstBuffer) input = noise_frame (CAPS, 1);
     g_autoptr (GstBuffer) passed = process (harness, gst_buffer_ref (input));
 
-    fail_unless (passed == input, "%s", (*filter)[0]);
-    set (harness, (*filter)[1], (*filter)[2]);
+    fail_unless (passed == input);
+    set (harness, element->wakes.property, element->wakes.value);
     g_autoptr (GstBuffer) changed = process (harness, gst_buffer_ref (input));
     fail_if (changed == input);
   }
+  /* A size that is asked for, but is the input's. */
+  g_autoptr (GstBuffer) input = noise_frame (CAPS, 1);
+  g_autoptr (GstBuffer) passed =
+      process_once ("cudaresize width=64 method=spline", CAPS, gst_buffer_ref (input));
+  fail_unless (passed == input);
 }
 GST_END_TEST
 
 GST_START_TEST (padded_frames_pass_only_to_those_who_read_metas)
 {
-  for (gint reads_meta = 0; reads_meta < 2; reads_meta++) {
-    g_autoptr (GstHarness) harness = harness_new ("cudaresize", NULL, NULL);
-    g_autoptr (GstBuffer) input = noise_frame (RAW "format=GRAY8,width=16,height=4", 1);
+  FOR_EACH_ELEMENT (element)
+  {
+    for (gint reads_meta = 0; element->idle && reads_meta < 2; reads_meta++) {
+      g_autoptr (GstHarness) harness = harness_new (element->idle, NULL, NULL);
+      g_autoptr (GstBuffer) input = noise_frame (RAW "format=GRAY8,width=16,height=4", 1);
 
-    if (reads_meta)
-      gst_harness_add_propose_allocation_meta (harness, GST_VIDEO_META_API_TYPE, NULL);
-    gst_harness_set_src_caps_str (harness, RAW "format=GRAY8,width=8,height=4");
-    gst_buffer_add_video_meta_full (
-        input, 0, GST_VIDEO_FORMAT_GRAY8, 8, 4, 1, (gsize[4]){ 0 }, (gint[4]){ 16 });
-    g_autoptr (GstBuffer) output = process (harness, gst_buffer_ref (input));
-    fail_unless_equals_int (output == input, reads_meta);
-    fail_unless_equals_int (gst_buffer_get_size (output), reads_meta ? 64 : 32);
+      if (reads_meta)
+        gst_harness_add_propose_allocation_meta (harness, GST_VIDEO_META_API_TYPE, NULL);
+      gst_harness_set_src_caps_str (harness, RAW "format=GRAY8,width=8,height=4");
+      gst_buffer_add_video_meta_full (
+          input, 0, GST_VIDEO_FORMAT_GRAY8, 8, 4, 1, (gsize[4]){ 0 }, (gint[4]){ 16 });
+      g_autoptr (GstBuffer) output = process (harness, gst_buffer_ref (input));
+      fail_unless_equals_int (output == input, reads_meta);
+      fail_unless_equals_int (gst_buffer_get_size (output), reads_meta ? 64 : 32);
+    }
   }
 }
 GST_END_TEST
 
+static void
+await_gap_event (GstHarness *harness)
+{
+  for (GstEventType type = GST_EVENT_UNKNOWN; type != GST_EVENT_GAP;) {
+    g_autoptr (GstEvent) event = gst_harness_pull_event (harness);
+
+    fail_unless (event);
+    type = GST_EVENT_TYPE (event);
+  }
+}
+
+static void
+flush (GstHarness *harness)
+{
+  GstEvent *start = gst_event_new_flush_start (), *stop = gst_event_new_flush_stop (TRUE);
+  GstSegment segment;
+
+  gst_event_set_seqnum (stop, gst_event_get_seqnum (start));
+  gst_harness_push_event (harness, start);
+  fail_unless_equals_int (gst_harness_push (harness, timed_frame (9)), GST_FLOW_FLUSHING);
+  gst_harness_push_event (harness, stop);
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_harness_push_event (harness, gst_event_new_segment (&segment));
+}
+
+static void
+assert_still_works (const Element *element, GstHarness *harness)
+{
+  assert_same (result_of (element, harness, CAPS, timed_frame (1)),
+      result_on_cpu (element, CAPS, timed_frame (1)));
+  assert_no_message (harness);
+}
+
 GST_START_TEST (flushes_gaps_and_late_frames)
 {
-  FOR_EACH (filter, busy_filters)
+  FOR_EACH_ELEMENT (element)
   {
-    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+    g_autoptr (GstHarness) harness = harness_new (element->busy, CAPS, NULL);
     GstBuffer *gap = gst_buffer_new ();
-    GstSegment segment;
 
     gst_buffer_unref (process (harness, timed_frame (0)));
     gst_harness_push_upstream_event (
         harness, gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 2, FRAME, FRAME));
     fail_unless_equals_int (gst_harness_push (harness, timed_frame (1)), GST_FLOW_OK);
-    fail_unless_equals_int (gst_harness_buffers_in_queue (harness), 0);
-
     fail_unless (gst_harness_push_event (harness, gst_event_new_gap (2 * FRAME, FRAME)));
-    GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
-    g_autoptr (GstBuffer) passed = process (harness, gap);
-    fail_unless (
-        gst_buffer_get_size (passed) == 0 && GST_BUFFER_FLAG_IS_SET (passed, GST_BUFFER_FLAG_GAP));
+    await_gap_event (harness);
+    g_autoptr (GstBuffer) late = gst_harness_try_pull (harness);
+    fail_unless_equals_int (late != NULL, element->aggregates);
 
-    gst_harness_push_event (harness, gst_event_new_flush_start ());
-    fail_unless_equals_int (gst_harness_push (harness, timed_frame (9)), GST_FLOW_FLUSHING);
-    gst_harness_push_event (harness, gst_event_new_flush_stop (TRUE));
-    gst_segment_init (&segment, GST_FORMAT_TIME);
-    gst_harness_push_event (harness, gst_event_new_segment (&segment));
-    assert_same (
-        process (harness, timed_frame (1)), process_on_cpu (*filter, CAPS, timed_frame (1)));
-    assert_no_message (harness);
+    GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
+    if (element->aggregates) {
+      GST_BUFFER_PTS (gap) = 3 * FRAME;
+      fail_unless_equals_int (gst_harness_push (harness, gap), GST_FLOW_OK);
+      await_gap_event (harness);
+    } else {
+      g_autoptr (GstBuffer) passed = process (harness, gap);
+      fail_unless (gst_buffer_get_size (passed) == 0 &&
+          GST_BUFFER_FLAG_IS_SET (passed, GST_BUFFER_FLAG_GAP));
+    }
+
+    flush (harness);
+    assert_still_works (element, harness);
   }
 }
 GST_END_TEST
@@ -119,11 +157,12 @@ pull_preroll (GstElement *pipeline)
   return gst_buffer_ref (gst_sample_get_buffer (sample));
 }
 
-GST_START_TEST (seeks_and_states_keep_the_picture)
+static void
+check_seeks_and_states (const gchar *description)
 {
   static const GstState states[] = { GST_STATE_PAUSED, GST_STATE_READY, GST_STATE_NULL };
-  GstElement *pipeline = parse ("videotestsrc pattern=ball ! " CAPS " ! queue ! " ALL_FOUR
-                                " ! cudacompare ! appsink name=sink");
+  GstElement *pipeline =
+      parse ("videotestsrc pattern=ball ! " CAPS " ! queue ! %s ! appsink name=sink", description);
   g_autoptr (GstBuffer) earliest = NULL;
 
   FOR_EACH (state, states)
@@ -141,6 +180,13 @@ GST_START_TEST (seeks_and_states_keep_the_picture)
     assert_same (frame, gst_buffer_ref (earliest));
   }
   pipeline_free (pipeline);
+}
+
+GST_START_TEST (seeks_and_states_keep_the_picture)
+{
+  FOR_EACH_ELEMENT (element)
+  check_seeks_and_states (element->busy);
+  check_seeks_and_states (ALL_FOUR " ! cudacompare");
 }
 GST_END_TEST
 
@@ -166,10 +212,10 @@ GST_START_TEST (turns_and_caps_change_together)
 }
 GST_END_TEST
 
-/* As v4l2src, which stalls for good if its few buffers are held. */
-GST_START_TEST (a_small_fixed_pool_never_runs_dry)
+static void
+check_small_fixed_pool (const gchar *description)
 {
-  g_autoptr (GstHarness) harness = harness_new (ALL_FOUR, CAPS, NULL);
+  g_autoptr (GstHarness) harness = harness_new (description, CAPS, NULL);
   g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
   GstStructure *config = gst_buffer_pool_get_config (pool);
 
@@ -187,8 +233,19 @@ GST_START_TEST (a_small_fixed_pool_never_runs_dry)
   }
   for (guint i = 0; i < 10; i++)
     assert_same (
-        gst_harness_pull (harness), process_on_cpu (ALL_FOUR, CAPS, noise_frame (CAPS, i)));
+        gst_harness_pull (harness), process_on_cpu (description, CAPS, noise_frame (CAPS, i)));
   gst_buffer_pool_set_active (pool, FALSE);
+}
+
+/* As v4l2src, which stalls for good if its few buffers are held. */
+GST_START_TEST (a_small_fixed_pool_never_runs_dry)
+{
+  FOR_EACH_ELEMENT (element)
+  {
+    if (!element->measures)
+      check_small_fixed_pool (element->busy);
+  }
+  check_small_fixed_pool (ALL_FOUR);
 }
 GST_END_TEST
 
@@ -280,23 +337,47 @@ damaged_frame (gint damage)
   return buffer;
 }
 
+static void
+check_damage (const Element *element, const gchar *description, gint damage, const gchar *cause)
+{
+  g_autoptr (GstHarness) harness = harness_new (description, CAPS, NULL);
+
+  /* Only a frame that has a partner is read. */
+  if (element->measures)
+    gst_buffer_unref (process (harness, timed_frame (0)));
+
+  if (element->aggregates) {
+    /* A push waits for room, so one of the next few returns the error. */
+    GstFlowReturn flow = GST_FLOW_OK;
+    for (gint i = 0; i < 10 && flow == GST_FLOW_OK; i++)
+      flow = gst_harness_push (harness, damaged_frame (damage));
+    fail_unless_equals_int (flow, GST_FLOW_ERROR);
+  } else {
+    for (gint i = 0; i < 2; i++)
+      fail_unless_equals_int (gst_harness_push (harness, damaged_frame (damage)), GST_FLOW_ERROR);
+  }
+  fail_unless_equals_int (gst_harness_buffers_in_queue (harness), 0);
+  assert_one_message (harness, GST_MESSAGE_ERROR, cause, "");
+
+  if (element->aggregates)
+    flush (harness);
+  if (description == element->busy)
+    assert_still_works (element, harness);
+  else
+    assert_same (process (harness, noise_frame (CAPS, 1)), noise_frame (CAPS, 1));
+}
+
 GST_START_TEST (a_damaged_buffer_is_one_clear_error)
 {
   static const gchar *const causes[] = { "too short for its caps", "too short for its video meta",
     "too short", "too short", "stride of 10", "contradicts", "crop meta", "outside" };
-  static const gchar *const filters[] = { "cudamirror", "cudaresize", "cudawarpaffine angle=3",
-    "cudacanny" };
 
-  FOR_EACH (filter, filters)
+  FOR_EACH_ELEMENT (element)
   {
     for (gint damage = 0; damage < (gint) G_N_ELEMENTS (causes); damage++) {
-      g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
-
-      for (gint i = 0; i < 2; i++)
-        fail_unless_equals_int (gst_harness_push (harness, damaged_frame (damage)), GST_FLOW_ERROR);
-      assert_one_message (harness, GST_MESSAGE_ERROR, causes[damage], "");
-      assert_same (process (harness, noise_frame (CAPS, 1)),
-          process_on_cpu (*filter, CAPS, noise_frame (CAPS, 1)));
+      check_damage (element, element->busy, damage, causes[damage]);
+      if (element->idle)
+        check_damage (element, element->idle, damage, causes[damage]);
     }
   }
 }

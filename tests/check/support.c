@@ -1,14 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/check/support.h"
 
-const gchar *const busy_filters[] = {
-  "cudamirror",
-  "cudaresize crop-left=1 method=lanczos",
-  "cudawarpaffine angle=10",
-  "cudacanny output=overlay",
-  "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"-0.2 0 0 0\"",
-};
-
 gboolean
 on_cuda (void)
 {
@@ -197,15 +189,23 @@ sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x,
   return sample;
 }
 
-void
-assert_same (GstBuffer *a, GstBuffer *b)
+gboolean
+have_same_bytes (GstBuffer *a, GstBuffer *b)
 {
   GstMapInfo map;
 
-  fail_unless_equals_uint64 (gst_buffer_get_size (a), gst_buffer_get_size (b));
   fail_unless (gst_buffer_map (a, &map, GST_MAP_READ));
-  fail_unless (gst_buffer_memcmp (b, 0, map.data, map.size) == 0, "the frames differ");
+  const gboolean same =
+      map.size == gst_buffer_get_size (b) && gst_buffer_memcmp (b, 0, map.data, map.size) == 0;
   gst_buffer_unmap (a, &map);
+  return same;
+}
+
+void
+assert_same (GstBuffer *a, GstBuffer *b)
+{
+  fail_unless_equals_uint64 (gst_buffer_get_size (a), gst_buffer_get_size (b));
+  fail_unless (have_same_bytes (a, b), "the frames differ");
   gst_buffer_unref (a);
   gst_buffer_unref (b);
 }

@@ -6,6 +6,7 @@
 #include <gst/check/gstharness.h>
 #include <gst/video/video.h>
 
+#include "tests/check/table.h"
 #include "tests/support/random.h"
 
 #define RAW "video/x-raw,"
@@ -20,9 +21,9 @@ void add_tests (TCase *tests);
 void add_case (TCase *tests, const gchar *name, TFun function);
 #undef tcase_add_test
 #define tcase_add_test(tests, function) add_case (tests, #function, function)
-
-/* Every filter, with settings that make it do something. */
-extern const gchar *const busy_filters[5];
+/* GStreamer's waits for all tasks, and so for ever for those that a failed case left running. */
+#undef GST_END_TEST
+#define GST_END_TEST END_TEST
 
 gboolean on_cuda (void);
 /* Unless `condition` holds, the case counts as skipped, or as failed if it fails all the same. */
@@ -35,6 +36,7 @@ void release_context (void);
 /* Replaces $FILES with a folder that holds camera.yaml and the 57x41 maps x.npy, y.npy and xy.npy.
  * All that takes a description or a value here does so itself. */
 gchar *expand_files (const gchar *description);
+void remove_files (void);
 
 /* A playing harness around a pipeline description, with a bus. Without `out`, downstream is ANY. */
 GstHarness *harness_new (const gchar *description, const gchar *in, const gchar *out);
@@ -66,6 +68,7 @@ GstBuffer *process_on_cpu (const gchar *description, const gchar *caps, GstBuffe
 
 guint8 *sample_address (const GstVideoFrame *frame, guint component, gint x, gint y);
 gint sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y);
+gboolean have_same_bytes (GstBuffer *a, GstBuffer *b);
 /* Takes both. Compares every byte, padding too. */
 void assert_same (GstBuffer *a, GstBuffer *b);
 

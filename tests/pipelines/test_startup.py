@@ -5,6 +5,7 @@ import contextlib
 import ctypes
 import os
 
+import numpy as np
 import pytest
 from launcher import needs_gpu
 
@@ -65,7 +66,12 @@ def test_a_registry_made_without_a_gpu_serves_with_one(gst):
 
 
 def test_nothing_leaks(gst):
-    chain = "cudamirror ! cudaresize width=64 ! queue ! cudawarpaffine angle=5 ! cudacanny ! cudacompare"
+    np.save(gst.folder / "map.npy", np.ones((8, 8, 2)))
+    chain = (
+        "cudamirror ! cudaresize width=64 ! queue ! cudawarpaffine angle=5 ! "
+        'cudawarpperspective width=60 ! cudaundistort camera-matrix="50 0 30 0 50 20 0 0 1" zoom=2 ! '
+        "cudaremap map-x=map.npy ! cudacanny ! cudacompare"
+    )
     log = gst.launch(
         f"videotestsrc num-buffers=5 ! {chain} ! filesink location=out",
         GST_TRACERS='leaks(filters="GstBuffer,GstMemory,GstCaps,GstEvent,GstQuery,GstElement,GstBufferPool")',

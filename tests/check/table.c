@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tests/check/support.h"
+
+const Element element_table[] = {
+  {
+      .name = "cudamirror",
+      .busy = "cudamirror",
+      .idle = "cudamirror video-direction=identity",
+      .wakes = { "video-direction", "vert" },
+  },
+  {
+      .name = "cudaresize",
+      .busy = "cudaresize crop-left=1 method=lanczos",
+      .idle = "cudaresize method=spline",
+      .wakes = { "crop-left", "2" },
+  },
+  {
+      .name = "cudawarpaffine",
+      .busy = "cudawarpaffine angle=10",
+      .idle = "cudawarpaffine angle=360",
+      .wakes = { "angle", "1" },
+  },
+  {
+      .name = "cudawarpperspective",
+      .busy = "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.002 1\"",
+      .idle = "cudawarpperspective matrix=\"-2 0 0 0 -2 0 0 0 -2\"",
+      .wakes = { "width", "8" },
+  },
+  {
+      .name = "cudaundistort",
+      .busy = "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"0.1 0 0 0\"",
+      .idle = "cudaundistort",
+      .wakes = { "calibration-file", "$FILES/camera.yaml" },
+  },
+  {
+      .name = "cudaremap",
+      .busy = "cudaremap map-x=$FILES/xy.npy",
+      .idle = "cudaremap",
+      .wakes = { "map-x", "$FILES/xy.npy" },
+  },
+  {
+      .name = "cudacanny",
+      .busy = "cudacanny output=overlay",
+  },
+  {
+      .name = "cudacompare",
+      .busy = "cudacompare",
+      .measures = TRUE,
+      .aggregates = TRUE,
+  },
+  { NULL },
+};
+
+/* Drops the measurements that are waiting, and returns the last. */
+static GstBuffer *
+last_measurement (GstHarness *harness)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (harness->element);
+  g_autoptr (GstStructure) last = NULL;
+
+  for (;;) {
+    g_autoptr (GstMessage) message =
+        gst_bus_pop_filtered (bus, GST_MESSAGE_ELEMENT | GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
+
+    if (!message)
+      break;
+    fail_unless_equals_string (GST_MESSAGE_TYPE_NAME (message), "element");
+    gst_clear_structure (&last);
+    last = gst_structure_copy (gst_message_get_structure (message));
+  }
+  fail_unless (last, "nothing was measured");
+  gst_structure_remove_field (last, "running-time");
+
+  gchar *text = gst_structure_to_string (last);
+  return gst_buffer_new_wrapped (text, strlen (text));
+}
+
+GstBuffer *
+result_of (const Element *element, GstHarness *harness, const gchar *caps, GstBuffer *frame)
+{
+  if (!element->measures)
+    return process (harness, frame);
+
+  gst_buffer_unref (process (harness, noise_frame (caps, G_MAXUINT)));
+  gst_buffer_unref (process (harness, frame));
+  return last_measurement (harness);
+}
+
+GstBuffer *
+result_on_cpu (const Element *element, const gchar *caps, GstBuffer *frame)
+{
+  g_autofree gchar *description = g_strconcat (element->busy, " backend=cpu", NULL);
+  g_autoptr (GstHarness) harness = harness_new (description, caps, NULL);
+
+  return result_of (element, harness, caps, frame);
+}
