@@ -28,7 +28,7 @@ void add_case (TCase *tests, const gchar *name, TFun function);
 gboolean on_cuda (void);
 /* Unless `condition` holds, the case counts as skipped, or as failed if it fails all the same. */
 gboolean can_run (gboolean condition, const gchar *needs);
-/* A failed case names the last of these, which tells how far it came in a table. */
+/* A failed case names the last of these, unless it is NULL, to tell how far it came in a table. */
 void note_description (const gchar *description);
 /* The suite keeps a context alive between tests, until one lets go of it. */
 void release_context (void);

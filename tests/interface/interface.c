@@ -69,6 +69,7 @@ GST_START_TEST (elements_keep_their_properties_and_pads)
     if (g_hash_table_add (seen, g_strdup (current->pdata[i])))
       g_print ("# new: %s\n", (const gchar *) current->pdata[i]);
   }
+  note_description (NULL);
   fail_unless (checked > 0 && lost == 0, "%u of %u facts no longer hold", lost, checked);
 }
 GST_END_TEST
@@ -94,6 +95,7 @@ check_answers (const Line *lines, gchar *(*answer) (const gchar *question))
     wrong += !holds;
     checked++;
   }
+  note_description (NULL);
   fail_unless (checked > 0 && wrong == 0, "%u of %u lines differ", wrong, checked);
 }
 
