@@ -153,6 +153,25 @@ GST_START_TEST (every_format_crosses_cuda_memory)
 }
 GST_END_TEST
 
+GST_START_TEST (every_element_reads_both_kinds_of_memory)
+{
+  static const gchar *const all_caps[] = { CAPS, CUDA FRAME_CAPS };
+
+  FOR_EACH_ELEMENT (element)
+  {
+    FOR_EACH (caps, all_caps)
+    {
+      g_autoptr (GstHarness) maker = harness_new ("cudamirror", CAPS, *caps);
+      g_autoptr (GstHarness) harness = harness_new (element->busy, *caps, NULL);
+
+      assert_same (result_of (element, harness, CAPS, process (maker, noise_frame (CAPS, 1))),
+          result_on_cpu (
+              element, CAPS, process_on_cpu ("cudamirror", CAPS, noise_frame (CAPS, 1))));
+    }
+  }
+}
+GST_END_TEST
+
 static GstCudaContext *
 context_of (GstPad *pad)
 {
@@ -471,6 +490,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_frame_is_not_reused_before_all_its_readers_are_done);
   tcase_add_test (tests, the_cpu_may_edit_share_and_copy_between_filters);
   tcase_add_test (tests, every_format_crosses_cuda_memory);
+  tcase_add_test (tests, every_element_reads_both_kinds_of_memory);
   tcase_add_test (tests, neighbours_with_their_own_streams_see_no_stale_pixels);
   tcase_add_test (tests, cuda_memory_is_ready_for_any_stream_once_synced);
   tcase_add_test (tests, contexts_are_shared);

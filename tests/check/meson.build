@@ -5,7 +5,7 @@ check_support = static_library(
 )
 
 suites = {}
-foreach name : ['compare', 'coverage', 'metas', 'negotiation', 'pixels', 'properties', 'stream']
+foreach name : ['compare', 'coverage', 'metas', 'negotiation', 'pixels', 'properties', 'reports', 'stream']
   suites += {name: backends.keys()}
 endforeach
 if have_cuda

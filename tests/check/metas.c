@@ -136,6 +136,52 @@ GST_START_TEST (detections_still_frame_their_object)
 }
 GST_END_TEST
 
+GST_START_TEST (detections_keep_their_classes_tracks_and_relations)
+{
+  if (!can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
+    return;
+#if HAVE_ANALYTICS
+  GQuark classes[] = { g_quark_from_string ("dog"), g_quark_from_string ("fox") };
+  GstBuffer *input = frame_with_object ();
+  GstAnalyticsRelationMeta *meta = gst_buffer_add_analytics_relation_meta (input);
+  GstAnalyticsMtd kind, track, box;
+  GstClockTime first_seen, last_seen;
+  gboolean lost;
+  guint64 id;
+
+  gst_analytics_relation_meta_add_cls_mtd (meta, 2, (gfloat[]){ 0.75F, 0.25F }, classes, &kind);
+  gst_analytics_relation_meta_add_tracking_mtd (meta, 77, 5, &track);
+  gst_analytics_tracking_mtd_update_last_seen (&track, 9);
+  gst_analytics_tracking_mtd_set_lost (&track);
+  for (gint i = 0; i < 40; i++)
+    gst_analytics_relation_meta_add_od_mtd (meta, classes[1], i, 0, 10, 10, 1, &box);
+  gst_analytics_relation_meta_set_relation (
+      meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, box.id, kind.id);
+  gst_analytics_relation_meta_set_relation (meta, GST_ANALYTICS_REL_TYPE_CONTAIN, box.id, track.id);
+  gst_analytics_relation_meta_set_relation (
+      meta, GST_ANALYTICS_REL_TYPE_IS_PART_OF, kind.id, box.id);
+
+  g_autoptr (GstBuffer) output = process_once ("cudamirror", CAPS, input);
+  meta = kind.meta = track.meta = box.meta = gst_buffer_get_analytics_relation_meta (output);
+  fail_unless_equals_int (gst_analytics_relation_get_length (meta), 42);
+  fail_unless (gst_analytics_cls_mtd_get_length (&kind) == 2 &&
+      gst_analytics_cls_mtd_get_quark (&kind, 1) == classes[1] &&
+      gst_analytics_cls_mtd_get_level (&kind, 1) == 0.25F);
+  fail_unless (gst_analytics_tracking_mtd_get_info (&track, &id, &first_seen, &last_seen, &lost) &&
+      id == 77 && first_seen == 5 && last_seen == 9 && lost);
+  fail_unless (gst_analytics_od_mtd_get_obj_type (&box) == classes[1]);
+  fail_unless (gst_analytics_relation_meta_get_relation (meta, box.id, kind.id) ==
+          GST_ANALYTICS_REL_TYPE_RELATE_TO &&
+      gst_analytics_relation_meta_get_relation (meta, box.id, track.id) ==
+          GST_ANALYTICS_REL_TYPE_CONTAIN &&
+      gst_analytics_relation_meta_get_relation (meta, kind.id, box.id) ==
+          GST_ANALYTICS_REL_TYPE_IS_PART_OF &&
+      gst_analytics_relation_meta_get_relation (meta, track.id, box.id) ==
+          GST_ANALYTICS_REL_TYPE_NONE);
+#endif
+}
+GST_END_TEST
+
 GST_START_TEST (clicks_reach_what_was_clicked)
 {
   static const struct {
@@ -235,6 +281,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, regions_still_frame_their_object);
   tcase_add_test (tests, regions_out_of_sight_are_dropped);
   tcase_add_test (tests, detections_still_frame_their_object);
+  tcase_add_test (tests, detections_keep_their_classes_tracks_and_relations);
   tcase_add_test (tests, clicks_reach_what_was_clicked);
   tcase_add_test (tests, other_metas_go_by_their_tags);
   tcase_add_test (tests, auto_follows_the_tag_and_resets_it);

@@ -164,15 +164,21 @@ GST_START_TEST (only_cuda_memory_waits_for_the_default_stream)
 }
 GST_END_TEST
 
-GST_START_TEST (a_run_enters_the_context_once)
+GST_START_TEST (a_run_enters_the_context_once_and_allocates_nothing)
 {
-  g_autoptr (GstHarness) harness = harness_new ("cudacanny blur-sigma=1", CAPS, NULL);
-  g_autoptr (GstBuffer) frame = offered_frame (harness);
+  FOR_EACH_ELEMENT (element)
+  {
+    g_autoptr (GstHarness) harness = harness_new (element->busy, CAPS, NULL);
+    g_autoptr (GstBuffer) frame = offered_frame (harness);
 
-  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
-  const gint before = counts ().context_pushes;
-  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
-  fail_unless_equals_int (counts ().context_pushes - before, 1);
+    for (gint i = 0; i < 3; i++)
+      gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+    const SimCounts before = counts ();
+    gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+    fail_unless_equals_int (counts ().allocations, before.allocations);
+    if (!element->aggregates)
+      fail_unless_equals_int (counts ().context_pushes - before.context_pushes, 1);
+  }
 }
 GST_END_TEST
 
@@ -319,7 +325,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, running_allocates_nothing);
   tcase_add_test (tests, the_host_waits_only_to_bound_the_work_in_flight);
   tcase_add_test (tests, only_cuda_memory_waits_for_the_default_stream);
-  tcase_add_test (tests, a_run_enters_the_context_once);
+  tcase_add_test (tests, a_run_enters_the_context_once_and_allocates_nothing);
   tcase_add_test (tests, frames_of_one_stream_share_their_hand_overs);
   tcase_add_test (tests, queued_frames_keep_their_own_tables);
   tcase_add_test (tests, no_kernel_outlasts_a_stop);
