@@ -25,6 +25,18 @@ cuf_grid_layout (const CufGrid *grid)
   return (CufLayout) (first + grid->channels - 1);
 }
 
+/* A texel is one pixel of a grid in a register. Three bytes of samples take the room of four. */
+#define CUF_TEXEL_BYTES(channels, sample_bytes) ((channels) == 3 ? 4 : (channels) * (sample_bytes))
+
+/* Whether one access can move a texel of this grid. The other arguments repeat the grid's fields,
+ * so that a kernel can give them as constants. */
+CUF_INLINE bool
+cuf_grid_has_whole_texels (const CufGrid *grid, int channels, int sample_bytes, int step)
+{
+  return channels == 1 ||
+      (step == CUF_TEXEL_BYTES (channels, sample_bytes) && cuf_grid_is_aligned (grid, step));
+}
+
 #ifdef __CUDACC__
 /* A grid's fields as constants. SPREAD is 2 where another grid's samples lie in between. */
 template <int SAMPLE_BYTES, int CHANNELS, int SPREAD = 1>
@@ -33,6 +45,7 @@ struct Layout {
   static constexpr int channels = CHANNELS;
   static constexpr int channel_step = SAMPLE_BYTES * SPREAD;
   static constexpr int step = channel_step * CHANNELS;
+  static constexpr int texel_bytes = CUF_TEXEL_BYTES (CHANNELS, SAMPLE_BYTES);
   static constexpr bool dense = SPREAD == 1;
 };
 

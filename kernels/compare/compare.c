@@ -41,7 +41,8 @@ add_tiles (CufCompareJob *job)
 
   for (CufComparePart *part = job->parts; part < job->parts + job->n_parts; part++)
     part->tiling = cuf_tiling_add (&blocks,
-        cuf_div_up (cuf_grid_row_bytes (&part->a), 32 * cuf_compare_lane_bytes (part->a.step)),
+        cuf_div_up (
+            cuf_grid_row_bytes (&part->a), CUF_LANES * CUF_COMPARE_LANE_BYTES (part->a.step)),
         cuf_div_up (part->a.height, CUF_COMPARE_WARPS * job->rounds));
   return blocks;
 }

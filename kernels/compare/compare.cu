@@ -75,12 +75,12 @@ CUF_INLINE void
 compare_strip (
     const CufCompareJob &job, const CufComparePart &part, int2 tile, CufComparison &warp_result)
 {
-  constexpr int N = L::step == 3 ? 6 : 4, BATCH = 4;
+  constexpr int LANE_BYTES = CUF_COMPARE_LANE_BYTES (L::step), N = LANE_BYTES / 4, BATCH = 4;
   const int row_bytes = cuf_grid_row_bytes (&part.a),
-            offset = (tile.x * 32 + lane ()) * cuf_compare_lane_bytes (L::step);
-  const int top = (tile.y * CUF_COMPARE_WARPS + threadIdx.x / 32) * job.rounds,
+            offset = (tile.x * CUF_LANES + lane ()) * LANE_BYTES;
+  const int top = (tile.y * CUF_COMPARE_WARPS + threadIdx.x / CUF_LANES) * job.rounds,
             bottom = min (top + job.rounds, part.a.height);
-  const bool whole = offset + 4 * N <= row_bytes &&
+  const bool whole = offset + LANE_BYTES <= row_bytes &&
       cuf_grid_is_aligned (&part.a, VECTOR_BYTES<N>) &&
       cuf_grid_is_aligned (&part.b, VECTOR_BYTES<N>);
   Sum<L> sums[L::channels][CUF_N_SUMS] = {};
@@ -113,7 +113,7 @@ compare_strip (
     Sum<L> total = sums[channel][sum] >> (L::sample_bytes == 1 && sum == CUF_SUM_LINF ? 24 : 0);
 
     CUF_UNROLL
-    for (int distance = 16; distance > 0; distance /= 2)
+    for (int distance = CUF_LANES / 2; distance > 0; distance /= 2)
       total = combine (sum, total, __shfl_down_sync (ALL_LANES, total, distance));
     if (lane () == 0)
       warp_result.sums[channel][sum] = total;
@@ -131,7 +131,7 @@ compare (const CufCompareJob &job)
   if (blockIdx.x == 0 && channel < CUF_MAX_CHANNELS)
     job.next->sums[channel][sum] = 0;
   with_layout (part.a, [&] (auto layout) {
-    compare_strip<decltype (layout)> (job, part, tile, warp_results[threadIdx.x / 32]);
+    compare_strip<decltype (layout)> (job, part, tile, warp_results[threadIdx.x / CUF_LANES]);
   });
   __syncthreads ();
 

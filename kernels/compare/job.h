@@ -4,11 +4,12 @@
 
 #include "common/grid.h"
 #include "common/limits.h"
+#include "kernels/device/lanes.h"
 #include "kernels/tiling.h"
 
 enum {
   CUF_COMPARE_WARPS = 8,
-  CUF_COMPARE_THREADS = 32 * CUF_COMPARE_WARPS,
+  CUF_COMPARE_THREADS = CUF_LANES * CUF_COMPARE_WARPS,
   /* Rows for a warp. No more, so that its sums of 8-bit samples fit 32 bits. */
   CUF_COMPARE_MAX_ROUNDS = 64,
 };
@@ -41,11 +42,7 @@ typedef struct {
 } CufCompareJob;
 
 /* The bytes of a row that a lane takes: whole pixels, in as few loads as can be. */
-CUF_INLINE int
-cuf_compare_lane_bytes (int step)
-{
-  return step == 3 ? 24 : 16;
-}
+#define CUF_COMPARE_LANE_BYTES(step) ((step) == 3 ? 24 : 16)
 
 CUF_INLINE void
 cuf_compare_add (uint64_t sums[CUF_N_SUMS], uint32_t a, uint32_t b)

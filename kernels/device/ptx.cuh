@@ -6,20 +6,21 @@
 #include <type_traits>
 
 #include "common/portable.h"
+#include "kernels/device/lanes.h"
 
 constexpr unsigned ALL_LANES = 0xffffffff;
 
 CUF_INLINE int
 lane ()
 {
-  return threadIdx.x % 32;
+  return threadIdx.x % CUF_LANES;
 }
 
 /* The shuffle tells the compiler that all lanes agree, which spares registers and tests. */
 CUF_INLINE int
 warp ()
 {
-  return __shfl_sync (ALL_LANES, threadIdx.x / 32, 0);
+  return __shfl_sync (ALL_LANES, threadIdx.x / CUF_LANES, 0);
 }
 
 CUF_INLINE uint8_t *

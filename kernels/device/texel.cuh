@@ -4,20 +4,19 @@
 
 #include "kernels/device/rows.cuh"
 
-/* The type that holds a texel in shared memory. Three bytes take the room of four. */
+/* The type that holds a texel in shared memory. */
 template <typename L>
-using Texel = std::conditional_t<L::channels * L::sample_bytes == 1, uint8_t,
-    std::conditional_t<L::channels * L::sample_bytes == 2, uint16_t, uint32_t>>;
+using Texel = std::conditional_t<L::texel_bytes == 1, uint8_t,
+    std::conditional_t<L::texel_bytes == 2, uint16_t, uint32_t>>;
 
 template <typename L>
 using Sample = std::conditional_t<L::sample_bytes == 1, uint8_t, uint16_t>;
 
-/* Whether one access can move a texel of this grid. */
 template <typename L>
 CUF_INLINE bool
 has_whole_texels (const CufGrid &grid)
 {
-  return L::channels == 1 || (L::step == sizeof (Texel<L>) && cuf_grid_is_aligned (&grid, L::step));
+  return cuf_grid_has_whole_texels (&grid, L::channels, L::sample_bytes, L::step);
 }
 
 template <typename L>

@@ -152,7 +152,7 @@ add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeS
 static int
 strip_width (const CufGrid *grid)
 {
-  return 8 * cuf_resize_lane_bytes (grid->step) / grid->step;
+  return 8 * CUF_RESIZE_LANE_BYTES (grid->step) / grid->step;
 }
 
 /* The least pitch that is `remainder` past a multiple of `period`, to spread rows over banks. */

@@ -116,9 +116,11 @@ struct Team {
 
   __device__ Team (int tile_left, int tile_width)
   {
+    constexpr int LANE_BITS = 5;
     int bits = 0;
 
-    while (bits < 5 && tile_width << (bits + 1) <= CUF_GENERAL_THREADS)
+    static_assert (CUF_LANES == 1 << LANE_BITS);
+    while (bits < LANE_BITS && tile_width << (bits + 1) <= CUF_GENERAL_THREADS)
       bits++;
     size = 1 << bits;
     member = threadIdx.x & (size - 1);

@@ -145,11 +145,7 @@ cuf_resize_band_bytes (const CufResizeAxis *axis)
 }
 
 /* The bytes of whole pixels that a lane of a tensor-core kernel loads from each row. */
-CUF_INLINE int
-cuf_resize_lane_bytes (int step)
-{
-  return step == 3 ? 12 : 8;
-}
+#define CUF_RESIZE_LANE_BYTES(step) ((step) == 3 ? 12 : 8)
 
 /* Whether it can load them as they lie. A grid of packed 4:2:2 may start on an odd byte. */
 CUF_INLINE bool

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/resize/sparse.h"
 
+#include "kernels/layout.h"
+
 static CufSparseAxis
 sparse_axis (const CufResizeJob *job, const CufResizeAxis *axis)
 {
@@ -86,9 +88,9 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, i
 }
 
 static bool
-has_aligned_texels (const CufGrid *grid)
+has_whole_texels (const CufGrid *grid)
 {
-  return grid->step != 3 && cuf_grid_is_aligned (grid, grid->step);
+  return cuf_grid_has_whole_texels (grid, grid->channels, grid->sample_bytes, grid->step);
 }
 
 void
@@ -102,6 +104,6 @@ cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job)
     grid->src_pitch = src->pitch;
     grid->dst = dst->data;
     grid->dst_pitch = dst->pitch;
-    grid->whole = has_aligned_texels (src) && has_aligned_texels (dst);
+    grid->whole = has_whole_texels (src) && has_whole_texels (dst);
   }
 }

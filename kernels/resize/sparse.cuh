@@ -180,7 +180,7 @@ resize_sparse (const CufSparseJob &job)
 
         if (x >= grid.width)
           return;
-        if constexpr (L::channels == 1 || L::step == sizeof (Texel<L>)) {
+        if constexpr (L::channels == 1 || L::step == L::texel_bytes) {
           if (L::channels == 1 || __builtin_expect (grid.whole, true))
             return resize_sparse_column<L, NEAREST, true> (grid, bits, x, top);
         }

@@ -46,7 +46,7 @@ typedef struct {
   int32_t src_pitch;
   uint8_t channels;
   uint8_t step; /* for the host: a kernel has it from its Layout */
-  bool whole;   /* texels of two or four bytes are aligned in both frames */
+  bool whole;   /* one access moves a texel, in both frames */
   CufSparseAxis x, y;
   uint8_t *dst;
   int32_t dst_pitch;

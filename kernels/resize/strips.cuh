@@ -24,7 +24,7 @@ lane_in_group ()
 }
 
 template <typename L>
-constexpr int LANE_WORDS = L::step == 3 ? 3 : 2;
+constexpr int LANE_WORDS = CUF_RESIZE_LANE_BYTES (L::step) / 4;
 template <typename L>
 constexpr int LANE_PIXELS = 4 * LANE_WORDS<L> / L::step;
 /* The bytes among them that belong to the grid. */
