@@ -116,7 +116,8 @@ constexpr int MMA_STEPS = 1;
 /* A warp's exact product on the tensor cores: C (16x8) += A (16x16) * B (16x8), A and B in bytes.
  *
  * With g = lane / 4 and t = lane % 4, a lane holds columns 4t to 4t + 3 of A's rows g and g + 8,
- * rows 4t to 4t + 3 of B's column g, and columns 2t and 2t + 1 of C's rows g and g + 8. */
+ * rows 4t to 4t + 3 of B's column g, and columns 2t and 2t + 1 of C's rows g and g + 8.
+ * kernels/resize/fragments.h has a drawing. */
 template <typename A, typename B>
 CUF_INLINE void
 multiply_bytes (int (&c)[4], uint32_t a_top, uint32_t a_bottom, uint32_t b)

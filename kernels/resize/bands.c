@@ -13,11 +13,10 @@ enum {
   SMALL_INPUT_BYTES = 7 << 20, /* of the first grid */
   /* Beyond this many steps down the input, too few tiles would each take too long. */
   MAX_STEPS = 20,
-  WARPS = CUF_BANDS_THREADS / 32,
-  BAND_ALIGNMENT = 4, /* a lane reads the intermediates four at a time */
-  TILE_ALIGNMENT = 8, /* and loads up to eight pixels at once */
+  WARPS = CUF_BANDS_THREADS / CUF_LANES,
+  BAND_ALIGNMENT = CUF_LANE_TAPS, /* a lane reads the intermediates four at a time */
+  TILE_ALIGNMENT = 8,             /* and loads up to eight pixels at once */
   SECTOR_BYTES = 32,
-  MIDDLE_BYTES = 2,
 };
 
 /* An axis's outputs, cut into tiles or bands whose inputs start on a multiple of `alignment`. */
@@ -84,14 +83,11 @@ count_steps (CufResizePart *part, const CufResizeTables *tables)
   }
 }
 
-/* A band of rows is the A operand of multiply_steps(): for each step, every lane's high bytes, then
- * their low bytes. Lane t of a group weighs the input rows t, t + 4 and so on. The tall kernels
- * take steps in pairs, so an odd number is followed by one of zeros. */
+/* Packs the bands of rows, as fragments.h draws them. */
 static bool
 add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
 {
-  const ptrdiff_t lane_bytes = 8, step_bytes = 2 * 32 * lane_bytes;
-  const ptrdiff_t band_bytes = cuf_round_up (source->y.steps, 2) * step_bytes;
+  const ptrdiff_t band_bytes = cuf_round_up (source->y.steps, 2) * CUF_ROW_STEP_BYTES;
   CufResizeAxis *axis = &source->y;
 
   if (!cuf_resize_tables_add (
@@ -102,26 +98,28 @@ add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSour
     const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[y];
     const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + y * axis->taps;
     const int start = cuf_resize_band_top (axis, y - y % CUF_BAND_ROWS);
-    uint8_t *group = tables->data + axis->bands + y / CUF_BAND_ROWS * band_bytes +
-        y % 8 * 4 * lane_bytes + y / 8 % 2 * 4;
+    const ptrdiff_t group = y % CUF_GROUPS, bottom = y % CUF_BAND_ROWS / CUF_GROUPS;
+    uint8_t *band = tables->data + axis->bands + y / CUF_BAND_ROWS * band_bytes;
 
     for (int tap = 0; tap < span.count; tap++) {
-      const size_t k = span.first + tap - start, step = k / CUF_BAND_STEP;
-      uint8_t *high = group + step * step_bytes + k % 4 * lane_bytes + k / 4 % 4;
+      const int input = span.first + tap - start;
+      const int step = input / CUF_BAND_STEP, in_step = input % CUF_BAND_STEP;
+      const ptrdiff_t lane = group * CUF_GROUP_LANES + in_step % CUF_GROUP_LANES;
+      uint8_t *high = band + step * CUF_ROW_STEP_BYTES + lane * CUF_A_LANE_BYTES +
+          bottom * CUF_LANE_TAPS + in_step / CUF_GROUP_LANES;
 
       high[0] = (uint8_t) (weights[tap] >> 8);
-      high[step_bytes / 2] = (uint8_t) weights[tap];
+      high[CUF_ROW_HALF_BYTES] = (uint8_t) weights[tap];
     }
   }
   return true;
 }
 
-/* A band of columns is the B operand, in one step or in pairs: a lane's high bytes, then its low
- * bytes. Its header holds its first input, counted from its tile's. */
+/* Packs the bands of columns, as fragments.h draws them. */
 static bool
 add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
 {
-  const ptrdiff_t lane_bytes = source->x.steps > 1 ? 16 : 8, pair_bytes = 32 * lane_bytes;
+  const ptrdiff_t lane_bytes = cuf_min (source->x.steps, 2) * CUF_COLUMN_LANE_BYTES;
   const ptrdiff_t band_bytes = cuf_resize_band_bytes (&source->x);
   CufResizeAxis *axis = &source->x;
 
@@ -133,13 +131,16 @@ add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeS
     const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[x];
     const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + x * axis->taps;
     const int start = piece_start (column_bands (part, source), (int) x);
+    const ptrdiff_t group = x % CUF_BAND_COLUMNS;
     uint8_t *band = tables->data + axis->bands + x / CUF_BAND_COLUMNS * band_bytes;
-    uint8_t *group = band + CUF_BAND_HEADER + x % CUF_BAND_COLUMNS * 4 * lane_bytes;
 
     *(int32_t *) band = start - piece_start (column_tiles (part, source), (int) x);
     for (int tap = 0; tap < span.count; tap++) {
-      const size_t k = span.first + tap - start, step = k / CUF_BAND_STEP;
-      uint8_t *high = group + step / 2 * pair_bytes + k / 4 % 4 * lane_bytes + step % 2 * 4 + k % 4;
+      const int input = span.first + tap - start;
+      const int step = input / CUF_BAND_STEP, in_step = input % CUF_BAND_STEP;
+      const ptrdiff_t lane = group * CUF_GROUP_LANES + in_step / CUF_LANE_TAPS;
+      uint8_t *pair = band + CUF_COLUMN_HEADER_BYTES + (step - step % 2) * CUF_COLUMN_STEP_BYTES;
+      uint8_t *high = pair + lane * lane_bytes + step % 2 * CUF_LANE_TAPS + in_step % CUF_LANE_TAPS;
 
       high[0] = (uint8_t) (weights[tap] >> 8);
       high[lane_bytes / 2] = (uint8_t) weights[tap];
@@ -152,7 +153,7 @@ add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeS
 static int
 strip_width (const CufGrid *grid)
 {
-  return 8 * CUF_RESIZE_LANE_BYTES (grid->step) / grid->step;
+  return CUF_GROUPS * CUF_RESIZE_LANE_BYTES (grid->step) / grid->step;
 }
 
 /* The least pitch that is `remainder` past a multiple of `period`, to spread rows over banks. */
@@ -201,9 +202,9 @@ lay_out_tile (const CufResizeJob *job, CufResizePart *part, const CufResizeTable
     /* A band may read past the end of a line of intermediates, with weights of 0, so what follows
      * the last line must not change meanwhile. */
     source->shared_middles = bytes;
-    source->shared_line = MIDDLE_BYTES * cuf_round_up (source->x.tile_inputs, strip);
+    source->shared_line = CUF_GROUP_ROWS * cuf_round_up (source->x.tile_inputs, strip);
     source->shared_pitch = spread_pitch (2 * source->channels * source->shared_line, 32, 64);
-    bytes += source->shared_pitch * CUF_BAND_ROWS / 2;
+    bytes += source->shared_pitch * CUF_GROUPS;
     source->shared_bands = bytes;
     bytes += tile_width / CUF_BAND_COLUMNS * cuf_resize_band_bytes (&source->x);
   }

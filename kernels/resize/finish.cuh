@@ -3,7 +3,8 @@
  * tile.
  *
  * The warps take bands of 8 output columns in turn. After the products a lane holds every level of
- * four pixels, two neighbours in each of two rows, and rounds or mixes them into samples. */
+ * four pixels, two neighbours in each of two rows, and rounds or mixes them into samples.
+ * fragments.h draws the operands. */
 #pragma once
 
 #include "kernels/resize/strips.cuh"
@@ -17,7 +18,7 @@ struct RowFilter {
   __device__ explicit RowFilter (const CufResizeSource &source)
   {
     line = source.shared_line;
-    middles = group_middles (source) + 8 * lane_in_group ();
+    middles = group_middles (source) + CUF_A_LANE_BYTES * lane_in_group ();
     bands = shared_memory () + source.shared_bands;
     band_bytes = cuf_resize_band_bytes (&source.x);
     steps = source.x.steps;
@@ -27,12 +28,13 @@ struct RowFilter {
   __device__ void add_steps (int index, int first, int (*levels)[4]) const
   {
     const uint8_t *band = bands + index * band_bytes;
-    const uint8_t *from = middles + 2 * (*(const int *) band + first * CUF_BAND_STEP);
+    const uint8_t *from = middles + CUF_GROUP_ROWS * (*(const int *) band + first * CUF_BAND_STEP);
     using Fragment = std::conditional_t<STEPS == 1, uint2, uint4>;
     const Fragment fragment =
-        ((const Fragment *) (band + CUF_BAND_HEADER))[first / STEPS * 32 + lane ()];
-    uint32_t weights[2][STEPS];
+        ((const Fragment *) (band + CUF_COLUMN_HEADER_BYTES))[first / STEPS * CUF_LANES + lane ()];
+    uint32_t weights[2][STEPS]; /* high bytes, then low bytes, as in `in` below */
 
+    static_assert (sizeof fragment == STEPS * CUF_COLUMN_LANE_BYTES);
     memcpy (weights, &fragment, sizeof weights);
     CUF_UNROLL
     for (int c = 0; c < N; c++) {
@@ -41,8 +43,8 @@ struct RowFilter {
 
       CUF_UNROLL
       for (int i = 0; i < 2 * STEPS; i++)
-        in[i % 2][i / 2] =
-            *(const uint2 *) (from + (2 * c + i % 2) * line + i / 2 * 2 * CUF_BAND_STEP);
+        in[i % 2][i / 2] = *(
+            const uint2 *) (from + (2 * c + i % 2) * line + i / 2 * CUF_GROUP_ROWS * CUF_BAND_STEP);
 
       /* Horner's rule over the bytes, high ones first. */
       multiply_steps<int8_t, int8_t, STEPS> (sums, in[0], weights[0]);
@@ -138,7 +140,7 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
     for (int i = 0; i < 2 * BANDS; i++) {
       const int half = i % 2, x = (band + i / 2) * CUF_BAND_COLUMNS + 2 * lane_in_group ();
       const int (*own)[4] = levels + i / 2 * N;
-      uint8_t *out = top + 8 * half * pitch + x * (PLANAR ? 1 : N);
+      uint8_t *out = top + CUF_GROUPS * half * pitch + x * (PLANAR ? 1 : N);
       const auto pair = [&] (int index, uint32_t above) {
         const auto code = [&] (int j) {
           return (PLANAR ? own[j / 2][2 * half + j % 2] : own[j % N][2 * half + j / N]) >> SHIFT;
@@ -148,11 +150,13 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
 
       if constexpr (N == 4) {
         const uint2 pixels = make_uint2 (pair (0, pair (1, 0)), pair (2, pair (3, 0)));
-        if (TO != PACKED_FRAME || (x < tile.width && lane_group () + 8 * half < tile.height))
+        if (TO != PACKED_FRAME ||
+            (x < tile.width && lane_group () + CUF_GROUPS * half < tile.height))
           *(uint2 *) out = pixels;
       } else if constexpr (TO == PACKED_FRAME) {
         const uint2 bytes = regroup_rgb (pair (0, pair (1, 0)), pair (2, 0));
-        if (lane_in_group () < 3 && band + i / 2 <= last && lane_group () + 8 * half < tile.height)
+        if (lane_in_group () < 3 && band + i / 2 <= last &&
+            lane_group () + CUF_GROUPS * half < tile.height)
           *(uint2 *) (out + 2 * lane_in_group ()) = bytes;
       } else if constexpr (N == 2 && !PLANAR) {
         *(uint32_t *) out = pair (0, pair (1, 0));
@@ -181,7 +185,7 @@ mix_pixels (const CufResizeJob &job, const CufResizePart &part, const int (&leve
     CUF_UNROLL
     for (int pixel = 0; pixel < 4; pixel++) {
       Sample *row = (Sample *) finished_row (
-          part, output.grid - part.first_grid, lane_group () + pixel / 2 * 8);
+          part, output.grid - part.first_grid, lane_group () + pixel / 2 * CUF_GROUPS);
       int own[N];
 
       CUF_UNROLL
@@ -210,8 +214,8 @@ finish_samples (const CufResizeJob &job, const CufResizePart &part, const CufRec
       RowFilter<SECOND> (part.sources[1]).template filter<1> (band, band, 0, levels + FIRST);
     CUF_UNROLL
     for (int pixel = 0; pixel < 4; pixel++)
-      inside |= cuf_rect_contains (
-                    &part.content, tile.x + x + pixel % 2, tile.y + lane_group () + pixel / 2 * 8)
+      inside |= cuf_rect_contains (&part.content, tile.x + x + pixel % 2,
+                    tile.y + lane_group () + pixel / 2 * CUF_GROUPS)
           << pixel;
     if (job.dst[0].sample_bytes == 1)
       mix_pixels<uint8_t> (job, part, levels, x, inside);

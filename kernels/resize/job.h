@@ -11,6 +11,7 @@
 
 #include "common/grid.h"
 #include "common/limits.h"
+#include "kernels/resize/fragments.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -21,11 +22,6 @@ enum {
   CUF_WIDE_MIDDLE_BITS = 24,
   CUF_MIX_BITS = 56, /* a mixed sum at full scale */
 
-  /* The tensor-core kernels multiply bands of weights: this many outputs by 16 taps a step. */
-  CUF_BAND_ROWS = 16,
-  CUF_BAND_COLUMNS = 8,
-  CUF_BAND_STEP = 16,
-  CUF_BAND_HEADER = 16, /* bytes before the fragments of a band of columns */
   CUF_BANDS_THREADS = 128,
   CUF_BANDS_SHORT_STEPS = 4, /* the most that a short kernel takes down the input */
 
@@ -141,7 +137,7 @@ cuf_resize_band_top (const CufResizeAxis *axis, uint32_t output)
 CUF_INLINE int
 cuf_resize_band_bytes (const CufResizeAxis *axis)
 {
-  return CUF_BAND_HEADER + axis->steps * CUF_BAND_COLUMNS * CUF_BAND_STEP * 2;
+  return CUF_COLUMN_HEADER_BYTES + axis->steps * CUF_COLUMN_STEP_BYTES;
 }
 
 /* The bytes of whole pixels that a lane of a tensor-core kernel loads from each row. */

@@ -5,22 +5,22 @@
  * Each group of four lanes takes a few pixels of the strip's width, and its lanes take the rows in
  * turn. They load straight from global memory, several steps of 16 rows at once, and multiply by
  * the band of weights a byte at a time, blind to channels. The results are sorted by channel on
- * their way into shared memory. */
+ * their way into shared memory. fragments.h draws all of this. */
 #pragma once
 
 #include "kernels/resize/family.cuh"
 
-/* A lane's place in the operands of multiply_bytes(). */
+/* A lane's place in the operands of multiply_bytes(): g and t in the drawing. */
 CUF_INLINE int
 lane_group ()
 {
-  return unsigned (lane ()) / 4;
+  return unsigned (lane ()) / CUF_GROUP_LANES;
 }
 
 CUF_INLINE int
 lane_in_group ()
 {
-  return threadIdx.x % 4;
+  return threadIdx.x % CUF_GROUP_LANES;
 }
 
 template <typename L>
@@ -63,7 +63,7 @@ struct LaneReader {
     skew = ALIGNED && L::dense ? 0 : uintptr_t (at) & 3;
     at -= skew;
     room = (grid.width - left) * L::step + skew - !L::dense;
-    stride = 4 * grid.pitch;
+    stride = CUF_GROUP_LANES * grid.pitch;
     last_turn = (rows - 1 - y) >> 2;
     /* A load that would lie past the row repeats bytes of the other. */
     if constexpr (LOADS_EIGHT_AND_FOUR<L, ALIGNED>) {
@@ -106,15 +106,19 @@ struct LaneReader {
 
   /* The next STEPS steps, from step `first`. The first FULL lie within the tile's input. */
   template <CacheHint HINT, int FULL, int STEPS>
-  __device__ void load (Words<WORDS> (&rows)[STEPS][4], int first)
+  __device__ void load (Words<WORDS> (&rows)[STEPS][CUF_LANE_TAPS], int first)
   {
     CUF_UNROLL
-    for (int i = 0; i < 4 * STEPS; i++, at += stride)
-      rows[i / 4][i % 4] = load_row<HINT> (i / 4 < FULL || 4 * first + i <= last_turn);
+    for (int i = 0; i < CUF_LANE_TAPS * STEPS; i++, at += stride) {
+      const int step = i / CUF_LANE_TAPS;
+
+      rows[step][i % CUF_LANE_TAPS] =
+          load_row<HINT> (step < FULL || CUF_LANE_TAPS * first + i <= last_turn);
+    }
   }
 
   /* Byte j of the grid in each of four rows. */
-  __device__ uint32_t column (const Words<WORDS> (&rows)[4], int j) const
+  __device__ uint32_t column (const Words<WORDS> (&rows)[CUF_LANE_TAPS], int j) const
   {
     const int word = j / (L::dense ? 4 : 2);
     const uint32_t pick = !L::dense ? 0x6240 + (ALIGNED ? skew * 0x1111 : 0)
@@ -152,6 +156,11 @@ struct StripSums {
   }
 };
 
+/* A band of rows, counted in lanes' fragments. */
+static_assert (sizeof (uint2) == CUF_A_LANE_BYTES);
+constexpr int HALF_FRAGMENTS = CUF_ROW_HALF_BYTES / CUF_A_LANE_BYTES;
+constexpr int STEP_FRAGMENTS = CUF_ROW_STEP_BYTES / CUF_A_LANE_BYTES;
+
 /* Adds STEPS steps from step `first`, with all their loads in flight together. The first FULL are
  * known to lie within the tile's input. */
 template <bool TALL, int STEPS, int FULL, typename L, bool ALIGNED>
@@ -159,7 +168,7 @@ CUF_INLINE void
 add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, ALIGNED> &reader,
     const uint2 *band, int first)
 {
-  Words<LANE_WORDS<L>> rows[STEPS][4];
+  Words<LANE_WORDS<L>> rows[STEPS][CUF_LANE_TAPS];
   uint2 high_weights[STEPS], low_weights[STEPS];
 
   /* Wider pixels in more steps have no registers to spare for a choice. */
@@ -173,8 +182,8 @@ add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, 
     reader.template load<NO_HINT, FULL> (rows, first);
   CUF_UNROLL
   for (int step = 0; step < STEPS; step++) {
-    high_weights[step] = __ldg (band + (first + step) * 64);
-    low_weights[step] = __ldg (band + (first + step) * 64 + 32);
+    high_weights[step] = __ldg (band + (first + step) * STEP_FRAGMENTS);
+    low_weights[step] = __ldg (band + (first + step) * STEP_FRAGMENTS + HALF_FRAGMENTS);
   }
 
   if constexpr (L::sample_bytes == 2) { /* Ten bits, to the top of their samples. */
@@ -201,9 +210,7 @@ add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, 
   }
 }
 
-/* A group's intermediates take two lines for each channel: high bytes, then low bytes. A line has
- * four pixels of the group's top row, then the same of its bottom row, and so on, which are the
- * second pass's operands. The groups' order avoids most bank conflicts. */
+/* The slot of this lane's group among a source's intermediates. */
 CUF_INLINE uint8_t *
 group_middles (const CufResizeSource &source)
 {
@@ -219,7 +226,7 @@ store_middles (const StripSums<L, ALIGNED> &strip, uint8_t *middles, int line)
   constexpr int PIXELS = 2 * LANE_PIXELS<L>;
   constexpr uint32_t MIDDLE_BYTES = L::sample_bytes == 1 ? 0x5162 : 0x6273;
 
-  middles += lane_in_group () * PIXELS * 2;
+  middles += lane_in_group () * PIXELS * CUF_GROUP_ROWS;
   CUF_UNROLL
   for (int plane = 0; plane < 2 * L::channels; plane++, middles += line) {
     const auto pair = [&] (int row, int x) {
@@ -230,18 +237,18 @@ store_middles (const StripSums<L, ALIGNED> &strip, uint8_t *middles, int line)
       return __byte_perm (pair (row, x), pair (row, x + 2), plane % 2 ? 0x7632 : 0x5410);
     };
 
-    if constexpr (PIXELS == 4) {
+    if constexpr (PIXELS == CUF_LANE_TAPS) {
       *(uint2 *) middles = make_uint2 (quad (0, 0), quad (1, 0));
     } else {
       CUF_UNROLL
-      for (int x = 0; x < PIXELS; x += 8)
-        *(uint4 *) (middles + 2 * x) =
-            make_uint4 (quad (0, x), quad (1, x), quad (0, x + 4), quad (1, x + 4));
+      for (int x = 0; x < PIXELS; x += 2 * CUF_LANE_TAPS)
+        *(uint4 *) (middles + CUF_GROUP_ROWS * x) = make_uint4 (
+            quad (0, x), quad (1, x), quad (0, x + CUF_LANE_TAPS), quad (1, x + CUF_LANE_TAPS));
     }
   }
 }
 
-constexpr int BAND_WARPS = CUF_BANDS_THREADS / 32;
+constexpr int BAND_WARPS = CUF_BANDS_THREADS / CUF_LANES;
 
 /* Filters one grid's strips for a tile. This warp starts with strip `turn`, which is left at its
  * first strip of the next grid. STEPS is 0 where the band may have any number. */
@@ -250,13 +257,13 @@ CUF_INLINE void
 filter_strips (const CufResizeJob &job, const CufResizeSource &source, const CufGrid &grid,
     int2 corner, uint8_t *middles, int &turn)
 {
-  constexpr int STRIP = 8 * LANE_PIXELS<L>;
+  constexpr int STRIP = CUF_GROUPS * LANE_PIXELS<L>;
   const int left = cuf_resize_first_input (&source.x, corner.x) & -source.tile_alignment;
   const int top = cuf_resize_band_top (&source.y, corner.y);
   const int width = min (source.x.tile_inputs, grid.width - left);
   const int even_steps = ((STEPS ? STEPS : source.y.steps) + 1) & ~1;
   const uint2 *band = (const uint2 *) (job.tables + source.y.bands) +
-      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * 64 + lane ());
+      (unsigned (corner.y) / CUF_BAND_ROWS * even_steps * STEP_FRAGMENTS + lane ());
 
 #pragma unroll 1
   for (; turn * STRIP < width; turn += BAND_WARPS) {
@@ -283,7 +290,7 @@ filter_strips (const CufResizeJob &job, const CufResizeSource &source, const Cuf
       for (; step < even_steps; step += 2)
         add_steps<true, 2, 0> (job, strip, reader, band, step);
     }
-    store_middles (strip, middles + 2 * STRIP * turn, source.shared_line);
+    store_middles (strip, middles + CUF_GROUP_ROWS * STRIP * turn, source.shared_line);
   }
   turn -= unsigned (width + STRIP - 1) / STRIP;
 }
