@@ -2,6 +2,7 @@
 /* Wide loads and stores at any byte of a row, whatever its alignment and length. */
 #pragma once
 
+#include "kernels/device/bytes.cuh"
 #include "kernels/device/ptx.cuh"
 #include "kernels/layout.h"
 
@@ -110,9 +111,10 @@ gather_bytes (const Words<N> &words, int a, int b, int c, int d)
 {
   if (a / 4 == b / 4 && c / 4 == d / 4)
     return __byte_perm (
-        words[a / 4], words[c / 4], a % 4 | b % 4 << 4 | (4 + c % 4) << 8 | (4 + d % 4) << 12);
-  return __byte_perm (__byte_perm (words[a / 4], words[b / 4], a % 4 | (4 + b % 4) << 4),
-      __byte_perm (words[c / 4], words[d / 4], c % 4 | (4 + d % 4) << 4), 0x5410);
+        words[a / 4], words[c / 4], pick (A0 + a % 4, A0 + b % 4, B0 + c % 4, B0 + d % 4));
+  return __byte_perm (
+      __byte_perm (words[a / 4], words[b / 4], pick (A0 + a % 4, B0 + b % 4, A0, A0)),
+      __byte_perm (words[c / 4], words[d / 4], pick (A0 + c % 4, B0 + d % 4, A0, A0)), LOW_HALVES);
 }
 
 /* The bits of `ones` where the mask is set, else those of `zeros`. */

@@ -99,11 +99,11 @@ regroup_rgb (uint32_t first_four, uint32_t last_two)
 {
   const uint32_t next_four = __shfl_down_sync (ALL_LANES, first_four, 1);
   const uint32_t next_two = __shfl_down_sync (ALL_LANES, last_two, 1);
-  const uint32_t middle = __byte_perm (last_two, next_four, 0x5410);
+  const uint32_t middle = __byte_perm (last_two, next_four, LOW_HALVES);
   const int shift = 16 * lane_in_group ();
 
   return make_uint2 (__funnelshift_rc (first_four, middle, shift),
-      __funnelshift_rc (middle, __byte_perm (next_four, next_two, 0x5432), shift));
+      __funnelshift_rc (middle, __byte_perm (next_four, next_two, pick (A2, A3, B0, B1)), shift));
 }
 
 /* Bytes go to the finished tile of one grid or of one for each level, or straight to the frame. */

@@ -6,6 +6,7 @@
  * taps that fall into the stretch. The steeper the reduction, the fewer and larger the teams. */
 #pragma once
 
+#include "kernels/device/bytes.cuh"
 #include "kernels/device/ptx.cuh"
 #include "kernels/resize/job.h"
 
@@ -22,12 +23,14 @@ add_taps (
     CUF_UNROLL
     for (int i = 0; i < TAPS; i += 2) {
       const int32_t first = __ldg (weights + i), second = __ldg (weights + i + 1);
-      const uint32_t lows = __byte_perm (first, second, 0x5410);
-      const uint32_t highs = __byte_perm (first + 0x8000, second + 0x8000, 0x7632);
+      const uint32_t lows = __byte_perm (first, second, LOW_HALVES);
+      /* A low half counts as signed, so its high half is rounded to make up for that. */
+      const uint32_t highs = __byte_perm (first + 0x8000, second + 0x8000, HIGH_HALVES);
 
       CUF_UNROLL
       for (int j = 0; j < 4; j += 2) {
-        const uint32_t bytes = __byte_perm (units[i], units[i + 1], j ? 0x7362 : 0x5140);
+        const uint32_t bytes =
+            __byte_perm (units[i], units[i + 1], j ? INTERLEAVE_HIGH : INTERLEAVE_LOW);
 
         high[j] = dot2<false> (highs, bytes, high[j]);
         low[j] = dot2<false> (lows, bytes, low[j]);

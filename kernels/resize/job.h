@@ -20,7 +20,8 @@ enum {
   CUF_WIDE_WEIGHT_BITS = 30,
   CUF_NARROW_MIDDLE_BITS = 14, /* an intermediate at full scale */
   CUF_WIDE_MIDDLE_BITS = 24,
-  CUF_MIX_BITS = 56, /* a mixed sum at full scale */
+  CUF_MIX_BITS = 56,         /* a mixed sum at full scale */
+  CUF_NARROW_MAX_DEPTH = 10, /* of the input */
 
   CUF_BANDS_THREADS = 128,
   CUF_BANDS_SHORT_STEPS = 4, /* the most that a short kernel takes down the input */

@@ -235,7 +235,7 @@ cuf_resize_plan_parts (CufResizeJob *job, CufResizeTables *tables, const CufResi
     add_mix (&planner, part);
   }
 
-  job->wide = job->in_bits.depth > 10;
+  job->wide = job->in_bits.depth > CUF_NARROW_MAX_DEPTH;
   if (!add_weights (&planner, job, &narrow_suffices))
     return false;
   if (job->wide || narrow_suffices)

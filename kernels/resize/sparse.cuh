@@ -80,7 +80,8 @@ filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int acro
       const int x = i % 2, c = i / 2;
 
       middles[x][c] = middle_of_bytes (
-          __byte_perm (above[x], below[x], c < 2 ? 0x5140 : 0x7362), c % 2, down.both_weights ());
+          __byte_perm (above[x], below[x], c < 2 ? INTERLEAVE_LOW : INTERLEAVE_HIGH), c % 2,
+          down.both_weights ());
     }
   } else {
     CUF_UNROLL
@@ -119,7 +120,7 @@ resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
       texels[i] =
           L::step == 3 ? load_unaligned<1, true> (at, 3, 0)[0] : load_texel<L, true> (at, WHOLE);
       if (L::sample_bytes == 2)
-        texels[i] &= (cuf_bits_max (bits) << bits.shift) * 0x10001u;
+        texels[i] &= (cuf_bits_max (bits) << bits.shift) * IN_BOTH_HALVES;
     }
   } else {
     const TapPair across (grid.x, x);

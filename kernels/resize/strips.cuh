@@ -121,12 +121,14 @@ struct LaneReader {
   __device__ uint32_t column (const Words<WORDS> (&rows)[CUF_LANE_TAPS], int j) const
   {
     const int word = j / (L::dense ? 4 : 2);
-    const uint32_t pick = !L::dense ? 0x6240 + (ALIGNED ? skew * 0x1111 : 0)
-        : j % 4 < 2                 ? 0x5140
-                                    : 0x7362;
+    /* First two bytes from each of two rows: in packed 4:2:2, every other byte from `skew`. */
+    const uint32_t pairs = !L::dense
+        ? pick (A0, B0, A2, B2) + (ALIGNED ? skew * pick (1, 1, 1, 1) : 0)
+        : j % 4 < 2 ? INTERLEAVE_LOW
+                    : INTERLEAVE_HIGH;
 
-    return __byte_perm (__byte_perm (rows[0][word], rows[1][word], pick),
-        __byte_perm (rows[2][word], rows[3][word], pick), j % 2 ? 0x7632 : 0x5410);
+    return __byte_perm (__byte_perm (rows[0][word], rows[1][word], pairs),
+        __byte_perm (rows[2][word], rows[3][word], pairs), j % 2 ? HIGH_HALVES : LOW_HALVES);
   }
 };
 
@@ -186,11 +188,15 @@ add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, 
     low_weights[step] = __ldg (band + (first + step) * STEP_FRAGMENTS + HALF_FRAGMENTS);
   }
 
-  if constexpr (L::sample_bytes == 2) { /* Ten bits, to the top of their samples. */
+  if constexpr (L::sample_bytes == 2) {
+    /* Codes go to the top of their samples, without whatever the unused bits hold. */
+    constexpr int UNUSED_BITS = 16 - CUF_NARROW_MAX_DEPTH;
+    constexpr uint32_t CODE_BITS = ((1 << CUF_NARROW_MAX_DEPTH) - 1) << UNUSED_BITS;
+
     CUF_UNROLL
     for (int i = 0; i < 8 * STEPS; i++) {
       uint32_t &word = rows[i / 8][i / 2 % 4][i % 2];
-      word = (word << (6 - job.in_bits.shift)) & 0xffc0ffc0;
+      word = (word << (UNUSED_BITS - job.in_bits.shift)) & (CODE_BITS * IN_BOTH_HALVES);
     }
   }
 
@@ -210,13 +216,20 @@ add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, 
   }
 }
 
+/* A list of small numbers in one word, four bits each, which a lane indexes with a shift. */
+template <int FIRST, int... REST>
+constexpr int NIBBLES = FIRST | NIBBLES<REST...> << 4;
+template <int LAST>
+constexpr int NIBBLES<LAST> = LAST;
+
 /* The slot of this lane's group among a source's intermediates. */
 CUF_INLINE uint8_t *
 group_middles (const CufResizeSource &source)
 {
-  const int place = 0x75643120 >> 4 * lane_group () & 7;
+  constexpr int SLOT_OF_GROUP = NIBBLES<0, 2, 1, 3, 4, 6, 5, 7>;
+  const int slot = SLOT_OF_GROUP >> 4 * lane_group () & (CUF_GROUPS - 1);
 
-  return shared_memory () + source.shared_middles + place * source.shared_pitch;
+  return shared_memory () + source.shared_middles + slot * source.shared_pitch;
 }
 
 template <typename L, bool ALIGNED>
@@ -224,7 +237,10 @@ CUF_INLINE void
 store_middles (const StripSums<L, ALIGNED> &strip, uint8_t *middles, int line)
 {
   constexpr int PIXELS = 2 * LANE_PIXELS<L>;
-  constexpr uint32_t MIDDLE_BYTES = L::sample_bytes == 1 ? 0x5162 : 0x6273;
+  /* An intermediate is the two bytes of its sum above a sample's width. This takes the high bytes
+   * of two, then their low bytes. */
+  constexpr uint32_t MIDDLE_BYTES =
+      L::sample_bytes == 1 ? pick (A2, B2, A1, B1) : pick (A3, B3, A2, B2);
 
   middles += lane_in_group () * PIXELS * CUF_GROUP_ROWS;
   CUF_UNROLL
@@ -234,7 +250,7 @@ store_middles (const StripSums<L, ALIGNED> &strip, uint8_t *middles, int line)
           strip.of_sample (row, x + 1, plane / 2), MIDDLE_BYTES);
     };
     const auto quad = [&] (int row, int x) {
-      return __byte_perm (pair (row, x), pair (row, x + 2), plane % 2 ? 0x7632 : 0x5410);
+      return __byte_perm (pair (row, x), pair (row, x + 2), plane % 2 ? HIGH_HALVES : LOW_HALVES);
     };
 
     if constexpr (PIXELS == CUF_LANE_TAPS) {

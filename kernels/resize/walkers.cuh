@@ -50,10 +50,12 @@ struct WordWalker {
       weights[1][i] = sample.weight * SCALE;
     }
     start = L::step == 3 ? min (left[0], min (left[1], left[2])) : left[0];
-    /* Each old lower tap (byte 1 or 3) becomes the upper, and a new byte (from 4) the lower. */
+    /* Each old lower tap (A1 or A3) becomes the upper, and a byte of the new row the lower. Each B0
+     * is moved on to its own tap. */
     CUF_UNROLL
     for (int i = 0; i < 2; i++)
-      selectors[i] = 0x4341 + ((left[2 * i] - start) << 4) + ((left[2 * i + 1] - start) << 12);
+      selectors[i] = pick (A1, B0, A3, B0) + (left[2 * i] - start) * pick (0, 1, 0, 0) +
+          (left[2 * i + 1] - start) * pick (0, 0, 0, 1);
   }
 
   __device__ void take_row (const uint8_t *row, CufBits)
