@@ -4,15 +4,6 @@
 #include <math.h>
 
 enum {
-  MAX_TILE_WIDTH = 512,
-  MAX_SHARED_BYTES = 48 * 1024,
-  /* Loads in flight need room in the L1 cache, which has what shared memory leaves. Six blocks of
-   * the first size leave enough on the largest multiprocessors, and so do five of the second. */
-  SMALL_SHARED_BYTES = 63 * 512,
-  LARGE_SHARED_BYTES = 38 * 1024,
-  SMALL_INPUT_BYTES = 7 << 20, /* of the first grid */
-  /* Beyond this many steps down the input, too few tiles would each take too long. */
-  MAX_STEPS = 20,
   WARPS = CUF_BANDS_THREADS / CUF_LANES,
   BAND_ALIGNMENT = CUF_LANE_TAPS, /* a lane reads the intermediates four at a time */
   TILE_ALIGNMENT = 8,             /* and loads up to eight pixels at once */
@@ -225,15 +216,16 @@ count_samples (const CufResizePart *part)
   return part->width * part->height * part->n_outputs;
 }
 
-/* The time that a part would take with the tile that is laid out, in no particular unit. The
- * factors are fitted to a sweep of widths over the benchmark's rows. */
+/* The time that a part would take with the tile that is laid out. tuning.h explains the unit and
+ * the factors. */
 static double
 estimate_time (
     const CufResizeJob *job, const CufResizePart *part, int bytes, int strips, int multiprocessors)
 {
   const CufGrid *target = &job->dst[part->first_grid];
   const int steps = part->sources[0].y.steps, bands = part->tile_width / CUF_BAND_COLUMNS;
-  const int blocks = cuf_min (bytes > SMALL_SHARED_BYTES ? 5 : 6,
+  const int blocks = cuf_min (
+      bytes > CUF_BANDS_SMALL_SHARED_BYTES ? CUF_BANDS_LARGE_BLOCKS : CUF_BANDS_SMALL_BLOCKS,
       CUF_BANDS_BLOCKS (steps > CUF_BANDS_SHORT_STEPS, job->src[0].channels));
   const double share = (double) count_samples (part) /
       ((double) count_samples (&job->parts[0]) + count_samples (&job->parts[1]));
@@ -241,18 +233,21 @@ estimate_time (
       cuf_div_up (part->content.height, CUF_BAND_ROWS) / (share * multiprocessors * blocks);
   /* In a round of the second pass a warp finishes up to four channels' bands, or mixes one band. */
   const int together = part->direct ? CUF_MAX_CHANNELS / part->n_outputs : 1;
-  const double round_time = part->n_outputs * (part->direct ? 0.5 * together : 1);
-  const double tile_time =
-      3 + cuf_div_up (strips, WARPS) * steps + cuf_div_up (bands, together * WARPS) * round_time;
-  const double penalty = part->tile_width * target->step % SECTOR_BYTES != 0 ? 1.1 : 1;
+  const double round_time =
+      part->n_outputs * (part->direct ? CUF_COST_DIRECT_BAND * together : CUF_COST_MIXED_BAND);
+  const double tile_time = CUF_COST_TILE + cuf_div_up (strips, WARPS) * steps +
+      cuf_div_up (bands, together * WARPS) * round_time;
+  const double penalty =
+      part->tile_width * target->step % SECTOR_BYTES != 0 ? CUF_COST_SPLIT_SECTORS : 1;
 
   /* A last wave that is partly empty runs faster, but not in proportion. */
   if (waves > 1)
-    return tile_time * (ceil (waves) + 2 * waves) * penalty;
+    return tile_time * (ceil (waves) + CUF_COST_FULL_WAVE * waves) * penalty;
 
   /* A single wave waits for its fullest multiprocessor, on which idle warps cost nothing. */
   const double idle_time = (double) (cuf_round_up (strips, WARPS) - strips) / WARPS * steps;
-  return (tile_time + 2 * (tile_time - idle_time) * ceil (waves * blocks) / blocks) * penalty;
+  const double busy_time = CUF_COST_FULL_WAVE * (tile_time - idle_time);
+  return (tile_time + busy_time * ceil (waves * blocks) / blocks) * penalty;
 }
 
 static int
@@ -262,11 +257,11 @@ choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResize
   int best = CUF_BAND_COLUMNS;
   double best_time = INFINITY;
 
-  for (int width = CUF_BAND_COLUMNS; width <= MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
+  for (int width = CUF_BAND_COLUMNS; width <= CUF_BANDS_MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
     int strips;
     const int bytes = lay_out_tile (job, part, tables, width, &strips);
 
-    if (bytes > LARGE_SHARED_BYTES || strips > most_strips)
+    if (bytes > CUF_BANDS_LARGE_SHARED_BYTES || strips > most_strips)
       break;
 
     const double time = estimate_time (job, part, bytes, strips, multiprocessors);
@@ -286,8 +281,8 @@ cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables)
     int strips;
 
     count_steps (&part, tables);
-    if (part.sources[0].y.steps > MAX_STEPS ||
-        lay_out_tile (job, &part, tables, CUF_BAND_COLUMNS, &strips) > MAX_SHARED_BYTES)
+    if (part.sources[0].y.steps > CUF_BANDS_MAX_STEPS ||
+        lay_out_tile (job, &part, tables, CUF_BAND_COLUMNS, &strips) > CUF_BANDS_MAX_SHARED_BYTES)
       return false;
   }
   return true;
@@ -313,10 +308,11 @@ cuf_resize_plan_bands (
         return false;
     }
   }
-  job->small_input = job->src[0].height * cuf_grid_row_bytes (&job->src[0]) <= SMALL_INPUT_BYTES;
+  job->small_input =
+      job->src[0].height * cuf_grid_row_bytes (&job->src[0]) <= CUF_BANDS_SMALL_INPUT_BYTES;
   /* Between the two sizes, a sixth block would take the cache's room. */
-  if (*shared_bytes > SMALL_SHARED_BYTES)
-    *shared_bytes = cuf_max (*shared_bytes, LARGE_SHARED_BYTES);
+  if (*shared_bytes > CUF_BANDS_SMALL_SHARED_BYTES)
+    *shared_bytes = cuf_max (*shared_bytes, CUF_BANDS_LARGE_SHARED_BYTES);
   return true;
 }
 

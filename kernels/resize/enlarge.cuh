@@ -168,4 +168,4 @@ enlarge (const CufSparseJob &job)
 }
 
 template <typename Family, bool>
-constexpr int ENLARGE_BLOCKS = 8;
+constexpr int ENLARGE_BLOCKS = CUF_ENLARGE_BLOCKS;

@@ -12,6 +12,7 @@
 #include "common/grid.h"
 #include "common/limits.h"
 #include "kernels/resize/fragments.h"
+#include "kernels/resize/tuning.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -22,18 +23,7 @@ enum {
   CUF_WIDE_MIDDLE_BITS = 24,
   CUF_MIX_BITS = 56,         /* a mixed sum at full scale */
   CUF_NARROW_MAX_DEPTH = 10, /* of the input */
-
-  CUF_BANDS_THREADS = 128,
-  CUF_BANDS_SHORT_STEPS = 4, /* the most that a short kernel takes down the input */
-
-  /* The kernel for everything else. */
-  CUF_GENERAL_THREADS = 256,
-  CUF_GENERAL_STRETCH = 1024, /* input pixels staged at a time */
 };
-
-/* The blocks of a tensor-core kernel that a multiprocessor has registers for, by the channels of
- * the input's pixels. */
-#define CUF_BANDS_BLOCKS(tall, channels) ((tall) ? 4 : (channels) == 4 ? 6 : 5)
 
 /* A run of input samples. */
 typedef struct {

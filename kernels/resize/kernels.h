@@ -34,5 +34,6 @@ extern const CufCpuKernel cuf_resize_cpu, cuf_sparse_cpu;
   CUF_SPARSE_KERNELS (X, enlarge, enlarge, false, ENLARGE_BLOCKS) \
   CUF_BANDS_KERNELS (X, short, false) \
   CUF_BANDS_KERNELS (X, tall, true) \
-  X (resize_general, CufResizeJob, &cuf_resize_cpu, resize_general, CUF_GENERAL_THREADS, 4)
+  X (resize_general, CufResizeJob, &cuf_resize_cpu, resize_general, CUF_GENERAL_THREADS, \
+      CUF_GENERAL_BLOCKS)
 /* clang-format on */

@@ -189,12 +189,5 @@ resize_sparse (const CufSparseJob &job)
       });
 }
 
-/* Few enough that a thread has the registers to start all its loads at once. Not every
- * multiprocessor holds more than eight. */
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
 template <typename Family, bool NEAREST>
-constexpr int SPARSE_BLOCKS = NEAREST ? 16 : (Family::channels > 2 ? 8 : 10);
-#else
-template <typename Family, bool NEAREST>
-constexpr int SPARSE_BLOCKS = 8;
-#endif
+constexpr int SPARSE_BLOCKS = CUF_SPARSE_BLOCKS (NEAREST, Family::channels);

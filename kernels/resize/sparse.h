@@ -7,17 +7,6 @@
 
 #include "kernels/resize/job.h"
 
-enum {
-  CUF_SPARSE_THREADS = 128,
-  CUF_SPARSE_ROWS = 4,   /* of a tile in which each thread makes a column of pixels */
-  CUF_ENLARGE_ROWS = 16, /* of an enlarged tile */
-};
-
-/* The width of an enlarged tile. A thread has the registers for four bytes of GRAY8, interleaved
- * chroma or RGB, and for eight of the other layouts, which need fewer weights. */
-#define CUF_ENLARGE_BYTES(step, channels) \
-  (CUF_SPARSE_THREADS * ((step) == (channels) && (step) < 4 ? 4 : 8))
-
 /* What the enlarging kernel looks up for an output row. */
 typedef struct {
   alignas (8) uint32_t weights;
