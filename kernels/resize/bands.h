@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Plans a resize for the tensor-core kernel: its tiles, and its weights as matrix fragments. */
+/* Plans a resize for the tensor-core kernels. It chooses their tiles, and packs the weights into
+ * the bands that fragments.h draws. */
 #pragma once
 
 #include "kernels/resize/tables.h"
 
-/* Whether a narrow job's reduction is mild enough for these kernels. */
+/* Whether these kernels can take a job with narrow arithmetic. They cannot where it reduces so
+ * steeply that a tile would read too many rows, or overflow shared memory. */
 bool cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables);
 
-/* Needs the layouts of the job's grids. False if the host is out of memory. */
+/* For a job that fits. Chooses each part's tile width, adds the bands to the tables, and raises
+ * `shared_bytes` to what a block needs. The job's grids must have their sizes and layouts, but need
+ * no pixels yet. False if the host is out of memory. */
 bool cuf_resize_plan_bands (
     CufResizeJob *job, CufResizeTables *tables, int multiprocessors, int *shared_bytes);
 
-/* Whether a planned job's bands have few enough steps, and its input the alignment, for a short
- * kernel. */
+/* Whether a short kernel can take a planned job, or a tall one must. A short kernel needs bands of
+ * few steps and aligned rows of input, so the answer can change from frame to frame. */
 bool cuf_resize_bands_are_short (const CufResizeJob *job);

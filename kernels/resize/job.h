@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One frame's resize, as the CPU code and the kernels read it, and its arithmetic.
  *
- * Columns are filtered first and rounded to an intermediate, then rows. That gives each channel a
- * level, which is 2^28 at full scale whatever the depth. A matrix mixes levels into output codes.
+ * The first pass filters down each column of input, and rounds the sums to intermediates, which the
+ * code calls middles. The second filters along each row of those. That gives each channel a level,
+ * which is 2^28 at full scale whatever the depth. A matrix mixes levels into output codes.
  *
- * Narrow arithmetic has Q14 weights and 16-bit intermediates, which tensor cores can multiply.
- * The planner takes it wherever its worst case stays within tolerance. Wide arithmetic has Q30
- * weights and 64-bit sums. */
+ * Narrow arithmetic has weights with 14 bits of fraction and 16-bit intermediates, which tensor
+ * cores can multiply. The planner takes it wherever its worst case stays within tolerance. Wide
+ * arithmetic has 30 bits of fraction and 64-bit sums. */
 #pragma once
 
 #include "common/grid.h"
@@ -25,62 +26,67 @@ enum {
   CUF_NARROW_MAX_DEPTH = 10, /* of the input */
 };
 
-/* A run of input samples. */
+/* The run of input samples that one output is made from. Each of them is a tap. */
 typedef struct {
   int32_t first, count;
 } CufSpan;
 
 /* One direction's weights. The unsigned fields are byte offsets into the job's tables. */
 typedef struct {
-  /* Where the outputs' spans start, in 32.32 fixed point. With this a kernel can ask for its
-   * pixels without first waiting for a table. */
+  /* Output i's span starts at origin + i * stride, in 32.32 fixed point. With this a kernel can
+   * ask for its pixels without first waiting for a table. */
   int64_t origin, stride;
-  int32_t inputs, taps;
+  int32_t inputs;   /* the samples that the input has in this direction */
+  int32_t taps;     /* no span is longer */
   uint32_t spans;   /* a CufSpan for each output, empty in the letterbox */
   uint32_t weights; /* `taps` int32_t for each output, zero past its span */
-  /* For the tensor-core kernels. */
+  /* The same weights as the tensor-core kernels read them, which fragments.h draws. */
   uint32_t bands;
   int32_t steps;       /* of each band */
-  int32_t tile_inputs; /* the most that a tile reads */
+  int32_t tile_inputs; /* the most inputs that a tile reads in this direction */
 } CufResizeAxis;
 
-/* Input grids that share their sites, and so their weights. */
+/* Input grids whose samples lie at the same places in the picture, and so share their weights. */
 typedef struct {
   CufResizeAxis x, y;
   uint8_t first_grid, n_grids, channels;
-  int32_t tile_alignment; /* of a tile's first column, in the tensor-core kernels */
-  /* Where they keep a tile's intermediates and bands in shared memory. */
+  /* The tensor-core kernels round a tile's first input column down to a multiple of this. */
+  int32_t tile_alignment;
+  /* Where they keep a tile's intermediates and bands of columns in shared memory, in bytes. */
   int32_t shared_middles, shared_line, shared_pitch, shared_bands;
 } CufResizeSource;
 
+/* One channel that a part writes. */
 typedef struct {
   uint8_t grid, channel;
-  uint16_t border;
+  uint16_t border; /* its stored sample in the letterbox */
 } CufResizeOutput;
 
-/* Output grids that share their sites: all of them, or the luma, or the chroma. */
+/* Output grids whose samples lie at the same places, and so are made together: all of them, or the
+ * luma, or the chroma. Its sizes count those samples. */
 typedef struct {
   CufTiling tiling;
   uint32_t per_column; /* UINT32_MAX / tiling.columns */
   int32_t tile_width;
   int32_t width, height;
-  CufRect content;
+  CufRect content; /* where the picture goes; the rest is letterbox */
   uint8_t n_sources, n_outputs, first_grid, n_grids;
-  bool direct;                         /* output i is level i, rounded */
-  bool packed_bytes;                   /* and is channel i of one 8-bit grid */
-  bool planar_bytes;                   /* or is all of the part's 8-bit grid i */
-  int32_t shared_offset, shared_pitch; /* of the finished tiles */
+  bool direct;                         /* output i is level i, rounded, with no mix */
+  bool packed_bytes;                   /* direct, and output i is channel i of one 8-bit grid */
+  bool planar_bytes;                   /* direct, and output i is the part's 8-bit grid i */
+  int32_t shared_offset, shared_pitch; /* of the finished tiles, in shared memory */
   CufResizeOutput outputs[CUF_MAX_CHANNELS];
   /* Their channels, in order, are the levels. */
   CufResizeSource sources[2];
+  /* Output i is mix_offset[i] plus the sum of mix[i][j] times level j. */
   int32_t mix[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
   int64_t mix_offset[CUF_MAX_CHANNELS];
 } CufResizePart;
 
-/* The luma and chroma of packed 4:2:2 share every sector of memory. One that is left half written
- * gets fetched from DRAM, so the two parts take turns, a row of tiles at a time. */
+/* The luma and chroma of packed 4:2:2 share every 32-byte sector of memory. One that is left half
+ * written gets fetched from DRAM, so the two parts take turns, a row of tiles at a time. */
 typedef struct {
-  int32_t columns; /* of both, or 0 where one part simply follows the other */
+  int32_t columns; /* of tiles in both parts, or 0 where one part simply follows the other */
   CufDivisor by_columns;
   int32_t luma_columns, luma_blocks;
 } CufWeave;
@@ -99,7 +105,7 @@ typedef struct {
   CufGrid src[CUF_MAX_GRIDS], dst[CUF_MAX_GRIDS];
   CufBits in_bits, out_bits;
   int32_t n_parts;
-  bool wide;
+  bool wide;        /* which arithmetic */
   bool small_input; /* its tiles read it all at about the same time; only picks a cache hint */
   CufWeave weave;
   CufResizePart parts[2];
@@ -117,7 +123,8 @@ cuf_resize_first_input (const CufResizeAxis *axis, uint32_t output)
   return cuf_resize_span_start (axis->origin, axis->stride, axis->inputs, output);
 }
 
-/* The first input of the band of rows from `output`. Bands are equally tall, and all inside. */
+/* The first input row of the band that starts at `output`. Every band reads `tile_inputs` rows, so
+ * those near the bottom start early enough to stay inside the input. */
 CUF_INLINE int
 cuf_resize_band_top (const CufResizeAxis *axis, uint32_t output)
 {
@@ -134,7 +141,8 @@ cuf_resize_band_bytes (const CufResizeAxis *axis)
 /* The bytes of whole pixels that a lane of a tensor-core kernel loads from each row. */
 #define CUF_RESIZE_LANE_BYTES(step) ((step) == 3 ? 12 : 8)
 
-/* Whether it can load them as they lie. A grid of packed 4:2:2 may start on an odd byte. */
+/* Whether a lane can load those bytes without shifting them into place. A grid of packed 4:2:2 may
+ * start on an odd byte. */
 CUF_INLINE bool
 cuf_resize_lanes_are_aligned (const CufGrid *grid, bool dense)
 {

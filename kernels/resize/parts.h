@@ -5,7 +5,7 @@
 #include "kernels/resize/resize.h"
 #include "kernels/resize/tables.h"
 
-/* Fills in the job's parts and arithmetic, from empty tables. `in` is already cropped. False if
- * the host is out of memory. */
+/* Fills in a zeroed job's parts, and chooses between narrow and wide arithmetic. The weights
+ * replace whatever the tables held. `in` is already cropped. False if the host is out of memory. */
 bool cuf_resize_plan_parts (CufResizeJob *job, CufResizeTables *tables,
     const CufResizeParams *params, const CufPicture *in, const CufPicture *out);

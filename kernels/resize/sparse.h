@@ -9,28 +9,30 @@
 
 /* What the enlarging kernel looks up for an output row. */
 typedef struct {
-  alignas (8) uint32_t weights;
-  uint32_t moves_down; /* its taps are a row below the last one's */
+  alignas (8) uint32_t weights; /* the upper tap's in the low half, the lower tap's in the high */
+  uint32_t moves_down;          /* whether to take in another input row first */
 } CufEnlargeRow;
 
-/* Of a tile's staged input: no wider than the tile, but for the rest of two chunks of 16 bytes. */
+/* The pitch of an enlarged tile's input in shared memory. That input is no wider than the tile, but
+ * is copied in aligned chunks of 16 bytes, which may overhang at each end. */
 CUF_INLINE int
 cuf_enlarge_pitch (int tile_bytes)
 {
   return tile_bytes + 2 * 16;
 }
 
-/* As in CufResizeAxis. */
+/* The fields of CufResizeAxis that these kernels need, with a pointer in place of an offset. */
 typedef struct {
   int64_t origin, stride;
   int32_t inputs, taps;
   const int32_t *weights;
 } CufSparseAxis;
 
-/* In the order that a thread needs them. */
+/* One grid of the input and the same grid of the output. The fields are in the order that a thread
+ * needs them. */
 typedef struct {
   uint32_t first_block, end_block, columns, per_column;
-  int32_t width, height;
+  int32_t width, height; /* of the output */
   const uint8_t *src;
   int32_t src_pitch;
   uint8_t channels;
@@ -39,7 +41,7 @@ typedef struct {
   CufSparseAxis x, y;
   uint8_t *dst;
   int32_t dst_pitch;
-  uint32_t border; /* a texel */
+  uint32_t border; /* the letterbox's texel */
   CufRect content;
 } CufSparseGrid;
 
@@ -58,10 +60,11 @@ cuf_sparse_first_input (const CufSparseAxis *axis, uint32_t output)
 /* Whether the enlarging kernel can take a job that has two taps each way. */
 bool cuf_sparse_can_enlarge (const CufResizeJob *job);
 
-/* For a job whose outputs each read their own grid alone, and whose tables are in place. Returns
- * the blocks to launch, and raises `shared_bytes` to what they need. */
+/* Makes the small job from a full one. That must read each output grid from the same input grid
+ * alone, and its tables must be at their final address. Returns the blocks to launch, and raises
+ * `shared_bytes` to what they need. */
 int cuf_sparse_plan (
     CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, int *shared_bytes);
 
-/* Takes the job's current frames. */
+/* Copies the addresses and pitches of the job's frames. Call it before each launch. */
 void cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job);

@@ -10,5 +10,6 @@ typedef struct {
   size_t size, capacity;
 } CufResizeTables;
 
-/* Appends zeroed room. Pointers into the block last only until the next call. */
+/* Appends `size` bytes of zeros, and says where they start. The block may move, so pointers into it
+ * last only until the next call. False if the host is out of memory. */
 bool cuf_resize_tables_add (CufResizeTables *tables, size_t size, uint32_t *offset);

@@ -5,23 +5,26 @@
 #include "kernels/resize/resize.h"
 #include "kernels/resize/tables.h"
 
+/* How one grid of the input maps to one grid of the output, in one direction. */
 typedef struct {
   CufFilter filter;
   bool antialias;
-  int in_pixels, out_pixels; /* the cropped picture and the content */
-  CufSites in, out;          /* of the grids; `out` covers the letterbox too */
+  int in_pixels, out_pixels; /* the sizes of the cropped input and of the content */
+  CufSites in, out;          /* where the grids' samples lie; `out` has the letterbox's too */
   int first, count;          /* the output samples that hold content */
 } CufScaling;
 
-/* Bounds over all outputs, as fractions of the input's range. */
+/* The worst case over an axis's outputs, as fractions of the input's range. The planner works out
+ * from these whether narrow arithmetic is accurate enough. */
 typedef struct {
-  double error; /* from rounding the weights */
+  double error; /* how far rounding the weights can move an output */
   double gain;  /* the sum of the weights' magnitudes */
 } CufWeightBounds;
 
-/* False for the filters whose weights are never negative. */
+/* Whether outputs may need clamping. False only for filters whose weights are never negative. */
 bool cuf_resize_filter_may_overshoot (CufFilter filter);
 
-/* Adds an axis's spans and weights. Each output's weights sum to exactly 2^bits. */
+/* Appends an axis's spans and weights to the tables, and fills in `axis` and `bounds`. Each
+ * output's weights sum to exactly 2^bits. False if the host is out of memory. */
 bool cuf_resize_add_weights (CufResizeTables *tables, const CufScaling *scaling, int bits,
     CufResizeAxis *axis, CufWeightBounds *bounds);
