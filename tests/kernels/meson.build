@@ -5,6 +5,14 @@ harness = executable(
 )
 test('kernels', harness, protocol: 'tap', suite: 'kernels', timeout: 1200)
 
+test(
+  'resize-bands',
+  executable('resize-bands', 'bands.c', dependencies: kernels_dep),
+  protocol: 'tap',
+  suite: 'kernels',
+  timeout: 300,
+)
+
 if have_cuda
   # The simulated driver runs the CPU code, but on the jobs and tables that are planned for a GPU.
   test(
