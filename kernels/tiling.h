@@ -4,21 +4,35 @@
 
 #include "common/portable.h"
 
-/* Divides by multiplying, which is exact below 2^31. A GPU has no instruction for division. */
+/* Finds a tile's row by multiplying. A GPU has no instruction for division, and every load of a
+ * block waits for this one.
+ *
+ * The multiplier is (2^32 - e) / columns, for some e from 1 to `columns`. So tile n gets the whole
+ * part of (n + 1 - loss) / columns, with loss = (n + 1) * e / 2^32. That is its row as long as the
+ * loss is at most 1, which holds while tiles times columns is at most 2^32.
+ *
+ * In the largest frame, that allows 2048 columns of tiles 16 rows tall, or 512 of tiles one row
+ * tall. tests/kernels/tiling.c checks each operation's tiles. */
 typedef struct {
-  uint32_t multiplier, shift;
+  uint32_t multiplier;
 } CufDivisor;
 
 CUF_INLINE CufDivisor
 cuf_divisor (int value)
 {
-  CufDivisor divisor = { 1U << 31, 0 };
+  const CufDivisor divisor = { UINT32_MAX / value };
 
-  while (1 << divisor.shift < value)
-    divisor.shift++;
-  if (value > 1)
-    divisor.multiplier = (uint32_t) ((((uint64_t) 1 << (31 + divisor.shift)) - 1) / value + 1);
   return divisor;
+}
+
+CUF_INLINE uint32_t
+cuf_divide (uint32_t index, CufDivisor divisor)
+{
+#ifdef __CUDACC__
+  return __umulhi (index + 1, divisor.multiplier);
+#else
+  return (uint32_t) ((uint64_t) (index + 1) * divisor.multiplier >> 32);
+#endif
 }
 
 typedef struct {
@@ -42,8 +56,15 @@ cuf_tiling_add (int *blocks, int columns, int rows)
 CUF_INLINE int2
 locate_tile (unsigned index, int columns, CufDivisor by_columns)
 {
-  const int row = __umulhi (2 * index, by_columns.multiplier) >> by_columns.shift;
+  const unsigned row = cuf_divide (index, by_columns);
   return make_int2 (index - row * columns, row);
+}
+
+/* The same for a block of the launch that lies in this tiling. */
+CUF_INLINE int2
+locate_block (unsigned block, const CufTiling &tiling)
+{
+  return locate_tile (block - tiling.first_block, tiling.columns, tiling.by_columns);
 }
 
 /* The part that this block works on, and the column and row of its tile there. */
@@ -58,8 +79,7 @@ find_tile (const Part (&parts)[N], int2 &tile)
   for (int i = 0; i < N - 1; i++)
     index += index == i && block >= parts[i].tiling.end_block;
 
-  const CufTiling &tiling = parts[index].tiling;
-  tile = locate_tile (block - tiling.first_block, tiling.columns, tiling.by_columns);
+  tile = locate_block (block, parts[index].tiling);
   return parts[index];
 }
 #endif

@@ -250,14 +250,21 @@ estimate_time (
   return (tile_time + busy_time * ceil (waves * blocks) / blocks) * penalty;
 }
 
+/* One band, unless that would make too many columns of tiles. */
+static int
+narrowest_tile (const CufResizePart *part)
+{
+  return cuf_round_up (cuf_div_up (part->width, CUF_BANDS_MAX_COLUMNS), CUF_BAND_COLUMNS);
+}
+
 static int
 choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
     int multiprocessors, int most_strips)
 {
-  int best = CUF_BAND_COLUMNS;
+  int best = narrowest_tile (part);
   double best_time = INFINITY;
 
-  for (int width = CUF_BAND_COLUMNS; width <= CUF_BANDS_MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
+  for (int width = best; width <= CUF_BANDS_MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
     int strips;
     const int bytes = lay_out_tile (job, part, tables, width, &strips);
 
@@ -282,7 +289,8 @@ cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables)
 
     count_steps (&part, tables);
     if (part.sources[0].y.steps > CUF_BANDS_MAX_STEPS ||
-        lay_out_tile (job, &part, tables, CUF_BAND_COLUMNS, &strips) > CUF_BANDS_MAX_SHARED_BYTES)
+        lay_out_tile (job, &part, tables, narrowest_tile (&part), &strips) >
+            CUF_BANDS_MAX_SHARED_BYTES)
       return false;
   }
   return true;

@@ -163,8 +163,7 @@ resize_bands (const CufResizeJob &job)
 {
   const int block = block_number (job.weave);
   const CufResizePart &part = job.parts[block >= job.parts[0].tiling.end_block];
-  const int2 place =
-      place_tile (block - part.tiling.first_block, part.tiling.columns, part.per_column);
+  const int2 place = locate_block (block, part.tiling);
   const int x = place.x * part.tile_width, y = place.y * CUF_BAND_ROWS;
   const CufRect tile = { x, y, min (part.tile_width, part.width - x),
     min (CUF_BAND_ROWS, part.height - y) };

@@ -5,6 +5,11 @@
 
 #include "kernels/resize/tables.h"
 
+enum {
+  /* Of tiles in a part. CufDivisor is exact for twice as many, as two woven parts have. */
+  CUF_BANDS_MAX_COLUMNS = 1024
+};
+
 /* Whether these kernels can take a job with narrow arithmetic. They cannot where it reduces so
  * steeply that a tile would read too many rows, or overflow shared memory. */
 bool cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables);

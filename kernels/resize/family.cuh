@@ -26,16 +26,6 @@ with_family_layout (int channels, Body body)
   body (Family ());
 }
 
-/* The column and row of a part's tile. A division would delay every load, and this is exact while
- * blocks times columns is at most 2^32. */
-CUF_INLINE int2
-place_tile (unsigned tile, unsigned columns, unsigned per_column)
-{
-  const unsigned row = __umulhi (tile + 1, per_column);
-
-  return make_int2 (tile - row * columns, row);
-}
-
 /* This block's number in the tilings of the parts. */
 CUF_INLINE int
 block_number (const CufWeave &weave)

@@ -66,7 +66,6 @@ typedef struct {
  * luma, or the chroma. Its sizes count those samples. */
 typedef struct {
   CufTiling tiling;
-  uint32_t per_column; /* UINT32_MAX / tiling.columns */
   int32_t tile_width;
   int32_t width, height;
   CufRect content; /* where the picture goes; the rest is letterbox */

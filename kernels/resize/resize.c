@@ -156,7 +156,6 @@ plan_tiles (Resize *self)
       part->tile_width = general_tile_width (part);
     part->tiling = cuf_tiling_add (&self->blocks, cuf_div_up (part->width, part->tile_width),
         cuf_div_up (part->height, general ? 1 : CUF_BAND_ROWS));
-    part->per_column = UINT32_MAX / part->tiling.columns;
   }
   if (!general && !cuf_grid_is_dense (&job->dst[0]))
     job->weave = cuf_weave (

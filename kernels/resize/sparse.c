@@ -66,10 +66,7 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, i
         *shared_bytes = cuf_max (*shared_bytes, enlarge_shared_bytes (grid));
 
       sparse->grids[i] = (CufSparseGrid){
-        .first_block = tiling.first_block,
-        .end_block = tiling.end_block,
-        .columns = tiling.columns,
-        .per_column = UINT32_MAX / tiling.columns,
+        .tiling = tiling,
         .width = part->width,
         .height = part->height,
         .channels = grid->channels,
@@ -82,8 +79,8 @@ cuf_sparse_plan (CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, i
     }
   }
   if (!cuf_grid_is_dense (&job->dst[0]))
-    sparse->weave = cuf_weave ((int) sparse->grids[0].columns, (int) sparse->grids[1].columns,
-        (int) sparse->grids[0].end_block);
+    sparse->weave = cuf_weave (sparse->grids[0].tiling.columns, sparse->grids[1].tiling.columns,
+        sparse->grids[0].tiling.end_block);
   return blocks;
 }
 

@@ -155,16 +155,16 @@ with_sparse_tile (const CufSparseJob &job, Body body)
   const CufBits bits = Family::sample_bytes == 1 ? CufBits{ 8, 0 } : job.bits;
   const unsigned block = Family::dense ? blockIdx.x : block_number (job.weave);
   const auto take = [&] (auto layout, const CufSparseGrid &grid) {
-    body (layout, grid, bits, place_tile (block - grid.first_block, grid.columns, grid.per_column));
+    body (layout, grid, bits, locate_block (block, grid.tiling));
   };
 
   /* With a constant index, the first grid's parameters cost no instructions. */
   if constexpr (HAS_ONE_GRID<Family>) {
     take (Family (), job.grids[0]);
-  } else if (block < job.grids[0].end_block) {
+  } else if (block < unsigned (job.grids[0].tiling.end_block)) {
     take (OneChannel<Family> (), job.grids[0]);
   } else {
-    const CufSparseGrid &grid = job.grids[block < job.grids[1].end_block ? 1 : 2];
+    const CufSparseGrid &grid = job.grids[block < unsigned (job.grids[1].tiling.end_block) ? 1 : 2];
 
     with_family_layout<Family> (grid.channels, [&] (auto layout) { take (layout, grid); });
   }

@@ -31,7 +31,7 @@ typedef struct {
 /* One grid of the input and the same grid of the output. The fields are in the order that a thread
  * needs them. */
 typedef struct {
-  uint32_t first_block, end_block, columns, per_column;
+  CufTiling tiling;
   int32_t width, height; /* of the output */
   const uint8_t *src;
   int32_t src_pitch;

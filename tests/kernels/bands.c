@@ -244,6 +244,10 @@ plan (CufResizeJob *job, CufResizeTables *tables, const CufResizeParams *params,
 static bool
 check_part (const CufResizeJob *job, const CufResizePart *part, Coverage *coverage)
 {
+  if (cuf_div_up (part->width, part->tile_width) > CUF_BANDS_MAX_COLUMNS) {
+    printf ("# tiles of %d pixels make too many columns\n", part->tile_width);
+    return false;
+  }
   coverage->letterboxes += part->content.x > 0 && part->content.y > 0;
   coverage->two_sources += part->n_sources == 2;
   for (const CufResizeSource *source = part->sources; source < part->sources + part->n_sources;

@@ -12,6 +12,12 @@ test(
   suite: 'kernels',
   timeout: 300,
 )
+test(
+  'tiling',
+  executable('tiling', 'tiling.c', dependencies: common_dep),
+  protocol: 'tap',
+  suite: 'kernels',
+)
 
 if have_cuda
   # The simulated driver runs the CPU code, but on the jobs and tables that are planned for a GPU.
