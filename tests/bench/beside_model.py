@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """beside_model.py LIBBESIDE_SO
 
-Times a resize from 1080p to 720p while PyTorch keeps the GPU busy in the same process. Each frame
-is uploaded, resized, downloaded and waited for. Prints Markdown, in microseconds a frame.
+Times a resize from 1080p to 720p while PyTorch keeps the GPU busy in the same process.
+Prints Markdown, in microseconds a frame.
 """
 
 import ctypes
@@ -18,22 +18,18 @@ import torchvision
 FRAMES = 1000
 
 
-class Timing(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_double) for name in ("time", "cpu", "median", "worst")]
-
-
-def time_beside(library: ctypes.CDLL, step: Callable[[], object] | None) -> Timing:
+def time_beside(timer: Callable[[int], float], step: Callable[[], object] | None) -> float:
     with ThreadPoolExecutor(1) as pool:
-        timing = pool.submit(library.time_resize, b"video/x-raw", FRAMES)
-        while step and not timing.done():
+        time = pool.submit(timer, FRAMES)
+        while step and not time.done():
             step()
         torch.cuda.synchronize()
-        return timing.result()
+        return time.result()
 
 
 def main() -> None:
     library = ctypes.CDLL(sys.argv[1])
-    library.time_resize.restype = Timing
+    library.time_element.restype = library.time_operation.restype = ctypes.c_double
     torch.set_grad_enabled(False)
     half = {"device": "cuda", "dtype": torch.float16}
     model = torchvision.models.resnet50().eval().to(**half)
@@ -44,13 +40,14 @@ def main() -> None:
         "Products of 4096x4096 matrices": functools.partial(torch.mm, matrix, matrix),
     }
 
-    print(f"| On the default stream of the {torch.cuda.get_device_name()} | Mean | Median | 99th |")
-    print("| --- | --: | --: | --: |")
+    card = torch.cuda.get_device_name()
+    print(f"| On the default stream of the {card} | Resize and wait | With both transfers |")
+    print("| --- | --: | --: |")
     for name, step in loads.items():
         if step:
             step()
-        timing = time_beside(library, step)
-        print(f"| {name} | {timing.time:.0f} | {timing.median:.0f} | {timing.worst:.0f} |")
+        alone = time_beside(library.time_operation, step)
+        print(f"| {name} | {alone:.0f} | {time_beside(library.time_element, step):.0f} |")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ timing_dep = declare_dependency(
   dependencies: [common_dep, gst_base_dep, gst_video_dep],
 )
 executable('pipeline-bench', 'pipelines.c', dependencies: [timing_dep, device_dep])
-shared_module('beside', 'beside.c', dependencies: timing_dep)
+shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])
 
 soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])
 foreach backend, environment : backends
