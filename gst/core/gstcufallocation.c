@@ -22,10 +22,13 @@ gst_cuf_new_pool (GstCufBackend *backend, GstCaps *caps, GstBufferPool *offered,
   }
   if (backend->device &&
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE)) {
+    const GstCufCudaStream *stream = gst_cuf_backend_shared_stream (backend, error);
+
+    if (!stream)
+      return NULL;
     /* It grows as needed instead: a pool that fails while it preallocates leaks what it had. */
     min_buffers = 0;
-    pool =
-        gst_cuf_cuda_pool_new (backend->device->context, &backend->shared_stream, offered, &config);
+    pool = gst_cuf_cuda_pool_new (backend->device->context, stream, offered, &config);
   } else {
     pool = gst_cuf_pool_new (backend->device);
     config = gst_buffer_pool_get_config (pool);

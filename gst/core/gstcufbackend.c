@@ -85,8 +85,7 @@ open_cuda (GstCufBackend *backend, const CufOpClass *op_class, gint device_id, C
 {
   g_autoptr (GstCufDevice) device = gst_cuf_device_acquire (backend->element, device_id, error);
 
-  if (device && cuf_stream_open (&backend->own_stream, device->gpu, FALSE, error) &&
-      gst_cuf_cuda_stream_open (&backend->shared_stream, device->context, device->gpu, error))
+  if (device && cuf_stream_open (&backend->own_stream, device->gpu, FALSE, error))
     backend->op = cuf_op_new (op_class, backend->own_stream, error);
   if (!backend->op) {
     close_streams (backend);
@@ -209,6 +208,18 @@ gst_cuf_backend_answer_query (GstCufBackend *backend, GstPadDirection direction,
   if (wrapped)
     gst_query_set_context (query, wrapped);
   return wrapped != NULL;
+}
+
+const GstCufCudaStream *
+gst_cuf_backend_shared_stream (GstCufBackend *backend, CufError *error)
+{
+  GstCufCudaStream *shared = &backend->shared_stream;
+
+  GST_OBJECT_LOCK (backend->element);
+  const gboolean open = shared->stream.gpu ||
+      gst_cuf_cuda_stream_open (shared, backend->device->context, backend->device->gpu, error);
+  GST_OBJECT_UNLOCK (backend->element);
+  return open ? shared : NULL;
 }
 
 gboolean

@@ -57,6 +57,9 @@ GstStateChangeReturn gst_cuf_backend_change_state (GstCufBackend *backend,
 gboolean gst_cuf_backend_answer_query (
     GstCufBackend *backend, GstPadDirection direction, GstQuery *query);
 
+/* Opened on first use, since a stream takes memory on the GPU. NULL on failure. */
+const GstCufCudaStream *gst_cuf_backend_shared_stream (GstCufBackend *backend, CufError *error);
+
 /* False once it is certain that the CPU does the work. */
 gboolean gst_cuf_backend_may_use_cuda (GstCufBackend *backend);
 

@@ -159,10 +159,16 @@ static gboolean
 pick_stream (GstCufBackend *backend, const Use *uses, guint count, CufError *error)
 {
   CufStream stream = backend->own_stream;
+  gboolean has_cuda_memory = FALSE;
 
-  for (guint i = 0; i < count; i++) {
-    if (uses[i].route == ROUTE_CUDA)
-      stream = backend->shared_stream.stream;
+  for (guint i = 0; i < count; i++)
+    has_cuda_memory |= uses[i].route == ROUTE_CUDA;
+  if (has_cuda_memory) {
+    const GstCufCudaStream *shared = gst_cuf_backend_shared_stream (backend, error);
+
+    if (!shared)
+      return FALSE;
+    stream = shared->stream;
   }
   if (!hand_over (backend, backend->stream.handle, stream.handle, error))
     return FALSE;
