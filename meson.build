@@ -23,6 +23,8 @@ add_project_arguments(
   # The same bytes on both backends need the same roundings, so neither compiler may fuse.
   '-ffp-contract=off',
   '-fno-math-errno',
+  # A short pixel loop that straddles two fetch blocks can take half as long again.
+  '-falign-loops=32',
   '-Wmissing-prototypes',
   '-Wshadow',
   '-Wvla',
