@@ -85,7 +85,9 @@ open_cuda (GstCufBackend *backend, const CufOpClass *op_class, gint device_id, C
 {
   g_autoptr (GstCufDevice) device = gst_cuf_device_acquire (backend->element, device_id, error);
 
-  if (device && cuf_stream_open (&backend->own_stream, device->gpu, FALSE, error))
+  if (!device)
+    return FALSE;
+  if (cuf_stream_open (&backend->own_stream, device->gpu, FALSE, error))
     backend->op = cuf_op_new (op_class, backend->own_stream, error);
   if (!backend->op) {
     close_streams (backend);

@@ -16,10 +16,13 @@ extern const CufCpuKernel cuf_resize_cpu, cuf_sparse_cpu;
   F (rgb, RgbFamily, __VA_ARGS__) \
   F (rgba, RgbaFamily, __VA_ARGS__)
 
-/* One family's kernel of a kind. `function` and `blocks` are templates of a Layout and a bool. */
+/* One family's kernel of a kind. `function` and `blocks` are templates of a Layout and a bool,
+ * so their names and arguments cannot be put in brackets. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define CUF_FAMILY_KERNEL(family, Family, X, kind, Job, cpu, threads, function, variant, blocks) \
   X (resize_##kind##_##family, Job, cpu, (function<Family, variant>), threads, \
       blocks<Family, variant>)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define CUF_SPARSE_KERNELS(X, kind, function, variant, blocks) \
   CUF_RESIZE_FAMILIES (CUF_FAMILY_KERNEL, X, kind, CufSparseJob, &cuf_sparse_cpu, \

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The numbers that were chosen for the resize's speed. None changes a byte of output.
  *
- * The cost model's factors were fitted to a sweep of tile widths over the benchmark's rows. Its
- * terms for direct parts and for a single wave came later, with further tuning. The sweep's times
- * were not kept. The published figures come from an H100 and an H200, and say nothing of how well
- * these numbers suit other cards.
+ * The cost model was fitted to a sweep of tile widths over the benchmark's rows, whose times are
+ * not in the repository. The cost of a direct band and the case of a single wave were tuned later.
+ * The published figures come from an H100 and an H200, and say nothing of how well these numbers
+ * suit other cards.
  *
  * To fit the factors again:
  *  1. Make choose_tile_width() in bands.c return one width wherever it fits, and run kernel-bench
