@@ -14,6 +14,7 @@ typedef struct {
   /* For the streaming thread only. */
   GstCufFrame frame; /* the queued buffer */
   GstCufPlan plan;
+  GstCufNotices posted;
   gboolean downstream_reads_meta;
 
   /* Of the last frame, for navigation events. The streaming thread reads these without the lock. */
@@ -78,6 +79,7 @@ ensure_plan (GstCufFilter *self)
   }
   priv->plan.idle &= cuf_picture_equal (&in->picture, &out.picture);
   negotiation->changed = FALSE;
+  gst_cuf_notices_post (self, &priv->posted, &priv->plan.notices);
   return TRUE;
 }
 
@@ -147,8 +149,12 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
     return GST_FLOW_NOT_NEGOTIATED;
   if (gst_cuf_is_empty_gap (buffer))
     return GST_FLOW_OK;
-  if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error))
-    return gst_cuf_backend_fail (&priv->backend, &error);
+  if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error)) {
+    return gst_cuf_backend_note_bad_frame (&priv->backend, &error) == GST_FLOW_OK
+        ? GST_BASE_TRANSFORM_FLOW_DROPPED
+        : GST_FLOW_ERROR;
+  }
+  gst_cuf_backend_note_good_frame (&priv->backend);
 
   const CufPicture input = cuf_picture_crop (&priv->negotiation.in.picture, priv->frame.crop);
   return gst_cuf_negotiation_take_picture (&priv->negotiation, &input) ? GST_FLOW_OK
@@ -326,6 +332,7 @@ stop (GstBaseTransform *base)
   gst_cuf_settings_stop (&priv->settings);
   gst_cuf_negotiation_stop (&priv->negotiation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
+  priv->posted.count = 0;
 
   GST_CUF_LOCK_SCOPE (&priv->lock);
   priv->has_geometry = FALSE;

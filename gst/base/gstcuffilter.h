@@ -5,6 +5,7 @@
 
 #include "common/map.h"
 #include "gst/base/gstcufnegotiation.h"
+#include "gst/core/gstcufreport.h"
 
 #define GST_TYPE_CUF_FILTER (gst_cuf_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufFilter, gst_cuf_filter, GST_CUF, FILTER, GstBaseTransform)
@@ -15,6 +16,7 @@ typedef struct {
   GBytes *field; /* a reference to a field's positions */
   CufRect shown; /* the part of the output that the input can reach; starts as all of it */
   gboolean idle; /* it copies the frame, if the two pictures are equal */
+  GstCufNotices notices;
 } GstCufPlan;
 
 struct _GstCufFilterClass {

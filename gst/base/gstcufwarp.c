@@ -68,6 +68,7 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
     settings->border_color, settings->antialias };
   plan->map = map.map;
   plan->field = map.field;
+  plan->notices = map.notices;
   plan->idle = map.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (map.map.matrix);
   return cuf_warp_plan (op, &params, &in->picture, &out->picture, error);
 }

@@ -24,6 +24,7 @@ typedef struct {
   GBytes *field; /* a reference to a field's positions */
   gint natural_width, natural_height;
   gboolean needs_natural_size;
+  GstCufNotices notices; /* posted once the map is used for a frame */
 } GstCufWarpMap;
 
 struct _GstCufWarpClass {

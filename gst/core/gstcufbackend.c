@@ -171,8 +171,11 @@ gst_cuf_backend_change_state (GstCufBackend *backend, const CufOpClass *op_class
   }
 
   const GstStateChangeReturn result = parent->change_state (backend->element, transition);
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     cuf_stream_drain (&backend->stream, NULL);
+    backend->had_good_frame = FALSE;
+    backend->quiet_frames = 0;
+  }
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
     close_backend (backend);
   return result;
@@ -242,4 +245,24 @@ gst_cuf_backend_fail (GstCufBackend *backend, const CufError *error)
   else
     GST_DEBUG_OBJECT (backend->element, "after the first error: %s", error->message);
   return GST_FLOW_ERROR;
+}
+
+void
+gst_cuf_backend_note_good_frame (GstCufBackend *backend)
+{
+  backend->had_good_frame = TRUE;
+  backend->quiet_frames -= backend->quiet_frames > 0;
+}
+
+GstFlowReturn
+gst_cuf_backend_note_bad_frame (GstCufBackend *backend, const CufError *error)
+{
+  if (!backend->had_good_frame)
+    return gst_cuf_backend_fail (backend, error);
+  if (backend->quiet_frames == 0)
+    gst_cuf_warn (backend->element, *error, "%s; dropping such frames", error->message);
+  else
+    GST_INFO_OBJECT (backend->element, "dropping a frame: %s", error->message);
+  backend->quiet_frames = GST_CUF_QUIET_FRAMES;
+  return GST_FLOW_OK;
 }

@@ -35,6 +35,10 @@ typedef struct {
   guint frames;
   CufFence handover; /* between two streams */
   gint failed;
+
+  /* For the streaming thread only. */
+  gboolean had_good_frame;
+  guint quiet_frames; /* good ones that must pass before a bad one is reported again */
 } GstCufBackend;
 
 void gst_cuf_backend_init (GstCufBackend *backend, GstElement *element);
@@ -65,3 +69,9 @@ gboolean gst_cuf_backend_may_use_cuda (GstCufBackend *backend);
 
 /* Posts an error, unless one has been posted since the stream started. Returns GST_FLOW_ERROR. */
 GstFlowReturn gst_cuf_backend_fail (GstCufBackend *backend, const CufError *error);
+
+/* Every frame that is checked goes to one of these two. A bad one is to be dropped, with a warning
+ * unless there has just been one, and the result is GST_FLOW_OK. Only before the first good frame
+ * is it an error, since then the caps are the likelier fault. */
+void gst_cuf_backend_note_good_frame (GstCufBackend *backend);
+GstFlowReturn gst_cuf_backend_note_bad_frame (GstCufBackend *backend, const CufError *error);

@@ -39,3 +39,23 @@ gst_cuf_post (gpointer source, GstMessageType type, const CufError *error)
         g_utf8_make_valid (error->message, -1), NULL, error->place.file, error->place.function,
         error->place.line);
 }
+
+CufError *
+gst_cuf_notices_next (GstCufNotices *notices)
+{
+  return notices->count < GST_CUF_MAX_NOTICES ? &notices->list[notices->count++] : NULL;
+}
+
+void
+gst_cuf_notices_post (gpointer source, GstCufNotices *standing, const GstCufNotices *found)
+{
+  for (guint i = 0; i < found->count; i++) {
+    gboolean is_new = TRUE;
+
+    for (guint j = 0; j < standing->count; j++)
+      is_new &= !g_str_equal (found->list[i].message, standing->list[j].message);
+    if (is_new)
+      gst_cuf_post (source, GST_MESSAGE_WARNING, &found->list[i]);
+  }
+  *standing = *found;
+}

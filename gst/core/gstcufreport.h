@@ -5,6 +5,11 @@
 
 #include "gst/gstcuf.h"
 
+/* A fault that goes on is reported once. It counts as new after this many frames without it. */
+enum {
+  GST_CUF_QUIET_FRAMES = 100
+};
+
 /* `source` is an element, or a pad, which speaks through its element. */
 void gst_cuf_post (gpointer source, GstMessageType type, const CufError *error);
 
@@ -17,3 +22,23 @@ void gst_cuf_post (gpointer source, GstMessageType type, const CufError *error);
     gst_cuf_post (source, GST_MESSAGE_WARNING, &warning_); \
   } \
   G_STMT_END
+
+/* Notices are warnings about what is accepted but not honoured, such as a setting that has no
+ * effect. Finding one is separate from posting it, so that it can be found on every plan. */
+enum {
+  GST_CUF_MAX_NOTICES = 4
+};
+
+/* Starts zeroed. Any beyond the first few are left out. */
+typedef struct {
+  guint count;
+  CufError list[GST_CUF_MAX_NOTICES];
+} GstCufNotices;
+
+/* The place for one more, or NULL. */
+CufError *gst_cuf_notices_next (GstCufNotices *notices);
+#define gst_cuf_notice(notices, ...) \
+  cuf_error_set (gst_cuf_notices_next (notices), CUF_ERROR_INVALID, __VA_ARGS__)
+
+/* Posts those of `found` that are not among `standing`, and then makes them the standing ones. */
+void gst_cuf_notices_post (gpointer source, GstCufNotices *standing, const GstCufNotices *found);
