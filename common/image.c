@@ -45,7 +45,7 @@ cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
   if (grid == 0 || !subsampling (picture->format, axis))
     return (CufSites){ .count = pixels, .spacing = 1 };
   return (CufSites){
-    .count = cuf_div_up (pixels + phase, 2),
+    .count = cuf_div_up (pixels + phase, 2) - (axis == CUF_Y && picture->short_chroma),
     .spacing = 2,
     .origin_halves = (picture->cosited[axis] ? 0 : 1) - 2 * phase,
   };
@@ -58,6 +58,7 @@ cuf_picture_crop (const CufPicture *picture, CufRect rect)
 
   cropped.width = rect.width;
   cropped.height = rect.height;
+  cropped.short_chroma &= rect.y + rect.height == picture->height;
   cropped.phase[CUF_X] = (picture->phase[CUF_X] + rect.x) & picture->format->sub_x;
   cropped.phase[CUF_Y] = (picture->phase[CUF_Y] + rect.y) & picture->format->sub_y;
   return cropped;
@@ -79,6 +80,28 @@ cuf_image_crop (const CufImage *image, CufRect rect)
         cuf_format_row_bytes (format, plane, x);
   }
   return cropped;
+}
+
+CufPicture
+cuf_picture_field (const CufPicture *picture, int field)
+{
+  CufPicture half = *picture;
+
+  half.height = (picture->height + 1 - field) / 2;
+  half.short_chroma = picture->format->sub_y && field == 1 && picture->height % 4 == 2;
+  return half;
+}
+
+CufImage
+cuf_image_field (const CufImage *image, int field)
+{
+  CufImage half = { cuf_picture_field (&image->picture, field) };
+
+  for (int plane = 0; plane < cuf_format_n_planes (image->picture.format); plane++) {
+    half.planes[plane] = image->planes[plane] + (ptrdiff_t) field * image->pitches[plane];
+    half.pitches[plane] = 2 * image->pitches[plane];
+  }
+  return half;
 }
 
 CufImage

@@ -19,6 +19,8 @@ typedef struct {
   int phase[2];
   double kr, kb; /* the weights of red and blue in luma */
   bool full_range;
+  /* The last row has no chroma of its own, as in the second field of some 4:2:0 frames. */
+  bool short_chroma;
 } CufPicture;
 
 typedef struct {
@@ -42,6 +44,11 @@ CufSites cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis);
 /* `rect` lies inside the picture. */
 CufPicture cuf_picture_crop (const CufPicture *picture, CufRect rect);
 CufImage cuf_image_crop (const CufImage *image, CufRect rect);
+
+/* The rows of one field, 0 or 1, as a picture or an image of their own. The frame has no phase in
+ * y. */
+CufPicture cuf_picture_field (const CufPicture *picture, int field);
+CufImage cuf_image_field (const CufImage *image, int field);
 
 /* An image without pixels, whose grids tell a planner their sizes and layouts. */
 CufImage cuf_image_outline (const CufPicture *picture);

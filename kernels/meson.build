@@ -5,6 +5,7 @@ kernel_sources = files(
   'mirror/cpu.c', 'mirror/mirror.c',
   'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
   'resize/sparse-cpu.c', 'resize/tables.c', 'resize/weights.c',
+  'resize/fields.c',
   'shared/gaussian.c',
   'shared/grey/cpu.c', 'shared/grey/grey.c',
   'shared/label/label.c',

@@ -54,7 +54,7 @@ struct CufOp {
   CufBuffer cpu_scratch; /* steps use that of the outermost */
 };
 
-/* Every operation and step. Ends with NULL. */
+/* Every operation and step that has kernels of its own. Ends with NULL. */
 extern const CufOpClass *const cuf_op_classes[];
 
 /* `stream` must outlive the operation. */

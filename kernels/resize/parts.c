@@ -46,6 +46,7 @@ add_outputs (const Planner *planner, CufResizePart *part)
   part->height = y.count;
   part->content = (CufRect){ content.x / x.spacing, content.y / y.spacing,
     cuf_div_up (content.width, x.spacing), cuf_div_up (content.height, y.spacing) };
+  part->content.height = cuf_min (part->content.height, y.count - part->content.y);
 
   for (int grid = part->first_grid; grid < part->first_grid + part->n_grids; grid++) {
     uint16_t border[CUF_MAX_CHANNELS];
