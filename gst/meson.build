@@ -20,10 +20,11 @@ plugin = shared_module(
   'gstcudafilters',
   files(
     'gstcuf.c', 'plugin.c',
-    'base/gstcuffilter.c', 'base/gstcufnegotiation.c', 'base/gstcufwarp.c',
+    'base/gstcufcaveats.c', 'base/gstcuffilter.c', 'base/gstcufnegotiation.c', 'base/gstcufwarp.c',
     'core/gstcufallocation.c', 'core/gstcufanalytics.c', 'core/gstcufbackend.c',
     'core/gstcufcaps.c', 'core/gstcuffixate.c', 'core/gstcufformats.c', 'core/gstcufframe.c',
     'core/gstcufgeometry.c', 'core/gstcufmeta.c', 'core/gstcufport.c', 'core/gstcufreport.c',
+    'core/gstcufgeometrymeta.c', 'core/gstcufpeers.c',
     'core/gstcufrun.c', 'core/gstcufschema.c', 'core/gstcufsettings.c',
     'elements/gstcufcanny.c', 'elements/gstcufmirror.c', 'elements/gstcufremap.c',
     'elements/gstcufresize.c', 'elements/gstcufundistort.c', 'elements/gstcufwarpaffine.c',

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/core/gstcufgeometrymeta.h"
 #include "gst/elements/gstcufelements.h"
 
 /* Elements register whether or not there is a GPU, because the registry is cached. */
@@ -8,6 +9,7 @@ plugin_init (GstPlugin *plugin)
   gboolean registered = TRUE;
 
   gst_cuf_init_debug ();
+  gst_cuf_geometry_meta_register ();
   registered &= GST_ELEMENT_REGISTER (cudamirror, plugin);
   registered &= GST_ELEMENT_REGISTER (cudaresize, plugin);
   registered &= GST_ELEMENT_REGISTER (cudawarpaffine, plugin);

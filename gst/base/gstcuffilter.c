@@ -2,19 +2,26 @@
 /* The filters' life cycle, and the way of a buffer through them. */
 #include "gst/base/gstcuffilter.h"
 
+#include "gst/base/gstcufcaveats.h"
 #include "gst/core/gstcufallocation.h"
+#include "gst/core/gstcufgeometrymeta.h"
 #include "gst/core/gstcufmeta.h"
+#include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufrun.h"
 
 typedef struct {
   GstCufBackend backend;
   GstCufSettings settings;
   GstCufNegotiation negotiation;
+  GstPadChainFunction parent_chain;
 
   /* For the streaming thread only. */
   GstCufFrame frame; /* the queued buffer */
   GstCufPlan plan;
+  gboolean plan_is_new; /* no frame has used it */
   GstCufNotices posted;
+  gboolean mixed_fields; /* in any frame of this stream */
+  GstBuffer *retry;      /* the input, while downstream may refuse its output's new caps */
   gboolean downstream_reads_meta;
 
   /* Of the last frame, for navigation events. The streaming thread reads these without the lock. */
@@ -66,7 +73,8 @@ ensure_plan (GstCufFilter *self)
     return TRUE;
 
   const GstCufVideo *in = &negotiation->input,
-                    out = { port->picture, (gdouble) port->info.par_n / port->info.par_d };
+                    out = { port->picture, (gdouble) port->info.par_n / port->info.par_d,
+                      &port->info, in->interlaced };
   CufError error = { 0 };
 
   g_bytes_unref (priv->plan.field);
@@ -79,8 +87,23 @@ ensure_plan (GstCufFilter *self)
   }
   priv->plan.idle &= cuf_picture_equal (&in->picture, &out.picture);
   negotiation->changed = FALSE;
-  gst_cuf_notices_post (self, &priv->posted, &priv->plan.notices);
+  priv->plan_is_new = TRUE;
   return TRUE;
+}
+
+/* Notices wait for a frame, since settings that belong together are often made one by one. */
+static void
+post_notices (GstCufFilter *self)
+{
+  GstCufFilterPrivate *priv = private_of (self);
+  const GstCufVideo *in = &priv->negotiation.input;
+  /* A crop meta is applied to the frame as a whole, and so has to start on the first field. */
+  const gboolean crop_swaps_fields = priv->frame.crop.y % (2 << in->picture.format->sub_y) != 0;
+
+  priv->mixed_fields |=
+      in->interlaced && (crop_swaps_fields || !(priv->plan.idle || priv->plan.keeps_fields));
+  gst_cuf_find_caveats (&priv->negotiation, !priv->mixed_fields, &priv->plan.notices);
+  gst_cuf_notices_post (self, &priv->posted, &priv->plan.notices);
 }
 
 static GstCaps *
@@ -139,6 +162,14 @@ before_transform (GstBaseTransform *base, GstBuffer *buffer)
     gst_object_sync_values (GST_OBJECT (base), time);
 }
 
+static gboolean
+is_interlaced (const GstVideoInfo *info, GstBuffer *buffer)
+{
+  return info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED
+      ? GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)
+      : GST_VIDEO_INFO_IS_INTERLACED (info);
+}
+
 static GstFlowReturn
 take_frame (GstCufFilter *self, GstBuffer *buffer)
 {
@@ -148,7 +179,8 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   if (!priv->negotiation.in_caps)
     return GST_FLOW_NOT_NEGOTIATED;
   if (gst_cuf_is_empty_gap (buffer))
-    return GST_FLOW_OK;
+    return gst_cuf_negotiation_is_blocked (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
+                                                               : GST_FLOW_OK;
   if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error)) {
     return gst_cuf_backend_note_bad_frame (&priv->backend, &error) == GST_FLOW_OK
         ? GST_BASE_TRANSFORM_FLOW_DROPPED
@@ -156,9 +188,16 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   }
   gst_cuf_backend_note_good_frame (&priv->backend);
 
-  const CufPicture input = cuf_picture_crop (&priv->negotiation.in.picture, priv->frame.crop);
-  return gst_cuf_negotiation_take_picture (&priv->negotiation, &input) ? GST_FLOW_OK
-                                                                       : GST_FLOW_ERROR;
+  GstCufNegotiation *negotiation = &priv->negotiation;
+  const CufPicture input = cuf_picture_crop (&negotiation->in.picture, priv->frame.crop);
+  if (!gst_cuf_negotiation_take_picture (
+          negotiation, &input, is_interlaced (&negotiation->in.info, buffer)))
+    return GST_FLOW_ERROR;
+  if (gst_cuf_negotiation_is_blocked (negotiation))
+    return GST_BASE_TRANSFORM_FLOW_DROPPED;
+  if (negotiation->before.values && negotiation->before.frames == 0)
+    gst_buffer_replace (&priv->retry, buffer);
+  return GST_FLOW_OK;
 }
 
 /* The parent renegotiates here, so the settings and the crop that it must follow come first. */
@@ -208,27 +247,62 @@ can_pass_on (const GstCufFilterPrivate *priv)
       gst_buffer_get_size (frame->buffer) == out->info.size;
 }
 
+static void
+describe_geometry (const GstCufFilterPrivate *priv, GstBuffer *output)
+{
+  CufRect source = priv->plan.source;
+
+  source.x += priv->frame.crop.x - (gint) priv->click_origin.x;
+  source.y += priv->frame.crop.y - (gint) priv->click_origin.y;
+  gst_cuf_geometry_meta_add (output, source, priv->plan.shown);
+}
+
 /* Passthrough is decided for each buffer, since its metas and a controller can change the answer.
  */
 static GstFlowReturn
 generate_output (GstBaseTransform *base, GstBuffer **output)
 {
   GstCufFilter *self = GST_CUF_FILTER (base);
+  GstCufFilterPrivate *priv = private_of (self);
 
-  if (!base->queued_buf)
+  if (!base->queued_buf || gst_cuf_is_empty_gap (base->queued_buf)) {
+    *output = g_steal_pointer (&base->queued_buf);
     return GST_FLOW_OK;
-  if (!gst_cuf_is_empty_gap (base->queued_buf)) {
-    if (!ensure_plan (self)) {
-      gst_clear_buffer (&base->queued_buf);
-      return GST_FLOW_ERROR;
-    }
-    gst_cuf_settings_start (gst_cuf_filter_get_settings (self));
-    publish_geometry (self);
-    if (!can_pass_on (private_of (self)))
-      return PARENT->generate_output (base, output);
   }
-  *output = g_steal_pointer (&base->queued_buf);
-  return GST_FLOW_OK;
+  if (!ensure_plan (self)) {
+    gst_clear_buffer (&base->queued_buf);
+    return GST_FLOW_ERROR;
+  }
+  if (priv->plan_is_new)
+    post_notices (self);
+  priv->plan_is_new = FALSE;
+  gst_cuf_settings_note_frame (&priv->settings);
+  publish_geometry (self);
+  if (can_pass_on (priv)) {
+    *output = g_steal_pointer (&base->queued_buf);
+    return GST_FLOW_OK;
+  }
+
+  const GstFlowReturn flow = PARENT->generate_output (base, output);
+  if (flow == GST_FLOW_OK && *output && priv->plan.source.width > 0)
+    describe_geometry (priv, *output);
+  return flow;
+}
+
+/* GstBaseTransform has no way to see what downstream says to a frame, so this wraps its function.
+ * A frame whose new caps were refused is made again with the old ones. */
+static GstFlowReturn
+chain (GstPad *pad, GstObject *object, GstBuffer *buffer)
+{
+  GstCufFilterPrivate *priv = private_of (object);
+  GstFlowReturn flow = priv->parent_chain (pad, object, buffer);
+  g_autoptr (GstBuffer) retry = g_steal_pointer (&priv->retry);
+
+  if (gst_cuf_negotiation_take_flow (&priv->negotiation, flow)) {
+    flow = retry ? priv->parent_chain (pad, object, g_steal_pointer (&retry)) : GST_FLOW_OK;
+    gst_clear_buffer (&priv->retry);
+  }
+  return flow;
 }
 
 static GstFlowReturn
@@ -272,20 +346,30 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
       : gst_cuf_backend_fail (&priv->backend, &error);
 }
 
+/* Caps that downstream cannot follow wait on the sink pad, where the parent class finds them once
+ * it can. */
+static gboolean
+caps_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstCufNegotiation *negotiation = &private_of (base)->negotiation;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  const gboolean taken = gst_cuf_negotiation_take_caps (negotiation, caps);
+  gst_base_transform_reconfigure_src (base);
+  if (taken && !gst_cuf_negotiation_is_blocked (negotiation))
+    return PARENT->sink_event (base, event);
+  gst_event_unref (event);
+  return taken;
+}
+
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
-  GstCaps *caps;
-
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    return caps_event (base, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     g_atomic_int_set (&private_of (base)->backend.failed, FALSE);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    gst_event_parse_caps (event, &caps);
-    if (!gst_cuf_negotiation_take_caps (&private_of (base)->negotiation, caps)) {
-      gst_event_unref (event);
-      return FALSE;
-    }
-  }
   return PARENT->sink_event (base, event);
 }
 
@@ -315,12 +399,18 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 
   /* The parent class renegotiates for this query, and must do so with the latest settings. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
-      !gst_cuf_negotiation_refresh (&priv->negotiation))
+      (!gst_cuf_negotiation_refresh (&priv->negotiation) ||
+          gst_cuf_negotiation_is_blocked (&priv->negotiation)))
     return FALSE;
-  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
-    return gst_cuf_backend_answer_query (&priv->backend, direction, query) ||
-        PARENT->query (base, direction, query);
-  gst_cuf_negotiation_answer_caps (&priv->negotiation, direction, query);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    gst_cuf_negotiation_answer_caps (&priv->negotiation, direction, query);
+    return TRUE;
+  }
+  if (!gst_cuf_backend_answer_query (&priv->backend, direction, query) &&
+      !PARENT->query (base, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK)
+    gst_cuf_explain_refusal (&priv->backend, GST_CUF_FILTER_GET_CLASS (base)->formats, query);
   return TRUE;
 }
 
@@ -333,6 +423,7 @@ stop (GstBaseTransform *base)
   gst_cuf_negotiation_stop (&priv->negotiation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
   priv->posted.count = 0;
+  priv->mixed_fields = FALSE;
 
   GST_CUF_LOCK_SCOPE (&priv->lock);
   priv->has_geometry = FALSE;
@@ -424,6 +515,8 @@ gst_cuf_filter_init (GstCufFilter *self)
   gst_cuf_backend_init (&priv->backend, GST_ELEMENT (self));
   gst_cuf_negotiation_init (
       &priv->negotiation, GST_BASE_TRANSFORM (self), &priv->backend, &priv->settings, find_shape);
+  priv->parent_chain = GST_PAD_CHAINFUNC (GST_BASE_TRANSFORM_SINK_PAD (self));
+  gst_pad_set_chain_function (GST_BASE_TRANSFORM_SINK_PAD (self), chain);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }
 

@@ -12,10 +12,12 @@ G_DECLARE_DERIVABLE_TYPE (GstCufFilter, gst_cuf_filter, GST_CUF, FILTER, GstBase
 
 /* What a planned operation does to a frame. */
 typedef struct {
-  CufMap map;    /* starts as the identity */
-  GBytes *field; /* a reference to a field's positions */
-  CufRect shown; /* the part of the output that the input can reach; starts as all of it */
-  gboolean idle; /* it copies the frame, if the two pictures are equal */
+  CufMap map;            /* starts as the identity */
+  GBytes *field;         /* a reference to a field's positions */
+  CufRect shown;         /* the part of the output that the input can reach; starts as all of it */
+  gboolean idle;         /* it copies the frame, if the two pictures are equal */
+  gboolean keeps_fields; /* each row of an interlaced frame stays in its field */
+  CufRect source; /* the part of the input that is shown, if frames should say so in a meta */
   GstCufNotices notices;
 } GstCufPlan;
 

@@ -2,6 +2,8 @@
 #include "gst/base/gstcufnegotiation.h"
 
 #include "gst/core/gstcuffixate.h"
+#include "gst/core/gstcufpeers.h"
+#include "gst/core/gstcufreport.h"
 
 void
 gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base, GstCufBackend *backend,
@@ -12,12 +14,21 @@ gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base, GstCu
 }
 
 static void
+forget_way_back (GstCufNegotiation *self)
+{
+  g_clear_pointer (&self->before.values, gst_cuf_values_free);
+  gst_clear_caps (&self->before.caps);
+  self->before.frames = 0;
+}
+
+static void
 set_in_caps (GstCufNegotiation *self, GstCaps *caps)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
 
   gst_caps_replace (&self->in_caps, caps);
   self->input.picture.format = NULL;
+  forget_way_back (self);
 }
 
 void
@@ -27,6 +38,7 @@ gst_cuf_negotiation_stop (GstCufNegotiation *self)
   gst_cuf_port_clear (&self->in);
   gst_cuf_port_clear (&self->out);
   self->changed = TRUE;
+  self->blocked = FALSE;
 }
 
 void
@@ -88,7 +100,7 @@ transform_upstream (GstCufNegotiation *self, const GstCaps *caps)
   GstCufPort port = { 0 };
   const gboolean is_input = gst_cuf_port_set_caps (&port, caps);
   const GstCufVideo video = { port.picture,
-    is_input ? (gdouble) port.info.par_n / port.info.par_d : 1 };
+    is_input ? (gdouble) port.info.par_n / port.info.par_d : 1, &port.info };
   const GstCufShape shape = shape_for_input (self, caps, is_input ? &video : NULL);
 
   return is_input ? transform_input (self, &shape, caps, &port)
@@ -180,7 +192,8 @@ choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
     return NULL;
   }
 
-  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream);
+  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream,
+      gst_cuf_feeds_gpu_encoder (self->base->srcpad, downstream));
   GST_DEBUG_OBJECT (self->base, "of those, the least work is %" GST_PTR_FORMAT, chosen);
   return chosen;
 }
@@ -213,15 +226,17 @@ judge (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 
   if (!self->find_shape (self->base, values, &self->input, &shape, complaint))
     return FALSE;
-  if (!self->settings->started || gst_cuf_shape_equal (&shape, &self->shape))
+  if (!self->settings->started || (!self->going_back && gst_cuf_shape_equal (&shape, &self->shape)))
     return TRUE;
 
   g_autoptr (GstCaps) caps = choose_caps (self, &shape);
-  return caps || gst_cuf_complain (complaint, 0, "downstream does not take the new size");
+  return (caps && (!self->going_back || gst_caps_is_equal (caps, self->before.caps))) ||
+      gst_cuf_complain (complaint, 0, "downstream does not take the new size");
 }
 
+/* Takes `earlier`, the values before these, unless the input has changed too. */
 static void
-follow_active_settings (GstCufNegotiation *self)
+follow_active_settings (GstCufNegotiation *self, GstCufValues **earlier)
 {
   const GstCufShape shape = shape_of (self, self->settings->active, &self->input);
 
@@ -237,22 +252,34 @@ follow_active_settings (GstCufNegotiation *self)
   if (!chosen || !gst_caps_is_equal (chosen, current)) {
     GST_DEBUG_OBJECT (self->base, "the output needs new caps");
     gst_base_transform_reconfigure_src (self->base);
+    if (*earlier && current && !self->going_back &&
+        (!self->before.values || self->before.frames > 0)) {
+      forget_way_back (self);
+      self->before.values = g_steal_pointer (earlier);
+      self->before.caps = gst_caps_ref (current);
+    }
   }
 }
 
 gboolean
-gst_cuf_negotiation_take_picture (GstCufNegotiation *self, const CufPicture *input)
+gst_cuf_negotiation_take_picture (
+    GstCufNegotiation *self, const CufPicture *input, gboolean interlaced)
 {
   const gboolean new_input =
       !self->input.picture.format || !cuf_picture_equal (input, &self->input.picture);
   CufError error = { 0 };
 
-  self->input = (GstCufVideo){ *input, (gdouble) self->in.info.par_n / self->in.info.par_d };
+  self->changed |= interlaced != self->input.interlaced;
+  self->input = (GstCufVideo){ *input, (gdouble) self->in.info.par_n / self->in.info.par_d,
+    &self->in.info, interlaced };
+  g_autoptr (GstCufValues) earlier = NULL;
   const GstCufUpdate update =
-      gst_cuf_settings_update (self->settings, new_input, judge, self, &error);
+      gst_cuf_settings_update (self->settings, new_input, judge, self, &earlier, &error);
   self->changed |= update != GST_CUF_SETTINGS_SAME;
+  if (new_input || !self->settings->started)
+    g_clear_pointer (&earlier, gst_cuf_values_free);
   if (update == GST_CUF_SETTINGS_NEW)
-    follow_active_settings (self);
+    follow_active_settings (self, &earlier);
   if (update != GST_CUF_SETTINGS_BAD)
     return TRUE;
 
@@ -266,7 +293,7 @@ gst_cuf_negotiation_refresh (GstCufNegotiation *self)
 {
   const CufPicture input = self->input.picture;
 
-  return !input.format || gst_cuf_negotiation_take_picture (self, &input);
+  return !input.format || gst_cuf_negotiation_take_picture (self, &input, self->input.interlaced);
 }
 
 gboolean
@@ -277,9 +304,57 @@ gst_cuf_negotiation_take_caps (GstCufNegotiation *self, GstCaps *caps)
 
   set_in_caps (self, caps);
   if (gst_cuf_port_set_caps (&self->in, caps) &&
-      gst_cuf_negotiation_take_picture (self, &self->in.picture))
+      gst_cuf_negotiation_take_picture (self, &self->in.picture,
+          self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED))
     return TRUE;
   GST_INFO_OBJECT (self->base, "refusing %" GST_PTR_FORMAT, caps);
   set_in_caps (self, NULL);
   return FALSE;
+}
+
+static gboolean
+downstream_takes_input (GstCufNegotiation *self)
+{
+  g_autoptr (GstCaps) caps = choose_caps (self, &self->shape);
+
+  return caps != NULL;
+}
+
+gboolean
+gst_cuf_negotiation_is_blocked (GstCufNegotiation *self)
+{
+  const gboolean was_blocked = self->blocked;
+
+  self->blocked = self->settings->started && self->input.picture.format &&
+      gst_pad_needs_reconfigure (self->base->srcpad) && !downstream_takes_input (self) &&
+      !(gst_cuf_settings_retry_refused (self->settings, judge, self) &&
+          gst_cuf_negotiation_refresh (self) && downstream_takes_input (self));
+  if (self->blocked && !was_blocked)
+    GST_ELEMENT_WARNING (self->base, STREAM, FORMAT,
+        ("downstream takes nothing that %s %dx%d can become; dropping frames until either changes",
+            self->input.picture.format->name, self->input.picture.width,
+            self->input.picture.height),
+        (NULL));
+  return self->blocked;
+}
+
+gboolean
+gst_cuf_negotiation_take_flow (GstCufNegotiation *self, GstFlowReturn flow)
+{
+  if (!self->before.values)
+    return FALSE;
+  if (flow != GST_FLOW_NOT_NEGOTIATED) {
+    /* An encoder may hold that many frames back. */
+    if (++self->before.frames > GST_CUF_QUIET_FRAMES)
+      forget_way_back (self);
+    return FALSE;
+  }
+
+  gst_cuf_settings_rewind (self->settings, self->before.values);
+  self->going_back = TRUE;
+  const gboolean went_back = gst_cuf_negotiation_refresh (self);
+  self->going_back = FALSE;
+  forget_way_back (self);
+  gst_base_transform_reconfigure_src (self->base);
+  return went_back;
 }

@@ -14,7 +14,9 @@
 /* A pad's frames, after any crop meta. */
 typedef struct {
   CufPicture picture;
-  gdouble pixel_aspect; /* width over height */
+  gdouble pixel_aspect;     /* width over height */
+  const GstVideoInfo *info; /* as the caps have it */
+  gboolean interlaced;      /* this very frame */
 } GstCufVideo;
 
 /* Gives the shape of a struct of settings, and whether they fit the input. `in` is NULL while that
@@ -37,6 +39,16 @@ typedef struct {
   GstCufPort in, out;
   GstCufVideo input;
   gboolean changed; /* either port or the active settings; for the filter to clear */
+
+  /* Downstream may still refuse new caps once frames reach it, as a muxer behind an encoder does.
+   * So for a while after the settings have changed the caps, this is the way back. */
+  struct {
+    GstCufValues *values;
+    GstCaps *caps;
+    guint frames; /* sent since */
+  } before;
+  gboolean going_back;
+  gboolean blocked; /* downstream takes nothing that the input can become */
 } GstCufNegotiation;
 
 void gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base,
@@ -48,8 +60,17 @@ void gst_cuf_negotiation_clear (GstCufNegotiation *self);
  * have to follow. They are for new caps, for a frame's picture, and for the same input as before.
  * Where the settings are bad, they post an error and return false. */
 gboolean gst_cuf_negotiation_take_caps (GstCufNegotiation *self, GstCaps *caps);
-gboolean gst_cuf_negotiation_take_picture (GstCufNegotiation *self, const CufPicture *input);
+gboolean gst_cuf_negotiation_take_picture (
+    GstCufNegotiation *self, const CufPicture *input, gboolean interlaced);
 gboolean gst_cuf_negotiation_refresh (GstCufNegotiation *self);
+
+/* Whether frames have to be dropped, because a running stream's input has changed to something that
+ * downstream does not take. It warns when that begins. */
+gboolean gst_cuf_negotiation_is_blocked (GstCufNegotiation *self);
+
+/* Takes what downstream said to a frame. If it refused caps that new settings had asked for, this
+ * goes back on those settings and returns true. */
+gboolean gst_cuf_negotiation_take_flow (GstCufNegotiation *self, GstFlowReturn flow);
 
 /* For the caps query, and for GstBaseTransform's functions of these names. */
 void gst_cuf_negotiation_answer_caps (

@@ -46,11 +46,21 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
   g_bytes_unref (map.field);
   shape->natural_width = shape->width ? shape->width : map.natural_width;
   shape->natural_height = shape->height ? shape->height : map.natural_height;
+  shape->covers = map.needs_room;
   if (map.needs_natural_size) {
     shape->width = shape->natural_width;
     shape->height = shape->natural_height;
   }
   return TRUE;
+}
+
+static gboolean
+keeps_rows (const CufMap *map)
+{
+  const gdouble (*m)[3] = map->matrix.m;
+
+  return map->kind == CUF_MAP_MATRIX && cuf_matrix_is_affine (map->matrix) && m[1][0] == 0 &&
+      m[1][1] == m[2][2] && m[1][2] == 0;
 }
 
 static gboolean
@@ -69,6 +79,9 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   plan->map = map.map;
   plan->field = map.field;
   plan->notices = map.notices;
+  if (settings->antialias && settings->method == CUF_SAMPLE_NEAREST)
+    gst_cuf_notice (&plan->notices, "antialias has no effect with method nearest-neighbour");
+  plan->keeps_fields = keeps_rows (&map.map);
   plan->idle = map.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (map.map.matrix);
   return cuf_warp_plan (op, &params, &in->picture, &out->picture, error);
 }
@@ -132,6 +145,16 @@ gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gcha
   gst_cuf_filter_class_add (
       &klass->parent_class, id, g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
       ->parse = parse;
+}
+
+void
+gst_cuf_notice_unused_matrix (
+    GstCufWarpMap *map, gboolean has_matrix, gboolean inverse, gboolean uses_points)
+{
+  if (has_matrix && uses_points)
+    gst_cuf_notice (&map->notices, "matrix has no effect, since the points replace it");
+  else if (inverse && !has_matrix)
+    gst_cuf_notice (&map->notices, "inverse has no effect without a matrix");
 }
 
 GBytes *

@@ -23,8 +23,9 @@ typedef struct {
   CufMap map;
   GBytes *field; /* a reference to a field's positions */
   gint natural_width, natural_height;
-  gboolean needs_natural_size;
-  GstCufNotices notices; /* posted once the map is used for a frame */
+  gboolean needs_natural_size; /* and takes no other */
+  gboolean needs_room;         /* for that size, and so takes the next one up if it must */
+  GstCufNotices notices;       /* posted once the map is used for a frame */
 } GstCufWarpMap;
 
 struct _GstCufWarpClass {
@@ -40,6 +41,10 @@ void gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass);
 
 void gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gchar *name,
     const gchar *nick, const gchar *blurb, GstCufParse parse);
+
+/* For an element that takes either a `matrix`, with `inverse`, or points. */
+void gst_cuf_notice_unused_matrix (
+    GstCufWarpMap *map, gboolean has_matrix, gboolean inverse, gboolean uses_points);
 
 /* For GstCufParse functions. A CufMatrix with an inverse, from numbers that may leave out a last
  * row of 0 0 1; or `count` CufPoints, no three of them on a line. */

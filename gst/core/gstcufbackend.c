@@ -42,11 +42,20 @@ void
 gst_cuf_backend_set_property (GstCufBackend *backend, guint id, const GValue *value)
 {
   GST_OBJECT_LOCK (backend->element);
-  if (id == PROP_BACKEND)
-    backend->wanted = g_value_get_enum (value);
-  else
-    backend->device_id = g_value_get_int (value);
+  const GstCufBackendKind wanted =
+      id == PROP_BACKEND ? (GstCufBackendKind) g_value_get_enum (value) : backend->wanted;
+  const gint device_id = id == PROP_DEVICE_ID ? g_value_get_int (value) : backend->device_id;
+  const gboolean too_late = backend->active != GST_CUF_BACKEND_AUTO &&
+      (wanted != backend->wanted || device_id != backend->device_id);
+  backend->wanted = wanted;
+  backend->device_id = device_id;
   GST_OBJECT_UNLOCK (backend->element);
+
+  if (too_late)
+    GST_ELEMENT_WARNING (backend->element, RESOURCE, SETTINGS,
+        ("%s has no effect until the element has been in NULL",
+            id == PROP_BACKEND ? "backend" : "cuda-device-id"),
+        (NULL));
 }
 
 void
@@ -115,6 +124,19 @@ read_environment (GstCufBackendKind *wanted, CufError *error)
   return TRUE;
 }
 
+/* A pipeline hears once that it runs on the CPU, however many of our elements it has. This marks it
+ * as told, or no longer so, and returns whether that is a change. */
+static gboolean
+mark_pipeline (GstElement *element, gboolean told)
+{
+  g_autoptr (GstObject) top = gst_object_ref (GST_OBJECT (element));
+
+  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
+    gst_object_unref (top);
+  return g_object_replace_data (G_OBJECT (top), "cudafilters-on-cpu", GINT_TO_POINTER (!told),
+      GINT_TO_POINTER (told), NULL, NULL);
+}
+
 static gboolean
 open_backend (GstCufBackend *backend, const CufOpClass *op_class, CufError *error)
 {
@@ -136,7 +158,8 @@ open_backend (GstCufBackend *backend, const CufOpClass *op_class, CufError *erro
     if (wanted == GST_CUF_BACKEND_CUDA)
       return cuf_reword (error, cause, "cannot use the CUDA backend: %s", cause.message);
     cause.kind = CUF_ERROR_NO_GPU;
-    gst_cuf_warn (backend->element, cause, "running on the CPU: %s", cause.message);
+    if (mark_pipeline (backend->element, TRUE))
+      gst_cuf_warn (backend->element, cause, "running on the CPU: %s", cause.message);
   }
 
   backend->op = cuf_op_new (op_class, (CufStream){ 0 }, error);
@@ -154,6 +177,7 @@ close_backend (GstCufBackend *backend)
   cuf_fence_clear (&backend->handover);
   close_streams (backend);
   set_active (backend, GST_CUF_BACKEND_AUTO, NULL);
+  mark_pipeline (backend->element, FALSE);
 }
 
 GstStateChangeReturn
@@ -163,8 +187,10 @@ gst_cuf_backend_change_state (GstCufBackend *backend, const CufOpClass *op_class
   CufError error = { 0 };
 
   if (transition == GST_STATE_CHANGE_NULL_TO_READY ||
-      transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+      transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     g_atomic_int_set (&backend->failed, FALSE);
+    g_atomic_int_set (&backend->explained, 0);
+  }
   if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_backend (backend, op_class, &error)) {
     gst_cuf_backend_fail (backend, &error);
     return GST_STATE_CHANGE_FAILURE;

@@ -35,6 +35,7 @@ typedef struct {
   guint frames;
   CufFence handover; /* between two streams */
   gint failed;
+  gint explained; /* a hash of why caps were last refused */
 
   /* For the streaming thread only. */
   gboolean had_good_frame;

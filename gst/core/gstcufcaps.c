@@ -8,8 +8,9 @@ gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b)
 {
   return a->formats == b->formats && a->size_rule == b->size_rule &&
       a->format_rule == b->format_rule && a->transposes == b->transposes && a->crops == b->crops &&
-      a->draws_color == b->draws_color && a->width == b->width && a->height == b->height &&
-      a->natural_width == b->natural_width && a->natural_height == b->natural_height;
+      a->draws_color == b->draws_color && a->covers == b->covers && a->width == b->width &&
+      a->height == b->height && a->natural_width == b->natural_width &&
+      a->natural_height == b->natural_height;
 }
 
 static void

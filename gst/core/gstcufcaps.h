@@ -31,6 +31,8 @@ typedef struct {
   gboolean crops;
   /* The result has colours, so it becomes GRAY8 only if downstream takes nothing else. */
   gboolean draws_color;
+  /* The output should hold all of the natural size, so it takes the next size up if it must. */
+  gboolean covers;
   /* The sides that the settings demand of the output, or 0 for one that is free. */
   gint width, height;
   /* The size that the output takes where neither the settings nor downstream say otherwise. It is

@@ -272,6 +272,68 @@ fixate_colors (const GstCufPort *in, const CufFormat *format, GstStructure *out)
     fixate_string (out, "chroma-site", site);
 }
 
+/* They describe the input's transfer function, and would contradict another. */
+static void
+drop_stale_hdr_fields (const GstCufPort *in, GstStructure *out)
+{
+  const gchar *name = gst_structure_get_string (out, "colorimetry");
+  GstVideoColorimetry colorimetry;
+
+  if (name && gst_video_colorimetry_from_string (&colorimetry, name) &&
+      colorimetry.transfer != in->info.colorimetry.transfer)
+    gst_structure_remove_fields (out, "mastering-display-info", "content-light-level", NULL);
+}
+
+/* The least of a side's values that is at least `target`, or else the greatest. */
+static gint
+side_from (const GValue *choices, gint target) /* NOLINT(misc-no-recursion): into lists */
+{
+  gint best = 0;
+
+  if (G_VALUE_HOLDS_INT (choices))
+    return g_value_get_int (choices);
+  if (GST_VALUE_HOLDS_INT_RANGE (choices))
+    return CLAMP (cuf_round_up (target, gst_value_get_int_range_step (choices)),
+        gst_value_get_int_range_min (choices), gst_value_get_int_range_max (choices));
+  for (guint i = 0; i < gst_value_list_get_size (choices); i++) {
+    const gint side = side_from (gst_value_list_get_value (choices, i), target);
+
+    if (best < target ? side > best : side >= target && side < best)
+      best = side;
+  }
+  return best;
+}
+
+/* Any pixel that is cut off counts for more than all that are spare. */
+static gint64
+misfit (gint side, gint needed)
+{
+  return side < needed ? (gint64) (needed - side) * 2 * CUF_MAX_SIZE : side - needed;
+}
+
+/* The smallest size among the caps that holds the natural one. */
+static GstCaps *
+covering_size (const GstCufShape *shape, const GstCaps *caps, gboolean cuda)
+{
+  GstCaps *best = gst_caps_new_empty_simple ("video/x-raw");
+  gint64 least = G_MAXINT64;
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstStructure *entry = gst_caps_get_structure (caps, i);
+    const gint width = side_from (gst_structure_get_value (entry, "width"), shape->natural_width),
+               height =
+                   side_from (gst_structure_get_value (entry, "height"), shape->natural_height);
+    const gint64 cost =
+        misfit (width, shape->natural_width) + misfit (height, shape->natural_height);
+
+    if (cost < least) {
+      least = cost;
+      gst_caps_set_simple (best, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+    }
+  }
+  return in_memory (best, cuda);
+}
+
 /* The size that the properties give where downstream leaves the rest free. */
 static GstCaps *
 demanded_size (
@@ -290,17 +352,19 @@ demanded_size (
 }
 
 GstCaps *
-gst_cuf_fixate (
-    const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed, GstCaps *downstream)
+gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed,
+    GstCaps *downstream, gboolean wants_cuda_memory)
 {
   GstCaps *caps = prefer (gst_caps_ref (allowed),
-      in_memory (
-          gst_caps_new_empty_simple ("video/x-raw"), prefers_cuda_memory (downstream, allowed)));
+      in_memory (gst_caps_new_empty_simple ("video/x-raw"),
+          wants_cuda_memory || prefers_cuda_memory (downstream, allowed)));
   const gboolean cuda =
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE);
   const CufFormat *format = choose_format (shape->formats, in->picture.format, caps, cuda);
 
   caps = prefer (caps, caps_of_format (format, cuda));
+  if (shape->covers)
+    caps = prefer (caps, covering_size (shape, caps, cuda));
   if (shape->size_rule == GST_CUF_SIZE_SCALE && (shape->width || shape->height))
     caps = prefer (caps, demanded_size (shape, &in->info, format, cuda));
   if (shape->size_rule == GST_CUF_SIZE_SCALE)
@@ -316,5 +380,7 @@ gst_cuf_fixate (
   caps = gst_caps_make_writable (gst_caps_truncate (caps));
   fixate_size (shape, &in->info, format, gst_caps_get_structure (caps, 0));
   fixate_colors (in, format, gst_caps_get_structure (caps, 0));
-  return gst_caps_fixate (caps);
+  caps = gst_caps_fixate (caps);
+  drop_stale_hdr_fields (in, gst_caps_get_structure (caps, 0));
+  return caps;
 }

@@ -33,6 +33,23 @@ gst_cuf_has_separate_fields (const GstStructure *structure)
 }
 
 gboolean
+gst_cuf_is_hdr (GstVideoTransferFunction transfer)
+{
+  return transfer == GST_VIDEO_TRANSFER_SMPTE2084 || transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
+}
+
+/* Far narrower than any frame of square pixels can be. A source that fixates an open range of
+ * pixel-aspect-ratio ends up with 1/2147483647. */
+static gboolean
+has_absurd_shape (const GstVideoInfo *info)
+{
+  const gdouble shape =
+      (gdouble) info->width * info->par_n / ((gdouble) info->height * info->par_d);
+
+  return MAX (shape, 1 / shape) > 4.0 * CUF_MAX_SIZE;
+}
+
+gboolean
 gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
 {
   GstVideoInfo *info = &port->info;
@@ -51,7 +68,8 @@ gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
       MAX (picture->width, picture->height) > CUF_MAX_SIZE ||
       !gst_video_info_from_caps (info, caps))
     return FALSE;
-  if (info->par_n <= 0)
+  port->has_absurd_pixels = info->par_n > 0 && has_absurd_shape (info);
+  if (info->par_n <= 0 || port->has_absurd_pixels)
     info->par_n = info->par_d = 1;
 
   /* GstVideoInfo forgets the siting of caps without colorimetry, and has no default for it with. */
@@ -86,6 +104,8 @@ gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure)
       (!given || !gst_video_colorimetry_from_string (&parsed, given) ||
           parsed.matrix != port->info.colorimetry.matrix))
     gst_structure_set (structure, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  if (port->has_absurd_pixels)
+    gst_structure_set (structure, "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, NULL);
   if (site && port->picture.format->family == CUF_FAMILY_YUV &&
       !gst_structure_has_field (structure, "chroma-site"))
     gst_structure_set (structure, "chroma-site", G_TYPE_STRING, site, NULL);

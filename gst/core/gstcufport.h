@@ -10,6 +10,7 @@ typedef struct {
   GstVideoInfo info;
   CufPicture picture;
   gboolean cuda_memory;
+  gboolean has_absurd_pixels; /* in the caps; `info` has square ones instead */
   /* Twin frames into which foreign memory is copied on its way to the GPU. */
   GstBufferPool *staging;
   gint staging_width, staging_height;
@@ -21,11 +22,15 @@ void gst_cuf_port_clear (GstCufPort *port);
 void gst_cuf_port_drop_staging (GstCufPort *port);
 
 /* Writes the port's colorimetry and chroma siting into caps that leave them out. GStreamer guesses
- * those from the height, so without this a change of size would change the colours. */
+ * those from the height, so without this a change of size would change the colours. It also
+ * replaces an absurd pixel-aspect-ratio. */
 void gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure);
 
 /* The chroma siting that GStreamer assumes for YUV of this height. */
 GstVideoChromaSite gst_cuf_default_chroma_site (gint height);
+
+/* Whether a transfer function is one of high dynamic range. */
+gboolean gst_cuf_is_hdr (GstVideoTransferFunction transfer);
 
 /* Whether caps say that a buffer holds fields one after the other, and so no frame. */
 gboolean gst_cuf_has_separate_fields (const GstStructure *structure);

@@ -20,6 +20,7 @@ gst_cuf_settings_clear (GstCufSettings *self)
 {
   gst_cuf_values_free (self->pending);
   gst_cuf_values_free (self->active);
+  gst_cuf_values_free (self->refused);
   g_mutex_clear (&self->lock);
 }
 
@@ -32,10 +33,54 @@ field_of_property (const GstCufSettings *self, guint id)
   return index < schema->n_fields ? &schema->fields[index] : NULL;
 }
 
-static void
-warn (GstCufSettings *self, const CufError *cause, const gchar *consequence)
+static gboolean
+is_controlled (const GstCufSettings *self, GstCufFields fields)
 {
-  gst_cuf_warn (self->owner, *cause, "%s; %s", cause->message, consequence);
+  GST_CUF_FOR_EACH_FIELD (field, self->pending->schema) {
+    g_autoptr (GstControlBinding) binding = field->id & fields
+        ? gst_object_get_control_binding (self->owner, field->pspec->name)
+        : NULL;
+
+    if (binding)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A controller or a probe can set a bad value on every frame, and that is one fault. So is a
+ * controller's ramp through bad values. */
+static void
+warn (GstCufSettings *self, GstCufFields fields, const CufError *cause, const gchar *consequence)
+{
+  const GstCufSchema *schema = self->pending->schema;
+  const guint hash = is_controlled (self, fields) ? 1 : g_str_hash (cause->message) | 1,
+              frame = g_atomic_int_get (&self->frames);
+  gboolean is_new = FALSE;
+
+  g_mutex_lock (&self->lock);
+  for (guint i = 0; i < schema->n_fields; i++) {
+    if (schema->fields[i].id & fields) {
+      is_new |=
+          self->warnings[i].hash != hash || frame - self->warnings[i].frame > GST_CUF_QUIET_FRAMES;
+      self->warnings[i].hash = hash;
+      self->warnings[i].frame = frame;
+    }
+  }
+  g_mutex_unlock (&self->lock);
+  if (is_new)
+    gst_cuf_warn (self->owner, *cause, "%s; %s", cause->message, consequence);
+}
+
+/* With the lock held. */
+static void
+forget_warnings (GstCufSettings *self, GstCufFields fields)
+{
+  const GstCufSchema *schema = self->pending->schema;
+
+  for (guint i = 0; i < schema->n_fields; i++) {
+    if (schema->fields[i].id & fields)
+      self->warnings[i].hash = 0;
+  }
 }
 
 gboolean
@@ -54,6 +99,8 @@ gst_cuf_settings_set_property (GstCufSettings *self, guint id, const GValue *val
 
   g_mutex_lock (&self->lock);
   const gboolean refused = !good && self->started;
+  if (!refused)
+    self->refused_fields &= ~field->id;
   if (!refused && (gst_cuf_values_compare (self->pending, given) & field->id)) {
     gst_cuf_values_assign (self->pending, given, field->id);
     self->changed = TRUE;
@@ -61,7 +108,7 @@ gst_cuf_settings_set_property (GstCufSettings *self, guint id, const GValue *val
   g_mutex_unlock (&self->lock);
 
   if (refused)
-    warn (self, &error, "keeping the last good value");
+    warn (self, field->id, &error, "keeping the last good value");
   return TRUE;
 }
 
@@ -124,9 +171,20 @@ find_refused (const GstCufSettings *self, const GstCufValues *values, Judge judg
   return refused;
 }
 
+static void
+remember_refused (GstCufSettings *self, const GstCufValues *values, GstCufFields fields)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+
+  if (fields) {
+    gst_cuf_values_free (self->refused);
+    self->refused = gst_cuf_values_copy (values);
+    self->refused_fields = fields;
+  }
+}
+
 static gboolean
-are_good (
-    const GstCufSettings *self, const GstCufValues *values, Judge judge, GstCufComplaint *complaint)
+are_good (GstCufSettings *self, const GstCufValues *values, Judge judge, GstCufComplaint *complaint)
 {
   *complaint = (GstCufComplaint){ 0 };
   GST_CUF_FOR_EACH_FIELD (field, values->schema) {
@@ -143,6 +201,7 @@ are_good (
   /* If no change is to blame, then going back on one would not help. */
   const CufError cause = complaint->error;
   *complaint = (GstCufComplaint){ find_refused (self, values, judge) };
+  remember_refused (self, values, complaint->fields);
   g_autofree gchar *names = gst_cuf_schema_names (values->schema, complaint->fields);
   return !complaint->fields ||
       cuf_reword (&complaint->error, cause, "bad %s: %s", names, cause.message);
@@ -171,7 +230,7 @@ fall_back (GstCufSettings *self, GstCufValues *values, GstCufValues **last_good,
     const GstCufComplaint *complaint)
 {
   if (restore (self, values, complaint->fields, *last_good)) {
-    warn (self, &complaint->error,
+    warn (self, complaint->fields, &complaint->error,
         self->suspended ? "it waits for an input that it fits" : "keeping the last good value");
     return TRUE;
   }
@@ -181,7 +240,7 @@ fall_back (GstCufSettings *self, GstCufValues *values, GstCufValues **last_good,
   self->suspended = TRUE;
   if (!restore (self, values, complaint->fields, *last_good))
     return FALSE;
-  warn (self, &complaint->error, "using the default until the input fits again");
+  warn (self, complaint->fields, &complaint->error, "using the default until the input fits again");
   return TRUE;
 }
 
@@ -204,13 +263,15 @@ make_good (GstCufSettings *self, GstCufValues *values, Judge judge, CufError *er
 }
 
 GstCufUpdate
-gst_cuf_settings_update (
-    GstCufSettings *self, gboolean new_input, GstCufJudge judge, gpointer data, CufError *error)
+gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufJudge judge, gpointer data,
+    GstCufValues **replaced, CufError *error)
 {
   g_mutex_lock (&self->lock);
   g_autoptr (GstCufValues) values =
       self->changed || new_input ? gst_cuf_values_copy (self->pending) : NULL;
   self->changed = FALSE;
+  if (new_input)
+    forget_warnings (self, G_MAXUINT64);
   g_mutex_unlock (&self->lock);
 
   if (!values)
@@ -219,14 +280,46 @@ gst_cuf_settings_update (
     return GST_CUF_SETTINGS_BAD;
 
   GST_CUF_LOCK_SCOPE (&self->lock);
-  gst_cuf_values_free (self->active);
+  if (self->active && !new_input && !self->suspended)
+    forget_warnings (self, gst_cuf_values_compare (values, self->active));
+  *replaced = self->active;
   self->active = g_steal_pointer (&values);
   return GST_CUF_SETTINGS_NEW;
 }
 
-void
-gst_cuf_settings_start (GstCufSettings *self)
+gboolean
+gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufJudge judge, gpointer data)
 {
+  g_autoptr (GstCufValues) trial = gst_cuf_values_copy (self->active);
+
+  g_mutex_lock (&self->lock);
+  const GstCufFields fields = self->refused_fields;
+  if (fields)
+    gst_cuf_values_assign (trial, self->refused, fields);
+  g_mutex_unlock (&self->lock);
+  if (!fields || !judge (data, trial->data, &(GstCufComplaint){ 0 }))
+    return FALSE;
+
+  GST_CUF_LOCK_SCOPE (&self->lock);
+  gst_cuf_values_assign (self->pending, trial, self->refused_fields);
+  self->refused_fields = 0;
+  self->changed = TRUE;
+  return TRUE;
+}
+
+void
+gst_cuf_settings_rewind (GstCufSettings *self, const GstCufValues *earlier)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+
+  gst_cuf_values_assign (self->active, earlier, G_MAXUINT64);
+  self->changed = TRUE;
+}
+
+void
+gst_cuf_settings_note_frame (GstCufSettings *self)
+{
+  g_atomic_int_inc (&self->frames);
   if (!self->started) {
     GST_CUF_LOCK_SCOPE (&self->lock);
     self->started = TRUE;
@@ -239,5 +332,6 @@ gst_cuf_settings_stop (GstCufSettings *self)
   GST_CUF_LOCK_SCOPE (&self->lock);
 
   self->started = FALSE;
+  self->refused_fields = 0;
   g_clear_pointer (&self->active, gst_cuf_values_free);
 }

@@ -26,6 +26,14 @@ typedef struct {
   GMutex lock;
   GstCufValues *pending; /* as the application sees them */
   gboolean changed;
+  /* The last changes that were good in themselves, but that the stream could not follow. */
+  GstCufValues *refused;
+  GstCufFields refused_fields;
+  /* By field, the last warning and when it was last due. */
+  struct {
+    guint hash, frame;
+  } warnings[GST_CUF_MAX_FIELDS];
+  gint frames;
 
   /* The streaming thread alone writes these, under the lock, and so may read them without it. */
   GstCufValues *active; /* those of the current frame */
@@ -57,10 +65,17 @@ typedef enum {
 } GstCufUpdate;
 
 /* Makes the latest good values the active ones. `judge` is asked only if some have changed, or
- * with `new_input`. */
-GstCufUpdate gst_cuf_settings_update (
-    GstCufSettings *self, gboolean new_input, GstCufJudge judge, gpointer data, CufError *error);
+ * with `new_input`. The caller gets those that were active before as `replaced`. */
+GstCufUpdate gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufJudge judge,
+    gpointer data, GstCufValues **replaced, CufError *error);
+
+/* Sets the changes that were last refused again, if the judge now takes them. Returns whether it
+ * did. They may have been set for an input that was still on its way. */
+gboolean gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufJudge judge, gpointer data);
+
+/* Makes earlier values the active ones again, so that the next update judges all changes since. */
+void gst_cuf_settings_rewind (GstCufSettings *self, const GstCufValues *earlier);
 
 /* Says that a frame has used the active values, or that the stream is over. */
-void gst_cuf_settings_start (GstCufSettings *self);
+void gst_cuf_settings_note_frame (GstCufSettings *self);
 void gst_cuf_settings_stop (GstCufSettings *self);

@@ -39,13 +39,16 @@ accept_bit_depth (gint depth, CufError *error)
 }
 
 static gboolean
+draws_color (const CufCannyParams *params)
+{
+  return params->output != CUF_CANNY_EDGES || (params->edge_color & 0xffffff) != 0xffffff;
+}
+
+static gboolean
 shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
 {
-  const CufCannyParams *params = settings;
-
-  shape->draws_color =
-      params->output != CUF_CANNY_EDGES || (params->edge_color & 0xffffff) != 0xffffff;
+  shape->draws_color = draws_color (settings);
   return TRUE;
 }
 
@@ -54,9 +57,20 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
   CufCannyParams params = *(const CufCannyParams *) settings;
+  const CufFormat *format = in->picture.format;
 
-  if (in->picture.format != out->picture.format)
+  if (params.gradient == CUF_GRADIENT_SCHARR && params.aperture != 3)
+    gst_cuf_notice (&plan->notices, "aperture has no effect with gradient scharr");
+  if (params.bit_depth > 0 && params.bit_depth != format->depth &&
+      !(format->family == CUF_FAMILY_GRAY && format->depth == 16))
+    gst_cuf_notice (
+        &plan->notices, "bit-depth has no effect on %s, only on GRAY16_LE", format->name);
+  if (format != out->picture.format) {
+    if (draws_color (&params))
+      gst_cuf_notice (&plan->notices,
+          "output and edge-color have no effect, since downstream takes only the GRAY8 mask");
     params.output = CUF_CANNY_MASK;
+  }
   return cuf_canny_plan (op, &params, &in->picture, &out->picture, error);
 }
 

@@ -17,6 +17,7 @@ struct _GstCufMirror {
   GstCufFilter parent;
   /* By scope, the last tags that name an orientation. */
   GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1];
+  gchar *stream_id;       /* that they belong to */
   gboolean follows_tag;   /* in the active settings */
   gboolean tag_was_reset; /* in what downstream last got */
 };
@@ -83,6 +84,7 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
   cuf_mirror_plan (op, params);
   cuf_matrix_invert (
       cuf_mirror_matrix (params, in->picture.width, in->picture.height), &plan->map.matrix);
+  plan->keeps_fields = !params->transpose && !params->flip_y;
   plan->idle = !params->transpose && !params->flip_x && !params->flip_y;
   return TRUE;
 }
@@ -118,15 +120,30 @@ remember_tags (GstCufMirror *self, GstTagScope scope, GstEvent *event)
   gst_cuf_settings_set_int (gst_cuf_filter_get_settings (self), FIELD (tagged), tagged);
 }
 
+/* NULL is no stream. Some elements repeat the start of the same one, without its tags. */
+static void
+start_stream (GstCufMirror *self, const gchar *id)
+{
+  if (id && g_strcmp0 (id, self->stream_id) == 0)
+    return;
+  g_free (self->stream_id);
+  self->stream_id = g_strdup (id);
+  remember_tags (self, GST_TAG_SCOPE_STREAM, NULL);
+  remember_tags (self, GST_TAG_SCOPE_GLOBAL, NULL);
+}
+
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCufMirror *self = GST_CUF_MIRROR (base);
   GstVideoOrientationMethod direction;
   GstTagList *tags = NULL;
+  const gchar *id;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
-    remember_tags (self, GST_TAG_SCOPE_STREAM, NULL);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
+    gst_event_parse_stream_start (event, &id);
+    start_stream (self, id);
+  }
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
     gst_event_parse_tag (event, &tags);
   if (tags && gst_video_orientation_from_tag (tags, &direction)) {
@@ -134,6 +151,9 @@ sink_event (GstBaseTransform *base, GstEvent *event)
     g_object_get (self, "video-direction", &direction, NULL);
     self->tag_was_reset = direction == GST_VIDEO_ORIENTATION_AUTO;
     gst_event_take (&event, outgoing_tags (self, event));
+  } else if (tags) {
+    /* Tags replace all earlier ones of their scope. */
+    remember_tags (self, gst_tag_list_get_scope (tags), NULL);
   }
   return PARENT->sink_event (base, event);
 }
@@ -158,8 +178,7 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 static gboolean
 stop (GstBaseTransform *base)
 {
-  remember_tags (GST_CUF_MIRROR (base), GST_TAG_SCOPE_STREAM, NULL);
-  remember_tags (GST_CUF_MIRROR (base), GST_TAG_SCOPE_GLOBAL, NULL);
+  start_stream (GST_CUF_MIRROR (base), NULL);
   return PARENT->stop (base);
 }
 

@@ -2,8 +2,9 @@
 /* cudaresize: crop, scale, letterbox and convert. */
 #include "gst/base/gstcuffilter.h"
 #include "gst/core/gstcuffixate.h"
+#include "gst/core/gstcufgeometrymeta.h"
 #include "gst/elements/gstcufelements.h"
-#include "kernels/resize/resize.h"
+#include "kernels/resize/fields.h"
 
 typedef struct {
   gint width, height;
@@ -94,6 +95,8 @@ is_rounded (gint side, gdouble ideal, gint multiple)
 static CufRect
 letterbox (gdouble displayed_shape, const GstCufVideo *out)
 {
+  /* Each field has chroma rows of its own. */
+  const gint fields = GST_VIDEO_INFO_IS_INTERLACED (out->info) ? 2 : 1;
   const gint width = out->picture.width, height = out->picture.height;
   const gint x_multiple = 1 << out->picture.format->sub_x,
              y_multiple = 1 << out->picture.format->sub_y;
@@ -104,9 +107,9 @@ letterbox (gdouble displayed_shape, const GstCufVideo *out)
       is_rounded (height, width / ratio, y_multiple))
     return content;
   content.width = MIN (width, gst_cuf_round_size (height * ratio, x_multiple));
-  content.height = MIN (height, gst_cuf_round_size (width / ratio, y_multiple));
+  content.height = MIN (height, gst_cuf_round_size (width / ratio, y_multiple * fields));
   content.x = (width - content.width) / 2 / x_multiple * x_multiple;
-  content.y = (height - content.height) / 2 / y_multiple * y_multiple;
+  content.y = (height - content.height) / 2 / (y_multiple * fields) * (y_multiple * fields);
   return content;
 }
 
@@ -137,7 +140,11 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   plan->idle = crop.width == in->picture.width && crop.height == in->picture.height &&
       memcmp (&crop, &plan->shown, sizeof crop) == 0;
   publish_content (GST_CUF_RESIZE (filter), plan->shown);
-  return cuf_resize_plan (op, &params, &in->picture, &out->picture, error);
+  plan->source = crop;
+  plan->keeps_fields =
+      in->interlaced && cuf_field_resize_fits (&params, &in->picture, &out->picture);
+  return cuf_field_resize_plan (
+      op, &params, &in->picture, &out->picture, plan->keeps_fields, error);
 }
 
 static void
@@ -149,13 +156,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   GST_OBJECT_LOCK (object);
   const CufRect content = GST_CUF_RESIZE (object)->content;
   GST_OBJECT_UNLOCK (object);
-
-  const gint numbers[] = { content.x, content.y, content.width, content.height };
-  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++) {
-    GValue number = G_VALUE_INIT;
-    g_value_set_int (g_value_init (&number, G_TYPE_INT), numbers[i]);
-    gst_value_array_append_and_take_value (value, &number);
-  }
+  gst_cuf_value_append_rect (value, content);
 }
 
 static void
@@ -175,7 +176,7 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
       "Filter/Converter/Video/Scaler/Colorspace/Hardware",
       "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_resize_class;
+  filter_class->op_class = &cuf_field_resize_class;
   filter_class->schema.size = sizeof (Settings);
   filter_class->size_rule = GST_CUF_SIZE_SCALE;
   filter_class->format_rule = GST_CUF_FORMAT_CONVERT;

@@ -3,11 +3,17 @@
 #include "gst/base/gstcufwarp.h"
 #include "gst/elements/gstcufelements.h"
 
+typedef enum {
+  ANCHOR_ORIGIN,
+  ANCHOR_CENTER
+} Anchor;
+
 typedef struct {
   GstCufWarpSettings warp;
   GstCufText *matrix, *src_points, *dst_points;
   gboolean inverse, expand;
   gdouble scale_x, scale_y, angle, translate_x, translate_y, pivot_x, pivot_y;
+  gint anchor;
 } Settings;
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
@@ -21,6 +27,10 @@ struct _GstCufWarpAffine {
 G_DEFINE_TYPE (GstCufWarpAffine, gst_cuf_warp_affine, GST_TYPE_CUF_WARP)
 GST_ELEMENT_REGISTER_DEFINE (
     cudawarpaffine, "cudawarpaffine", GST_RANK_NONE, gst_cuf_warp_affine_get_type ());
+
+static GST_CUF_DEFINE_ENUM (anchor_get_type, "GstCufWarpAnchor",
+    { ANCHOR_ORIGIN, "The pivot stays where it is", "origin" },
+    { ANCHOR_CENTER, "The pivot goes to the centre of the canvas", "center" });
 
 static GBytes *
 parse_matrix (const gchar *text, CufError *error)
@@ -61,7 +71,7 @@ given_matrix (const Settings *settings)
 }
 
 static CufMatrix
-forward_matrix (const Settings *settings, const GstCufVideo *in)
+forward_matrix (const Settings *settings, const GstCufVideo *in, const GstCufWarpMap *map)
 {
   CufMatrix matrix = given_matrix (settings), turn = cuf_matrix_rotation (settings->angle);
   CufPoint pivot = { settings->pivot_x * in->picture.width - 0.5,
@@ -73,6 +83,9 @@ forward_matrix (const Settings *settings, const GstCufVideo *in)
   matrix = cuf_matrix_then (matrix, cuf_matrix_translation (-pivot.x, -pivot.y));
   matrix = cuf_matrix_then (
       cuf_matrix_then (matrix, cuf_matrix_scaling (settings->scale_x, settings->scale_y)), turn);
+  if (settings->anchor == ANCHOR_CENTER)
+    pivot = (CufPoint){ ((map->width ? map->width : in->picture.width) - 1) / 2.0,
+      ((map->height ? map->height : in->picture.height) - 1) / 2.0 };
   return cuf_matrix_then (matrix,
       cuf_matrix_translation (pivot.x + settings->translate_x, pivot.y + settings->translate_y));
 }
@@ -83,6 +96,8 @@ static gboolean
 expand (CufMatrix *matrix, const CufPicture *in, GstCufWarpMap *map, GstCufComplaint *complaint)
 {
   const gint given[] = { map->width, map->height };
+  /* Encoders take only whole chroma samples. */
+  const gint multiples[] = { 1 << in->format->sub_x, 1 << in->format->sub_y };
   gint *natural[] = { &map->natural_width, &map->natural_height };
 
   for (gint axis = 0; axis < 2; axis++) {
@@ -95,10 +110,28 @@ expand (CufMatrix *matrix, const CufPicture *in, GstCufWarpMap *map, GstCufCompl
           FIELD (expand) | FIELD (matrix) | FIELD (inverse) | FIELD (src_points) |
               FIELD (dst_points) | FIELD (scale_x) | FIELD (scale_y) | FIELD (angle),
           "expand would need a canvas of %.0f pixels, and the most is %d", size, CUF_MAX_SIZE);
-    *natural[axis] = given[axis] ? given[axis] : (gint) size;
+    *natural[axis] = given[axis] ? given[axis] : cuf_round_up ((gint) size, multiples[axis]);
     row[2] = (*natural[axis] - 1 - row[0] * (in->width - 1) - row[1] * (in->height - 1)) / 2;
   }
+  map->needs_room = TRUE;
   return TRUE;
+}
+
+static void
+notice_unused (const Settings *settings, GstCufWarpMap *map)
+{
+  const gboolean from = settings->src_points != NULL, to = settings->dst_points != NULL;
+
+  gst_cuf_notice_unused_matrix (map, settings->matrix != NULL, settings->inverse, from && to);
+  if (from != to)
+    gst_cuf_notice (&map->notices, "%s has no effect without %s",
+        from ? "src-points" : "dst-points", from ? "dst-points" : "src-points");
+  if (settings->expand &&
+      (settings->translate_x != 0 || settings->translate_y != 0 || settings->pivot_x != 0.5 ||
+          settings->pivot_y != 0.5))
+    gst_cuf_notice (&map->notices,
+        "translate-x, translate-y, pivot-x and pivot-y have no effect with expand, which centres "
+        "the picture");
 }
 
 static gboolean
@@ -106,8 +139,9 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
     GstCufComplaint *complaint)
 {
   const Settings *settings = data;
-  CufMatrix matrix = forward_matrix (settings, in);
+  CufMatrix matrix = forward_matrix (settings, in, map);
 
+  notice_unused (settings, map);
   if (settings->expand && !expand (&matrix, &in->picture, map, complaint))
     return FALSE;
   /* A scale of 0 leaves nothing but border. */
@@ -150,6 +184,9 @@ gst_cuf_warp_affine_class_init (GstCufWarpAffineClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (expand),
       g_param_spec_boolean ("expand", "Expand",
           "Size and shift the canvas to hold the whole picture", FALSE, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (anchor),
+      g_param_spec_enum ("anchor", "Anchor", "Where the pivot goes, before the shift",
+          anchor_get_type (), ANCHOR_ORIGIN, GST_CUF_PARAM));
   add_number (filter_class, FIELD (scale_x), "scale-x", "Scale X",
       "Horizontal scale about the pivot, after the matrix", 1);
   add_number (filter_class, FIELD (scale_y), "scale-y", "Scale Y",

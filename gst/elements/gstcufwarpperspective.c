@@ -83,6 +83,9 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
              height = map->height ? map->height : in->picture.height;
   CufPoint canvas[4];
 
+  gst_cuf_notice_unused_matrix (map, given != NULL, settings->inverse, from != NULL);
+  if (to && !from)
+    gst_cuf_notice (&map->notices, "dst-points has no effect without src-points");
   if (from) {
     corner_pixels (width, height, canvas);
     cuf_matrix_from_points (to ? to : canvas, from, 4, &map->map.matrix);

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/core/gstcufpeers.h"
+
+#include "gst/core/gstcufport.h"
+#include "gst/core/gstcufreport.h"
+
+static gboolean
+lists_feature (const GstCaps *caps, const gchar *feature)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
+
+    if (!gst_caps_features_is_any (features) && gst_caps_features_contains (features, feature))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+belongs_to (GstPad *pad, const gchar *klass)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  const gchar *its =
+      element ? gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS) : NULL;
+
+  return its && strstr (its, klass);
+}
+
+/* As a queue, a caps filter, the side of a bin or an analyzer does. */
+static gboolean
+passes_frames_on (GstPad *sinkpad)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_pad_template_caps (sinkpad);
+
+  return GST_IS_PROXY_PAD (sinkpad) || gst_caps_is_any (caps) || belongs_to (sinkpad, "Analyzer");
+}
+
+static gboolean
+keep_pad (GstPad *pad, gpointer place)
+{
+  *(GstPad **) place = gst_object_ref (pad);
+  return TRUE;
+}
+
+/* The sink pad of the element that uses the frames. NULL behind a tee, whose other branches may
+ * take any caps and still expect plain frames. */
+static GstPad *
+find_consumer (GstPad *srcpad)
+{
+  g_autoptr (GstPad) sinkpad = gst_pad_get_peer (srcpad);
+
+  while (sinkpad && passes_frames_on (sinkpad)) {
+    g_autoptr (GstPad) next = NULL;
+
+    if (!gst_pad_forward (sinkpad, keep_pad, &next))
+      break;
+
+    g_autoptr (GstPadTemplate) template = gst_pad_get_pad_template (next);
+    gst_clear_object (&sinkpad);
+    if (!template || GST_PAD_TEMPLATE_PRESENCE (template) != GST_PAD_REQUEST)
+      sinkpad = gst_pad_get_peer (next);
+  }
+  return g_steal_pointer (&sinkpad);
+}
+
+gboolean
+gst_cuf_feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream)
+{
+  if (!lists_feature (downstream, GST_CUF_CUDA_FEATURE))
+    return FALSE;
+
+  /* Only such encoders list both kinds of GPU memory, so that shows one that hides its class. */
+  g_autoptr (GstPad) consumer = find_consumer (srcpad);
+  return consumer &&
+      (belongs_to (consumer, "Encoder") || lists_feature (downstream, "memory:GLMemory"));
+}
+
+static gboolean
+has_format (const GstCufFormats *formats, const gchar *name)
+{
+  for (guint i = 0; i < formats->count; i++) {
+    if (g_str_equal (formats->list[i]->name, name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+find_cause (const GstCufFormats *formats, const GstStructure *structure, CufError *cause)
+{
+  const gchar *format = gst_structure_get_string (structure, "format");
+  gint width = 0, height = 0;
+
+  gst_structure_get (structure, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  if (format && !has_format (formats, format))
+    cuf_error_set (cause, CUF_ERROR_BAD_FRAME,
+        "the format %s is not supported; put videoconvert in front", format);
+  else if (MAX (width, height) > CUF_MAX_SIZE)
+    cuf_error_set (cause, CUF_ERROR_BAD_FRAME, "%dx%d is too large: a side may be up to %d", width,
+        height, CUF_MAX_SIZE);
+  else if (gst_cuf_has_separate_fields (structure))
+    cuf_error_set (cause, CUF_ERROR_BAD_FRAME,
+        "buffers of separate fields are not supported; put deinterlace in front");
+}
+
+void
+gst_cuf_explain_refusal (GstCufBackend *backend, const GstCufFormats *formats, GstQuery *query)
+{
+  CufError cause = { 0 };
+  gboolean accepted;
+  GstCaps *caps;
+
+  gst_query_parse_accept_caps (query, &caps);
+  gst_query_parse_accept_caps_result (query, &accepted);
+  if (accepted || !gst_caps_is_fixed (caps) ||
+      !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
+    return;
+
+  /* Other memory is only ever offered on trial, by a source that can do without it. */
+  if (!gst_caps_features_contains (
+          gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) &&
+      !lists_feature (caps, GST_CAPS_FEATURE_FORMAT_INTERLACED))
+    return;
+
+  find_cause (formats, gst_caps_get_structure (caps, 0), &cause);
+  const gint hash = (gint) g_str_hash (cause.message);
+  if (cause.kind != CUF_ERROR_NONE && g_atomic_int_get (&backend->explained) != hash) {
+    g_atomic_int_set (&backend->explained, hash);
+    gst_cuf_post (backend->element, GST_MESSAGE_WARNING, &cause);
+  }
+}
