@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* soak FRAMES [SEED]
  *
- * Eight pipelines share the frames, with random changes of size, format, property and state. None
- * may be lost or reordered, and sampled ones must equal the CPU backend's. Prints the memory in
- * use as it goes. */
+ * Eight pipelines share the frames, with random changes of size, format, interlacing, property and
+ * state. Short and empty frames, edited metas and sizes that downstream refuses are thrown in. No
+ * good frame may be lost or reordered, and sampled ones must equal the CPU backend's. Prints the
+ * memory in use as it goes. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
 #include <stdio.h>
@@ -48,7 +49,7 @@ typedef struct {
   gint frames;
 } Soak;
 
-static gint frames_done, frames_compared;
+static gint frames_done, frames_compared, faults;
 
 static Chain
 chain_new (const gchar *backend)
@@ -57,7 +58,7 @@ chain_new (const gchar *backend)
       g_strdup_printf ("appsrc name=source format=time ! cudamirror name=mirror backend=%s ! "
                        "cudaresize name=resize backend=%s ! queue ! "
                        "cudawarpaffine name=warp backend=%s ! cudacanny name=canny backend=%s ! "
-                       "appsink name=sink sync=false",
+                       "appsink name=sink sync=false caps=video/x-raw,width=[1,4000]",
           backend, backend, backend, backend);
   GstElement *pipeline = gst_parse_launch (description, NULL);
 
@@ -89,7 +90,10 @@ change_input (Soak *self)
              height = random_int (&self->random, 64, 240);
   GstVideoInfo info;
 
-  gst_video_info_set_format (&info, format, width, height);
+  gst_video_info_set_interlaced_format (&info, format,
+      one_in (&self->random, 4) ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED
+                                : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
+      width, height);
   guint8 *pixels = g_malloc (info.size);
   for (gsize i = 0; i < info.size; i++)
     pixels[i] = (guint8) random_bits (&self->random);
@@ -110,17 +114,69 @@ push (const Soak *self, const Chain *chain, gint number)
   gst_app_src_push_buffer (GST_APP_SRC (chain->source), buffer);
 }
 
+/* Each of these is worth a warning, but only once a good frame has passed. */
+static void
+throw_in_a_fault (Soak *self)
+{
+  const Chain *chain = &self->chains[0];
+  const gint kind = random_int (&self->random, 0, 3);
+
+  if (kind == 0) {
+    g_autoptr (GstElement) warp = gst_bin_get_by_name (GST_BIN (chain->pipeline), "warp");
+    g_object_set (warp, "width", 5000, NULL);
+  } else {
+    const gssize sizes[] = { 0, 0, 100, -1 };
+    GstBuffer *buffer = kind == 1
+        ? gst_buffer_new ()
+        : gst_buffer_copy_region (self->frame, GST_BUFFER_COPY_MEMORY, 0, sizes[kind]);
+
+    if (kind == 3)
+      gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_GRAY8, 1, 1);
+    gst_app_src_push_buffer (GST_APP_SRC (chain->source), buffer);
+  }
+  g_atomic_int_inc (&faults);
+}
+
+/* As an element does that flips a frame in place, before the frame returns to our pool. */
+static void
+flip_by_meta (GstBuffer *frame)
+{
+  GstVideoMeta *meta = gst_buffer_get_video_meta (frame);
+
+  if (meta && meta->stride[0] > 0) {
+    meta->offset[0] += (gsize) meta->stride[0] * (meta->height - 1);
+    meta->stride[0] = -meta->stride[0];
+    g_atomic_int_inc (&faults);
+  }
+}
+
+static void
+check_messages (const Chain *chain)
+{
+  for (;;) {
+    g_autoptr (GstMessage) message = gst_bus_pop_filtered (
+        GST_ELEMENT_BUS (chain->pipeline), GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+    g_autoptr (GError) warning = NULL;
+
+    if (!message)
+      return;
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+      gst_message_parse_warning (message, &warning, NULL);
+    if (!warning ||
+        !g_regex_match_simple (
+            "dropping such frames|is interlaced|bad width: downstream", warning->message, 0, 0))
+      g_error ("%s", gst_structure_to_string (gst_message_get_structure (message)));
+  }
+}
+
 static gchar *
 pull (const Chain *chain, gint number, gboolean with_checksum)
 {
   g_autoptr (GstSample) sample =
       gst_app_sink_try_pull_sample (GST_APP_SINK (chain->sink), 60 * GST_SECOND);
-  g_autoptr (GstMessage) problem = gst_bus_pop_filtered (
-      GST_ELEMENT_BUS (chain->pipeline), GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
   GstMapInfo map;
 
-  if (problem)
-    g_error ("%s", gst_structure_to_string (gst_message_get_structure (problem)));
+  check_messages (chain);
   if (!sample || GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)) != (guint64) number ||
       !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
     g_error ("frame %d was lost", number);
@@ -128,6 +184,8 @@ pull (const Chain *chain, gint number, gboolean with_checksum)
   gchar *checksum =
       with_checksum ? g_compute_checksum_for_data (G_CHECKSUM_MD5, map.data, map.size) : NULL;
   gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+  if (number % 50 == 49)
+    flip_by_meta (gst_sample_get_buffer (sample));
   return checksum;
 }
 
@@ -140,6 +198,8 @@ run_burst (Soak *self, gint count)
   for (gint i = 0; i < count + IN_FLIGHT; i++) {
     if (i < count - 1 && one_in (&self->random, 100))
       turn_knob (self);
+    if (i > IN_FLIGHT && i < count - 1 && one_in (&self->random, 50))
+      throw_in_a_fault (self);
     if (i < count)
       push (self, &self->chains[0], i);
     if (i >= IN_FLIGHT)
@@ -201,8 +261,9 @@ report (gint frames)
   if (get_info)
     (void) CUF_GPU_CHECK (stream.gpu, NULL, "cuMemGetInfo", get_info (&available, &total));
   g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
-  printf ("%d frames, %d compared: %ld MiB resident, %zu MiB of the GPU in use\n", frames,
-      g_atomic_int_get (&frames_compared),
+  printf (
+      "%d frames, %d compared, %d faults thrown in: %ld MiB resident, %zu MiB of the GPU in use\n",
+      frames, g_atomic_int_get (&frames_compared), g_atomic_int_get (&faults),
       strtol (strchr (statm, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) >> 20,
       (total - available) >> 20);
 }

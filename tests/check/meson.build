@@ -5,7 +5,10 @@ check_support = static_library(
 )
 
 suites = {}
-foreach name : ['compare', 'coverage', 'metas', 'negotiation', 'pixels', 'properties', 'reports', 'stream']
+foreach name : [
+  'compare', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'properties', 'reports',
+  'resizing', 'stream',
+]
   suites += {name: backends.keys()}
 endforeach
 if have_cuda

@@ -275,6 +275,104 @@ GST_START_TEST (auto_follows_the_tag_and_resets_it)
 }
 GST_END_TEST
 
+/* Each letter is an event: s and g are tags of the stream's or global scope that turn the picture,
+ * S and G are those without an orientation, and a digit starts the stream of that id. */
+GST_START_TEST (auto_forgets_a_tag_that_no_longer_holds)
+{
+  static const struct {
+    const gchar *events;
+    gboolean turned;
+  } cases[] = { { "1s", TRUE }, { "1sS", FALSE }, { "1gG", FALSE }, { "1gS", TRUE },
+    { "1sG", TRUE }, { "1g2", FALSE }, { "1s2", FALSE }, { "1s1", TRUE }, { "1g1", TRUE },
+    { "1g2g", TRUE } };
+
+  FOR_EACH (c, cases)
+  {
+    g_autoptr (GstHarness) harness = harness_new ("cudamirror video-direction=auto", CAPS, NULL);
+
+    for (const gchar *event = c->events; *event; event++) {
+      if (g_ascii_isdigit (*event)) {
+        gst_harness_push_event (harness, gst_event_new_stream_start ((gchar[]){ *event, 0 }));
+      } else {
+        GstTagList *tags =
+            gst_tag_list_new (g_ascii_islower (*event) ? GST_TAG_IMAGE_ORIENTATION : GST_TAG_TITLE,
+                "rotate-90", NULL);
+
+        gst_tag_list_set_scope (
+            tags, g_ascii_tolower (*event) == 'g' ? GST_TAG_SCOPE_GLOBAL : GST_TAG_SCOPE_STREAM);
+        gst_harness_push_event (harness, gst_event_new_tag (tags));
+      }
+      gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+    }
+    fail_unless (output_info (harness).width == (c->turned ? 100 : 200), "%s", c->events);
+  }
+}
+GST_END_TEST
+
+static gchar *
+geometry_of (GstBuffer *frame)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (frame, "CudaGeometryMeta");
+  GString *text = g_string_new (NULL);
+
+  for (gint i = 0; meta && i < 8; i++) {
+    const GValue *rect = gst_structure_get_value (
+        gst_custom_meta_get_structure (meta), i < 4 ? "source-rectangle" : "content-rectangle");
+
+    g_string_append_printf (
+        text, "%s%d", i ? " " : "", g_value_get_int (gst_value_array_get_value (rect, i % 4)));
+  }
+  return g_string_free (text, FALSE);
+}
+
+#define LETTERBOX "cudaresize width=100 height=100"
+
+GST_START_TEST (a_resized_frame_says_what_it_shows_until_pixels_move)
+{
+  static const gchar *const cases[][2] = {
+    { LETTERBOX, "0 0 200 100 0 25 100 50" },
+    { LETTERBOX " crop-left=150 crop-top=50", "150 50 50 50 0 0 100 100" },
+    { "videocrop left=100 ! " LETTERBOX, "0 0 100 100 0 0 100 100" },
+    { "cudaresize ! capsfilter caps=" RAW "format=RGB", "0 0 200 100 0 0 200 100" },
+    { "cudaresize", "" },
+    { LETTERBOX " ! cudacanny ! cudaresize ! " RAW
+                "format=RGB ! videoconvert ! capsfilter caps=" RAW "format=BGR",
+        "0 0 200 100 0 25 100 50" },
+    { LETTERBOX " ! cudaresize width=50", "0 0 100 100 0 0 50 50" },
+    { LETTERBOX " ! cudamirror", "" },
+    { LETTERBOX " ! cudawarpaffine translate-x=1", "" },
+    { LETTERBOX " ! cudaremap map-x=$FILES/xy.npy", "" },
+    { LETTERBOX " ! videoscale ! capsfilter caps=" RAW "width=50,height=50", "" },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    g_autoptr (GstBuffer) output = process_once ((*c)[0], CAPS, frame_with_object ());
+    g_autofree gchar *geometry = geometry_of (output);
+
+    fail_unless_equals_string (geometry, (*c)[1]);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_held_frame_keeps_its_own_geometry)
+{
+  g_autoptr (GstHarness) harness = harness_new (LETTERBOX, CAPS, NULL);
+  g_autoptr (GstBuffer) held = process (harness, frame_with_object ());
+
+  set (harness, "crop-right", "150");
+  for (gint i = 0; i < 3; i++) {
+    g_autoptr (GstBuffer) later = process (harness, frame_with_object ());
+    g_autofree gchar *geometry = geometry_of (later);
+
+    fail_unless_equals_string (geometry, "0 0 50 100 25 0 50 100");
+  }
+  g_autoptr (GstBuffer) copy = gst_buffer_copy (held);
+  g_autofree gchar *geometry = geometry_of (copy);
+  fail_unless_equals_string (geometry, "0 0 200 100 0 25 100 50");
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -282,6 +380,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, regions_out_of_sight_are_dropped);
   tcase_add_test (tests, detections_still_frame_their_object);
   tcase_add_test (tests, detections_keep_their_classes_tracks_and_relations);
+  tcase_add_test (tests, auto_forgets_a_tag_that_no_longer_holds);
+  tcase_add_test (tests, a_resized_frame_says_what_it_shows_until_pixels_move);
+  tcase_add_test (tests, a_held_frame_keeps_its_own_geometry);
   tcase_add_test (tests, clicks_reach_what_was_clicked);
   tcase_add_test (tests, other_metas_go_by_their_tags);
   tcase_add_test (tests, auto_follows_the_tag_and_resets_it);

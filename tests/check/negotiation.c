@@ -3,6 +3,7 @@
 #include "tests/check/support.h"
 
 #define HD RAW "format=NV12,width=1920,height=1080,framerate=25/1"
+#define SMALL(format) RAW "format=" format ",width=320,height=240"
 #define PAR "pixel-aspect-ratio="
 
 typedef struct {
@@ -92,7 +93,18 @@ GST_START_TEST (sizes_from_properties)
     { "cudawarpaffine angle=30", HD, RAW "width=100", RAW "width=100,height=1080," PAR "1/1" },
     { "cudawarpaffine width=300 height=200", HD, NULL, RAW "width=300,height=200" },
     { "cudawarpaffine angle=90 expand=true", HD, NULL, RAW "width=1080,height=1920" },
-    { "cudawarpaffine angle=30 expand=true", HD, NULL, RAW "width=2203,height=1896" },
+    { "cudawarpaffine angle=30 expand=true", HD, NULL, RAW "width=2204,height=1896" },
+    { "cudawarpaffine angle=10 expand=true", SMALL ("I420"), NULL, RAW "width=358,height=292" },
+    { "cudawarpaffine angle=10 expand=true", SMALL ("RGB"), NULL, RAW "width=357,height=292" },
+    { "cudawarpaffine angle=10 expand=true", SMALL ("RGB"), RAW "width=[2,16384,2]",
+        RAW "width=358,height=292" },
+    { "cudawarpaffine angle=10 expand=true", SMALL ("I420"),
+        RAW "width=[16,4096,16],height=[16,4096,16]", RAW "width=368,height=304" },
+    { "cudawarpaffine angle=10 expand=true", SMALL ("I420"),
+        RAW "width={320,1280,640},height=[1,280]", RAW "width=640,height=280" },
+    { "cudawarpaffine angle=10 expand=true", SMALL ("I420"),
+        RAW "width=320,height=240; " RAW "width=1280,height=720; " RAW "width=640,height=480",
+        RAW "width=640,height=480" },
     { "cudacanny", RAW "format=GRAY8,width=16384,height=1", NULL, RAW "width=16384,height=1" },
   };
 
@@ -231,6 +243,42 @@ GST_START_TEST (memory_follows_downstreams_order)
 }
 GST_END_TEST
 
+/* The order of nvh264enc before GStreamer 1.26. */
+#define ENCODER \
+  "capsfilter caps=\"video/x-raw; video/x-raw(memory:GLMemory); video/x-raw(memory:CUDAMemory)\" " \
+  "! fakesink"
+
+GST_START_TEST (a_gpu_encoder_gets_cuda_memory_whatever_its_order)
+{
+  static const struct {
+    const gchar *downstream;
+    gboolean cuda_memory;
+  } cases[] = {
+    { ENCODER, TRUE },
+    { "queue ! identity ! " ENCODER, TRUE },
+    { "filesink location=/dev/null", FALSE },
+    { "appsink wait-on-eos=false", FALSE },
+    { "tee name=t ! queue ! " ENCODER " t. ! queue ! filesink location=/dev/null", FALSE },
+    { "cudacanny ! " ENCODER, FALSE },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    GstElement *pipeline = parse (
+        "videotestsrc num-buffers=1 ! " SMALL ("NV12") " ! cudaresize name=ours width=64 ! %s",
+        c->downstream);
+    g_autoptr (GstElement) ours = gst_bin_get_by_name (GST_BIN (pipeline), "ours");
+
+    fail_if (play (pipeline));
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (ours->srcpads->data);
+    fail_unless_equals_int (
+        gst_caps_features_contains (gst_caps_get_features (caps, 0), "memory:CUDAMemory"),
+        c->cuda_memory && on_cuda ());
+    pipeline_free (pipeline);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (sources_are_asked_for_what_needs_no_work)
 {
   static const Case cases[] = {
@@ -269,5 +317,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, unsupported_caps_are_refused);
   tcase_add_test (tests, sink_pads_list_plain_caps_first);
   tcase_add_test (tests, memory_follows_downstreams_order);
+  tcase_add_test (tests, a_gpu_encoder_gets_cuda_memory_whatever_its_order);
   tcase_add_test (tests, sources_are_asked_for_what_needs_no_work);
 }

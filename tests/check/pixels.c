@@ -362,9 +362,32 @@ GST_START_TEST (twelve_bit_cameras_have_edges)
 }
 GST_END_TEST
 
+GST_START_TEST (a_centred_anchor_pans_and_zooms)
+{
+  static const gchar *const pairs[][2] = {
+    /* The pivot is (15.5, 35.5), and the canvas's centre (31.5, 23.5) or (19.5, 9.5). */
+    { "scale-x=2 scale-y=2", "matrix=2,0,0.5,0,2,-47.5" },
+    { "scale-x=2 scale-y=4 translate-x=3", "matrix=2,0,3.5,0,4,-118.5" },
+    { "width=40 height=20", "matrix=1,0,4,0,1,-26 width=40 height=20" },
+  };
+  const gchar *caps = RAW "format=NV12,width=64,height=48";
+
+  FOR_EACH (pair, pairs)
+  {
+    g_autofree gchar *anchored =
+        g_strconcat ("cudawarpaffine anchor=center pivot-x=0.25 pivot-y=0.75 ", (*pair)[0], NULL);
+    g_autofree gchar *by_matrix = g_strconcat ("cudawarpaffine ", (*pair)[1], NULL);
+
+    assert_same (process_once (anchored, caps, noise_frame (caps, 1)),
+        process_on_cpu (by_matrix, caps, noise_frame (caps, 1)));
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
+  tcase_add_test (tests, a_centred_anchor_pans_and_zooms);
   tcase_add_test (tests, no_half_pixel_shift);
   tcase_add_test (tests, positions_are_finer_than_a_32nd);
   tcase_add_test (tests, nearest_picks_the_exact_pixel);

@@ -309,6 +309,9 @@ GST_END_TEST
 static GstBuffer *
 damaged_frame (gint damage)
 {
+  if (damage > 7)
+    return damage == 8 ? gst_buffer_new () : gst_buffer_new_wrapped (g_malloc0 (100), 100);
+
   GstBuffer *buffer = noise_frame (CAPS, 1);
   GstVideoMeta *meta =
       damage > 0 ? gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_NV12, 64, 48) : NULL;
@@ -338,24 +341,17 @@ damaged_frame (gint damage)
 }
 
 static void
-check_damage (const Element *element, const gchar *description, gint damage, const gchar *cause)
+check_damage_at_first (
+    const Element *element, const gchar *description, gint damage, const gchar *cause)
 {
   g_autoptr (GstHarness) harness = harness_new (description, CAPS, NULL);
+  GstFlowReturn flow = GST_FLOW_OK;
 
-  /* Only a frame that has a partner is read. */
-  if (element->measures)
-    gst_buffer_unref (process (harness, timed_frame (0)));
-
-  if (element->aggregates) {
-    /* A push waits for room, so one of the next few returns the error. */
-    GstFlowReturn flow = GST_FLOW_OK;
-    for (gint i = 0; i < 10 && flow == GST_FLOW_OK; i++)
-      flow = gst_harness_push (harness, damaged_frame (damage));
-    fail_unless_equals_int (flow, GST_FLOW_ERROR);
-  } else {
-    for (gint i = 0; i < 2; i++)
-      fail_unless_equals_int (gst_harness_push (harness, damaged_frame (damage)), GST_FLOW_ERROR);
-  }
+  /* An aggregator's push waits for room, so one of the next few returns the error. */
+  for (gint i = 0;
+       i < (element->aggregates ? 10 : 2) && (flow == GST_FLOW_OK || !element->aggregates); i++)
+    flow = gst_harness_push (harness, damaged_frame (damage));
+  fail_unless_equals_int (flow, GST_FLOW_ERROR);
   fail_unless_equals_int (gst_harness_buffers_in_queue (harness), 0);
   assert_one_message (harness, GST_MESSAGE_ERROR, cause, "");
 
@@ -367,19 +363,49 @@ check_damage (const Element *element, const gchar *description, gint damage, con
     assert_same (process (harness, noise_frame (CAPS, 1)), noise_frame (CAPS, 1));
 }
 
-GST_START_TEST (a_damaged_buffer_is_one_clear_error)
+static void
+check_damage_later (
+    const Element *element, const gchar *description, gint damage, const gchar *cause)
+{
+  g_autoptr (GstHarness) harness = harness_new (description, CAPS, NULL);
+
+  for (guint i = 0; i < 10; i++) {
+    if (i == 5 || i == 7) {
+      fail_unless_equals_int (gst_harness_push (harness, damaged_frame (damage)), GST_FLOW_OK);
+    } else {
+      g_autoptr (GstBuffer) output = process (harness, timed_frame (i));
+      fail_unless_equals_uint64 (GST_BUFFER_PTS (output), i * FRAME);
+    }
+  }
+  assert_one_message (harness, GST_MESSAGE_WARNING, cause, "dropping");
+}
+
+static void
+check_every_damage (void (*check) (const Element *, const gchar *, gint, const gchar *))
 {
   static const gchar *const causes[] = { "too short for its caps", "too short for its video meta",
-    "too short", "too short", "stride of 10", "contradicts", "crop meta", "outside" };
+    "too short", "too short", "stride of 10", "contradicts", "crop meta", "outside", "has 0 bytes",
+    "has 100 bytes" };
 
   FOR_EACH_ELEMENT (element)
   {
     for (gint damage = 0; damage < (gint) G_N_ELEMENTS (causes); damage++) {
-      check_damage (element, element->busy, damage, causes[damage]);
+      check (element, element->busy, damage, causes[damage]);
       if (element->idle)
-        check_damage (element, element->idle, damage, causes[damage]);
+        check (element, element->idle, damage, causes[damage]);
     }
   }
+}
+
+GST_START_TEST (a_damaged_first_buffer_is_one_clear_error)
+{
+  check_every_damage (check_damage_at_first);
+}
+GST_END_TEST
+
+GST_START_TEST (later_damaged_buffers_are_dropped_with_one_warning)
+{
+  check_every_damage (check_damage_later);
 }
 GST_END_TEST
 
@@ -395,5 +421,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_small_fixed_pool_never_runs_dry);
   tcase_add_test (tests, a_live_source_changes_size);
   tcase_add_test (tests, branches_do_not_disturb_each_other);
-  tcase_add_test (tests, a_damaged_buffer_is_one_clear_error);
+  tcase_add_test (tests, a_damaged_first_buffer_is_one_clear_error);
+  tcase_add_test (tests, later_damaged_buffers_are_dropped_with_one_warning);
 }

@@ -33,12 +33,12 @@ def test_without_a_driver(gst):
         pytest.skip("needs a machine without the NVIDIA driver")
     cause = "no NVIDIA driver" if SIMULATED else "built without CUDA"
     log = gst.launch(line(), CUDAFILTERS_BACKEND=None)
-    assert log.count("running on the CPU") == 2 and cause in log
+    assert log.count("running on the CPU") == 1 and cause in log
     assert cause in gst.launch(line("backend=cuda"), succeeds=False)
 
 
 def test_a_driver_without_a_device(gst):
-    assert gst.launch(line(), **simulated(0)).count("running on the CPU: no CUDA device") == 2
+    assert gst.launch(line(), **simulated(0)).count("running on the CPU: no CUDA device") == 1
     assert "no CUDA device" in gst.launch(line("backend=cuda"), succeeds=False, **simulated(0))
 
 

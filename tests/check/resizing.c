@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Sizes that change while a chain runs, and that some part of it cannot follow. */
+#include <gst/app/app.h>
+
+#include "tests/check/support.h"
+
+#define CAPS RAW "format=I420,width=64,height=48,framerate=25/1"
+#define TURNED RAW "format=I420,width=48,height=64,framerate=25/1"
+
+static GstElement *
+child (GstElement *bin, const gchar *name)
+{
+  GstElement *element = gst_bin_get_by_name (GST_BIN (bin), name);
+
+  gst_object_unref (element); /* The bin holds it. */
+  return element;
+}
+
+/* As the second mirror of `cudamirror ! queue ! cudamirror` sees it when both are turned. */
+GST_START_TEST (a_refused_turn_applies_once_its_input_has_come)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, CAPS);
+
+  gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+  set (harness, "video-direction", "90l");
+  assert_same (process (harness, noise_frame (CAPS, 1)),
+      process_on_cpu ("cudamirror", CAPS, noise_frame (CAPS, 1)));
+  assert_one_message (harness, GST_MESSAGE_WARNING, "video-direction", "downstream");
+
+  gst_harness_set_src_caps_str (harness, TURNED);
+  assert_same (process (harness, noise_frame (TURNED, 1)),
+      process_on_cpu ("cudamirror video-direction=90l", TURNED, noise_frame (TURNED, 1)));
+  assert_no_message (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (two_turns_around_a_full_queue_lose_no_frame)
+{
+  for (gint delay = 0; delay < 12; delay++) {
+    GstElement *pipeline = parse (
+        "videotestsrc num-buffers=30 ! " CAPS " ! cudamirror name=a ! queue max-size-buffers=4 ! "
+        "cudamirror name=b ! " CAPS " ! appsink name=sink sync=false max-buffers=1");
+    gint frames = 0;
+
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    for (GstSample *sample; (sample = gst_app_sink_try_pull_sample (
+                                 GST_APP_SINK (child (pipeline, "sink")), 10 * GST_SECOND));
+         frames++) {
+      gst_sample_unref (sample);
+      if (frames == 5 + delay % 3)
+        gst_util_set_object_arg (G_OBJECT (child (pipeline, "a")), "video-direction", "90r");
+      if (frames == 5 + delay / 3)
+        gst_util_set_object_arg (G_OBJECT (child (pipeline, "b")), "video-direction", "90l");
+    }
+    fail_unless_equals_int (frames, 30);
+    pipeline_free (pipeline);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (an_input_that_downstream_cannot_take_is_dropped_until_it_can)
+{
+  g_autoptr (GstHarness) harness =
+      harness_new ("cudamirror ! capsfilter name=after caps=" CAPS, CAPS, NULL);
+
+  gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+  for (gint mended_upstream = 1; mended_upstream >= 0; mended_upstream--) {
+    const gchar *caps = mended_upstream ? CAPS : TURNED;
+
+    gst_harness_set_src_caps_str (harness, TURNED);
+    for (gint i = 0; i < 3; i++)
+      fail_unless_equals_int (gst_harness_push (harness, noise_frame (TURNED, 1)), GST_FLOW_OK);
+    fail_unless_equals_int (gst_harness_buffers_in_queue (harness), 0);
+    assert_one_message (harness, GST_MESSAGE_WARNING, "48x64", "dropping");
+
+    if (mended_upstream)
+      gst_harness_set_src_caps_str (harness, CAPS);
+    else
+      gst_util_set_object_arg (G_OBJECT (child (harness->element, "after")), "caps", TURNED);
+    assert_same (process (harness, noise_frame (caps, 2)),
+        process_on_cpu ("cudamirror", caps, noise_frame (caps, 2)));
+  }
+}
+GST_END_TEST
+
+static GstPadProbeReturn
+change_width (GstPad *pad, GstPadProbeInfo *info, gpointer filter)
+{
+  if (GST_BUFFER_OFFSET (GST_PAD_PROBE_INFO_BUFFER (info)) == 4)
+    g_object_set (filter, "width", 16, "method", 3, NULL);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+count_old_size (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  gint width = 0;
+
+  gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
+  *(gint *) count += width == 32;
+  return GST_PAD_PROBE_OK;
+}
+
+/* The muxer says that it takes any size, and refuses a second one only when it comes. */
+GST_START_TEST (a_size_that_a_muxer_refuses_is_a_warning)
+{
+  static const gchar *const between[] = { "", "cudacanny !" };
+
+  if (!can_run (
+          gst_registry_check_feature_version (gst_registry_get (), "qtmux", 1, 0, 0), "qtmux"))
+    return;
+  FOR_EACH (filter, between)
+  {
+    GstElement *pipeline = parse ("videotestsrc num-buffers=10 ! " CAPS
+                                  " ! cudaresize name=ours width=32 ! %s jpegenc ! "
+                                  "qtmux name=mux ! filesink location=/dev/null",
+        *filter);
+    GstElement *ours = child (pipeline, "ours");
+    g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+    g_autoptr (GError) warning = NULL;
+    gint frames = 0, width, method;
+
+    gst_pad_add_probe (ours->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, change_width, ours, NULL);
+    gst_pad_add_probe (child (pipeline, "mux")->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+        count_old_size, &frames, NULL);
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    for (GstMessageType type = 0; type != GST_MESSAGE_EOS;) {
+      g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+          bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+
+      type = GST_MESSAGE_TYPE (message);
+      fail_if (type == GST_MESSAGE_ERROR, "%s",
+          gst_structure_to_string (gst_message_get_structure (message)));
+      if (type == GST_MESSAGE_WARNING && GST_MESSAGE_SRC (message) == GST_OBJECT (ours) && !warning)
+        gst_message_parse_warning (message, &warning, NULL);
+    }
+    g_object_get (ours, "width", &width, "method", &method, NULL);
+    fail_unless (warning && strstr (warning->message, "bad width:"));
+    fail_unless (frames == 10 && width == 32 && method == 3, "%d frames, width %d", frames, width);
+    pipeline_free (pipeline);
+  }
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, a_refused_turn_applies_once_its_input_has_come);
+  tcase_add_test (tests, two_turns_around_a_full_queue_lose_no_frame);
+  tcase_add_test (tests, an_input_that_downstream_cannot_take_is_dropped_until_it_can);
+  tcase_add_test (tests, a_size_that_a_muxer_refuses_is_a_warning);
+}
