@@ -102,11 +102,48 @@ cuf_gpu_multiprocessors (const CufGpu *gpu)
   return gpu->multiprocessors;
 }
 
+#define PTX_CACHE_ADVICE \
+  " The driver keeps compiled PTX in CUDA_CACHE_PATH, which should be writable."
+
+/* What to do about a result of cuModuleLoadData(), to follow the driver's own words. */
+static const char *
+load_advice (int result)
+{
+  enum {
+    INVALID_IMAGE = 200,
+    NO_BINARY_FOR_GPU = 209,
+    INVALID_PTX = 218,
+    JIT_COMPILER_NOT_FOUND = 221,
+    UNSUPPORTED_PTX_VERSION = 222,
+    JIT_COMPILATION_DISABLED = 223,
+  };
+
+  switch (result) {
+    case INVALID_IMAGE:
+      return ". They need a driver as new as the major version of the toolkit that built them.";
+    case NO_BINARY_FOR_GPU:
+      return ". If the card is sm_75 or later, build with it in -Dcuda-archs.";
+    case INVALID_PTX:
+    case UNSUPPORTED_PTX_VERSION:
+      return ". PTX needs a driver as new as the toolkit that built it, minor version included: "
+             "update the driver, or build with this card in -Dcuda-archs." PTX_CACHE_ADVICE;
+    case JIT_COMPILER_NOT_FOUND:
+      return ". PTX needs the driver's libnvidia-ptxjitcompiler: install it, or build with this "
+             "card in -Dcuda-archs." PTX_CACHE_ADVICE;
+    case JIT_COMPILATION_DISABLED:
+      return ". They are PTX: unset CUDA_DISABLE_PTX_JIT, or build with this card in "
+             "-Dcuda-archs." PTX_CACHE_ADVICE;
+    default:
+      return "";
+  }
+}
+
 static Module *
 find_module (CufGpu *gpu, const void *fatbin, CufError *error)
 {
   Module *module = gpu->modules;
   CufError cause = { 0 };
+  int result = CUF_CU_SUCCESS;
 
   while (module && module->fatbin != fatbin)
     module = module->next;
@@ -118,9 +155,11 @@ find_module (CufGpu *gpu, const void *fatbin, CufError *error)
     cuf_error_set (error, CUF_ERROR_NO_MEMORY, "out of host memory");
     return NULL;
   }
-  if (!CUF_GPU_CALL (gpu, &cause, cuModuleLoadData, &module->handle, fatbin)) {
+  if (!CUF_GPU_CHECK (gpu, &cause, "cuModuleLoadData",
+          result = cuf_driver.cuModuleLoadData (&module->handle, fatbin))) {
     cuf_error_set (error, cause.kind == CUF_ERROR_CUDA ? CUF_ERROR_NO_GPU : cause.kind,
-        "this build's kernels do not load on the %s (%s)", gpu->name, cause.message);
+        "this build's kernels do not load on the %s (%s)%s", gpu->name, cause.message,
+        load_advice (result));
     free (module);
     return NULL;
   }

@@ -254,10 +254,15 @@ cuCtxGetDevice (CUdevice *device)
   return CUDA_SUCCESS;
 }
 
+/* CUDA_SIM_LOAD_ERROR is the number of a CUresult, with which every module is refused. */
 CUresult
 cuModuleLoadData (CUmodule *module, const void *image)
 {
+  const char *refusal = g_getenv ("CUDA_SIM_LOAD_ERROR");
+
   ENTER_OR_FAIL;
+  if (refusal)
+    return (CUresult) g_ascii_strtoll (refusal, NULL, 10);
   *module = (CUmodule) image;
   return count_objects (1);
 }
