@@ -14,10 +14,9 @@ from gi.repository import Gst, GstVideo  # noqa: E402
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
-CAMERA_WIDTH, CAMERA_HEIGHT = 1280, 720
-PIPELINE = f"""
-    videotestsrc pattern=ball num-buffers=5 ! video/x-raw,width={CAMERA_WIDTH},height={CAMERA_HEIGHT}
-    ! cudaresize name=resize width=321 height=321 ! video/x-raw,format=RGB
+PIPELINE = """
+    videotestsrc pattern=ball num-buffers=5 ! video/x-raw,width=1280,height=720
+    ! cudaresize width=321 height=321 ! video/x-raw,format=RGB
     ! appsink name=sink sync=false
 """
 
@@ -38,20 +37,31 @@ def detect(frame: np.ndarray) -> Box:
     return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
 
 
-def to_camera(box: Box, resize: Gst.Element) -> Box:
-    x, y, width, height = resize.get_property("content-rectangle")
+def to_camera(box: Box, sample: Gst.Sample) -> Box:
+    """The meta describes this very frame, while the element may be several frames ahead."""
+    meta = sample.get_buffer().get_custom_meta("CudaGeometryMeta")
+    if meta is None:  # cudaresize had nothing to do
+        return box
+    geometry = meta.get_structure()
+    source_x, source_y, source_width, source_height = geometry.get_value("source-rectangle")
+    x, y, width, height = geometry.get_value("content-rectangle")
+    scale_x, scale_y = source_width / width, source_height / height
     left, top, right, bottom = box
-    scale_x, scale_y = CAMERA_WIDTH / width, CAMERA_HEIGHT / height
-    return (left - x) * scale_x, (top - y) * scale_y, (right - x) * scale_x, (bottom - y) * scale_y
+    return (
+        source_x + (left - x) * scale_x,
+        source_y + (top - y) * scale_y,
+        source_x + (right - x) * scale_x,
+        source_y + (bottom - y) * scale_y,
+    )
 
 
 def main() -> None:
     Gst.init(None)
     pipeline = Gst.parse_launch(PIPELINE)
-    resize, sink = pipeline.get_by_name("resize"), pipeline.get_by_name("sink")
+    sink = pipeline.get_by_name("sink")
     pipeline.set_state(Gst.State.PLAYING)
     while sample := sink.emit("try-pull-sample", 10 * Gst.SECOND):
-        print("ball at", *(round(side) for side in to_camera(detect(to_array(sample)), resize)))
+        print("ball at", *(round(side) for side in to_camera(detect(to_array(sample)), sample)))
     error = pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
     pipeline.set_state(Gst.State.NULL)
     if error:
