@@ -186,7 +186,7 @@ def test_the_snapshot_has_the_right_colours(gst):
 
 
 def test_playbin_shows_the_filtered_picture(gst):
-    sink = "videoconvert ! video/x-raw,format=RGB ! pngenc ! multifilesink location=%d.png"
+    sink = "cudaresize ! video/x-raw,format=RGB ! pngenc ! multifilesink location=%d.png"
     needs("pngenc", "multifilesink")
     run(gst, f'{recipe("In playbin")} video-sink="{sink}"')
     assert difference(read_rgb(gst.folder / "0.png"), first_frame(gst)[:, ::-1]) < 2
