@@ -6,44 +6,44 @@
 #include "gst/core/gstcufrun.h"
 #include "gst/elements/gstcufelements.h"
 
-/* How much longer than the latency a live reference waits for the stream. */
-#define REFERENCE_PATIENCE GST_SECOND
-
 GType gst_cuf_compare_get_type (void);
 G_DEFINE_TYPE (GstCufCompare, gst_cuf_compare, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (
     cudacompare, "cudacompare", GST_RANK_NONE, gst_cuf_compare_get_type ());
 
-/* Streams that never matched are a mistake. Those that did may be changing their caps in turn. */
+/* A mismatch from the start is a mistake. Later, the inputs may be changing their caps in turn. */
 static GstFlowReturn
 refuse_pair (GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *other)
 {
   CufError error = { 0 };
 
   self->scores.unpaired++;
-  if (other->port == frame->port || self->warned)
+  if (other->port == frame->port)
     return GST_FLOW_OK;
   cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
       "cannot compare %s %dx%d with a reference of %s %dx%d", frame->whole.format->name,
       frame->crop.width, frame->crop.height, other->whole.format->name, other->crop.width,
       other->crop.height);
-  if (self->scores.frames == 0)
+  if (!self->has_flowed)
     return gst_cuf_backend_fail (&self->backend, &error);
-  gst_cuf_post (self, GST_MESSAGE_WARNING, &error);
-  self->warned = TRUE;
+  if (self->quiet_pairs == 0)
+    gst_cuf_post (self, GST_MESSAGE_WARNING, &error);
+  self->quiet_pairs = GST_CUF_QUIET_FRAMES;
   return GST_FLOW_OK;
 }
 
 static GstFlowReturn
-compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner)
+compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner, GstBuffer *partner_buffer)
 {
   CufError error = { 0 };
   CufComparison comparison;
   GstCufFrame pair[2], *frame = &pair[0], *other = &pair[1];
 
   if (!gst_cuf_frame_init (frame, &self->stream.port, buffer, &error) ||
-      !gst_cuf_frame_init (other, &partner->port, partner->frame, &error))
-    return gst_cuf_backend_fail (&self->backend, &error);
+      !gst_cuf_frame_init (other, &partner->port, partner_buffer, &error)) {
+    self->scores.unpaired++;
+    return gst_cuf_backend_note_bad_frame (&self->backend, &error);
+  }
   if (frame->whole.format != other->whole.format || frame->crop.width != other->crop.width ||
       frame->crop.height != other->crop.height)
     return refuse_pair (self, frame, other);
@@ -54,7 +54,7 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner)
   /* Differences between a stream's own frames do not belong in the score against a reference. */
   const gboolean counts = partner == &self->reference || !self->had_reference;
   self->scores.unpaired += !counts;
-  self->warned = FALSE;
+  self->quiet_pairs -= self->quiet_pairs > 0;
   gst_element_post_message (GST_ELEMENT (self),
       gst_message_new_element (GST_OBJECT (self),
           gst_cuf_scores_add (counts ? &self->scores : &(GstCufScores){ 0 }, &comparison,
@@ -80,14 +80,66 @@ note_partner (GstCufCompare *self, gboolean alone)
 }
 
 static GstFlowReturn
-score_frame (GstCufCompare *self, GstBuffer *buffer, gboolean alone)
+check_frame (GstCufCompare *self, GstCufInput *input, GstBuffer *buffer, GstCufVerdict *verdict)
 {
+  CufError cause = { 0 }, error = { 0 };
+  GstCufFrame frame;
+
+  if (gst_cuf_frame_init (&frame, &input->port, buffer, &cause)) {
+    *verdict = GST_CUF_FRAME_GOOD;
+    gst_cuf_backend_note_good_frame (&self->backend);
+    return GST_FLOW_OK;
+  }
+  *verdict = GST_CUF_FRAME_BAD;
+  (void) cuf_reword (
+      &error, cause, "%s%s", input == &self->reference ? "in the reference, " : "", cause.message);
+  return gst_cuf_backend_note_bad_frame (&self->backend, &error);
+}
+
+/* Follows each step that may take a frame of the reference, so that all are checked. */
+static GstFlowReturn
+check_reference (GstCufCompare *self)
+{
+  GstCufInput *reference = &self->reference;
+
+  if (!reference->frame || reference->verdict != GST_CUF_FRAME_UNCHECKED ||
+      !reference->port.picture.format)
+    return GST_FLOW_OK;
+  return check_frame (self, reference, reference->frame, &reference->verdict);
+}
+
+static GstFlowReturn
+score_frame (GstCufCompare *self, GstBuffer *buffer, gboolean alone, GstCufVerdict *verdict)
+{
+  GstCufInput *stream = &self->stream, *reference = &self->reference;
+  GstFlowReturn flow = check_frame (self, stream, buffer, verdict);
+
+  if (flow == GST_FLOW_OK)
+    flow = check_reference (self);
+  if (flow != GST_FLOW_OK)
+    return flow;
+
   note_partner (self, alone);
-  if (alone ? self->stream.frame != NULL
-            : gst_cuf_pairing_is_near (&self->stream, buffer, &self->reference))
-    return compare (self, buffer, alone ? &self->stream : &self->reference);
+  GstBuffer *partner = alone ? stream->frame : gst_cuf_pairing_partner (stream, buffer, reference);
+  if (partner && *verdict == GST_CUF_FRAME_GOOD)
+    return compare (self, buffer, alone ? stream : reference, partner);
   self->scores.unpaired++;
   return GST_FLOW_OK;
+}
+
+/* An aggregator stops for good at any other result than OK, but a link may come back. */
+static GstFlowReturn
+push_frame (GstCufCompare *self, GstBuffer *buffer)
+{
+  const GstFlowReturn flow = gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
+  const gboolean lost_link = flow == GST_FLOW_NOT_LINKED && self->has_flowed;
+
+  if (lost_link && !self->is_unlinked)
+    GST_ELEMENT_WARNING (self, CORE, PAD,
+        ("the output is no longer linked; dropping frames once they are compared"), (NULL));
+  self->is_unlinked = lost_link;
+  self->has_flowed |= flow == GST_FLOW_OK;
+  return lost_link ? GST_FLOW_OK : flow;
 }
 
 /* Takes the buffer. */
@@ -95,12 +147,50 @@ static GstFlowReturn
 pass_on (GstCufCompare *self, GstBuffer *buffer)
 {
   if (!gst_cuf_is_empty_gap (buffer))
-    return gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
+    return push_frame (self, buffer);
   if (GST_BUFFER_PTS_IS_VALID (buffer))
     gst_cuf_compare_push_stream_event (
         self, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
   gst_buffer_unref (buffer);
   return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+finish (GstCufCompare *self)
+{
+  g_atomic_int_set (
+      &self->is_live, GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self))));
+  gst_element_post_message (GST_ELEMENT (self),
+      gst_message_new_element (GST_OBJECT (self), gst_cuf_scores_summary (&self->scores)));
+  return GST_FLOW_EOS;
+}
+
+/* Takes the stream's first buffer, once the reference has been brought up to it. */
+static GstFlowReturn
+consume (GstCufCompare *self, GstBuffer *buffer, gboolean alone)
+{
+  GstCufInput *stream = &self->stream;
+  GstCufVerdict verdict = GST_CUF_FRAME_UNCHECKED;
+
+  gst_aggregator_selected_samples (GST_AGGREGATOR (self), GST_BUFFER_PTS (buffer),
+      GST_BUFFER_DTS (buffer), GST_BUFFER_DURATION (buffer), NULL);
+  const GstFlowReturn flow =
+      gst_cuf_is_empty_gap (buffer) ? GST_FLOW_OK : score_frame (self, buffer, alone, &verdict);
+
+  if (alone && verdict == GST_CUF_FRAME_BAD) {
+    /* The next frame pairs with the last good one. */
+    gst_aggregator_pad_drop_buffer (stream->pad);
+  } else if (alone) {
+    gst_cuf_input_skip (stream);
+  } else {
+    gst_cuf_input_take (stream, buffer);
+    gst_clear_buffer (&stream->frame);
+    gst_cuf_pairing_move_on (stream, &self->reference);
+  }
+  if (flow == GST_FLOW_OK && verdict != GST_CUF_FRAME_BAD)
+    return pass_on (self, buffer);
+  gst_buffer_unref (buffer);
+  return flow;
 }
 
 static GstFlowReturn
@@ -111,38 +201,26 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (stream->pad);
   const gboolean alone = gst_cuf_compare_is_alone (self);
 
-  if (!buffer && gst_aggregator_pad_is_eos (stream->pad)) {
-    gst_element_post_message (GST_ELEMENT (self),
-        gst_message_new_element (GST_OBJECT (self), gst_cuf_scores_summary (&self->scores)));
-    return GST_FLOW_EOS;
-  }
-  if (alone || (!buffer && timeout))
+  if (!buffer && gst_aggregator_pad_is_eos (stream->pad))
+    return finish (self);
+  if (alone)
     gst_cuf_input_skip (reference);
-  if (!buffer)
-    return GST_AGGREGATOR_FLOW_NEED_DATA;
-  if (buffer == stream->parked) {
+
+  if (!buffer) {
+    if (timeout)
+      gst_cuf_pairing_skip_ahead (stream, reference);
+  } else if (buffer == stream->parked) {
     if (alone || gst_cuf_pairing_catch_up (stream, reference, timeout))
       gst_cuf_input_unpark (stream);
-    return GST_AGGREGATOR_FLOW_NEED_DATA;
-  }
-  if (!stream->port.picture.format)
+  } else if (!stream->port.picture.format) {
     return GST_FLOW_NOT_NEGOTIATED;
-
-  const gboolean is_frame = !gst_cuf_is_empty_gap (buffer);
-  if (is_frame && !alone && !gst_cuf_pairing_find (stream, buffer, reference, timeout))
-    return GST_AGGREGATOR_FLOW_NEED_DATA;
-
-  gst_aggregator_selected_samples (aggregator, GST_BUFFER_PTS (buffer), GST_BUFFER_DTS (buffer),
-      GST_BUFFER_DURATION (buffer), NULL);
-  const GstFlowReturn flow = is_frame ? score_frame (self, buffer, alone) : GST_FLOW_OK;
-  gst_cuf_input_take (stream, buffer);
-  if (alone) {
-    gst_cuf_input_unpark (stream);
-  } else {
-    gst_clear_buffer (&stream->frame);
-    gst_cuf_pairing_move_on (stream, reference);
+  } else if (alone || gst_cuf_is_empty_gap (buffer) ||
+      gst_cuf_pairing_find (stream, buffer, reference, timeout)) {
+    return consume (self, g_steal_pointer (&buffer), alone);
   }
-  return flow == GST_FLOW_OK ? pass_on (self, g_steal_pointer (&buffer)) : flow;
+
+  const GstFlowReturn flow = check_reference (self);
+  return flow == GST_FLOW_OK ? GST_AGGREGATOR_FLOW_NEED_DATA : flow;
 }
 
 /* In a live pipeline, an input that stalls must not hold the other up. */
@@ -158,13 +236,12 @@ get_next_time (GstAggregator *aggregator)
         ? stream->next_time - MIN (stream->interval, gst_cuf_input_duration (stream, NULL))
         : 0;
   if (buffer)
-    return gst_cuf_input_time (stream, buffer);
+    return gst_cuf_input_wait_start (stream, buffer);
   if (gst_aggregator_pad_is_eos (stream->pad))
     return 0;
 
   g_autoptr (GstBuffer) waiting = gst_aggregator_pad_peek_buffer (reference->pad);
-  const GstClockTime time = waiting ? gst_cuf_input_time (reference, waiting) : GST_CLOCK_TIME_NONE;
-  return GST_CLOCK_TIME_IS_VALID (time) ? time + REFERENCE_PATIENCE : GST_CLOCK_TIME_NONE;
+  return waiting ? gst_cuf_input_wait_start (reference, waiting) : GST_CLOCK_TIME_NONE;
 }
 
 /* The output's caps are the stream's, and it needs no pool. */
@@ -181,7 +258,8 @@ flush (GstAggregator *aggregator)
 
   gst_cuf_input_reset (&self->stream);
   gst_cuf_input_reset (&self->reference);
-  g_queue_clear_full (&self->waiting_tags, (GDestroyNotify) gst_event_unref);
+  gst_cuf_compare_drop_waiting_tags (self);
+  g_atomic_int_set (&self->backend.failed, FALSE);
   self->scores = (GstCufScores){ 0 };
   self->was_alone = self->had_reference = FALSE;
   return GST_FLOW_OK;
@@ -200,10 +278,15 @@ start (GstAggregator *aggregator)
 static gboolean
 stop (GstAggregator *aggregator)
 {
+  GstCufCompare *self = GST_CUF_COMPARE (aggregator);
+
   flush (aggregator);
-  gst_clear_caps (&GST_CUF_COMPARE (aggregator)->reference.next_caps);
-  gst_cuf_port_clear (&GST_CUF_COMPARE (aggregator)->stream.port);
-  gst_cuf_port_clear (&GST_CUF_COMPARE (aggregator)->reference.port);
+  gst_clear_caps (&self->reference.next_caps);
+  gst_cuf_port_clear (&self->stream.port);
+  gst_cuf_port_clear (&self->reference.port);
+  g_atomic_int_set (&self->is_live, FALSE);
+  self->has_flowed = self->is_unlinked = FALSE;
+  self->quiet_pairs = 0;
   return TRUE;
 }
 

@@ -31,9 +31,13 @@ typedef struct {
   gint answered_early;    /* an allocation query, ahead of its caps */
   gboolean was_alone;     /* for the last frame */
   gboolean had_reference; /* since the last flush */
+  gint is_live;           /* as of the stream's end */
+  gboolean has_flowed;    /* a frame has left since the start */
+  gboolean is_unlinked;   /* the source pad, for the last frame */
+  guint quiet_pairs;      /* that must match before a mismatch is reported again */
   GstCufScores scores;
-  GQueue waiting_tags; /* events */
-  gboolean warned;
+  GstEvent *waiting_tags[GST_TAG_SCOPE_GLOBAL + 1]; /* the latest of each scope */
+  GstPadChainFunction queue_buffer;                 /* the aggregator's own */
 } GstCufCompare;
 
 static inline gboolean
@@ -49,4 +53,5 @@ gst_cuf_compare_is_alone (GstCufCompare *self)
 void gst_cuf_compare_install_pad_functions (GstAggregatorClass *klass);
 void gst_cuf_compare_watch_reference (GstCufCompare *self);
 void gst_cuf_compare_push_stream_event (GstCufCompare *self, GstEvent *event);
+void gst_cuf_compare_drop_waiting_tags (GstCufCompare *self);
 void gst_cuf_compare_update_latency (GstCufCompare *self);

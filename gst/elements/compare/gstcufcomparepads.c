@@ -3,6 +3,7 @@
 #include "gst/elements/compare/gstcufcompare.h"
 
 #include "gst/core/gstcufallocation.h"
+#include "gst/core/gstcufreport.h"
 
 #define PARENT GST_AGGREGATOR_CLASS (g_type_class_peek_static (GST_TYPE_AGGREGATOR))
 
@@ -29,8 +30,27 @@ push_waiting_tags (GstCufCompare *self)
 {
   if (!self->stream.port.picture.format || self->stream.pad->segment.format == GST_FORMAT_UNDEFINED)
     return;
-  while (!g_queue_is_empty (&self->waiting_tags))
-    gst_cuf_compare_push_stream_event (self, g_queue_pop_head (&self->waiting_tags));
+  for (gsize i = 0; i < G_N_ELEMENTS (self->waiting_tags); i++) {
+    if (self->waiting_tags[i])
+      gst_cuf_compare_push_stream_event (self, g_steal_pointer (&self->waiting_tags[i]));
+  }
+}
+
+/* As on a pad, tags replace those of their scope. */
+static void
+hold_tags (GstCufCompare *self, GstEvent *event)
+{
+  GstTagList *tags;
+
+  gst_event_parse_tag (event, &tags);
+  gst_event_replace (&self->waiting_tags[gst_tag_list_get_scope (tags)], event);
+}
+
+void
+gst_cuf_compare_drop_waiting_tags (GstCufCompare *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (self->waiting_tags); i++)
+    gst_clear_event (&self->waiting_tags[i]);
 }
 
 void
@@ -49,6 +69,39 @@ end_reference (GstCufCompare *self)
   PARENT->sink_event_pre_queue (GST_AGGREGATOR (self), self->reference.pad, gst_event_new_eos ());
 }
 
+/* A tee stops all of its branches when one ends, so a live reference outlasts the stream. */
+static GstFlowReturn
+flow_for_reference (GstCufCompare *self, GstFlowReturn flow)
+{
+  return flow == GST_FLOW_EOS && g_atomic_int_get (&self->is_live) ? GST_FLOW_OK : flow;
+}
+
+static GstFlowReturn
+chain_reference (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  GstCufCompare *self = GST_CUF_COMPARE (parent);
+
+  return flow_for_reference (self, self->queue_buffer (pad, parent, buffer));
+}
+
+/* The reference's other events would pile up behind a waiting frame, and then go downstream. */
+static gboolean
+steers_pairing (GstEvent *event)
+{
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_CAPS:
+    case GST_EVENT_SEGMENT:
+    case GST_EVENT_GAP:
+    case GST_EVENT_EOS:
+      return TRUE;
+    default:
+      return FALSE;
+  }
+}
+
 /* An aggregator waits for data and for flushes on every pad, so an unlinked reference plays an
  * empty stream that follows the other's flushes. */
 static GstFlowReturn
@@ -58,12 +111,17 @@ sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent
   const GstEventType type = GST_EVENT_TYPE (event);
   const gboolean flushes = type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP;
 
-  if (pad == self->stream.pad && gst_cuf_compare_is_alone (self)) {
-    if (flushes)
-      PARENT->sink_event_pre_queue (aggregator, self->reference.pad, gst_event_ref (event));
-    if (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP)
-      end_reference (self);
+  if (pad == self->reference.pad) {
+    if (steers_pairing (event))
+      return flow_for_reference (self, PARENT->sink_event_pre_queue (aggregator, pad, event));
+    gst_event_unref (event);
+    return GST_FLOW_OK;
   }
+  if (flushes && !g_atomic_int_get (&self->linked))
+    PARENT->sink_event_pre_queue (aggregator, self->reference.pad, gst_event_ref (event));
+  if ((type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP) &&
+      gst_cuf_compare_is_alone (self))
+    end_reference (self);
   return PARENT->sink_event_pre_queue (aggregator, pad, event);
 }
 
@@ -87,93 +145,145 @@ reference_unlinked (GstCufCompare *self)
 }
 
 static gboolean
-set_caps (GstCufCompare *self, GstCufInput *input, GstCaps *caps)
+is_readable (const GstCaps *caps)
 {
-  GstCufPort port = { 0 };
-
-  if (!gst_cuf_port_set_caps (&port, caps))
-    return FALSE;
-  if (input == &self->reference && input->frame) {
-    gst_caps_replace (&input->next_caps, caps);
-    return TRUE;
-  }
-
-  gst_clear_buffer (&input->frame);
-  gst_clear_caps (&input->next_caps);
-  gst_cuf_port_clear (&input->port);
-  input->port = port;
-  if (input == &self->stream) {
-    gst_cuf_compare_update_latency (self);
-    gst_aggregator_set_src_caps (GST_AGGREGATOR (self), caps);
-    if (g_atomic_int_compare_and_exchange (&self->answered_early, TRUE, FALSE))
-      gst_pad_push_event (GST_PAD (input->pad), gst_event_new_reconfigure ());
-  }
-  return TRUE;
+  return gst_cuf_port_set_caps (&(GstCufPort){ 0 }, caps);
 }
 
-/* The parent class would send the reference's other events downstream. */
-static gboolean
-steers_aggregator (GstEvent *event)
+/* Most elements insist on a frame rate, and 0/1 says that there is none. */
+static GstCaps *
+output_caps (const GstCaps *input)
 {
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_FLUSH_START:
-    case GST_EVENT_FLUSH_STOP:
-    case GST_EVENT_STREAM_START:
-    case GST_EVENT_SEGMENT:
-    case GST_EVENT_GAP:
-    case GST_EVENT_EOS:
-      return TRUE;
-    default:
-      return FALSE;
+  GstCaps *caps = gst_caps_copy (input);
+
+  if (gst_caps_is_fixed (caps) &&
+      !gst_structure_has_field (gst_caps_get_structure (caps, 0), "framerate"))
+    gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, 0, 1, NULL);
+  return caps;
+}
+
+static void
+set_stream_caps (GstCufCompare *self, const GstCaps *caps)
+{
+  g_autoptr (GstCaps) output = output_caps (caps);
+
+  gst_cuf_input_set_caps (&self->stream, caps);
+  gst_cuf_compare_update_latency (self);
+  gst_aggregator_set_src_caps (GST_AGGREGATOR (self), output);
+  if (g_atomic_int_compare_and_exchange (&self->answered_early, TRUE, FALSE))
+    gst_pad_push_event (GST_PAD (self->stream.pad), gst_event_new_reconfigure ());
+}
+
+static void
+set_reference_caps (GstCufCompare *self, GstCaps *caps)
+{
+  if (!is_readable (caps)) {
+    g_autofree gchar *text = gst_caps_to_string (caps);
+    CufError error = { 0 };
+
+    cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
+        "frames pass unpaired, as the reference's new caps cannot be read: %s", text);
+    gst_cuf_post (self, GST_MESSAGE_WARNING, &error);
   }
+  if (self->reference.frame)
+    gst_caps_replace (&self->reference.next_caps, caps);
+  else
+    gst_cuf_input_set_caps (&self->reference, caps);
 }
 
 static gboolean
 sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
-  GstCufInput *input = pad == self->stream.pad ? &self->stream : &self->reference;
+  const GstEventType type = GST_EVENT_TYPE (event);
+  const gboolean is_stream = pad == self->stream.pad;
   const GstSegment *segment;
   GstCaps *caps;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+  if (type == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
-    const gboolean taken = set_caps (self, input, caps);
-    gst_event_unref (event);
-    return taken;
-  }
-  if (input == &self->stream && GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
-    gst_event_parse_segment (event, &segment);
-    gst_aggregator_update_segment (aggregator, segment);
-  } else if (input == &self->stream && GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
-    g_queue_push_tail (&self->waiting_tags, gst_event_ref (event));
-  } else if (input == &self->reference && !steers_aggregator (event)) {
+    if (is_stream)
+      set_stream_caps (self, caps);
+    else
+      set_reference_caps (self, caps);
     gst_event_unref (event);
     return TRUE;
   }
+  if (is_stream && type == GST_EVENT_SEGMENT) {
+    gst_event_parse_segment (event, &segment);
+    gst_aggregator_update_segment (aggregator, segment);
+  } else if (is_stream && type == GST_EVENT_TAG) {
+    hold_tags (self, event);
+  }
 
-  const gboolean may_release_tags = input == &self->stream &&
-      (GST_EVENT_TYPE (event) == GST_EVENT_TAG || GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT);
   const gboolean handled = PARENT->sink_event (aggregator, pad, event);
-  if (may_release_tags)
+  if (is_stream && (type == GST_EVENT_TAG || type == GST_EVENT_SEGMENT))
     push_waiting_tags (self);
   return handled;
 }
 
 static gboolean
+denies_seeking (const GstCufInput *input)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean seekable = TRUE;
+
+  if (gst_pad_peer_query (GST_PAD (input->pad), query))
+    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
+  return !seekable;
+}
+
+/* The aggregator stops for a flushing seek, and starts again only when every pad has flushed. */
+static gboolean
+would_stall (GstCufCompare *self, GstEvent *seek)
+{
+  GstSeekFlags flags;
+
+  gst_event_parse_seek (seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  return flags & GST_SEEK_FLAG_FLUSH &&
+      (denies_seeking (&self->stream) || denies_seeking (&self->reference));
+}
+
+static gboolean
 src_event (GstAggregator *aggregator, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION ||
-      GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
-    return gst_pad_push_event (GST_PAD (GST_CUF_COMPARE (aggregator)->stream.pad), event);
+  GstCufCompare *self = GST_CUF_COMPARE (aggregator);
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_NAVIGATION || type == GST_EVENT_RECONFIGURE)
+    return gst_pad_push_event (GST_PAD (self->stream.pad), event);
+  if (type == GST_EVENT_SEEK && would_stall (self, event)) {
+    gst_event_unref (event);
+    return FALSE;
+  }
   return PARENT->src_event (aggregator, event);
+}
+
+static GstCaps *
+supported_caps (GstCufCompare *self)
+{
+  return gst_cuf_formats_caps (
+      GST_CUF_COMPARE_GET_CLASS (self)->formats, gst_cuf_backend_may_use_cuda (&self->backend));
+}
+
+static gboolean
+accepts_caps (GstCufCompare *self, GstAggregatorPad *pad, const GstCaps *caps)
+{
+  const gboolean usable =
+      is_readable (caps) && gst_caps_can_intersect (caps, supported_caps (self));
+
+  /* To refuse a running reference would stop its source, and all else that it feeds. */
+  if (pad == self->reference.pad)
+    return usable || (!is_readable (caps) && gst_pad_has_current_caps (GST_PAD (pad)));
+
+  g_autoptr (GstCaps) output = output_caps (caps);
+  return usable && gst_pad_peer_query_accept_caps (GST_AGGREGATOR_SRC_PAD (self), output);
 }
 
 static void
 answer_caps (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query)
 {
-  GstCaps *supported = gst_cuf_formats_caps (
-      GST_CUF_COMPARE_GET_CLASS (self)->formats, gst_cuf_backend_may_use_cuda (&self->backend));
+  GstCaps *supported = supported_caps (self);
   g_autoptr (GstCaps) caps = pad == self->stream.pad
       ? gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (self), supported)
       : gst_caps_ref (supported);
@@ -195,7 +305,8 @@ downstream_has_caps (GstCufCompare *self, GstQuery *allocation)
   g_atomic_int_set (&self->answered_early, TRUE);
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (GST_AGGREGATOR_SRC_PAD (self));
   gst_query_parse_allocation (allocation, &caps, NULL);
-  if (current && caps && !gst_caps_is_equal (caps, current))
+  g_autoptr (GstCaps) output = caps ? output_caps (caps) : NULL;
+  if (current && output && !gst_caps_is_equal (output, current))
     return FALSE;
   g_atomic_int_set (&self->answered_early, FALSE);
   return TRUE;
@@ -222,14 +333,22 @@ static gboolean
 sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
+  GstCaps *caps;
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return answer_allocation (self, pad, query, TRUE);
-  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
-    return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SINK, query) ||
-        PARENT->sink_query (aggregator, pad, query);
-  answer_caps (self, pad, query);
-  return TRUE;
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_ALLOCATION:
+      return answer_allocation (self, pad, query, TRUE);
+    case GST_QUERY_CAPS:
+      answer_caps (self, pad, query);
+      return TRUE;
+    case GST_QUERY_ACCEPT_CAPS:
+      gst_query_parse_accept_caps (query, &caps);
+      gst_query_set_accept_caps_result (query, accepts_caps (self, pad, caps));
+      return TRUE;
+    default:
+      return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SINK, query) ||
+          PARENT->sink_query (aggregator, pad, query);
+  }
 }
 
 /* A serialized query would wait behind a frame that waits for the other input, which a tee cannot
@@ -256,7 +375,7 @@ src_query (GstAggregator *aggregator, GstQuery *query)
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
 
   /* The parent class always says no. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING && !denies_seeking (&self->reference))
     return gst_pad_peer_query (GST_PAD (self->stream.pad), query);
   return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SRC, query) ||
       PARENT->src_query (aggregator, query);
@@ -276,6 +395,8 @@ gst_cuf_compare_install_pad_functions (GstAggregatorClass *klass)
 void
 gst_cuf_compare_watch_reference (GstCufCompare *self)
 {
+  self->queue_buffer = GST_PAD_CHAINFUNC (self->reference.pad);
+  gst_pad_set_chain_function (GST_PAD (self->reference.pad), chain_reference);
   g_signal_connect_swapped (self->reference.pad, "linked", G_CALLBACK (reference_linked), self);
   g_signal_connect_swapped (self->reference.pad, "unlinked", G_CALLBACK (reference_unlinked), self);
 }

@@ -4,14 +4,37 @@
 /* For streams that name neither durations nor a frame rate. */
 #define DEFAULT_DURATION (GST_SECOND / 25)
 
+/* How far past the stream's last frame the reference's are set aside, and how many at most. */
+#define MAX_ASIDE_TIME GST_SECOND
+enum {
+  MAX_ASIDE_FRAMES = 256,
+  MAX_ASIDE_BYTES = 256 << 20
+};
+
 #define IS_TIME GST_CLOCK_TIME_IS_VALID
+
+static void
+drop_set_aside (GstCufInput *input)
+{
+  g_queue_clear_full (&input->set_aside, (GDestroyNotify) gst_buffer_unref);
+}
 
 void
 gst_cuf_input_reset (GstCufInput *input)
 {
   gst_clear_buffer (&input->parked);
   gst_clear_buffer (&input->frame);
+  drop_set_aside (input);
   input->frame_time = input->next_time = GST_CLOCK_TIME_NONE;
+}
+
+void
+gst_cuf_input_set_caps (GstCufInput *input, const GstCaps *caps)
+{
+  gst_cuf_port_set_caps (&input->port, caps);
+  gst_clear_caps (&input->next_caps);
+  gst_clear_buffer (&input->frame);
+  drop_set_aside (input);
 }
 
 static gboolean
@@ -32,6 +55,12 @@ static gboolean
 is_outside_segment (const GstCufInput *input, GstBuffer *buffer)
 {
   return has_time (input, buffer) && !IS_TIME (gst_cuf_input_time (input, buffer));
+}
+
+GstClockTime
+gst_cuf_input_wait_start (const GstCufInput *input, GstBuffer *buffer)
+{
+  return is_outside_segment (input, buffer) ? 0 : gst_cuf_input_time (input, buffer);
 }
 
 GstClockTime
@@ -80,11 +109,11 @@ gst_cuf_input_take (GstCufInput *input, GstBuffer *buffer)
   input->interval = interval_after (input, buffer);
   input->next_time = IS_TIME (time) ? time + input->interval : GST_CLOCK_TIME_NONE;
   gst_buffer_replace (&input->parked, buffer);
-  if (gst_buffer_get_size (buffer) == 0)
+  if (gst_cuf_is_empty_gap (buffer))
     return;
   if (input->next_caps)
-    gst_cuf_port_set_caps (&input->port, input->next_caps);
-  gst_clear_caps (&input->next_caps);
+    gst_cuf_input_set_caps (input, input->next_caps);
+  input->verdict = GST_CUF_FRAME_UNCHECKED;
   gst_buffer_replace (&input->frame, is_outside_segment (input, buffer) ? NULL : buffer);
   input->frame_time = time;
 }
@@ -136,8 +165,12 @@ gst_cuf_pairing_find (
                      interval = running_duration (stream, buffer);
   g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (reference->pad);
 
-  if (is_outside_segment (stream, buffer))
+  if (is_outside_segment (stream, buffer)) {
+    /* A tee without queues has sent both the same frame, and needs both pads for the next. */
+    if (next && is_outside_segment (reference, next))
+      gst_cuf_input_skip (reference);
     return TRUE;
+  }
   if (!next)
     return timeout || gst_aggregator_pad_is_eos (reference->pad);
   if (next == reference->parked && is_settled (reference, time, interval))
@@ -149,7 +182,7 @@ gst_cuf_pairing_find (
 
   /* Frames without times pair in order. */
   const GstClockTime next_time = gst_cuf_input_time (reference, next);
-  const gboolean is_frame = gst_buffer_get_size (next) > 0;
+  const gboolean is_frame = !gst_cuf_is_empty_gap (next);
   if (!IS_TIME (time) || !IS_TIME (next_time)) {
     gst_cuf_input_skip (reference);
     return is_frame;
@@ -169,15 +202,36 @@ gst_cuf_pairing_find (
   return TRUE;
 }
 
-gboolean
-gst_cuf_pairing_is_near (const GstCufInput *stream, GstBuffer *buffer, const GstCufInput *reference)
+static GstBuffer *
+good_frame (const GstCufInput *input)
 {
-  const GstClockTime time = gst_cuf_input_time (stream, buffer);
+  return input->verdict == GST_CUF_FRAME_GOOD ? input->frame : NULL;
+}
 
-  return reference->frame && reference->port.picture.format &&
-      !is_outside_segment (stream, buffer) &&
-      (!IS_TIME (time) || !IS_TIME (reference->frame_time) ||
-          distance (time, reference->frame_time) <= running_duration (stream, buffer) / 2);
+GstBuffer *
+gst_cuf_pairing_partner (const GstCufInput *stream, GstBuffer *buffer, GstCufInput *reference)
+{
+  const GstClockTime time = gst_cuf_input_time (stream, buffer),
+                     reach = running_duration (stream, buffer) / 2;
+  GQueue *aside = &reference->set_aside;
+
+  if (is_outside_segment (stream, buffer))
+    return NULL;
+  if (!IS_TIME (time) || !IS_TIME (reference->frame_time))
+    return good_frame (reference);
+
+  while (aside->head && GST_BUFFER_PTS (aside->head->data) + reach < time)
+    gst_buffer_unref (g_queue_pop_head (aside));
+
+  GstBuffer *nearest = good_frame (reference);
+  GstClockTime least = distance (time, reference->frame_time);
+  for (const GList *item = aside->head; item; item = item->next) {
+    if (distance (time, GST_BUFFER_PTS (item->data)) <= least) {
+      nearest = item->data;
+      least = distance (time, GST_BUFFER_PTS (nearest));
+    }
+  }
+  return least <= reach ? nearest : NULL;
 }
 
 /* Whether a buffer of the reference at this time is well before the stream's next. */
@@ -185,6 +239,42 @@ static gboolean
 is_behind (const GstCufInput *stream, GstClockTime time, GstClockTime interval)
 {
   return IS_TIME (time) && IS_TIME (stream->next_time) && time + interval / 2 < stream->next_time;
+}
+
+/* It is copied, since a camera stops when its few buffers are held. */
+static void
+set_frame_aside (const GstCufInput *stream, GstCufInput *reference)
+{
+  const GstClockTime time = reference->frame_time,
+                     stream_time = IS_TIME (stream->next_time) ? stream->next_time : 0;
+  const gsize count = reference->set_aside.length + 1;
+
+  if (!good_frame (reference) || !IS_TIME (time) || is_behind (stream, time, stream->interval))
+    return;
+  if (time > stream_time + MAX_ASIDE_TIME) {
+    drop_set_aside (reference);
+    return;
+  }
+  if (count > MAX_ASIDE_FRAMES || count * gst_buffer_get_size (reference->frame) > MAX_ASIDE_BYTES)
+    return;
+
+  GstBuffer *copy = gst_buffer_copy_deep (reference->frame);
+  if (copy) {
+    GST_BUFFER_PTS (copy) = time;
+    g_queue_push_tail (&reference->set_aside, copy);
+  }
+}
+
+void
+gst_cuf_pairing_skip_ahead (const GstCufInput *stream, GstCufInput *reference)
+{
+  g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (reference->pad);
+
+  if (!next)
+    return;
+  if (next != reference->parked && !gst_cuf_is_empty_gap (next))
+    set_frame_aside (stream, reference);
+  gst_cuf_input_skip (reference);
 }
 
 static void

@@ -3,19 +3,30 @@
  *
  * An aggregator runs only while every pad has a buffer. Behind a tee, waiting on the input whose
  * next buffer is far off would fill the other's queue and stall both. So a buffer that has been
- * taken stays parked on its pad until the other input has caught up with it. */
+ * taken stays parked on its pad until the other input has caught up with it.
+ *
+ * A live reference cannot wait on its pad for a stream that is overdue, as that would hold up all
+ * else that its source feeds. Its frames are then set aside. */
 #pragma once
 
 #include <gst/base/gstaggregator.h>
 
 #include "gst/core/gstcufframe.h"
 
+typedef enum {
+  GST_CUF_FRAME_UNCHECKED,
+  GST_CUF_FRAME_GOOD,
+  GST_CUF_FRAME_BAD /* it keeps its place in the pairing, but is never read */
+} GstCufVerdict;
+
 typedef struct {
   GstAggregatorPad *pad;
   GstCufPort port;
   GstCaps *next_caps; /* which the port gets with the next frame, as `frame` may still be needed */
   GstBuffer *parked;
-  GstBuffer *frame; /* the last that was taken, while it may still be compared */
+  GstBuffer *frame;      /* the last that was taken, while it may still be compared */
+  GstCufVerdict verdict; /* on that */
+  GQueue set_aside; /* copies of earlier frames with the port's caps, stamped with running times */
   /* Running times, or none. */
   GstClockTime frame_time;
   GstClockTime next_time; /* when the buffer after the last one taken is due */
@@ -25,7 +36,12 @@ typedef struct {
 /* Drops the buffers and times. */
 void gst_cuf_input_reset (GstCufInput *input);
 
+/* Drops the frames that had the old caps. With caps that it cannot read, the port has none. */
+void gst_cuf_input_set_caps (GstCufInput *input, const GstCaps *caps);
+
 GstClockTime gst_cuf_input_time (const GstCufInput *input, GstBuffer *buffer);
+/* The running time from which the buffer's wait counts, or none if it may wait for ever. */
+GstClockTime gst_cuf_input_wait_start (const GstCufInput *input, GstBuffer *buffer);
 /* Of the buffer, which may be NULL, or else of a frame in the caps. */
 GstClockTime gst_cuf_input_duration (const GstCufInput *input, GstBuffer *buffer);
 
@@ -46,9 +62,13 @@ gboolean gst_cuf_pairing_find (
 gboolean gst_cuf_pairing_catch_up (
     const GstCufInput *stream, GstCufInput *reference, gboolean timeout);
 
-/* Whether the reference's frame is within half a frame of the stream's buffer. */
-gboolean gst_cuf_pairing_is_near (
-    const GstCufInput *stream, GstBuffer *buffer, const GstCufInput *reference);
+/* Skips a buffer of the reference, and keeps what an overdue stream may still need. */
+void gst_cuf_pairing_skip_ahead (const GstCufInput *stream, GstCufInput *reference);
+
+/* The reference's nearest good frame within half a frame of the stream's buffer, borrowed, or NULL.
+ */
+GstBuffer *gst_cuf_pairing_partner (
+    const GstCufInput *stream, GstBuffer *buffer, GstCufInput *reference);
 
 /* After the stream has taken a buffer: unparks whichever inputs have to move next. */
 void gst_cuf_pairing_move_on (GstCufInput *stream, GstCufInput *reference);
