@@ -10,7 +10,7 @@
 
 #define CAPS RAW "format=GRAY8,width=4,height=2,framerate=25/1"
 #define SOURCE(name) "appsrc format=time name=" name " caps=" CAPS
-#define LIVE_SOURCE(name) SOURCE (name) " is-live=true min-latency=0 max-latency=-1"
+#define LIVE_SOURCE(name) SOURCE (name) " is-live=true min-latency=1000000 max-latency=-1"
 /* Only a stall takes this long. */
 #define PATIENCE (20 * GST_SECOND)
 
@@ -479,7 +479,9 @@ check_closed_valve (const gchar *queue, const gchar *first, const gchar *second,
     gst_test_clock_set_time (GST_TEST_CLOCK (clock), i * FRAME);
     push (pipeline, "camera", flat_frame (i * FRAME, i));
     await_frame (pipeline, "display", i * FRAME, clock);
-    if (!closed)
+    if (closed)
+      gst_test_clock_wait_for_next_pending_id (GST_TEST_CLOCK (clock), NULL);
+    else
       await_frame (pipeline, "out", i * FRAME, clock);
   }
   end (pipeline, "camera");
@@ -499,6 +501,41 @@ GST_START_TEST (a_display_never_notices_a_closed_valve)
       check_closed_valve (*queue, "reference", "sink", *shut);
     }
   }
+}
+GST_END_TEST
+
+GST_START_TEST (a_late_frame_waits_a_little_for_its_twin)
+{
+  GstElement *pipeline = parse (LIVE_SOURCE ("stream") " ! c.sink " LIVE_SOURCE (
+      "reference") " ! c.reference cudacompare name=c ! " APPSINK ("out"));
+  g_autoptr (GstClock) clock = gst_test_clock_new ();
+  const GstClockTime late = 10 * FRAME;
+
+  gst_pipeline_use_clock (GST_PIPELINE (pipeline), clock);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  push (pipeline, "stream", flat_frame (0, 100));
+  gst_test_clock_wait_for_next_pending_id (GST_TEST_CLOCK (clock), NULL);
+  push (pipeline, "reference", flat_frame (0, 100));
+  await_frame (pipeline, "out", 0, clock);
+
+  gst_test_clock_set_time (GST_TEST_CLOCK (clock), late);
+  push (pipeline, "stream", flat_frame (FRAME, 100));
+  gst_test_clock_wait_for_next_pending_id (GST_TEST_CLOCK (clock), NULL);
+  fail_if (gst_test_clock_process_next_clock_id (GST_TEST_CLOCK (clock)));
+  gst_test_clock_set_time (GST_TEST_CLOCK (clock), late + FRAME / 4);
+  await_frame (pipeline, "out", FRAME, clock);
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (a_longer_reference_is_told_of_the_end)
+{
+  GstElement *pipeline =
+      parse ("videotestsrc num-buffers=3 ! " CAPS " ! c.sink videotestsrc ! " CAPS
+             " ! tee name=t ! c.reference t. ! queue ! fakesink async=false cudacompare name=c ! "
+             "fakesink");
+
+  assert_transcript (pipeline, NULL, NULL, "0:0 40:0 80:0 (3, 0, inf) eos");
 }
 GST_END_TEST
 
@@ -639,7 +676,7 @@ GST_START_TEST (a_seek_does_not_wait_for_a_reference_to_be_linked)
 
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
   fail_unless (gst_element_seek (pipeline, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-      GST_SEEK_TYPE_SET, FRAME, GST_SEEK_TYPE_SET, 2 * FRAME - 1));
+      GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, FRAME - 1));
   gst_bin_add (GST_BIN (pipeline), late);
   fail_unless (gst_element_link_pads (late, "src", child (pipeline, "c"), "reference") &&
       gst_element_sync_state_with_parent (late));
@@ -665,7 +702,7 @@ static GstPadProbeReturn
 spoil (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Spoiler *spoiler = data;
-  const gboolean chosen = spoiler->frames & 1;
+  const gboolean chosen = spoiler->frames % 2 == 1;
 
   spoiler->frames >>= 1;
   if (!chosen)
@@ -790,6 +827,37 @@ GST_START_TEST (a_reference_that_turns_odd_is_a_warning)
 GST_END_TEST
 
 static GstPadProbeReturn
+flush_before_third_frame (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  if (GST_BUFFER_PTS (info->data) != 2 * FRAME)
+    return GST_PAD_PROBE_OK;
+
+  GstEvent *segment = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  gst_pad_push_event (pad, gst_event_new_flush_start ());
+  gst_pad_push_event (pad, gst_event_new_flush_stop (FALSE));
+  gst_pad_push_event (pad, segment);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+GST_START_TEST (pairs_resume_after_a_flush_of_the_reference_alone)
+{
+  static const gint frames[][2] = { { 0, 10 }, { 40, 20 }, { 80, 30 }, { 120, 40 }, { 0, 0 } };
+  GstElement *pipeline = two_inputs ();
+  g_autoptr (GstPad) pad = pad_of (pipeline, "reference", "src");
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, flush_before_third_frame, NULL, NULL);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  feed (pipeline, "stream", frames);
+  feed (pipeline, "reference", frames);
+
+  /* The flush may take the frame before it. */
+  g_autofree gchar *text = transcript (pipeline);
+  fail_unless (strstr (text, "80:0 120:0 (") && g_str_has_suffix (text, "inf) eos"), "%s", text);
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+static GstPadProbeReturn
 unlink_for_two_frames (GstPad *pad, GstPadProbeInfo *info, gpointer peer)
 {
   if (GST_BUFFER_PTS (info->data) == FRAME)
@@ -861,6 +929,8 @@ add_tests (TCase *tests)
   tcase_add_test (tests, frames_and_tags_pass_untouched);
   tcase_add_test (tests, tags_ahead_of_the_segment_follow_it);
   tcase_add_test (tests, a_display_never_notices_a_closed_valve);
+  tcase_add_test (tests, a_late_frame_waits_a_little_for_its_twin);
+  tcase_add_test (tests, a_longer_reference_is_told_of_the_end);
   tcase_add_test (tests, an_overdue_stream_finds_its_partners_and_the_camera_its_buffers);
   tcase_add_test (tests, a_live_reference_outlasts_the_stream);
   tcase_add_test (tests, a_tee_needs_no_queues_after_a_seek);
@@ -870,6 +940,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, caps_need_no_frame_rate);
   tcase_add_test (tests, separate_fields_are_refused);
   tcase_add_test (tests, a_reference_that_turns_odd_is_a_warning);
+  tcase_add_test (tests, pairs_resume_after_a_flush_of_the_reference_alone);
   tcase_add_test (tests, the_output_may_be_unlinked_for_a_while);
   tcase_add_test (tests, only_the_latest_tags_of_each_scope_wait);
 }

@@ -158,8 +158,12 @@ pass_on (GstCufCompare *self, GstBuffer *buffer)
 static GstFlowReturn
 finish (GstCufCompare *self)
 {
-  g_atomic_int_set (
-      &self->is_live, GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self))));
+  g_atomic_int_set (&self->is_live, GST_CLOCK_TIME_IS_VALID (self->latency));
+  g_atomic_int_set (&self->has_ended, TRUE);
+  /* Newer aggregators would leave the reference's source waiting for room. */
+  gst_clear_buffer (&self->reference.parked);
+  while (gst_aggregator_pad_drop_buffer (self->reference.pad))
+    continue;
   gst_element_post_message (GST_ELEMENT (self),
       gst_message_new_element (GST_OBJECT (self), gst_cuf_scores_summary (&self->scores)));
   return GST_FLOW_EOS;
@@ -172,6 +176,7 @@ consume (GstCufCompare *self, GstBuffer *buffer, gboolean alone)
   GstCufInput *stream = &self->stream;
   GstCufVerdict verdict = GST_CUF_FRAME_UNCHECKED;
 
+  self->arrival = GST_CLOCK_TIME_NONE;
   gst_aggregator_selected_samples (GST_AGGREGATOR (self), GST_BUFFER_PTS (buffer),
       GST_BUFFER_DTS (buffer), GST_BUFFER_DURATION (buffer), NULL);
   const GstFlowReturn flow =
@@ -201,6 +206,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (stream->pad);
   const gboolean alone = gst_cuf_compare_is_alone (self);
 
+  self->latency = gst_aggregator_get_latency (aggregator);
   if (!buffer && gst_aggregator_pad_is_eos (stream->pad))
     return finish (self);
   if (alone)
@@ -223,20 +229,39 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   return flow == GST_FLOW_OK ? GST_AGGREGATOR_FLOW_NEED_DATA : flow;
 }
 
+/* A frame that comes late still waits a quarter of its duration for a reference that has kept up,
+ * as a tee may be about to send that. The aggregator adds the latency to the result. */
+static GstClockTime
+grace_start (GstCufCompare *self)
+{
+  if (!GST_CLOCK_TIME_IS_VALID (self->arrival))
+    self->arrival = gst_element_get_current_running_time (GST_ELEMENT (self));
+  if (!GST_CLOCK_TIME_IS_VALID (self->arrival) ||
+      !gst_cuf_pairing_is_in_step (&self->stream, &self->reference))
+    return 0;
+
+  const GstClockTime end = self->arrival + gst_cuf_input_duration (&self->stream, NULL) / 4;
+  return end - MIN (end, self->latency);
+}
+
 /* In a live pipeline, an input that stalls must not hold the other up. */
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
-  const GstCufInput *stream = &GST_CUF_COMPARE (aggregator)->stream,
-                    *reference = &GST_CUF_COMPARE (aggregator)->reference;
+  GstCufCompare *self = GST_CUF_COMPARE (aggregator);
+  const GstCufInput *stream = &self->stream, *reference = &self->reference;
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (stream->pad);
 
   if (buffer && buffer == stream->parked)
     return GST_CLOCK_TIME_IS_VALID (stream->next_time)
         ? stream->next_time - MIN (stream->interval, gst_cuf_input_duration (stream, NULL))
         : 0;
-  if (buffer)
-    return gst_cuf_input_wait_start (stream, buffer);
+  if (buffer) {
+    const GstClockTime start = gst_cuf_input_wait_start (stream, buffer),
+                       grace = grace_start (self);
+
+    return MAX (start, grace);
+  }
   if (gst_aggregator_pad_is_eos (stream->pad))
     return 0;
 
@@ -262,6 +287,8 @@ flush (GstAggregator *aggregator)
   g_atomic_int_set (&self->backend.failed, FALSE);
   self->scores = (GstCufScores){ 0 };
   self->was_alone = self->had_reference = FALSE;
+  self->arrival = GST_CLOCK_TIME_NONE;
+  g_atomic_int_set (&self->has_ended, FALSE);
   return GST_FLOW_OK;
 }
 
@@ -385,5 +412,6 @@ gst_cuf_compare_init (GstCufCompare *self)
   self->reference.pad = add_pad (self, "reference");
   gst_cuf_input_reset (&self->stream);
   gst_cuf_input_reset (&self->reference);
+  self->arrival = GST_CLOCK_TIME_NONE;
   gst_cuf_compare_watch_reference (self);
 }

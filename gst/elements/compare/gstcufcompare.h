@@ -31,10 +31,13 @@ typedef struct {
   gint answered_early;    /* an allocation query, ahead of its caps */
   gboolean was_alone;     /* for the last frame */
   gboolean had_reference; /* since the last flush */
-  gint is_live;           /* as of the stream's end */
+  gint has_ended;         /* the stream */
+  gint is_live;           /* as of then */
   gboolean has_flowed;    /* a frame has left since the start */
   gboolean is_unlinked;   /* the source pad, for the last frame */
   guint quiet_pairs;      /* that must match before a mismatch is reported again */
+  GstClockTime latency;   /* as of the last round */
+  GstClockTime arrival;   /* the running time when the stream's frame began to wait, or none */
   GstCufScores scores;
   GstEvent *waiting_tags[GST_TAG_SCOPE_GLOBAL + 1]; /* the latest of each scope */
   GstPadChainFunction queue_buffer;                 /* the aggregator's own */

@@ -81,12 +81,15 @@ chain_reference (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstCufCompare *self = GST_CUF_COMPARE (parent);
 
-  return flow_for_reference (self, self->queue_buffer (pad, parent, buffer));
+  if (!g_atomic_int_get (&self->has_ended))
+    return flow_for_reference (self, self->queue_buffer (pad, parent, buffer));
+  gst_buffer_unref (buffer);
+  return flow_for_reference (self, GST_FLOW_EOS);
 }
 
 /* The reference's other events would pile up behind a waiting frame, and then go downstream. */
 static gboolean
-steers_pairing (GstEvent *event)
+steers_pairing (GstCufCompare *self, GstEvent *event)
 {
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_FLUSH_START:
@@ -94,9 +97,10 @@ steers_pairing (GstEvent *event)
     case GST_EVENT_STREAM_START:
     case GST_EVENT_CAPS:
     case GST_EVENT_SEGMENT:
-    case GST_EVENT_GAP:
     case GST_EVENT_EOS:
       return TRUE;
+    case GST_EVENT_GAP:
+      return !g_atomic_int_get (&self->has_ended);
     default:
       return FALSE;
   }
@@ -112,7 +116,10 @@ sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent
   const gboolean flushes = type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP;
 
   if (pad == self->reference.pad) {
-    if (steers_pairing (event))
+    /* When both inputs start again, this one may be the first. A live one goes on by itself. */
+    if ((flushes || type == GST_EVENT_STREAM_START) && !g_atomic_int_get (&self->is_live))
+      g_atomic_int_set (&self->has_ended, FALSE);
+    if (steers_pairing (self, event))
       return flow_for_reference (self, PARENT->sink_event_pre_queue (aggregator, pad, event));
     gst_event_unref (event);
     return GST_FLOW_OK;
@@ -214,6 +221,8 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     gst_aggregator_update_segment (aggregator, segment);
   } else if (is_stream && type == GST_EVENT_TAG) {
     hold_tags (self, event);
+  } else if (is_stream && type == GST_EVENT_STREAM_START) {
+    g_atomic_int_set (&self->has_ended, FALSE);
   }
 
   const gboolean handled = PARENT->sink_event (aggregator, pad, event);

@@ -241,6 +241,13 @@ is_behind (const GstCufInput *stream, GstClockTime time, GstClockTime interval)
   return IS_TIME (time) && IS_TIME (stream->next_time) && time + interval / 2 < stream->next_time;
 }
 
+gboolean
+gst_cuf_pairing_is_in_step (const GstCufInput *stream, const GstCufInput *reference)
+{
+  return IS_TIME (reference->next_time) &&
+      !is_behind (stream, reference->next_time, reference->interval);
+}
+
 /* It is copied, since a camera stops when its few buffers are held. */
 static void
 set_frame_aside (const GstCufInput *stream, GstCufInput *reference)

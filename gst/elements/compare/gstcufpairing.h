@@ -70,5 +70,8 @@ void gst_cuf_pairing_skip_ahead (const GstCufInput *stream, GstCufInput *referen
 GstBuffer *gst_cuf_pairing_partner (
     const GstCufInput *stream, GstBuffer *buffer, GstCufInput *reference);
 
+/* Whether the reference has come as far as the stream's last buffer. */
+gboolean gst_cuf_pairing_is_in_step (const GstCufInput *stream, const GstCufInput *reference);
+
 /* After the stream has taken a buffer: unparks whichever inputs have to move next. */
 void gst_cuf_pairing_move_on (GstCufInput *stream, GstCufInput *reference);
