@@ -3,6 +3,7 @@
 #include "gst/elements/compare/gstcufcompare.h"
 
 #include "gst/core/gstcufallocation.h"
+#include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufreport.h"
 
 #define PARENT GST_AGGREGATOR_CLASS (g_type_class_peek_static (GST_TYPE_AGGREGATOR))
@@ -353,6 +354,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
     case GST_QUERY_ACCEPT_CAPS:
       gst_query_parse_accept_caps (query, &caps);
       gst_query_set_accept_caps_result (query, accepts_caps (self, pad, caps));
+      gst_cuf_explain_refusal (&self->backend, GST_CUF_COMPARE_GET_CLASS (self)->formats, query);
       return TRUE;
     default:
       return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SINK, query) ||
