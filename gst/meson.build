@@ -31,6 +31,7 @@ plugin = shared_module(
     'elements/compare/gstcufcompare.c', 'elements/compare/gstcufcomparepads.c',
     'elements/compare/gstcufpairing.c', 'elements/compare/gstcufscores.c',
     'memory/gstcufblock.c', 'memory/gstcufcontext.c', 'memory/gstcufdevice.c',
+    'memory/gstcufhost.c', 'memory/gstcufkeeper.c', 'memory/gstcufshelf.c',
     'memory/gstcuflayout.c', 'memory/gstcufpool.c', 'memory/gstcufstaging.c', 'memory/gstcuftwin.c',
     have_cuda ? 'memory/gstcufcuda.c' : 'memory/gstcufcuda-none.c',
   ),

@@ -236,13 +236,9 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
 {
   GstCufFilterPrivate *priv = private_of (base);
   g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (base);
-  const GstFlowReturn flow = pool && gst_buffer_pool_set_active (pool, TRUE)
-      ? gst_buffer_pool_acquire_buffer (pool, output, NULL)
-      : GST_FLOW_ERROR;
+  const GstFlowReturn flow =
+      gst_cuf_acquire_output (&priv->backend, pool, &priv->negotiation.out, output);
 
-  if (flow == GST_FLOW_ERROR)
-    return gst_cuf_backend_fail (&priv->backend,
-        &(CufError){ CUF_ERROR_NO_MEMORY, "out of memory for an output frame", CUF_HERE });
   if (flow != GST_FLOW_OK)
     return flow;
 
@@ -261,15 +257,14 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   CufError error = { 0 };
   GstCufFrame frame;
 
-  if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, &error))
+  if (gst_cuf_frame_init (&frame, &priv->negotiation.out, output, &error) &&
+      gst_cuf_run (&priv->backend, &priv->frame, 1, &frame, &error))
+    return GST_FLOW_OK;
+  if (error.kind != CUF_ERROR_BAD_FRAME)
     return gst_cuf_backend_fail (&priv->backend, &error);
-
-  /* The operation writes the size that it planned, whatever crop meta a foreign pool left. */
-  frame.crop =
-      (CufRect){ 0, 0, priv->negotiation.out.info.width, priv->negotiation.out.info.height };
-  return gst_cuf_run (&priv->backend, &priv->frame, 1, &frame, &error)
-      ? GST_FLOW_OK
-      : gst_cuf_backend_fail (&priv->backend, &error);
+  return gst_cuf_backend_note_bad_frame (&priv->backend, &error) == GST_FLOW_OK
+      ? GST_BASE_TRANSFORM_FLOW_DROPPED
+      : GST_FLOW_ERROR;
 }
 
 static gboolean

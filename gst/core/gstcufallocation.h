@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gst/core/gstcufbackend.h"
+#include "gst/core/gstcufport.h"
 
 /* A configured pool for the caps, whose buffers have `*size` bytes, or NULL. A pool of CUDAMemory
  * takes its stream and options from `offered`, which may be NULL. */
@@ -16,3 +17,8 @@ gboolean gst_cuf_propose_pool (GstCufBackend *backend, GstQuery *query, guint mi
 
 /* Puts the pool for our output first in downstream's answer. Its frames take `frame_size` bytes. */
 gboolean gst_cuf_decide_pool (GstCufBackend *backend, GstQuery *query, gsize frame_size);
+
+/* A buffer that a frame of the port can be written to, from the pool that was decided on, which may
+ * be NULL. Posts an error if there is no memory. */
+GstFlowReturn gst_cuf_acquire_output (
+    GstCufBackend *backend, GstBufferPool *pool, GstCufPort *port, GstBuffer **buffer);

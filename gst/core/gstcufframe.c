@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/core/gstcufframe.h"
 
+#include "gst/memory/gstcufcuda.h"
+
 gboolean
 gst_cuf_is_empty_gap (GstBuffer *buffer)
 {
@@ -36,6 +38,28 @@ check_plane (const GstCufFrame *frame, gint index, CufError *error)
 }
 
 static gboolean
+take_layout (GstCufFrame *frame, const gsize *offsets, const gint *strides, CufError *error)
+{
+  frame->layout = gst_cuf_layout_of_picture (&frame->whole, offsets, strides);
+  for (gint plane = 0; plane < frame->layout.n_planes; plane++) {
+    if (!check_plane (frame, plane, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* GStreamer asserts on a number that is no format. */
+static const gchar *
+format_name (GstVideoFormat format)
+{
+  g_autoptr (GEnumClass) formats = g_type_class_ref (GST_TYPE_VIDEO_FORMAT);
+
+  return format != GST_VIDEO_FORMAT_UNKNOWN && g_enum_get_value (formats, format)
+      ? gst_video_format_to_string (format)
+      : "no known format,";
+}
+
+static gboolean
 read_video_meta (GstCufFrame *frame, const GstVideoMeta *meta, CufError *error)
 {
   const GstVideoInfo *info = &frame->port->info;
@@ -45,25 +69,26 @@ read_video_meta (GstCufFrame *frame, const GstVideoMeta *meta, CufError *error)
       meta->height < (guint) info->height || MAX (meta->width, meta->height) > 2 * CUF_MAX_SIZE)
     return cuf_bad_frame (error,
         "the video meta (%s %ux%u, %u planes) contradicts the caps (%s %dx%d)",
-        gst_video_format_to_string (meta->format), meta->width, meta->height, meta->n_planes,
+        format_name (meta->format), meta->width, meta->height, meta->n_planes,
         GST_VIDEO_INFO_NAME (info), info->width, info->height);
 
   frame->whole.width = (gint) meta->width;
   frame->whole.height = (gint) meta->height;
-  frame->layout = gst_cuf_layout_of_picture (&frame->whole, meta->offset, meta->stride);
-  for (gint plane = 0; plane < frame->layout.n_planes; plane++) {
-    if (!check_plane (frame, plane, error))
-      return FALSE;
-  }
-  return TRUE;
+  return take_layout (frame, meta->offset, meta->stride, error);
 }
 
+/* A CUDAMemory knows its own layout. Any other memory has the default one. */
 static gboolean
-assume_default_layout (GstCufFrame *frame, CufError *error)
+assume_layout (GstCufFrame *frame, CufError *error)
 {
   const GstVideoInfo *info = &frame->port->info;
   const gsize size = gst_buffer_get_size (frame->buffer);
+  const GstVideoInfo *own = gst_buffer_n_memory (frame->buffer) == 1
+      ? gst_cuf_cuda_memory_info (gst_buffer_peek_memory (frame->buffer, 0))
+      : NULL;
 
+  if (own && own->finfo == info->finfo && own->width >= info->width && own->height >= info->height)
+    return take_layout (frame, own->offset, own->stride, error);
   frame->layout = gst_cuf_layout_of_picture (&frame->whole, info->offset, info->stride);
   return size >= info->size ||
       cuf_bad_frame (error,
@@ -90,6 +115,18 @@ read_crop_meta (GstCufFrame *frame, const GstVideoCropMeta *meta, CufError *erro
   return TRUE;
 }
 
+static gboolean
+check_memories (GstBuffer *buffer, CufError *error)
+{
+  for (guint i = gst_buffer_n_memory (buffer); i-- > 0;) {
+    const GstMemory *memory = gst_buffer_peek_memory (buffer, i);
+
+    if (!memory->allocator || GST_MEMORY_IS_NOT_MAPPABLE (memory))
+      return cuf_bad_frame (error, "memory %u of the buffer cannot be mapped", i);
+  }
+  return TRUE;
+}
+
 gboolean
 gst_cuf_frame_init (GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, CufError *error)
 {
@@ -97,6 +134,7 @@ gst_cuf_frame_init (GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, Cuf
 
   *frame = (GstCufFrame){ port, buffer, port->picture,
     .crop = { 0, 0, port->picture.width, port->picture.height } };
-  return (meta ? read_video_meta (frame, meta, error) : assume_default_layout (frame, error)) &&
+  return check_memories (buffer, error) &&
+      (meta ? read_video_meta (frame, meta, error) : assume_layout (frame, error)) &&
       read_crop_meta (frame, gst_buffer_get_video_crop_meta (buffer), error);
 }

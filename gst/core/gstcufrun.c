@@ -4,6 +4,7 @@
 #include "gst/core/gstcufrun.h"
 
 #include "gst/core/gstcufallocation.h"
+#include "gst/memory/gstcufhost.h"
 #include "gst/memory/gstcufstaging.h"
 #include "gst/memory/gstcuftwin.h"
 
@@ -23,9 +24,9 @@ typedef struct {
   GstCufWork work;
   CufImage image; /* the whole frame */
   GstMemory *memory;
-  GstCufLayout layout; /* of a CUDAMemory */
-  gpointer owner;      /* its CUstream, or NULL if its users cannot be ordered by one */
+  gpointer owner; /* a CUDAMemory's CUstream, or NULL if its users cannot be ordered by one */
   GstBuffer *staged;
+  GstBuffer *joined; /* the frame in one piece, if it came in several */
   union {
     GstVideoFrame host;
     GstMapInfo cuda;
@@ -42,6 +43,39 @@ map_on_host (GstBuffer *buffer, const GstVideoInfo *info, GstMapFlags access, Gs
     image->planes[plane] = GST_VIDEO_FRAME_PLANE_DATA (mapped, plane);
     image->pitches[plane] = GST_VIDEO_FRAME_PLANE_STRIDE (mapped, plane);
   }
+  return TRUE;
+}
+
+/* GStreamer would join the memories itself, but aborts if it has no room for that. */
+static gboolean
+join_memories (Use *use, CufError *error)
+{
+  const gsize size = use->frame->port->info.size;
+  GstMapInfo map;
+
+  use->joined = gst_buffer_new_allocate (gst_cuf_host_allocator (), size, NULL);
+  if (!use->joined || !gst_buffer_map (use->joined, &map, GST_MAP_WRITE))
+    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of memory to join the parts of a frame");
+
+  const gboolean whole = gst_buffer_extract (use->frame->buffer, 0, map.data, size) == size;
+  gst_buffer_unmap (use->joined, &map);
+  return whole || cuf_bad_frame (error, "could not map a frame");
+}
+
+static gboolean
+map_frame (Use *use, GstVideoFrame *mapped, CufImage *image, CufError *error)
+{
+  const GstCufFrame *frame = use->frame;
+  const gboolean has_meta = gst_buffer_get_video_meta (frame->buffer) != NULL;
+
+  if (!has_meta && use->work.access == GST_MAP_READ && gst_buffer_n_memory (frame->buffer) > 1 &&
+      !join_memories (use, error))
+    return FALSE;
+  if (!map_on_host (use->joined ? use->joined : frame->buffer, &frame->port->info, use->work.access,
+          mapped, image, NULL))
+    return cuf_bad_frame (error, "could not map a frame");
+  if (!has_meta)
+    gst_cuf_layout_place (&frame->layout, mapped->map[0].data, image);
   return TRUE;
 }
 
@@ -77,12 +111,14 @@ stage (GstCufBackend *backend, Use *use, CufError *error)
   CufImage src = use->image, dst = use->image;
   GstVideoFrame from, to;
 
-  g_assert (use->work.access == GST_MAP_READ); /* Outputs come from our own pools. */
+  if (use->work.access != GST_MAP_READ)
+    return cuf_bad_frame (error, "the GPU cannot write to the memory of the output frame");
   use->work.staged_from = use->memory->allocator->mem_type;
   use->staged = acquire_staging (backend, frame, error);
   if (!use->staged)
     return cuf_fail (error, CUF_ERROR_NO_MEMORY, "could not allocate a frame to upload from");
-  if (!map_on_host (frame->buffer, &frame->port->info, GST_MAP_READ, &from, &src, error))
+  if (!gst_cuf_cuda_memory_complete (use->memory, CUF_DOWNLOAD, error) ||
+      !map_frame (use, &from, &src, error))
     return FALSE;
 
   const gboolean mapped =
@@ -101,22 +137,15 @@ stage (GstCufBackend *backend, Use *use, CufError *error)
       cuf_fail (error, CUF_ERROR_CUDA, "could not map a frame to upload from");
 }
 
-/* Whether kernels can use a memory where it lies. If so, this also finds its layout. */
+/* Whether kernels can use a memory where it lies. */
 static gboolean
-is_usable_cuda (GstCufBackend *backend, Use *use)
+is_usable_cuda (GstCufBackend *backend, const Use *use)
 {
-  const GstVideoInfo *info = gst_cuf_cuda_memory_info (use->memory, backend->device->context);
-  const GstCufFrame *frame = use->frame;
-  const gint sample_bytes = cuf_format_sample_bytes (frame->whole.format);
+  const gint sample_bytes = cuf_format_sample_bytes (use->frame->whole.format);
 
-  if (!info)
-    return FALSE;
-  use->layout = frame->layout;
-  if (!gst_buffer_get_video_meta (frame->buffer) && info->finfo == frame->port->info.finfo &&
-      info->width >= frame->whole.width && info->height >= frame->whole.height)
-    use->layout = gst_cuf_layout_of_picture (&frame->whole, info->offset, info->stride);
-  return use->memory->offset % sample_bytes == 0 &&
-      gst_cuf_layout_is_aligned (&use->layout, sample_bytes);
+  return gst_cuf_cuda_memory_is_of (use->memory, backend->device->context) &&
+      use->memory->offset % sample_bytes == 0 &&
+      gst_cuf_layout_is_aligned (&use->frame->layout, sample_bytes);
 }
 
 static Route
@@ -182,12 +211,12 @@ begin (GstCufBackend *backend, Use *use, CufError *error)
 {
   switch (use->route) {
     case ROUTE_HOST:
-      return map_on_host (use->frame->buffer, &use->frame->port->info, use->work.access,
-          &use->map.host, &use->image, error);
+      return map_frame (use, &use->map.host, &use->image, error);
     case ROUTE_CUDA:
-      if (!gst_cuf_cuda_memory_map (use->memory, use->work.access, &use->map.cuda, &use->owner))
-        return cuf_fail (error, CUF_ERROR_CUDA, "could not map a CUDAMemory frame");
-      gst_cuf_layout_place (&use->layout, use->map.cuda.data, &use->image);
+      if (!gst_cuf_cuda_memory_map (
+              use->memory, use->work.access, &use->map.cuda, &use->owner, error))
+        return FALSE;
+      gst_cuf_layout_place (&use->frame->layout, use->map.cuda.data, &use->image);
       return TRUE;
     default:
       return (use->route == ROUTE_TWIN || stage (backend, use, error)) &&
@@ -207,6 +236,7 @@ end (Use *use, CufError *error)
   else if (use->begun)
     ended = gst_cuf_twin_end (use->memory, &use->work, error);
   gst_clear_buffer (&use->staged);
+  gst_clear_buffer (&use->joined);
   return ended;
 }
 

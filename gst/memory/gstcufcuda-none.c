@@ -14,6 +14,12 @@ gst_cuf_cuda_height_multiple (const CufFormat *format)
   return 0;
 }
 
+const GstVideoInfo *
+gst_cuf_cuda_memory_info (GstMemory *memory)
+{
+  return NULL;
+}
+
 void
 gst_cuf_cuda_stream_close (GstCufCudaStream *stream)
 {
@@ -67,14 +73,21 @@ gst_cuf_cuda_pool_new (GstObject *context, const GstCufCudaStream *stream, GstBu
   g_return_val_if_reached (NULL);
 }
 
-const GstVideoInfo *
-gst_cuf_cuda_memory_info (GstMemory *memory, GstObject *context)
+gboolean
+gst_cuf_cuda_memory_is_of (GstMemory *memory, GstObject *context)
 {
-  g_return_val_if_reached (NULL);
+  g_return_val_if_reached (FALSE);
 }
 
 gboolean
-gst_cuf_cuda_memory_map (GstMemory *memory, GstMapFlags flags, GstMapInfo *map, gpointer *stream)
+gst_cuf_cuda_memory_complete (GstMemory *memory, CufDirection direction, CufError *error)
+{
+  g_return_val_if_reached (FALSE);
+}
+
+gboolean
+gst_cuf_cuda_memory_map (
+    GstMemory *memory, GstMapFlags flags, GstMapInfo *map, gpointer *stream, CufError *error)
 {
   g_return_val_if_reached (FALSE);
 }

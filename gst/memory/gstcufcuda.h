@@ -38,12 +38,18 @@ gint gst_cuf_cuda_height_multiple (const CufFormat *format);
 GstBufferPool *gst_cuf_cuda_pool_new (GstObject *context, const GstCufCudaStream *stream,
     GstBufferPool *offered, GstStructure **config);
 
-/* The layout of a GstCudaMemory of the context. NULL for any other memory. */
-const GstVideoInfo *gst_cuf_cuda_memory_info (GstMemory *memory, GstObject *context);
+/* The layout of a GstCudaMemory. NULL for any other memory. */
+const GstVideoInfo *gst_cuf_cuda_memory_info (GstMemory *memory);
+/* Whether this is a GstCudaMemory of the context. */
+gboolean gst_cuf_cuda_memory_is_of (GstMemory *memory, GstObject *context);
+
+/* Makes a pending transfer of a GstCudaMemory now, if GStreamer's own would lose part of the frame.
+ * That happens only to frames of other pools than ours. Does nothing for any other memory. */
+gboolean gst_cuf_cuda_memory_complete (GstMemory *memory, CufDirection direction, CufError *error);
 
 /* Maps the device side. `*stream` is NULL if the memory's users cannot be ordered by a stream. */
 gboolean gst_cuf_cuda_memory_map (
-    GstMemory *memory, GstMapFlags flags, GstMapInfo *map, gpointer *stream);
+    GstMemory *memory, GstMapFlags flags, GstMapInfo *map, gpointer *stream, CufError *error);
 
 /* A named range on a profiler's timeline. */
 void gst_cuf_range_push (const gchar *name);

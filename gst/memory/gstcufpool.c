@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufpool.h"
 
+#include "gst/memory/gstcufhost.h"
+#include "gst/memory/gstcufkeeper.h"
 #include "gst/memory/gstcuftwin.h"
 
 G_DECLARE_FINAL_TYPE (GstCufPool, gst_cuf_pool, GST_CUF, POOL, GstBufferPool)
@@ -9,10 +11,9 @@ struct _GstCufPool {
   GstBufferPool parent;
   GstCufDevice *device;
   GstVideoInfo info;
-  guint size;
   GstAllocationParams params;
   GstAllocator *twins;
-  gboolean adds_meta;
+  GstCufKeeper keeper;
 };
 
 G_DEFINE_TYPE (GstCufPool, gst_cuf_pool, GST_TYPE_BUFFER_POOL)
@@ -32,7 +33,7 @@ new_twin_allocator (const GstCufPool *self)
   g_autofree gchar *name = g_strdup_printf (
       "%s %dx%d", GST_VIDEO_INFO_NAME (&self->info), self->info.width, self->info.height);
 
-  return gst_cuf_twin_allocator_new (self->device, &layout, self->size, name);
+  return gst_cuf_twin_allocator_new (self->device, &layout, self->keeper.size, name);
 }
 
 static gboolean
@@ -40,45 +41,82 @@ set_config (GstBufferPool *pool, GstStructure *config)
 {
   GstCufPool *self = GST_CUF_POOL (pool);
   GstCaps *caps = NULL;
-  guint min, max;
+  GstVideoInfo info;
+  guint size, min, max;
 
-  if (!gst_buffer_pool_config_get_params (config, &caps, &self->size, &min, &max) || !caps ||
-      !gst_video_info_from_caps (&self->info, caps) ||
-      !cuf_format_by_name (GST_VIDEO_INFO_NAME (&self->info)))
+  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) ||
+      !gst_cuf_pool_info_from_caps (&info, caps) || (max > 0 && min > max))
     return FALSE;
-  self->size = MAX (self->size, self->info.size);
-  self->adds_meta = gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  size = MAX (size, info.size);
+  self->info = info;
   gst_buffer_pool_config_get_allocator (config, NULL, &self->params);
-  gst_buffer_pool_config_set_params (config, caps, self->size, min, max);
+  gst_buffer_pool_config_set_params (config, caps, size, min, max);
+  gst_cuf_keeper_configure (&self->keeper, self->params.prefix, size,
+      gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META));
 
   /* Twins have no room around the frame. */
   gst_clear_object (&self->twins);
   if (self->device && self->params.prefix == 0 && self->params.padding == 0)
     self->twins = new_twin_allocator (self);
-  return GST_BUFFER_POOL_CLASS (gst_cuf_pool_parent_class)->set_config (pool, config);
+
+  /* Only twins are made ahead. They cost nothing until they are used, and then take turns. */
+  g_autoptr (GstStructure) lean = gst_structure_copy (config);
+  gst_buffer_pool_config_set_params (
+      lean, caps, size, self->twins ? MIN (min, GST_CUF_MAX_IDLE_BUFFERS) : 0, max);
+  return GST_BUFFER_POOL_CLASS (gst_cuf_pool_parent_class)->set_config (pool, lean);
 }
 
 static GstFlowReturn
 alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   GstCufPool *self = GST_CUF_POOL (pool);
-  GstVideoInfo *info = &self->info;
+  GstMemory *memory = gst_cuf_keeper_spare_memory (&self->keeper);
 
-  *buffer = gst_buffer_new_allocate (self->twins, self->size, &self->params);
-  if (!*buffer)
+  if (!memory)
+    memory = gst_allocator_alloc (
+        self->twins ? self->twins : gst_cuf_host_allocator (), self->keeper.size, &self->params);
+  if (!memory) {
+    g_signal_emit_by_name (self, GST_CUF_POOL_EXHAUSTED);
     return GST_FLOW_ERROR;
-  if (!self->twins)
-    gst_buffer_memset (*buffer, 0, 0, self->size);
-  if (self->adds_meta)
-    gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
-        GST_VIDEO_INFO_FORMAT (info), info->width, info->height, GST_VIDEO_INFO_N_PLANES (info),
-        info->offset, info->stride);
+  }
+  *buffer = gst_cuf_keeper_new_buffer (&self->keeper, memory, &self->info);
   return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+acquire_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  return gst_cuf_keeper_acquire_buffer (&GST_CUF_POOL (pool)->keeper, pool, buffer, params);
+}
+
+static void
+release_buffer (GstBufferPool *pool, GstBuffer *buffer)
+{
+  GstCufPool *self = GST_CUF_POOL (pool);
+  GstMemory *memory = gst_buffer_n_memory (buffer) > 0 ? gst_buffer_peek_memory (buffer, 0) : NULL;
+  const gboolean is_own = memory && memory->allocator && !memory->parent &&
+      (self->twins ? memory->allocator == self->twins
+                   : gst_memory_is_type (memory, GST_ALLOCATOR_SYSMEM));
+
+  gst_cuf_keeper_release_buffer (&self->keeper, pool, buffer, is_own ? &self->info : NULL);
+}
+
+static void
+flush_start (GstBufferPool *pool)
+{
+  gst_cuf_keeper_flush_start (&GST_CUF_POOL (pool)->keeper, pool);
+}
+
+static void
+flush_stop (GstBufferPool *pool)
+{
+  gst_cuf_keeper_flush_stop (&GST_CUF_POOL (pool)->keeper, pool);
 }
 
 static void
 gst_cuf_pool_finalize (GObject *object)
 {
+  gst_cuf_keeper_clear (&GST_CUF_POOL (object)->keeper);
   gst_clear_object (&GST_CUF_POOL (object)->twins);
   g_clear_object (&GST_CUF_POOL (object)->device);
   G_OBJECT_CLASS (gst_cuf_pool_parent_class)->finalize (object);
@@ -92,7 +130,15 @@ gst_cuf_pool_class_init (GstCufPoolClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_cuf_pool_finalize;
   pool_class->get_options = get_options;
   pool_class->set_config = set_config;
+  pool_class->start = NULL; /* flush_stop follows it, and does its work */
   pool_class->alloc_buffer = alloc_buffer;
+  pool_class->acquire_buffer = acquire_buffer;
+  pool_class->release_buffer = release_buffer;
+  pool_class->flush_start = flush_start;
+  pool_class->flush_stop = flush_stop;
+
+  g_signal_new (GST_CUF_POOL_EXHAUSTED, G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+      NULL, G_TYPE_NONE, 0);
 }
 
 static void

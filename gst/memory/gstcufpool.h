@@ -4,5 +4,8 @@
 
 #include "gst/memory/gstcufdevice.h"
 
+/* A signal without arguments, for when there is no memory for a frame. */
+#define GST_CUF_POOL_EXHAUSTED "exhausted"
+
 /* Its frames are twin memories of `device`, or system memory if that is NULL. */
 GstBufferPool *gst_cuf_pool_new (GstCufDevice *device);

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcuftwin.h"
 
-/* Before 1.24, a pool drops any memory that a copy of its buffer still holds, which can be every
- * frame's. So blocks are recycled below the pool too. */
+#include "gst/memory/gstcufhost.h"
+
 enum {
-  MAX_SPARE_BLOCKS = 8,
   HOST_ALIGNMENT_MASK = 63
 };
 
@@ -16,7 +15,6 @@ struct _GstCufTwinAllocator {
   GstAllocator parent;
   GstCufDevice *device;
   GstCufBlockKind kind;
-  GQueue spare_blocks; /* under the object lock */
 };
 
 typedef struct {
@@ -31,14 +29,12 @@ twin_alloc (GstAllocator *allocator, gsize size, GstAllocationParams *params)
 {
   GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (allocator);
 
-  g_return_val_if_fail (size == self->kind.host_size, NULL);
+  /* Anyone can find this allocator in a frame, and ask it for something else. */
+  if (size != self->kind.host_size || params->prefix > 0 || params->padding > 0)
+    return gst_allocator_alloc (gst_cuf_host_allocator (), size, params);
 
   Twin *twin = g_new0 (Twin, 1);
-  GST_OBJECT_LOCK (self);
-  twin->block = g_queue_pop_head (&self->spare_blocks);
-  GST_OBJECT_UNLOCK (self);
-  if (!twin->block)
-    twin->block = gst_cuf_block_new (&self->kind);
+  twin->block = gst_cuf_block_new (&self->kind);
   gst_memory_init (&twin->parent, 0, allocator, NULL, size, HOST_ALIGNMENT_MASK, 0, size);
   return &twin->parent;
 }
@@ -46,15 +42,8 @@ twin_alloc (GstAllocator *allocator, gsize size, GstAllocationParams *params)
 static void
 twin_free (GstAllocator *allocator, GstMemory *memory)
 {
-  GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (allocator);
-  GstCufBlock *block = memory->parent ? NULL : ((Twin *) memory)->block;
-
-  GST_OBJECT_LOCK (self);
-  if (block && self->spare_blocks.length < MAX_SPARE_BLOCKS)
-    g_queue_push_tail (&self->spare_blocks, g_steal_pointer (&block));
-  GST_OBJECT_UNLOCK (self);
-  if (block)
-    gst_cuf_block_free (block);
+  if (!memory->parent)
+    gst_cuf_block_free (((Twin *) memory)->block);
   g_free (memory);
 }
 
@@ -92,7 +81,6 @@ gst_cuf_twin_allocator_finalize (GObject *object)
 {
   GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (object);
 
-  g_queue_clear_full (&self->spare_blocks, (GDestroyNotify) gst_cuf_block_free);
   gst_cuf_block_kind_clear (&self->kind);
   g_object_unref (self->device);
   G_OBJECT_CLASS (gst_cuf_twin_allocator_parent_class)->finalize (object);

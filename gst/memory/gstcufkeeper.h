@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What our pools do with their buffers, whatever their parent class: hand each out as if it were
+ * new, whatever its last user did to it, and keep only a few that are idle. */
+#pragma once
+
+#include "gst/memory/gstcufshelf.h"
+
+enum {
+  GST_CUF_MAX_IDLE_BUFFERS = 4 /* the memories of any more go to the shelf */
+};
+
+/* Starts zeroed, inside its pool. */
+typedef struct {
+  GstCufShelf *shelf;
+  gsize offset, size; /* of a frame in its memory */
+  gboolean adds_meta;
+
+  /* Atomic. */
+  gint open;
+  gint idle;   /* buffers in the pool */
+  gint reused; /* buffers handed out since the pool was last empty */
+} GstCufKeeper;
+
+/* Whether the caps are fixed, and of video in a format and a size that a pool of ours can hold. */
+gboolean gst_cuf_pool_info_from_caps (GstVideoInfo *info, const GstCaps *caps);
+
+void gst_cuf_keeper_configure (GstCufKeeper *keeper, gsize offset, gsize size, gboolean adds_meta);
+void gst_cuf_keeper_clear (GstCufKeeper *keeper);
+
+/* For alloc_buffer. The first gives a memory that was used before, or NULL. The second takes that
+ * or a new one, whose frame lies as `info` says. */
+GstMemory *gst_cuf_keeper_spare_memory (GstCufKeeper *keeper);
+GstBuffer *gst_cuf_keeper_new_buffer (
+    GstCufKeeper *keeper, GstMemory *memory, const GstVideoInfo *info);
+
+/* For the virtual methods of these names. A released buffer's `info` is NULL unless its first
+ * memory is of the pool's own kind. */
+GstFlowReturn gst_cuf_keeper_acquire_buffer (GstCufKeeper *keeper, GstBufferPool *pool,
+    GstBuffer **buffer, GstBufferPoolAcquireParams *params);
+void gst_cuf_keeper_release_buffer (
+    GstCufKeeper *keeper, GstBufferPool *pool, GstBuffer *buffer, const GstVideoInfo *info);
+void gst_cuf_keeper_flush_start (GstCufKeeper *keeper, GstBufferPool *pool);
+/* Also makes the pool's least number of buffers. */
+void gst_cuf_keeper_flush_stop (GstCufKeeper *keeper, GstBufferPool *pool);
