@@ -8,8 +8,13 @@
 
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcudabufferpool.h>
+#include <gst/cuda/gstcudacontext.h>
 #include <gst/cuda/gstcudaloader.h>
+#include <gst/cuda/gstcudamemory.h>
 #include <gst/cuda/gstcudautils.h>
+#if GST_CHECK_VERSION(1, 24, 0)
+#include <gst/cuda/gstcudastream.h>
+#endif
 #undef cuDevicePrimaryCtxRelease /* which would rename the field of cuf_driver */
 
 #define FRAME_CAPS "format=RGBA,width=128,height=48,framerate=25/1"
@@ -186,6 +191,145 @@ context_of (GstPad *pad)
   gst_object_unref (context); /* The element holds it. */
   return context;
 }
+
+/* Copies the picture between any two layouts, on the CPU. Takes `from`, and returns `to`. */
+static GstBuffer *
+copy_picture (GstBuffer *to, GstBuffer *from, const gchar *caps)
+{
+  const GstVideoInfo info = info_of (caps);
+  GstVideoFrame source, target;
+
+  fail_unless (gst_video_frame_map (&source, &info, from, GST_MAP_READ) &&
+      gst_video_frame_map (&target, &info, to, GST_MAP_WRITE));
+  /* gst_video_frame_copy() leaves out the last V of an odd YUY2 row, and may take padding along. */
+  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (&info); c++) {
+    for (gint y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (&info, c); y++) {
+      for (gint x = 0; x < GST_VIDEO_INFO_COMP_WIDTH (&info, c); x++)
+        memcpy (sample_address (&target, c, x, y), sample_address (&source, c, x, y),
+            GST_VIDEO_INFO_COMP_DEPTH (&info, c) > 8 ? 2 : 1);
+    }
+  }
+  gst_video_frame_unmap (&target);
+  gst_video_frame_unmap (&source);
+  gst_buffer_unref (from);
+  return to;
+}
+
+static void
+assert_shows_mirrored (GstBuffer *output, const gchar *caps, guint seed)
+{
+  GstBuffer *wanted = copy_picture (
+      noise_frame (caps, 0), process_on_cpu ("cudamirror", caps, noise_frame (caps, seed)), caps);
+
+  note_description (caps);
+  assert_same (copy_picture (noise_frame (caps, 0), output, caps), wanted);
+}
+
+GST_START_TEST (a_producer_may_redraw_its_cuda_memory_at_once)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CUDA FRAME_CAPS, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+
+  for (guint i = 0; i < FRAMES; i++)
+    gst_harness_push (harness, gst_buffer_ref (copy_picture (frame, noise_frame (CAPS, i), CAPS)));
+  for (guint i = 0; i < FRAMES; i++)
+    assert_mirrors (gst_harness_pull (harness), CAPS, i);
+}
+GST_END_TEST
+
+GST_START_TEST (the_cpu_may_write_and_read_cuda_memory_of_any_format_and_size)
+{
+  static const gint sizes[][2] = { { 640, 361 }, { 640, 360 }, { 37, 22 }, { 37, 21 }, { 1, 1 } };
+  g_autoptr (GstElement) element = parse ("cudamirror");
+  g_autoptr (GstCaps) all =
+      gst_caps_normalize (gst_pad_get_pad_template_caps (element->srcpads->data));
+
+  for (guint i = 0; i < gst_caps_get_size (all); i++) {
+    const gchar *format = gst_structure_get_string (gst_caps_get_structure (all, i), "format");
+    if (!gst_caps_features_contains (
+            gst_caps_get_features (all, i), GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY))
+      continue;
+
+    FOR_EACH (size, sizes)
+    {
+      g_autofree gchar *fields = g_strdup_printf (
+          "format=%s,width=%d,height=%d,framerate=25/1", format, (*size)[0], (*size)[1]);
+      g_autofree gchar *plain = g_strconcat (RAW, fields, NULL);
+      g_autofree gchar *cuda = g_strconcat (CUDA, fields, NULL);
+      if (GST_CHECK_VERSION (1, 24, 0) && g_str_equal (format, "NV21") && (*size)[1] % 2)
+        continue;
+
+      g_autoptr (GstHarness) harness = harness_new ("cudamirror", cuda, cuda);
+      GstBuffer *input = copy_picture (offered_frame (harness), noise_frame (plain, i), plain);
+      assert_shows_mirrored (process (harness, input), plain, i);
+    }
+  }
+}
+GST_END_TEST
+
+static GstBuffer *
+frame_of_gstreamers_pool (GstCudaContext *context, const gchar *text)
+{
+  g_autoptr (GstBufferPool) pool = gst_cuda_buffer_pool_new (context);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+  GstBuffer *frame = NULL;
+
+  gst_buffer_pool_config_set_params (config, caps, info_of (text).size, 0, 0);
+  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  fail_unless (gst_buffer_pool_set_config (pool, config) &&
+      gst_buffer_pool_set_active (pool, TRUE) &&
+      gst_buffer_pool_acquire_buffer (pool, &frame, NULL) == GST_FLOW_OK);
+  gst_buffer_pool_set_active (pool, FALSE);
+  return frame;
+}
+
+/* Leaves what the CPU drew on the device alone, as if a decoder had written it there. */
+static void
+move_to_device (GstBuffer *frame, GstCudaContext *context)
+{
+  CufGpu *gpu = cuf_gpu_new (gst_cuda_context_get_handle (context), NULL);
+  const gsize size = gst_buffer_get_size (frame);
+  g_autofree guint8 *bytes = g_malloc (size);
+  GstMapInfo map;
+
+  gst_buffer_extract (frame, 0, bytes, size);
+  gst_buffer_memset (frame, 0, 0, size);
+  fail_unless (gst_buffer_map (frame, &map, GST_MAP_WRITE | GST_MAP_CUDA) &&
+      cuf_stream_transfer (&(CufStream){ gpu }, CUF_UPLOAD,
+          &(CufTransfer){ bytes, map.data, .row_bytes = size, .rows = 1 }, NULL) &&
+      cuf_stream_drain (&(CufStream){ gpu }, NULL));
+  gst_buffer_unmap (frame, &map);
+  cuf_gpu_free (gpu);
+}
+
+/* GStreamer's own transfers lose part of V at one of these heights, on some versions. */
+GST_START_TEST (i420_of_other_pools_and_contexts_comes_whole)
+{
+  GstCudaContext *other = gst_cuda_context_new (0);
+
+  for (gint height = 360; height <= 361; height++) {
+    g_autofree gchar *fields = g_strdup_printf ("format=I420,width=640,height=%d", height);
+    g_autofree gchar *plain = g_strconcat (RAW, fields, NULL);
+    g_autofree gchar *cuda = g_strconcat (CUDA, fields, NULL);
+    g_autoptr (GstHarness) harness = harness_new ("cudamirror", cuda, NULL);
+    GstCudaContext *contexts[] = { context_of (filter_of (harness)->srcpads->data), other };
+
+    FOR_EACH (context, contexts)
+    {
+      for (gint on_device = 0; on_device < 2; on_device++) {
+        GstBuffer *frame =
+            copy_picture (frame_of_gstreamers_pool (*context, cuda), noise_frame (plain, 1), plain);
+
+        if (on_device)
+          move_to_device (frame, *context);
+        assert_shows_mirrored (process (harness, frame), plain, 1);
+      }
+    }
+  }
+  gst_object_unref (other);
+}
+GST_END_TEST
 
 /* A neighbour with frames and, from 1.24 on, a stream of its own. */
 typedef struct {
@@ -491,6 +635,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, the_cpu_may_edit_share_and_copy_between_filters);
   tcase_add_test (tests, every_format_crosses_cuda_memory);
   tcase_add_test (tests, every_element_reads_both_kinds_of_memory);
+  tcase_add_test (tests, a_producer_may_redraw_its_cuda_memory_at_once);
+  tcase_add_test (tests, the_cpu_may_write_and_read_cuda_memory_of_any_format_and_size);
+  tcase_add_test (tests, i420_of_other_pools_and_contexts_comes_whole);
   tcase_add_test (tests, neighbours_with_their_own_streams_see_no_stale_pixels);
   tcase_add_test (tests, cuda_memory_is_ready_for_any_stream_once_synced);
   tcase_add_test (tests, contexts_are_shared);

@@ -116,6 +116,96 @@ GST_START_TEST (running_allocates_nothing)
 }
 GST_END_TEST
 
+static const gchar *const both_memories[] = { RAW "format=NV12", CUDA "format=NV12" };
+
+/* Each frame is read, so that it has both its sides. A shallow copy holds only the memory. */
+static void
+hold_frames (GstHarness *harness, GQueue *held, guint count, gboolean as_copies)
+{
+  for (guint i = 0; i < count; i++) {
+    g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, i));
+
+    read_frame (output);
+    g_queue_push_tail (held, as_copies ? gst_buffer_copy (output) : gst_buffer_ref (output));
+  }
+}
+
+static void
+let_go (GQueue *held, guint left)
+{
+  while (held->length > left)
+    gst_buffer_unref (g_queue_pop_head (held));
+}
+
+GST_START_TEST (idle_frames_are_freed)
+{
+  FOR_EACH (caps, both_memories)
+  {
+    for (gint as_copies = 0; as_copies < 2; as_copies++) {
+      const gint before = counts ().memories;
+      GstHarness *harness = harness_new ("cudamirror", CAPS, *caps);
+      GQueue held = G_QUEUE_INIT;
+
+      for (gint round = 0; round < 2; round++) {
+        hold_frames (harness, &held, 300, as_copies);
+        fail_unless (counts ().memories - before >= 2 * 300);
+        let_go (&held, 1);
+        fail_unless (counts ().memories - before <= 2 * 16, "%d", counts ().memories - before);
+      }
+      hold_frames (harness, &held, 20, as_copies);
+      harness_free (harness);
+      let_go (&held, 1);
+      fail_unless_equals_int (counts ().memories - before, 2);
+      let_go (&held, 0);
+    }
+  }
+}
+GST_END_TEST
+
+/* A full queue gives a frame back for each that it takes. A model takes and frees whole batches. */
+GST_START_TEST (queues_and_batches_allocate_nothing)
+{
+  static const struct {
+    guint queued, batch;
+  } consumers[] = { { 200, 1 }, { 0, 32 } };
+
+  FOR_EACH (caps, both_memories)
+  {
+    FOR_EACH (consumer, consumers)
+    {
+      for (gint as_copies = 0; as_copies < 2; as_copies++) {
+        g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, *caps);
+        GQueue held = G_QUEUE_INIT;
+        gint allocations = 0;
+
+        hold_frames (harness, &held, consumer->queued, as_copies);
+        for (guint round = 0; round < 3 + 320 / consumer->batch; round++) {
+          hold_frames (harness, &held, consumer->batch, as_copies);
+          let_go (&held, consumer->queued);
+          allocations = round < 3 ? counts ().allocations : allocations;
+        }
+        fail_unless_equals_int (counts ().allocations, allocations);
+        let_go (&held, 0);
+      }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (the_reserve_for_batches_ends_with_them)
+{
+  const gint before = counts ().memories;
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+  GQueue held = G_QUEUE_INIT;
+
+  for (gint round = 0; round < 300; round++) {
+    hold_frames (harness, &held, round < 3 ? 50 : 1, FALSE);
+    let_go (&held, 0);
+  }
+  fail_unless (counts ().memories - before <= 2 * 16, "%d", counts ().memories - before);
+}
+GST_END_TEST
+
 static gboolean
 is_lazy (void)
 {
@@ -141,14 +231,13 @@ GST_END_TEST
 /* As a model does, which keeps the default stream of the primary context busy. */
 GST_START_TEST (only_cuda_memory_waits_for_the_default_stream)
 {
-  static const gchar *const outputs[] = { RAW "format=NV12", CUDA "format=NV12" };
   CufStream stream;
   guint8 *memory;
 
   if (!is_lazy ())
     return;
   fail_unless (device_open (&stream, NULL) && cuf_gpu_alloc (stream.gpu, 16, &memory, NULL));
-  FOR_EACH (caps, outputs)
+  FOR_EACH (caps, both_memories)
   {
     g_autoptr (GstHarness) harness = harness_new (ALL_FOUR, CAPS, *caps);
 
@@ -157,7 +246,7 @@ GST_START_TEST (only_cuda_memory_waits_for_the_default_stream)
     const gint before = counts ().default_waits;
     g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, 1));
     read_frame (output);
-    fail_unless_equals_int (counts ().default_waits > before, caps == &outputs[1]);
+    fail_unless_equals_int (counts ().default_waits > before, caps == &both_memories[1]);
   }
   cuf_gpu_release (stream.gpu, memory);
   device_close (&stream);
@@ -261,9 +350,7 @@ GST_END_TEST
 
 GST_START_TEST (a_full_gpu_is_one_clear_error)
 {
-  static const gchar *const outputs[] = { RAW "format=NV12", CUDA "format=NV12" };
-
-  FOR_EACH (output, outputs)
+  FOR_EACH (output, both_memories)
   {
     for (gsize room = 1; room < 6000; room += 5000) {
       set_faults ((SimFaults){ .device_bytes = room });
@@ -323,6 +410,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_frame_crosses_the_bus_once);
   tcase_add_test (tests, downloads_start_early_only_while_frames_are_read);
   tcase_add_test (tests, running_allocates_nothing);
+  tcase_add_test (tests, idle_frames_are_freed);
+  tcase_add_test (tests, queues_and_batches_allocate_nothing);
+  tcase_add_test (tests, the_reserve_for_batches_ends_with_them);
   tcase_add_test (tests, the_host_waits_only_to_bound_the_work_in_flight);
   tcase_add_test (tests, only_cuda_memory_waits_for_the_default_stream);
   tcase_add_test (tests, a_run_enters_the_context_once_and_allocates_nothing);

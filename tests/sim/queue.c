@@ -125,6 +125,7 @@ sim_memory_new (size_t size, gboolean on_device)
   memset (allocation.address, 0xcd, size);
   sim_memory_open (FALSE);
   allocations = g_slist_prepend (allocations, g_memdup2 (&allocation, sizeof allocation));
+  counts.memories++;
   return allocation.address;
 }
 
@@ -158,6 +159,7 @@ sim_memory_free (void *address, gboolean on_device)
     free (address);
   allocations = g_slist_remove (allocations, allocation);
   g_free (allocation);
+  counts.memories--;
 }
 
 size_t

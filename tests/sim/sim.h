@@ -15,6 +15,7 @@ typedef struct {
   int uploads, downloads; /* calls that copy */
   int queued_kernels;     /* that have not run yet */
   int allocations;        /* ever made, on the device or pinned */
+  int memories;           /* those of them that are alive */
   int host_waits;         /* that found work still queued */
   int hand_overs;         /* waits between two streams that are ordered with the default one */
   int default_waits;      /* of work for the default stream */
