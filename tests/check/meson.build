@@ -11,6 +11,7 @@ foreach name : [
 ]
   suites += {name: backends.keys()}
 endforeach
+suites += {'pools': backends.keys()}
 if have_cuda
   suites += {'memory': ['gpu', 'sim-lazy', 'sim-eager'], 'simulated': ['sim-lazy', 'sim-eager']}
 endif
