@@ -3,6 +3,7 @@
 #include "gst/base/gstcuffilter.h"
 
 #include "gst/base/gstcufcaveats.h"
+#include "gst/base/gstcufnavigation.h"
 #include "gst/core/gstcufallocation.h"
 #include "gst/core/gstcufgeometrymeta.h"
 #include "gst/core/gstcufmeta.h"
@@ -13,6 +14,7 @@ typedef struct {
   GstCufBackend backend;
   GstCufSettings settings;
   GstCufNegotiation negotiation;
+  GstCufNavigation navigation;
   GstPadChainFunction parent_chain;
 
   /* For the streaming thread only. */
@@ -23,13 +25,6 @@ typedef struct {
   gboolean mixed_fields; /* in any frame of this stream */
   GstBuffer *retry;      /* the input, while downstream may refuse its output's new caps */
   gboolean downstream_reads_meta;
-
-  /* Of the last frame, for navigation events. The streaming thread reads these without the lock. */
-  GMutex lock;
-  gboolean has_geometry;
-  GstCufGeometry geometry;
-  GBytes *field;         /* what its map points into */
-  CufPoint click_origin; /* in that frame's input */
 } GstCufFilterPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstCufFilter, gst_cuf_filter, GST_TYPE_BASE_TRANSFORM)
@@ -171,6 +166,16 @@ is_interlaced (const GstVideoInfo *info, GstBuffer *buffer)
 }
 
 static GstFlowReturn
+give_up_frame (GstCufFilterPrivate *priv, const CufError *error)
+{
+  if (error->kind != CUF_ERROR_BAD_FRAME)
+    return gst_cuf_backend_fail (&priv->backend, error);
+  return gst_cuf_backend_note_bad_frame (&priv->backend, error) == GST_FLOW_OK
+      ? GST_BASE_TRANSFORM_FLOW_DROPPED
+      : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
 take_frame (GstCufFilter *self, GstBuffer *buffer)
 {
   GstCufFilterPrivate *priv = private_of (self);
@@ -181,12 +186,8 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   if (gst_cuf_is_empty_gap (buffer))
     return gst_cuf_negotiation_is_blocked (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
                                                                : GST_FLOW_OK;
-  if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error)) {
-    return gst_cuf_backend_note_bad_frame (&priv->backend, &error) == GST_FLOW_OK
-        ? GST_BASE_TRANSFORM_FLOW_DROPPED
-        : GST_FLOW_ERROR;
-  }
-  gst_cuf_backend_note_good_frame (&priv->backend);
+  if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error))
+    return give_up_frame (priv, &error);
 
   GstCufNegotiation *negotiation = &priv->negotiation;
   const CufPicture input = cuf_picture_crop (&negotiation->in.picture, priv->frame.crop);
@@ -212,24 +213,6 @@ submit_input_buffer (GstBaseTransform *base, gboolean discont, GstBuffer *buffer
   return flow;
 }
 
-/* Keeps the frame's geometry for navigation events, which come from other threads. */
-static void
-publish_geometry (GstCufFilter *self)
-{
-  GstCufFilterPrivate *priv = private_of (self);
-  GST_CUF_LOCK_SCOPE (&priv->lock);
-
-  g_bytes_unref (priv->field);
-  priv->field = priv->plan.field ? g_bytes_ref (priv->plan.field) : NULL;
-  priv->geometry = (GstCufGeometry){ priv->plan.map, priv->frame.crop, priv->plan.shown };
-  /* Caps of the cropped size, as videocrop's, put the origin of clicks at the crop's. */
-  const gboolean caps_are_cropped = priv->frame.crop.width == priv->negotiation.in.info.width &&
-      priv->frame.crop.height == priv->negotiation.in.info.height;
-  priv->click_origin =
-      caps_are_cropped ? (CufPoint){ priv->frame.crop.x, priv->frame.crop.y } : (CufPoint){ 0, 0 };
-  priv->has_geometry = TRUE;
-}
-
 static gboolean
 can_pass_on (const GstCufFilterPrivate *priv)
 {
@@ -252,8 +235,8 @@ describe_geometry (const GstCufFilterPrivate *priv, GstBuffer *output)
 {
   CufRect source = priv->plan.source;
 
-  source.x += priv->frame.crop.x - (gint) priv->click_origin.x;
-  source.y += priv->frame.crop.y - (gint) priv->click_origin.y;
+  source.x += priv->frame.crop.x - (gint) priv->navigation.origin.x;
+  source.y += priv->frame.crop.y - (gint) priv->navigation.origin.y;
   gst_cuf_geometry_meta_add (output, source, priv->plan.shown);
 }
 
@@ -277,16 +260,14 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
     post_notices (self);
   priv->plan_is_new = FALSE;
   gst_cuf_settings_note_frame (&priv->settings);
-  publish_geometry (self);
-  if (can_pass_on (priv)) {
-    *output = g_steal_pointer (&base->queued_buf);
-    return GST_FLOW_OK;
-  }
-
-  const GstFlowReturn flow = PARENT->generate_output (base, output);
-  if (flow == GST_FLOW_OK && *output && priv->plan.source.width > 0)
-    describe_geometry (priv, *output);
-  return flow;
+  gst_cuf_navigation_set_frame (&priv->navigation,
+      &(GstCufGeometry){ priv->plan.map, priv->frame.crop, priv->plan.shown }, priv->plan.field,
+      &priv->negotiation.in.info);
+  if (!can_pass_on (priv))
+    return PARENT->generate_output (base, output);
+  gst_cuf_backend_note_good_frame (&priv->backend);
+  *output = g_steal_pointer (&base->queued_buf);
+  return GST_FLOW_OK;
 }
 
 /* GstBaseTransform has no way to see what downstream says to a frame, so this wraps its function.
@@ -319,8 +300,8 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
   gst_buffer_copy_into (*output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   GST_BUFFER_FLAG_UNSET (*output, GST_BUFFER_FLAG_GAP);
   gst_cuf_copy_metas (input, *output,
-      &(GstCufMetaChange){ &priv->geometry, &priv->negotiation.in.info, &priv->negotiation.out.info,
-          GST_CUF_FILTER_GET_CLASS (base)->changes_colors });
+      &(GstCufMetaChange){ &priv->navigation.geometry, &priv->negotiation.in.info,
+          &priv->negotiation.out.info, GST_CUF_FILTER_GET_CLASS (base)->changes_colors });
   return GST_FLOW_OK;
 }
 
@@ -331,14 +312,13 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   CufError error = { 0 };
   GstCufFrame frame;
 
-  if (gst_cuf_frame_init (&frame, &priv->negotiation.out, output, &error) &&
-      gst_cuf_run (&priv->backend, &priv->frame, 1, &frame, &error))
-    return GST_FLOW_OK;
-  if (error.kind != CUF_ERROR_BAD_FRAME)
-    return gst_cuf_backend_fail (&priv->backend, &error);
-  return gst_cuf_backend_note_bad_frame (&priv->backend, &error) == GST_FLOW_OK
-      ? GST_BASE_TRANSFORM_FLOW_DROPPED
-      : GST_FLOW_ERROR;
+  if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, &error) ||
+      !gst_cuf_run (&priv->backend, &priv->frame, 1, &frame, &error))
+    return give_up_frame (priv, &error);
+  gst_cuf_backend_note_good_frame (&priv->backend);
+  if (priv->plan.source.width > 0)
+    describe_geometry (priv, output);
+  return GST_FLOW_OK;
 }
 
 /* Caps that downstream cannot follow wait on the sink pad, where the parent class finds them once
@@ -371,20 +351,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 static gboolean
 src_event (GstBaseTransform *base, GstEvent *event)
 {
-  GstCufFilterPrivate *priv = private_of (base);
-  CufPoint point;
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION &&
-      gst_navigation_event_get_coordinates (event, &point.x, &point.y)) {
-    GST_CUF_LOCK_SCOPE (&priv->lock);
-
-    if (priv->has_geometry && gst_cuf_geometry_to_input (&priv->geometry, point, &point)) {
-      event = gst_event_make_writable (event);
-      gst_navigation_event_set_coordinates (
-          event, point.x - priv->click_origin.x, point.y - priv->click_origin.y);
-    }
-  }
-  return PARENT->src_event (base, event);
+  return PARENT->src_event (base, gst_cuf_navigation_move (&private_of (base)->navigation, event));
 }
 
 static gboolean
@@ -416,13 +383,10 @@ stop (GstBaseTransform *base)
 
   gst_cuf_settings_stop (&priv->settings);
   gst_cuf_negotiation_stop (&priv->negotiation);
+  gst_cuf_navigation_stop (&priv->navigation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
   priv->posted.count = 0;
   priv->mixed_fields = FALSE;
-
-  GST_CUF_LOCK_SCOPE (&priv->lock);
-  priv->has_geometry = FALSE;
-  g_clear_pointer (&priv->field, g_bytes_unref);
   return TRUE;
 }
 
@@ -464,7 +428,7 @@ finalize (GObject *object)
 
   gst_cuf_settings_clear (&priv->settings);
   gst_cuf_negotiation_clear (&priv->negotiation);
-  g_mutex_clear (&priv->lock);
+  gst_cuf_navigation_clear (&priv->navigation);
   G_OBJECT_CLASS (gst_cuf_filter_parent_class)->finalize (object);
 }
 
@@ -506,7 +470,7 @@ gst_cuf_filter_init (GstCufFilter *self)
 {
   GstCufFilterPrivate *priv = private_of (self);
 
-  g_mutex_init (&priv->lock);
+  gst_cuf_navigation_init (&priv->navigation);
   gst_cuf_backend_init (&priv->backend, GST_ELEMENT (self));
   gst_cuf_negotiation_init (
       &priv->negotiation, GST_BASE_TRANSFORM (self), &priv->backend, &priv->settings, find_shape);
