@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Module {
   struct Module *next;
@@ -247,6 +248,19 @@ bool
 cuf_stream_zero (const CufStream *stream, uint8_t *device, size_t size, CufError *error)
 {
   return CUF_GPU_CALL (stream->gpu, error, cuMemsetD8Async, device, 0, size, stream->handle);
+}
+
+bool
+cuf_stream_copy (
+    const CufStream *stream, uint8_t *to, const uint8_t *from, size_t size, CufError *error)
+{
+  const CufCuCopy copy = { { .memory_type = CUF_CU_MEMORY_DEVICE, .device = from, .pitch = size },
+    { .memory_type = CUF_CU_MEMORY_DEVICE, .device = to, .pitch = size }, size, 1 };
+
+  if (stream->gpu)
+    return CUF_GPU_CALL (stream->gpu, error, cuMemcpy2DAsync, &copy, stream->handle);
+  memcpy (to, from, size);
+  return true;
 }
 
 bool

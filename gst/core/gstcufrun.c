@@ -270,6 +270,32 @@ run_op (CufOp *op, const Use *uses, guint count, guint n_in, CufError *error)
       op, &(CufRun){ images, (gint) n_in, count > n_in ? &images[n_in] : NULL }, error);
 }
 
+/* GStreamer's elements take the chroma of an interlaced frame's last row from the spare row, if it
+ * has one. No operation writes that, so it repeats the row before it in its field. */
+static gboolean
+fill_spare_rows (const Use *out, CufError *error)
+{
+  const GstCufFrame *frame = out->frame;
+
+  if (!GST_VIDEO_INFO_IS_INTERLACED (&frame->port->info) || out->route == ROUTE_CUDA)
+    return TRUE;
+
+  const GstCufLayout usual = gst_cuf_layout_from_info (&frame->port->info);
+  if (!gst_cuf_layout_equal (&frame->layout, &usual) || gst_buffer_n_memory (frame->buffer) > 1 ||
+      gst_buffer_get_size (frame->buffer) < frame->port->info.size)
+    return TRUE;
+  for (gint i = 1; i < usual.n_planes && usual.planes[i].spare_rows > 0; i++) {
+    const GstCufPlane *plane = &usual.planes[i];
+    const gssize pitch = out->image.pitches[i];
+    guint8 *spare = out->image.planes[i] + plane->rows * pitch;
+
+    if (!cuf_stream_copy (
+            out->work.stream, spare, spare - MIN (plane->rows, 2) * pitch, plane->row_bytes, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Mapping a CUDAMemory may queue an upload, so the streams are ordered only after that. */
 static gboolean
 run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *error)
@@ -280,6 +306,7 @@ run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *
     ran = uses[i].begun = begin (backend, &uses[i], error);
   ran = ran && order_with_owners (backend, uses, count, FALSE, error) &&
       run_op (backend->op, uses, count, n_in, error) &&
+      (count == n_in || fill_spare_rows (&uses[n_in], error)) &&
       order_with_owners (backend, uses, count, TRUE, error);
 
   /* The output first, since its download can then start sooner. */

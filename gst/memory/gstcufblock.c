@@ -45,8 +45,8 @@ gst_cuf_block_kind_init (
       plane->offset = kind->device_size;
       plane->stride = cuf_round_up (plane->stride, PITCH_ALIGNMENT);
     }
-    kind->device_size =
-        MAX (kind->device_size, plane->offset + (gsize) plane->stride * plane->rows);
+    kind->device_size = MAX (kind->device_size,
+        plane->offset + (gsize) plane->stride * (plane->rows + plane->spare_rows));
   }
 }
 
@@ -143,7 +143,7 @@ transfer_planes (
     const GstCufPlane *host = &block->kind->host.planes[i],
                       *device = &block->kind->device.planes[i];
     const CufTransfer transfer = { block->host + host->offset, block->device + device->offset,
-      host->stride, device->stride, host->row_bytes, host->rows };
+      host->stride, device->stride, host->row_bytes, host->rows + host->spare_rows };
 
     if (!cuf_stream_transfer (stream, direction, &transfer, error))
       return FALSE;

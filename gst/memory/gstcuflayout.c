@@ -18,8 +18,17 @@ gst_cuf_layout_from_info (const GstVideoInfo *info)
 {
   const CufPicture picture = { cuf_format_by_name (GST_VIDEO_INFO_NAME (info)), info->width,
     info->height };
+  GstCufLayout layout = gst_cuf_layout_of_picture (&picture, info->offset, info->stride);
 
-  return gst_cuf_layout_of_picture (&picture, info->offset, info->stride);
+  for (gint i = 1;
+       i < layout.n_planes && GST_VIDEO_INFO_IS_INTERLACED (info) && picture.format->sub_y; i++) {
+    GstCufPlane *plane = &layout.planes[i];
+    const gsize end = i + 1 < layout.n_planes ? layout.planes[i + 1].offset : info->size;
+
+    plane->spare_rows =
+        plane->rows % 2 == 1 && plane->offset + (gsize) plane->stride * (plane->rows + 1) <= end;
+  }
+  return layout;
 }
 
 gboolean

@@ -10,6 +10,9 @@ typedef struct {
   gint stride;    /* from row to row; negative for a frame that is stored upside down */
   gint row_bytes; /* without padding */
   gint rows;
+  /* GStreamer gives interlaced 4:2:0 an even number of chroma rows, which can be one more. Only
+   * gst_cuf_layout_from_info() knows of it, and comparisons leave it out. */
+  gint spare_rows;
 } GstCufPlane;
 
 typedef struct {

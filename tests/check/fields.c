@@ -147,9 +147,37 @@ GST_START_TEST (an_element_keeps_fields_apart_or_warns_once)
 }
 GST_END_TEST
 
+/* With 4n + 2 rows, videoconvert reads a row of chroma that a progressive frame lacks. */
+GST_START_TEST (the_last_row_of_420_has_its_colour)
+{
+  static const gchar *const filters[] = { "cudamirror",
+    "cudaresize width=32 height=10 add-borders=false",
+    "cudawarpaffine translate-x=2 border-mode=wrap" };
+  static const gchar *const all_caps[] = { RAW "format=I420,width=10,height=6" INTERLEAVED,
+    RAW "format=NV12,width=64,height=22" INTERLEAVED,
+    RAW "format=YV12,width=64,height=2" INTERLEAVED };
+
+  FOR_EACH (filter, filters)
+  {
+    FOR_EACH (caps, all_caps)
+    {
+      g_autoptr (GstHarness) harness = harness_new (*filter, *caps, NULL);
+      GstBuffer *grey = noise_frame (*caps, 0);
+
+      gst_buffer_memset (grey, 0, 128, -1);
+      g_autoptr (GstBuffer) output = process (harness, grey);
+      const GstVideoInfo info = output_info (harness);
+      fail_unless_equals_int (sample_at (output, &info, 1, 0, info.height / 2), 128);
+      fail_unless_equals_int (sample_at (output, &info, 2, 0, info.height / 2), 128);
+    }
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
+  tcase_add_test (tests, the_last_row_of_420_has_its_colour);
   tcase_add_test (tests, a_resize_keeps_the_fields_apart);
   tcase_add_test (tests, each_field_is_resized_as_a_picture);
   tcase_add_test (tests, mixed_streams_go_by_each_frames_flag);
