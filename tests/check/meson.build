@@ -1,12 +1,12 @@
 check_support = static_library(
   'check-support',
-  files('files.c', 'runner.c', 'support.c', 'table.c'),
+  files('files.c', 'runner.c', 'support.c', 'table.c', 'transcript.c'),
   dependencies: [test_deps, common_dep],
 )
 
 suites = {}
 foreach name : [
-  'compare', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'properties', 'reports',
+  'compare', 'compare-faults', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'properties', 'reports',
   'resizing', 'stream',
 ]
   suites += {name: backends.keys()}

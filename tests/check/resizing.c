@@ -7,15 +7,6 @@
 #define CAPS RAW "format=I420,width=64,height=48,framerate=25/1"
 #define TURNED RAW "format=I420,width=48,height=64,framerate=25/1"
 
-static GstElement *
-child (GstElement *bin, const gchar *name)
-{
-  GstElement *element = gst_bin_get_by_name (GST_BIN (bin), name);
-
-  gst_object_unref (element); /* The bin holds it. */
-  return element;
-}
-
 /* As the second mirror of `cudamirror ! queue ! cudamirror` sees it when both are turned. */
 GST_START_TEST (a_refused_turn_applies_once_its_input_has_come)
 {

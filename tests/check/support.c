@@ -261,6 +261,14 @@ parse (const gchar *format, ...)
   return gst_object_ref_sink (pipeline);
 }
 
+GstElement *
+child (GstElement *pipeline, const gchar *name)
+{
+  g_autoptr (GstElement) found = gst_bin_get_by_name (GST_BIN (pipeline), name);
+
+  return found;
+}
+
 gchar *
 play (GstElement *pipeline)
 {

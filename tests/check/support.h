@@ -80,5 +80,7 @@ void assert_no_message (GstHarness *harness);
 /* Plays a pipeline to its end, and returns the first error's text, or NULL. */
 gchar *play (GstElement *pipeline);
 GstElement *parse (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+/* The element of that name in a bin, borrowed. */
+GstElement *child (GstElement *pipeline, const gchar *name);
 /* Stops and drops it. */
 void pipeline_free (GstElement *pipeline);
