@@ -11,8 +11,9 @@ endif
 
 # What reads text and files from users stands alone, so that it can be fuzzed.
 input_sources = files(
-  'input/gstcufcalibration.c', 'input/gstcuffile.c', 'input/gstcufnpy.c', 'input/gstcufnumbers.c',
-  'input/gstcufyaml.c',
+  'input/gstcufcalibration.c', 'input/gstcufcamera.c', 'input/gstcufdialect.c', 'input/gstcuffile.c',
+  'input/gstcufnpy.c', 'input/gstcufnumbers.c', 'input/gstcufsearch.c', 'input/gstcuftree.c',
+  'input/gstcufxml.c', 'input/gstcufyaml.c',
 )
 input_deps = [dependency('glib-2.0', version: '>= 2.68'), dependency('yaml-0.1'), common_dep]
 

@@ -3,6 +3,7 @@
 #include "gst/base/gstcufwarp.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/input/gstcufnpy.h"
+#include "kernels/warp/warp.h"
 
 typedef struct {
   GstCufWarpSettings warp;
@@ -16,7 +17,7 @@ G_DECLARE_FINAL_TYPE (GstCufRemap, gst_cuf_remap, GST_CUF, REMAP, GstCufWarp)
 struct _GstCufRemap {
   GstCufWarp parent;
   GMutex lock;
-  GBytes *joined; /* a GstCufNpy of the last two single maps */
+  GBytes *joined; /* a GstCufNpy of the last two files */
 };
 
 G_DEFINE_TYPE (GstCufRemap, gst_cuf_remap, GST_TYPE_CUF_WARP)
@@ -42,10 +43,16 @@ join (GstCufRemap *self, const GstCufNpy *x, const GstCufNpy *y)
     if (!both)
       return NULL;
 
-    *both = (GstCufNpy){ x->width, x->height, 2, serial };
+    *both = (GstCufNpy){ x->width, x->height, 2, FALSE, serial };
     for (gsize i = 0; i < count; i++) {
-      both->values[2 * i] = x->values[i];
-      both->values[2 * i + 1] = y->values[i];
+      if (x->is_fixed_point) {
+        const div_t steps = div ((gint) y->values[i], GST_CUF_NPY_STEPS);
+        both->values[2 * i] = x->values[2 * i] + (gfloat) steps.rem / GST_CUF_NPY_STEPS;
+        both->values[2 * i + 1] = x->values[2 * i + 1] + (gfloat) steps.quot / GST_CUF_NPY_STEPS;
+      } else {
+        both->values[2 * i] = x->values[i];
+        both->values[2 * i + 1] = y->values[i];
+      }
     }
     g_bytes_unref (self->joined);
     self->joined = g_bytes_new_take (both, size);
@@ -63,10 +70,23 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
 
   if (!x)
     return !y || gst_cuf_complain (complaint, both, "map-y needs a map-x");
+  const gboolean is_fixed_pair =
+      y && x->is_fixed_point && x->channels == 2 && y->is_fixed_point && y->channels == 1;
+  if (!is_fixed_pair &&
+      ((x->is_fixed_point && (y || x->channels == 1)) || (y && y->is_fixed_point)))
+    return gst_cuf_complain (complaint, both,
+        "bad %s: %s holds integers; of OpenCV's CV_16SC2 maps, the first belongs in map-x and "
+        "the second in map-y, and other maps must be float32 or float64",
+        x->is_fixed_point ? "map-x" : "map-y",
+        (x->is_fixed_point ? settings->map_x : settings->map_y)->text);
+  if (!y && x->is_fixed_point && settings->warp.method != CUF_SAMPLE_NEAREST)
+    gst_cuf_notice (&map->notices,
+        "map-x, %s, holds whole pixels only; give the second of OpenCV's CV_16SC2 maps as map-y",
+        settings->map_x->text);
   if (!y && x->channels == 1)
     return gst_cuf_complain (
         complaint, both, "bad map-x: %s holds one map, so it needs a map-y", settings->map_x->text);
-  if (y && (x->channels == 2 || y->channels == 2))
+  if (y && !is_fixed_pair && (x->channels == 2 || y->channels == 2))
     return gst_cuf_complain (complaint, both,
         "bad map-y: %s holds both maps, so it belongs in map-x alone",
         (x->channels == 2 ? settings->map_x : settings->map_y)->text);
@@ -110,7 +130,8 @@ gst_cuf_remap_class_init (GstCufRemapClass *klass)
       "An .npy file with the input x of each output pixel, or with x and y as height x width x 2",
       parse_file);
   gst_cuf_warp_class_add_text (warp_class, FIELD (map_y), "map-y", "Y map",
-      "An .npy file with the input y of each output pixel", parse_file);
+      "An .npy file with the input y of each output pixel, or the second of OpenCV's CV_16SC2 maps",
+      parse_file);
 }
 
 static void

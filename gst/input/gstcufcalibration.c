@@ -1,241 +1,310 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/input/gstcufcalibration.h"
 
+#include <string.h>
+
+#include "gst/input/gstcufxml.h"
 #include "gst/input/gstcufyaml.h"
 
-const gint gst_cuf_coefficient_counts[] = { 4, 5, 8, 12, 14, 0 };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define USE_FILE_STORAGE "write the matrix and the coefficients with cv2.FileStorage, or as JSON"
 
-typedef enum {
-  CAMERA,
-  COEFFICIENTS,
-  RECTIFICATION,
-  PROJECTION,
-  WIDTH,
-  HEIGHT,
-  SIZE,
-  SOME_WIDTH, /* of the frame, or of the chessboard */
-  SOME_HEIGHT,
-  FISHEYE,
-  N_KEYS
-} Key;
-
-/* Spellings, in lower case and without separators. R and P mean other things outside ROS. */
-static const struct {
-  const gchar *name, *spellings, *in_ros;
-} keys[N_KEYS] = {
-  [CAMERA] = { "camera_matrix",
-      " cameramatrix cameramat intrinsicmatrix intrinsics intrinsic mtx k ", "" },
-  [COEFFICIENTS] = { "distortion_coefficients",
-      " distortioncoefficients distortioncoeffs distcoefficients distcoeffs distcoeff distcoefs "
-      "distortion dist d ",
-      "" },
-  [RECTIFICATION] = { "rectification_matrix", " rectificationmatrix ", " r " },
-  [PROJECTION] = { "projection_matrix", " projectionmatrix ", " p " },
-  [WIDTH] = { "image_width", " imagewidth ", "" },
-  [HEIGHT] = { "image_height", " imageheight ", "" },
-  [SIZE] = { "image_size", " imagesize cameraresolution ", "" },
-  [SOME_WIDTH] = { "width", " width ", "" },
-  [SOME_HEIGHT] = { "height", " height ", "" },
-  [FISHEYE] = { "fisheye_model", " fisheyemodel ", "" },
+enum {
+  MAX_FILE_BYTES = 4 << 20,
+  MAX_CAMERAS = 256
 };
 
-typedef struct {
-  yaml_document_t document;
-  const gchar *model;         /* ROS's distortion_model */
-  gboolean has_camera_name;   /* as ROS's own files do */
-  const gchar *found[N_KEYS]; /* as the file spells them */
-  GstCufYamlMatrix values[N_KEYS];
-} Reader;
+/* What a file that could not be read may be instead. */
+static const struct {
+  const gchar *pattern, *message;
+} other_forms[] = {
+  { "\\APK\\x03\\x04", "it is a zip archive, such as numpy.savez's .npz; " USE_FILE_STORAGE },
+  { "\\A\\x93NUMPY", "it is NumPy's .npy, which only cudaremap takes; " USE_FILE_STORAGE },
+  { "\\A\\x80[\\x02-\\x05]", "it is a Python pickle; " USE_FILE_STORAGE },
+  { "\\AMATLAB ", "it is MATLAB's .mat; " USE_FILE_STORAGE },
+  { "\\A\\x1f\\x8b", "it is compressed with gzip; unpack it first" },
+  { "\\A(\\xff\\xfe|\\xfe\\xff)", "it is UTF-16; save it as UTF-8" },
+  { "^(P[0-3]|[KP]_(rect_)?0[0-3]):( ++[-+.0-9eE]++){9}",
+      "it is KITTI's text; give one camera's K, D, R_rect and P_rect as camera-matrix, "
+      "dist-coeffs, rectification and new-camera-matrix" },
+  { "^camera matrix *+\\r?$",
+      "it is ROS's .ini form; turn it into YAML with camera_calibration_parsers' convert" },
+  { "^\\[[A-Za-z][\\w /]*+\\]\\r?$",
+      "it is an .ini file; " USE_FILE_STORAGE ", or use ROS's camera_calibration_parsers" },
+  { "!!python/object/apply:numpy",
+      "it holds NumPy's objects; call tolist() on each array before yaml.dump" },
+};
 
-gboolean
-gst_cuf_check_camera_matrix (const CufMatrix *matrix, CufError *error)
+/* The first line that has one outside a comment, or 0. */
+static guint
+find_no_break_space (const gchar *text)
 {
-  CufMatrix inverse;
+  gboolean in_comment = FALSE;
 
-  if (!cuf_matrix_is_affine (*matrix) || matrix->m[2][2] != 1)
-    return cuf_invalid (error, "its last row must be 0 0 1; is it transposed?");
-  return cuf_matrix_invert (*matrix, &inverse) || cuf_invalid (error, "the matrix has no inverse");
-}
-
-/* Between spaces, for looking up in a list of spellings. */
-static gchar *
-spelling_of (const gchar *key)
-{
-  GString *spelling = g_string_new (" ");
-
-  for (; key && *key; key++) {
-    if (!strchr ("_- ", *key))
-      g_string_append_c (spelling, g_ascii_tolower (*key));
+  for (guint line = 1; *text; text++) {
+    line += *text == '\n';
+    in_comment = *text == '#' || (in_comment && *text != '\n');
+    if (!in_comment && text[0] == '\xc2' && text[1] == '\xa0')
+      return line;
   }
-  return g_string_free (g_string_append_c (spelling, ' '), FALSE);
+  return 0;
 }
 
-static gboolean
-read_value (Reader *reader, Key key, const gchar *name, const yaml_node_t *node, CufError *error)
+/* A parser's complaint about a file of another kind would only mislead. */
+static void
+explain (const gchar *text, const CufError *cause, CufError *error)
 {
-  GstCufYamlMatrix value;
-  const GstCufNumbers *earlier = &reader->values[key].numbers;
-  CufError cause = { 0 };
-
-  if (!gst_cuf_yaml_matrix (&reader->document, node, &value, &cause))
-    return cuf_invalid (error, "%.40s: %s", name, cause.message);
-
-  gboolean same = earlier->count == value.numbers.count;
-  for (gint i = 0; same && i < earlier->count; i++)
-    same = earlier->values[i] == value.numbers.values[i];
-  if (reader->found[key] && !same)
-    return cuf_invalid (error, "it is ambiguous: %.40s and %.40s differ", reader->found[key], name);
-  reader->found[key] = name;
-  reader->values[key] = value;
-  return TRUE;
-}
-
-/* The first pass finds the model, which tells the second whether the file is from ROS. */
-static gboolean
-read_pair (Reader *reader, const yaml_node_pair_t *pair, gint pass, CufError *error)
-{
-  const gchar *name = gst_cuf_yaml_text (yaml_document_get_node (&reader->document, pair->key));
-  const yaml_node_t *node = yaml_document_get_node (&reader->document, pair->value);
-  g_autofree gchar *spelling = spelling_of (name);
-
-  reader->has_camera_name |= g_str_equal (spelling, " cameraname ");
-  if (pass == 0 && g_str_equal (spelling, " distortionmodel ")) {
-    const gchar *model = gst_cuf_yaml_text (node) ? gst_cuf_yaml_text (node) : "";
-    if (reader->model && !g_str_equal (reader->model, model))
-      return cuf_invalid (error, "it is ambiguous: it names two distortion models");
-    reader->model = model;
-  }
-  for (Key key = 0; pass == 1 && key < N_KEYS; key++) {
-    if (strstr (keys[key].spellings, spelling) ||
-        (reader->model && strstr (keys[key].in_ros, spelling)))
-      return read_value (reader, key, name, node, error);
-  }
-  return TRUE;
-}
-
-static gboolean
-read_keys (Reader *reader, CufError *error)
-{
-  const yaml_node_t *root = yaml_document_get_root_node (&reader->document);
-
-  for (gint pass = 0; pass < 2 && root && root->type == YAML_MAPPING_NODE; pass++) {
-    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
-         pair < root->data.mapping.pairs.top; pair++) {
-      if (!read_pair (reader, pair, pass, error))
-        return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (other_forms); i++) {
+    if (g_regex_match_simple (other_forms[i].pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0)) {
+      cuf_error_set (error, CUF_ERROR_INVALID, "%s", other_forms[i].message);
+      return;
     }
   }
 
-  const Key last_needed = reader->has_camera_name && reader->model ? PROJECTION : COEFFICIENTS;
-  for (Key key = 0; key <= HEIGHT; key++) {
-    /* These come in pairs, so a lone one means that the file was cut short. */
-    if (!reader->found[key] && (key <= last_needed || reader->found[key ^ 1]))
-      return cuf_invalid (error, "it has no %s", keys[key].name);
+  const guint line = find_no_break_space (text);
+  if (line)
+    (void) cuf_reword (error, *cause,
+        "line %u has a no-break space (U+00A0); use plain spaces (%s)", line, cause->message);
+  else
+    (void) cuf_reword (error, *cause, "%s", cause->message);
+}
+
+static const GstCufNode *
+parse (GstCufTree *tree, const gchar *bytes, CufError *error)
+{
+  /* Other encodings differ only in comments and names. */
+  g_autofree gchar *valid = g_utf8_make_valid (bytes, -1);
+  const gchar *text =
+      valid + (g_str_has_prefix (valid, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0);
+  const gchar *start = text + strspn (text, " \t\r\n");
+
+  return (start[0] == '<' && start[1] != '<' ? gst_cuf_xml_parse : gst_cuf_yaml_parse) (
+      tree, text, error);
+}
+
+static void
+name_candidate (GstCufCandidate *candidate, const GstCufKeys *keys)
+{
+  const GstCufEntry *given = gst_cuf_keys_find (keys, GST_CUF_ROLE_NAME);
+  g_autoptr (GString) path = g_string_new (NULL);
+
+  if (given && given->node->text)
+    g_strlcpy (candidate->given_name, given->node->text, sizeof candidate->given_name);
+  g_strlcpy (candidate->name, keys->name, sizeof candidate->name);
+  for (; keys->outer; keys = keys->outer) {
+    if (path->len && path->str[0] != '[')
+      g_string_prepend_c (path, '.');
+    g_string_prepend (path, keys->name);
   }
-  return TRUE;
+  g_strlcpy (candidate->path, path->str, sizeof candidate->path);
 }
 
 static gboolean
-take_matrix (const Reader *reader, Key key, CufMatrix *matrix, CufError *error)
+is_camera (const GstCufKeys *keys)
 {
-  const GstCufYamlMatrix *value = &reader->values[key];
-  const gint columns = key == PROJECTION ? 4 : 3;
-  CufError cause = { 0 };
-  CufMatrix inverse;
-
-  if (!reader->found[key])
-    return TRUE;
-  if (value->numbers.count != 3 * columns || (value->rows > 1 && value->rows != 3))
-    return cuf_invalid (error, "%.40s is not 3x%d", reader->found[key], columns);
-  for (gint i = 0; i < 9; i++)
-    matrix->m[i / 3][i % 3] = value->numbers.values[i / 3 * columns + i % 3];
-
-  if (key == RECTIFICATION)
-    return cuf_matrix_invert (*matrix, &inverse) ||
-        cuf_invalid (error, "%.40s has no inverse", reader->found[key]);
-  return gst_cuf_check_camera_matrix (matrix, &cause) ||
-      cuf_invalid (error, "%.40s: %s", reader->found[key], cause.message);
+  return gst_cuf_keys_have_matrix (keys) && gst_cuf_keys_have_coefficients (keys);
 }
 
-/* The key of the frame's width, or N_KEYS. A frame holds its principal point. */
-static Key
-find_size (const Reader *reader, const CufMatrix *camera)
+/* A rectification that belongs to no camera, as R1 and P1 beside K_left, or NULL. */
+static const GstCufEntry *
+find_stray_projection (const GPtrArray *blocks)
 {
-  if (reader->found[WIDTH] || reader->found[SIZE])
-    return reader->found[WIDTH] ? WIDTH : SIZE;
-  return reader->found[SOME_WIDTH] && reader->found[SOME_HEIGHT] &&
-          reader->values[SOME_WIDTH].numbers.values[0] > camera->m[0][2] &&
-          reader->values[SOME_HEIGHT].numbers.values[0] > camera->m[1][2]
-      ? SOME_WIDTH
-      : N_KEYS;
-}
+  for (guint i = 0; i < blocks->len; i++) {
+    const GstCufKeys *keys = blocks->pdata[i];
+    const GstCufEntry *projection = gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION);
 
-static gboolean
-take_size (const Reader *reader, GstCufCalibration *calibration, CufError *error)
-{
-  const Key first = find_size (reader, &calibration->camera);
-  gint *sides[] = { &calibration->width, &calibration->height };
-
-  for (gint axis = 0; axis < 2 && first != N_KEYS; axis++) {
-    const Key key = first == SIZE ? SIZE : first + axis;
-    const GstCufNumbers *numbers = &reader->values[key].numbers;
-    const gdouble side = numbers->values[key == SIZE ? axis : 0];
-
-    if (numbers->count != (key == SIZE ? 2 : 1) || side < 1 || side > G_MAXINT ||
-        side != (gint) side)
-      return cuf_invalid (error, "%.40s is not a size in pixels", reader->found[key]);
-    *sides[axis] = (gint) side;
+    if (projection && !projection->node->text && !is_camera (keys) &&
+        gst_cuf_keys_find (keys, GST_CUF_ROLE_RECTIFICATION))
+      return projection;
   }
-  return TRUE;
+  return NULL;
+}
+
+static void
+add_candidate (GArray *candidates, const GstCufKeys *keys, const GstCufEntry *stray)
+{
+  GstCufCandidate candidate = { 0 };
+
+  name_candidate (&candidate, keys);
+  if (gst_cuf_camera_read (keys, &candidate.camera, &candidate.error) && stray &&
+      !gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION))
+    gst_cuf_camera_remark (
+        &candidate.camera, "%.40s is ignored, since it belongs to no camera", stray->node->key);
+  g_array_append_val (candidates, candidate);
 }
 
 static gboolean
-take_model (const Reader *reader, GstCufCalibration *calibration, CufError *error)
+check_candidate (const GstCufCandidate *candidate, CufError *error)
 {
-  g_autofree gchar *model = spelling_of (reader->model);
-  const GstCufYamlMatrix *coefficients = &reader->values[COEFFICIENTS];
-  const gint count = coefficients->numbers.count;
+  return candidate->error.kind == CUF_ERROR_NONE ||
+      cuf_reword (error, candidate->error, "%s%s%s", candidate->path, *candidate->path ? ": " : "",
+          candidate->error.message);
+}
 
-  if (reader->model &&
-      !strstr (" plumbbob rationalpolynomial radtan pinhole equidistant fisheye ", model))
-    return cuf_invalid (error,
-        "its distortion_model, \"%.40s\", is not plumb_bob, rational_polynomial or equidistant",
-        reader->model);
-  if (reader->model)
-    calibration->model =
-        strstr (" equidistant fisheye ", model) ? GST_CUF_MODEL_FISHEYE : GST_CUF_MODEL_PINHOLE;
-  else if (reader->found[FISHEYE])
-    calibration->model = reader->values[FISHEYE].numbers.values[0] != 0 ? GST_CUF_MODEL_FISHEYE
-                                                                        : GST_CUF_MODEL_PINHOLE;
+/* The block that comes nearest to being a camera, so that the message says what it lacks. */
+static const GstCufKeys *
+find_nearest (const GPtrArray *blocks)
+{
+  for (guint i = 0; i < blocks->len; i++) {
+    if (gst_cuf_keys_have_matrix (blocks->pdata[i]))
+      return blocks->pdata[i];
+  }
+  return blocks->pdata[0];
+}
 
-  if (coefficients->rows > 1 && coefficients->rows != count)
-    return cuf_invalid (error, "%.40s is neither a row nor a column", reader->found[COEFFICIENTS]);
-  if (calibration->model == GST_CUF_MODEL_FISHEYE
-          ? count != 4
-          : !gst_cuf_count_is_allowed (gst_cuf_coefficient_counts, count))
-    return cuf_invalid (error,
-        "%.40s has %d numbers; a pinhole has 4, 5, 8, 12 or 14, and a fisheye 4",
-        reader->found[COEFFICIENTS], count);
-  calibration->coefficients = coefficients->numbers;
-  return TRUE;
+static GBytes *
+find_cameras (const GstCufNode *root, CufError *error)
+{
+  g_autoptr (GPtrArray) blocks = gst_cuf_search (root);
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (GstCufCandidate));
+  const GstCufEntry *stray = find_stray_projection (blocks);
+  gboolean any_is_good = FALSE;
+
+  for (guint i = 0; i < blocks->len && found->len < MAX_CAMERAS; i++) {
+    if (is_camera (blocks->pdata[i]))
+      add_candidate (found, blocks->pdata[i], stray);
+  }
+  if (found->len == 0)
+    add_candidate (found, find_nearest (blocks), NULL);
+
+  const GstCufCandidate *candidates = (const GstCufCandidate *) found->data;
+  for (guint i = 0; i < found->len; i++)
+    any_is_good |= check_candidate (&candidates[i], NULL);
+  if (!any_is_good) {
+    check_candidate (candidates, error);
+    return NULL;
+  }
+
+  const gsize size = found->len * sizeof *candidates;
+  GstCufCalibration *calibration = g_malloc (sizeof *calibration + size);
+  calibration->count = found->len;
+  memcpy (calibration->candidates, candidates, size);
+  return g_bytes_new_take (calibration, sizeof *calibration + size);
 }
 
 GBytes *
 gst_cuf_calibration_read (FILE *file, guint64 size, CufError *error)
 {
-  GstCufCalibration calibration = { .rectification = cuf_matrix_identity (),
-    .model = GST_CUF_MODEL_UNNAMED };
-  Reader reader = { 0 };
+  const gsize length = MIN (size, MAX_FILE_BYTES);
+  g_autofree gchar *text = g_malloc0 (length + 1);
+  g_autoptr (GstCufTree) tree = gst_cuf_tree_new ();
+  const GstCufNode *root = NULL;
+  CufError cause = { 0 };
 
-  if (!gst_cuf_yaml_load (file, size, &reader.document, error))
-    return NULL;
+  if (fread (text, 1, length, file) < length || strlen (text) < length)
+    cuf_error_set (&cause, CUF_ERROR_INVALID, "it is not UTF-8 text");
+  else if (size > MAX_FILE_BYTES)
+    cuf_error_set (&cause, CUF_ERROR_INVALID,
+        "it has %" G_GUINT64_FORMAT " bytes, and the limit is %d", size, MAX_FILE_BYTES);
+  else
+    root = parse (tree, text, &cause);
 
-  const gboolean good = read_keys (&reader, error) &&
-      take_matrix (&reader, CAMERA, &calibration.camera, error) &&
-      take_matrix (&reader, RECTIFICATION, &calibration.rectification, error) &&
-      take_matrix (&reader, reader.found[PROJECTION] ? PROJECTION : CAMERA, &calibration.new_camera,
-          error) &&
-      take_size (&reader, &calibration, error) && take_model (&reader, &calibration, error);
-  yaml_document_delete (&reader.document);
-  return good ? g_bytes_new (&calibration, sizeof calibration) : NULL;
+  GBytes *calibration = root ? find_cameras (root, &cause) : NULL;
+  if (!calibration)
+    explain (text, &cause, error);
+  return calibration;
+}
+
+/* The number that a name ends in, or 1 for a left camera and 2 for a right one, or else -1. */
+static gint64
+number_of (const GstCufCandidate *candidate)
+{
+  g_autofree gchar *name = g_ascii_strdown (candidate->name, -1);
+  const gchar *digits = name + strlen (name);
+
+  while (digits > name && g_ascii_isdigit (digits[-1]))
+    digits--;
+  if (*digits)
+    return g_ascii_strtoll (digits, NULL, 10);
+  if (strstr (name, "left") || g_str_equal (name, "l"))
+    return 1;
+  return strstr (name, "right") || g_str_equal (name, "r") ? 2 : -1;
+}
+
+/* Ways to name a camera, from the most exact. */
+typedef enum {
+  BY_PATH,
+  BY_NAME,
+  BY_GIVEN_NAME,
+  BY_NUMBER,
+  N_WAYS
+} Way;
+
+static gboolean
+answers_to (const GstCufCandidate *candidate, const gchar *name, Way way)
+{
+  if (way == BY_NUMBER)
+    return (g_str_equal (name, "1") || g_str_equal (name, "2")) &&
+        number_of (candidate) == *name - '0';
+  return g_ascii_strcasecmp (name,
+             way == BY_PATH       ? candidate->path
+                 : way == BY_NAME ? candidate->name
+                                  : candidate->given_name) == 0;
+}
+
+static const GstCufCandidate *
+find_named (const GstCufCalibration *calibration, const gchar *name)
+{
+  Way ways = N_WAYS;
+
+  /* Beside a cam0, 1 could mean either. */
+  for (guint i = 0; i < calibration->count; i++) {
+    if (number_of (&calibration->candidates[i]) == 0)
+      ways = BY_NUMBER;
+  }
+  for (Way way = 0; way < ways; way++) {
+    const GstCufCandidate *match = NULL;
+    guint matches = 0;
+
+    for (guint i = 0; i < calibration->count; i++) {
+      if (answers_to (&calibration->candidates[i], name, way)) {
+        match = &calibration->candidates[i];
+        matches++;
+      }
+    }
+    if (matches)
+      return matches == 1 ? match : NULL;
+  }
+  return NULL;
+}
+
+/* The names of the cameras, between commas. */
+static gchar *
+list_names (const GstCufCalibration *calibration, gboolean only_good)
+{
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0; i < calibration->count; i++) {
+    const GstCufCandidate *candidate = &calibration->candidates[i];
+
+    if (*candidate->path && (!only_good || check_candidate (candidate, NULL)))
+      g_string_append_printf (names, "%s%s", names->len ? ", " : "", candidate->path);
+  }
+  return g_string_free (names, FALSE);
+}
+
+gboolean
+gst_cuf_calibration_pick (
+    const GstCufCalibration *calibration, const gchar *name, GstCufCamera *camera, CufError *error)
+{
+  const GstCufCandidate *first = calibration->candidates;
+  const GstCufCandidate *picked = name           ? find_named (calibration, name)
+      : calibration->count == 1 || !*first->path ? first
+                                                 : NULL;
+  g_autofree gchar *names = list_names (calibration, picked != NULL);
+
+  if (!picked && !name)
+    return cuf_invalid (error, "it has several cameras; set camera to one of: %s", names);
+  if (!picked && !*names)
+    return cuf_invalid (error, "its one camera is not named \"%.40s\"; leave camera unset", name);
+  if (!picked)
+    return cuf_invalid (error, "\"%.40s\" does not pick one of its cameras: %s", name, names);
+  if (!check_candidate (picked, error))
+    return FALSE;
+
+  *camera = picked->camera;
+  if (!name && !*picked->path && *names)
+    gst_cuf_camera_remark (
+        camera, "the camera at its top level is used, and camera can pick: %s", names);
+  return TRUE;
 }

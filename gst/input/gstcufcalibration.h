@@ -1,30 +1,26 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Camera calibrations, from OpenCV's YAML files and ROS's camera_info. */
+/* Calibration files in YAML, JSON or XML, and the cameras in them. */
 #pragma once
 
-#include "common/matrix.h"
+#include "gst/input/gstcufcamera.h"
 #include "gst/input/gstcuffile.h"
-#include "gst/input/gstcufnumbers.h"
-
-typedef enum {
-  GST_CUF_MODEL_PINHOLE,
-  GST_CUF_MODEL_FISHEYE,
-  GST_CUF_MODEL_UNNAMED
-} GstCufModel;
 
 typedef struct {
-  CufMatrix camera;
-  CufMatrix rectification; /* the identity unless the file has one */
-  CufMatrix new_camera;    /* the camera's unless the file has a projection */
-  GstCufNumbers coefficients;
-  GstCufModel model;
-  gint width, height; /* 0 unless the file names them */
+  gchar path[160];                        /* the keys that lead to it. Empty at the top level */
+  gchar name[GST_CUF_MAX_WORD + 1];       /* the last of them */
+  gchar given_name[GST_CUF_MAX_WORD + 1]; /* its camera_name, if any */
+  GstCufCamera camera;
+  CufError error; /* why it cannot be used, which matters only if it is picked */
+} GstCufCandidate;
+
+typedef struct {
+  guint count;
+  GstCufCandidate candidates[]; /* at least one of them good */
 } GstCufCalibration;
-
-/* How many distortion coefficients a pinhole camera may have. Ends with 0. */
-extern const gint gst_cuf_coefficient_counts[];
-
-gboolean gst_cuf_check_camera_matrix (const CufMatrix *matrix, CufError *error);
 
 /* A GstCufRead that gives a GstCufCalibration. */
 GBytes *gst_cuf_calibration_read (FILE *file, guint64 size, CufError *error);
+
+/* With a NULL `name`, the only camera or the one at the top level. */
+gboolean gst_cuf_calibration_pick (
+    const GstCufCalibration *calibration, const gchar *name, GstCufCamera *camera, CufError *error);

@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
   gint value_bytes;
-  gboolean big_endian, fortran_order;
+  gboolean is_unsigned, big_endian, fortran_order;
   guint64 shape[MAX_DIMENSIONS]; /* height, width, channels */
 } Header;
 
@@ -95,6 +95,13 @@ parse_shape (const gchar *text, Header *header, CufError *error)
 }
 
 static gboolean
+is_known_type (const gchar *code)
+{
+  return g_str_has_prefix (code, "f4'") || g_str_has_prefix (code, "f8'") ||
+      g_str_has_prefix (code, "i2'") || g_str_has_prefix (code, "u2'");
+}
+
+static gboolean
 parse_header (const gchar *text, Header *header, CufError *error)
 {
   const gchar *type = find_value (text, "'descr'"), *order = find_value (text, "'fortran_order'"),
@@ -103,11 +110,13 @@ parse_header (const gchar *text, Header *header, CufError *error)
   header->fortran_order = g_str_has_prefix (order, "True");
   if (!*type || !*shape || (!header->fortran_order && !g_str_has_prefix (order, "False")))
     return cuf_invalid (error, "its header does not give descr, fortran_order and shape once each");
-  if (type[0] != '\'' || !type[1] || !strchr ("<>=", type[1]) ||
-      (!g_str_has_prefix (type + 2, "f4'") && !g_str_has_prefix (type + 2, "f8'")))
-    return cuf_invalid (error, "its type is %.*s, not float32 or float64",
+  if (type[0] != '\'' || !type[1] || !strchr ("<>=", type[1]) || !is_known_type (type + 2))
+    return cuf_invalid (error,
+        "its type is %.*s, not float32, float64 or that of OpenCV's CV_16SC2 maps; "
+        "convert it with astype(numpy.float32)",
         (gint) MIN (strcspn (type, ",}"), 20), type);
   header->big_endian = type[1] == '>';
+  header->is_unsigned = type[2] == 'u';
   header->value_bytes = type[3] - '0';
   return parse_shape (shape, header, error);
 }
@@ -117,12 +126,15 @@ decode (const Header *header, const guint8 *at)
 {
   union {
     guint8 bytes[sizeof (gdouble)];
+    gint16 whole;
     gfloat single;
     gdouble wide;
   } value = { 0 };
 
   for (gint i = 0; i < header->value_bytes; i++)
     value.bytes[i] = at[header->big_endian ? header->value_bytes - 1 - i : i];
+  if (header->value_bytes == sizeof (gint16))
+    return (gfloat) (header->is_unsigned ? (guint16) value.whole : value.whole);
   if (header->value_bytes == sizeof (gfloat))
     return value.single;
   return fabs (value.wide) <= FLT_MAX ? (gfloat) value.wide : NAN;
@@ -146,6 +158,19 @@ read_values (FILE *file, const Header *header, gfloat *values)
           : index;
       values[place] = decode (header, chunk + i * header->value_bytes);
     }
+  }
+  return TRUE;
+}
+
+static gboolean
+check_fractions (const gfloat *values, gsize count, CufError *error)
+{
+  for (gsize i = 0; i < count; i++) {
+    if (values[i] < 0 || values[i] >= GST_CUF_NPY_STEPS * GST_CUF_NPY_STEPS)
+      return cuf_invalid (error,
+          "it holds the integer %d, so it is not the second of OpenCV's CV_16SC2 maps; "
+          "convert positions with astype(numpy.float32)",
+          (gint) values[i]);
   }
   return TRUE;
 }
@@ -179,6 +204,9 @@ gst_cuf_npy_read (FILE *file, guint64 size, CufError *error)
   npy->height = (gint) header.shape[0];
   npy->width = (gint) header.shape[1];
   npy->channels = (gint) header.shape[2];
+  npy->is_fixed_point = header.value_bytes == sizeof (gint16);
+  if (npy->is_fixed_point && npy->channels == 1 && !check_fractions (npy->values, count, error))
+    return NULL;
   npy->serial = ++serial;
   return g_bytes_new_take (g_steal_pointer (&npy), bytes);
 }

@@ -33,19 +33,26 @@ gst_cuf_number_parse (const gchar *text, gsize length, gdouble *value, CufError 
   return TRUE;
 }
 
+/* g_str_has_prefix() may take the length of all the text, at every number of a list. */
+static gboolean
+starts_with (const gchar *text, const gchar *prefix)
+{
+  return strncmp (text, prefix, strlen (prefix)) == 0;
+}
+
 /* The length of what NumPy prints around numbers: `np.float64(`, `array(` or `dtype=float32`. */
 static gsize
 decoration_length (const gchar *text)
 {
   const gsize name = g_ascii_isalpha (*text) ? strspn (text, NAME) : 0;
 
-  if (g_str_has_prefix (text, "dtype="))
+  if (starts_with (text, "dtype="))
     return strlen ("dtype=") + strspn (text + strlen ("dtype="), NAME "'\"<");
-  if (g_str_has_prefix (text, "np.float") || g_str_has_prefix (text, "numpy.float"))
+  if (starts_with (text, "np.float") || starts_with (text, "numpy.float"))
     return name;
   if (name > 0 && text[name] == '(' &&
-      (g_str_has_prefix (text, "np.") || g_str_has_prefix (text, "numpy.") ||
-          g_str_has_prefix (text, "array(") || g_str_has_prefix (text, "matrix(")))
+      (starts_with (text, "np.") || starts_with (text, "numpy.") || starts_with (text, "array(") ||
+          starts_with (text, "matrix(")))
     return name;
   return 0;
 }

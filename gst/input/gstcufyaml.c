@@ -1,214 +1,249 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/input/gstcufyaml.h"
 
+#include <string.h>
+#include <yaml.h>
+
+#include "gst/input/gstcufdialect.h"
+
 enum {
-  MAX_FILE_BYTES = 4 << 20,
-  MAX_DEPTH = 32,
-  MAX_ANCHORS = 1000
+  MAX_ANCHORS = 1000,
+  /* libyaml compares each with all before it. */
+  MAX_DIRECTIVES = 1000,
+  /* What aliases may add to a tree, in nodes and characters. */
+  MAX_ALIASED_WEIGHT = 1 << 20,
 };
 
-/* OpenCV's first line, %YAML:1.0, is not valid YAML. No version of it matters here. */
-#define OPENCV_DIRECTIVE "%YAML"
+/* A node, and what it costs to walk it. */
+typedef struct {
+  GstCufNode *node;
+  gsize weight;
+  gint height;
+} Branch;
 
-/* OpenCV also escapes apostrophes, which YAML does not allow, and appends to a file by starting
- * another document. */
-static void
-mend_opencv_text (gchar *text)
-{
-  for (gchar *at = text; (at = strchr (at, '\\')) && at[1]; at += 2) {
-    if (at[1] == '\'')
-      *at = '\'';
-  }
-  for (gchar *line = text; (line = strchr (line, '\n'));) {
-    line++;
-    if ((g_str_has_prefix (line, "---") || g_str_has_prefix (line, "...")) &&
-        strchr ("\r\n", line[3]))
-      *line = '#';
-  }
-}
-
-static gchar *
-read_text (FILE *file, guint64 size, CufError *error)
-{
-  if (size > MAX_FILE_BYTES) {
-    cuf_error_set (error, CUF_ERROR_INVALID,
-        "it has %" G_GUINT64_FORMAT " bytes, and the limit is %d", size, MAX_FILE_BYTES);
-    return NULL;
-  }
-
-  g_autofree gchar *text = g_malloc0 (size + 1);
-  if (fread (text, 1, size, file) < size || strlen (text) < size) {
-    cuf_error_set (error, CUF_ERROR_INVALID, "it is not UTF-8 text");
-    return NULL;
-  }
-
-  const gchar *start = text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0);
-  if (g_str_has_prefix (start, "<?xml")) {
-    cuf_error_set (
-        error, CUF_ERROR_INVALID, "it is XML; have OpenCV write it to a name that ends in .yaml");
-    return NULL;
-  }
-  gchar *directive = strstr (start, OPENCV_DIRECTIVE);
-  if (directive && (directive == start || strchr ("\r\n", directive[-1]))) {
-    *directive = '#';
-    if (directive[strlen (OPENCV_DIRECTIVE)] == ':' || strstr (directive, "!!opencv-"))
-      mend_opencv_text (directive);
-  }
-  return g_strdup (start);
-}
-
-static void
-open_parser (yaml_parser_t *parser, const gchar *text)
-{
-  if (!yaml_parser_initialize (parser))
-    g_error ("out of memory");
-  yaml_parser_set_input_string (parser, (const guchar *) text, strlen (text));
-}
-
-static gboolean
-syntax_error (const yaml_parser_t *parser, CufError *error)
-{
-  return cuf_invalid (error, "it is truncated or not YAML: line %zu: %s",
-      parser->problem_mark.line + 1, parser->problem ? parser->problem : "out of memory");
-}
+/* A list or a mapping that has not ended yet. */
+typedef struct {
+  Branch branch;
+  Branch *anchor;
+  gboolean is_mapping;
+  const gchar *key; /* of the value that comes next */
+} Level;
 
 typedef struct {
-  gint depth, anchors, documents;
-} Tally;
+  GstCufTree *tree;
+  GstCufNode *root;
+  Level levels[GST_CUF_MAX_DEPTH];
+  gint depth;
+  GHashTable *anchors; /* from a name to a Branch, which has no node until that has ended */
+  GPtrArray *branches; /* owns them, since a name can be used again */
+  gsize aliased_weight;
+} Builder;
 
-static gboolean
-count_event (const yaml_event_t *event, Tally *tally, CufError *error)
+static Branch *
+add_anchor (Builder *builder, const yaml_char_t *name)
 {
-  if (event->type == YAML_SEQUENCE_START_EVENT || event->type == YAML_MAPPING_START_EVENT) {
-    tally->documents += tally->depth++ == 0;
-    tally->anchors +=
-        (event->type == YAML_MAPPING_START_EVENT ? event->data.mapping_start.anchor
-                                                 : event->data.sequence_start.anchor) != NULL;
-  } else if (event->type == YAML_SEQUENCE_END_EVENT || event->type == YAML_MAPPING_END_EVENT) {
-    tally->depth--;
-  } else if (event->type == YAML_SCALAR_EVENT) {
-    tally->anchors += event->data.scalar.anchor != NULL;
+  if (!name)
+    return NULL;
+
+  Branch *branch = g_new0 (Branch, 1);
+  g_ptr_array_add (builder->branches, branch);
+  g_hash_table_insert (builder->anchors, g_strdup ((const gchar *) name), branch);
+  return branch;
+}
+
+/* Hands a finished node to the list or the mapping around it. */
+static void
+finish (Builder *builder, Branch branch, Branch *anchor)
+{
+  if (anchor)
+    *anchor = branch;
+  if (builder->depth == 0) {
+    if (!branch.node->text)
+      builder->root = branch.node;
+    return;
   }
 
-  if (tally->depth > MAX_DEPTH)
-    return cuf_invalid (
-        error, "line %zu is nested more than %d deep", event->start_mark.line + 1, MAX_DEPTH);
-  if (tally->anchors > MAX_ANCHORS)
-    return cuf_invalid (error, "it has more than %d anchors", MAX_ANCHORS);
-  if (tally->documents > 1)
-    return cuf_invalid (
-        error, "it is ambiguous: a second document starts at line %zu", event->start_mark.line + 1);
+  Level *level = &builder->levels[builder->depth - 1];
+  level->branch.weight += branch.weight;
+  level->branch.height = MAX (level->branch.height, branch.height + 1);
+  if (level->is_mapping && !level->key) {
+    level->key = branch.node->text ? branch.node->text : "";
+    return;
+  }
+  gst_cuf_tree_add (builder->tree, level->branch.node, *branch.node)->key =
+      g_steal_pointer (&level->key);
+}
+
+static gint
+compare_keys (gconstpointer a, gconstpointer b)
+{
+  return strcmp (a, b);
+}
+
+static void
+inherit (GstCufTree *tree, GstCufNode *mapping, const GstCufNode *source, GTree *keys)
+{
+  GST_CUF_FOR_EACH_CHILD (child, source) {
+    if (child->key && !g_tree_lookup (keys, child->key))
+      g_tree_insert (keys, (gpointer) child->key, gst_cuf_tree_add (tree, mapping, *child));
+  }
+}
+
+/* The key << brings in those keys of other mappings that this one lacks. */
+static void
+merge (GstCufTree *tree, GstCufNode *mapping)
+{
+  const GstCufNode *found = gst_cuf_node_find (mapping, "<<");
+  if (!found || found->flaw)
+    return;
+
+  g_autoptr (GTree) keys = g_tree_new (compare_keys);
+  const GstCufNode own = *mapping;
+  mapping->first = NULL;
+  GST_CUF_FOR_EACH_CHILD (child, &own) {
+    if (child != found)
+      g_tree_insert (keys, (gpointer) child->key, gst_cuf_tree_add (tree, mapping, *child));
+  }
+  inherit (tree, mapping, found, keys);
+  GST_CUF_FOR_EACH_CHILD (source, found) {
+    if (!source->key)
+      inherit (tree, mapping, source, keys);
+  }
+}
+
+static Branch
+new_branch (Builder *builder, GstCufNode model)
+{
+  return (Branch){ gst_cuf_tree_add (builder->tree, NULL, model), 1 };
+}
+
+/* An alias that would make the tree endless, too deep or too large becomes a flaw. Each leaves half
+ * of the allowance, so that small ones still work after large ones. */
+static gboolean
+add_alias (Builder *builder, const gchar *name, guint line, CufError *error)
+{
+  const Branch *target = g_hash_table_lookup (builder->anchors, name);
+  const gchar *flaw = NULL;
+
+  if (!target)
+    return cuf_invalid (error, "line %u: *%.40s has no anchor", line, name);
+  if (!target->node)
+    flaw = "it is an alias of what holds it";
+  else if (builder->depth + target->height > GST_CUF_MAX_DEPTH ||
+      target->weight > (MAX_ALIASED_WEIGHT - builder->aliased_weight) / 2)
+    flaw = "its aliases repeat too much; write the values out";
+  else
+    builder->aliased_weight += target->weight;
+  finish (builder,
+      flaw ? new_branch (builder, (GstCufNode){ .flaw = flaw, .line = line }) : *target, NULL);
   return TRUE;
 }
 
-/* A pass that builds nothing, so that no file can make the loader slow. */
-static gboolean
-check_limits (const gchar *text, CufError *error)
+static void
+add_scalar (Builder *builder, const yaml_event_t *event, guint line)
 {
-  Tally tally = { 0 };
+  const gchar *tag = (const gchar *) event->data.scalar.tag;
+  Branch branch = new_branch (builder,
+      (GstCufNode){
+          .text = gst_cuf_tree_keep (builder->tree, (const gchar *) event->data.scalar.value, -1),
+          .flaw = tag && g_str_has_suffix (tag, ":binary") ? GST_CUF_FLAW_BASE64 : NULL,
+          .line = line,
+      });
+
+  branch.weight += event->data.scalar.length;
+  finish (builder, branch, add_anchor (builder, event->data.scalar.anchor));
+}
+
+static gboolean
+open_level (
+    Builder *builder, const yaml_char_t *anchor, gboolean is_mapping, guint line, CufError *error)
+{
+  if (builder->depth == GST_CUF_MAX_DEPTH)
+    return cuf_invalid (error, "line %u is nested more than %d deep", line, GST_CUF_MAX_DEPTH);
+  if (builder->root)
+    return cuf_invalid (
+        error, "it is ambiguous: a second document starts at line %u; keep only one", line);
+  builder->levels[builder->depth++] = (Level){ new_branch (builder, (GstCufNode){ .line = line }),
+    add_anchor (builder, anchor), is_mapping };
+  return TRUE;
+}
+
+static void
+close_level (Builder *builder)
+{
+  const Level *level = &builder->levels[--builder->depth];
+
+  merge (builder->tree, level->branch.node);
+  finish (builder, level->branch, level->anchor);
+}
+
+static gboolean
+take_event (Builder *builder, const yaml_event_t *event, CufError *error)
+{
+  const guint line = event->start_mark.line + 1;
+
+  if (builder->branches->len > MAX_ANCHORS)
+    return cuf_invalid (error, "it has more than %d anchors", MAX_ANCHORS);
+  if (event->type == YAML_ALIAS_EVENT)
+    return add_alias (builder, (const gchar *) event->data.alias.anchor, line, error);
+  if (event->type == YAML_MAPPING_START_EVENT)
+    return open_level (builder, event->data.mapping_start.anchor, TRUE, line, error);
+  if (event->type == YAML_SEQUENCE_START_EVENT)
+    return open_level (builder, event->data.sequence_start.anchor, FALSE, line, error);
+  if (event->type == YAML_SCALAR_EVENT)
+    add_scalar (builder, event, line);
+  else if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
+    close_level (builder);
+  return TRUE;
+}
+
+static gboolean
+syntax_error (const yaml_parser_t *parser, const gchar *text, CufError *error)
+{
+  const gsize line = parser->problem_mark.line + 1;
+
+  if (parser->error == YAML_SCANNER_ERROR &&
+      (glong) parser->problem_mark.index < g_utf8_strlen (text, -1) &&
+      *g_utf8_offset_to_pointer (text, (glong) parser->problem_mark.index) == '\t')
+    return cuf_invalid (error, "line %zu has a tab, which YAML forbids there; use spaces", line);
+  if (parser->error == YAML_READER_ERROR)
+    return cuf_invalid (error, "it is not plain text: %s", parser->problem);
+  return cuf_invalid (error, "it is truncated or not YAML: line %zu: %s", line,
+      parser->problem ? parser->problem : "out of memory");
+}
+
+static gsize
+count_directives (const gchar *text)
+{
+  gsize count = 0;
+
+  for (; *text; text++)
+    count += *text == '%' && strncmp (text, "%TAG", strlen ("%TAG")) == 0;
+  return count;
+}
+
+const GstCufNode *
+gst_cuf_yaml_parse (GstCufTree *tree, const gchar *text, CufError *error)
+{
+  g_autofree gchar *yaml = gst_cuf_dialect_to_yaml (text);
+  g_autoptr (GHashTable) anchors = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) branches = g_ptr_array_new_with_free_func (g_free);
+  Builder builder = { tree, .anchors = anchors, .branches = branches };
   yaml_parser_t parser;
   yaml_event_t event;
-  gboolean good = TRUE;
+  gboolean good = count_directives (yaml) <= MAX_DIRECTIVES ||
+      cuf_invalid (error, "it has more than %d directives", MAX_DIRECTIVES);
 
-  open_parser (&parser, text);
+  if (!yaml_parser_initialize (&parser))
+    g_error ("out of memory");
+  yaml_parser_set_input_string (&parser, (const guchar *) yaml, strlen (yaml));
   for (gboolean ended = FALSE; good && !ended; yaml_event_delete (&event)) {
-    good = yaml_parser_parse (&parser, &event) ? count_event (&event, &tally, error)
-                                               : syntax_error (&parser, error);
+    good = yaml_parser_parse (&parser, &event) ? take_event (&builder, &event, error)
+                                               : syntax_error (&parser, yaml, error);
     ended = event.type == YAML_STREAM_END_EVENT;
   }
   yaml_parser_delete (&parser);
-  return good;
-}
-
-gboolean
-gst_cuf_yaml_load (FILE *file, guint64 size, yaml_document_t *document, CufError *error)
-{
-  g_autofree gchar *text = read_text (file, size, error);
-  yaml_parser_t parser;
-
-  if (!text || !check_limits (text, error))
-    return FALSE;
-  open_parser (&parser, text);
-  const gboolean loaded = yaml_parser_load (&parser, document) || syntax_error (&parser, error);
-  yaml_parser_delete (&parser);
-  return loaded;
-}
-
-const gchar *
-gst_cuf_yaml_text (const yaml_node_t *node)
-{
-  return node && node->type == YAML_SCALAR_NODE ? (const gchar *) node->data.scalar.value : NULL;
-}
-
-static gboolean
-add_number (const yaml_node_t *node, GstCufNumbers *numbers, CufError *error)
-{
-  const gchar *text = gst_cuf_yaml_text (node);
-
-  if (!text)
-    return cuf_invalid (error, "line %zu holds no number", node->start_mark.line + 1);
-  if (g_str_has_suffix ((const gchar *) node->tag, ":binary"))
-    return cuf_invalid (error, "it is in base64; have OpenCV write it without FILE_STORAGE_BASE64");
-  if (numbers->count == GST_CUF_MAX_NUMBERS)
-    return cuf_invalid (error, "it has more than %d numbers", GST_CUF_MAX_NUMBERS);
-  return gst_cuf_number_parse (text, strlen (text), &numbers->values[numbers->count++], error);
-}
-
-static gboolean
-add_list (
-    yaml_document_t *document, const yaml_node_t *node, GstCufYamlMatrix *matrix, CufError *error)
-{
-  if (node->type != YAML_SEQUENCE_NODE)
-    return add_number (node, &matrix->numbers, error);
-
-  for (const yaml_node_item_t *item = node->data.sequence.items.start;
-       item < node->data.sequence.items.top; item++) {
-    const yaml_node_t *row = yaml_document_get_node (document, *item);
-
-    if (row->type != YAML_SEQUENCE_NODE) {
-      if (!add_number (row, &matrix->numbers, error))
-        return FALSE;
-      continue;
-    }
-    matrix->rows++;
-    for (const yaml_node_item_t *cell = row->data.sequence.items.start;
-         cell < row->data.sequence.items.top; cell++) {
-      if (!add_number (yaml_document_get_node (document, *cell), &matrix->numbers, error))
-        return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-gboolean
-gst_cuf_yaml_matrix (
-    yaml_document_t *document, const yaml_node_t *node, GstCufYamlMatrix *matrix, CufError *error)
-{
-  GstCufNumbers rows = { 0 }, columns = { 0 };
-  gint lists = 0;
-
-  *matrix = (GstCufYamlMatrix){ 0 };
-  if (node->type != YAML_MAPPING_NODE)
-    return add_list (document, node, matrix, error);
-
-  for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-       pair < node->data.mapping.pairs.top; pair++) {
-    const gchar *key = gst_cuf_yaml_text (yaml_document_get_node (document, pair->key));
-    const yaml_node_t *value = yaml_document_get_node (document, pair->value);
-
-    lists += g_strcmp0 (key, "data") == 0;
-    if ((g_strcmp0 (key, "data") == 0 && !add_list (document, value, matrix, error)) ||
-        (g_strcmp0 (key, "rows") == 0 && !add_number (value, &rows, error)) ||
-        (g_strcmp0 (key, "cols") == 0 && !add_number (value, &columns, error)))
-      return FALSE;
-  }
-  if (lists != 1)
-    return cuf_invalid (error, "it has %s data", lists ? "more than one list of" : "no");
-  if (rows.count == 0 || columns.count == 0)
-    return TRUE;
-  if (rows.values[0] * columns.values[0] != matrix->numbers.count)
-    return cuf_invalid (error, "it has %d numbers for %g rows and %g columns",
-        matrix->numbers.count, rows.values[0], columns.values[0]);
-  matrix->rows = (gint) CLAMP (rows.values[0], 0, GST_CUF_MAX_NUMBERS);
-  return TRUE;
+  if (!good)
+    return NULL;
+  return builder.root ? builder.root : gst_cuf_tree_add (tree, NULL, (GstCufNode){ 0 });
 }

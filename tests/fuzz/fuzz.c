@@ -40,6 +40,33 @@ fuzz_numbers (const gchar *text, CufError *error)
   return TRUE;
 }
 
+static void
+check_pick (const GstCufCalibration *calibration, const gchar *name)
+{
+  CufError error = { 0 };
+  GstCufCamera camera;
+  const gboolean picked = gst_cuf_calibration_pick (calibration, name, &camera, &error);
+
+  g_assert_true (picked == (error.message[0] == '\0'));
+  if (!picked)
+    return;
+  check_numbers (&camera.coefficients);
+  g_assert_true (camera.model != GST_CUF_MODEL_FISHEYE || camera.coefficients.count == 4);
+  g_assert_true (gst_cuf_check_camera_matrix (&camera.matrix, NULL) &&
+      gst_cuf_check_camera_matrix (&camera.new_matrix, NULL));
+  g_assert_true ((camera.width > 0) == (camera.height > 0) &&
+      (camera.window.width > 0) == (camera.window.height > 0));
+}
+
+static void
+check_calibration (const GstCufCalibration *calibration)
+{
+  check_pick (calibration, NULL);
+  check_pick (calibration, "2");
+  for (guint i = 0; i < calibration->count; i++)
+    check_pick (calibration, calibration->candidates[i].path);
+}
+
 static gboolean
 fuzz_file (gchar *data, gsize size, CufError *error)
 {
@@ -55,9 +82,7 @@ fuzz_file (gchar *data, gsize size, CufError *error)
     g_assert_true (g_bytes_get_size (result) ==
         sizeof *npy + sizeof *npy->values * npy->width * npy->height * npy->channels);
   } else if (result) {
-    const GstCufCalibration *calibration = g_bytes_get_data (result, NULL);
-    check_numbers (&calibration->coefficients);
-    g_assert_true (gst_cuf_check_camera_matrix (&calibration->new_camera, NULL));
+    check_calibration (g_bytes_get_data (result, NULL));
   }
   return result != NULL;
 }

@@ -5,8 +5,11 @@ endif
 
 foreach reader, names : {
   'numbers': ['commas', 'numpy'],
-  'calibration': ['opencv.yaml', 'ros.yaml'],
-  'npy': ['both.npy', 'fortran.npy'],
+  'calibration': [
+    'aliases.yaml', 'camera-info.yaml', 'groups.json', 'kalibr.yaml', 'opencv.yaml', 'orb-slam.yaml',
+    'ros.yaml', 'stereo.xml',
+  ],
+  'npy': ['both.npy', 'fortran.npy', 'fractions.npy', 'whole.npy'],
 }
   seeds = []
   foreach name : names

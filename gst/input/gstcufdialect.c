@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/input/gstcufdialect.h"
+
+#include <string.h>
+
+#define SPACES " \t\r\n"
+#define KEY_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-."
+
+/* OpenCV's first line, %YAML:1.0, is not valid YAML. No version of it matters here. */
+#define DIRECTIVE "%YAML"
+
+/* OpenCV escapes apostrophes, and appends to a file by starting another document. */
+static void
+mend_opencv_text (gchar *text)
+{
+  for (gchar *at = text; *at; at++) {
+    if (at[0] == '\\' && at[1] == '\'')
+      *at = '\'';
+    else if (at[0] == '\\' && at[1] == '\\')
+      at++;
+    else if (*at == '\n' && (strncmp (at + 1, "---", 3) == 0 || strncmp (at + 1, "...", 3) == 0) &&
+        strchr ("\r\n", at[4]))
+      at[1] = '#';
+  }
+}
+
+static gsize
+quoted_length (const gchar *text)
+{
+  gsize length = 1;
+
+  while (text[length] && text[length] != *text)
+    length += *text == '"' && text[length] == '\\' && text[length + 1] ? 2 : 1;
+  return length + (text[length] != '\0');
+}
+
+static gsize
+plain_length (const gchar *text, gboolean in_brackets)
+{
+  gsize length = 1;
+
+  while (!strchr (in_brackets ? "\r\n,[]{}" : "\r\n", text[length]) &&
+      !(text[length] == ':' && strchr (SPACES "[{", text[length + 1])) &&
+      !(text[length] == '#' && text[length - 1] == ' '))
+    length++;
+  return length;
+}
+
+/* The length of a bare key, if a value follows its colon at once. A path or a URL is none. */
+static gsize
+tight_key_length (const gchar *text)
+{
+  const gsize length = g_ascii_isalpha (*text) || *text == '_' ? strspn (text, KEY_CHARACTERS) : 0;
+
+  return text[length] == ':' && !strchr (SPACES "/\\:", text[length + 1]) ? length : 0;
+}
+
+/* Puts a space after each key's colon, and turns the comments of OpenCV's JSON into YAML's. It
+ * follows just enough of the syntax to leave values alone. */
+static gchar *
+mend_tokens (const gchar *at)
+{
+  GString *mended = g_string_new (NULL);
+  gboolean in_value = FALSE;
+  gsize brackets = 0;
+
+  for (gsize length; *at; at += length) {
+    if (!in_value && (length = tight_key_length (at))) {
+      g_string_append (g_string_append_len (mended, at, (gssize) length++), ": ");
+      in_value = TRUE;
+      continue;
+    }
+
+    if (*at == '#' || (brackets && at[0] == '/' && at[1] == '/' && strchr (SPACES, at[2]))) {
+      g_string_append (mended, *at == '#' ? "" : " #");
+      length = strcspn (at, "\r\n");
+    } else if (*at == '"' || *at == '\'') {
+      length = quoted_length (at);
+    } else if (*at == '!' || *at == '&') {
+      length = strcspn (at, SPACES ",[]{}");
+    } else if (strchr (SPACES ",:[]{}", *at) || (*at == '-' && at[1] == ' ')) {
+      length = 1;
+      brackets += *at == '[' || *at == '{';
+      brackets -= brackets && (*at == ']' || *at == '}');
+      in_value = *at == ':' || (in_value && !strchr ("\r\n,{", *at));
+    } else {
+      length = plain_length (at, brackets > 0);
+    }
+    g_string_append_len (mended, at, (gssize) length);
+  }
+  return g_string_free (mended, FALSE);
+}
+
+gchar *
+gst_cuf_dialect_to_yaml (const gchar *text)
+{
+  g_autofree gchar *copy = g_strdup (text);
+  gchar *directive = strstr (copy, DIRECTIVE);
+
+  if (directive && (directive == copy || strchr ("\r\n", directive[-1]))) {
+    *directive = '#';
+    if (directive[strlen (DIRECTIVE)] == ':' || strstr (directive, "!!opencv-"))
+      mend_opencv_text (directive);
+  }
+  return mend_tokens (copy);
+}

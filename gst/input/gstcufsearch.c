@@ -1,0 +1,340 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/input/gstcufsearch.h"
+
+#include <string.h>
+
+#define SEPARATORS "_- ."
+#define ROLE(name) GST_CUF_ROLE_##name
+
+static const struct {
+  const gchar *name, *certain, *likely;
+} roles[GST_CUF_N_ROLES] = {
+  [ROLE (MATRIX)] = { "camera_matrix",
+      " cameramatrix cameramat intrinsicmatrix intrinsics intrinsic mtx k ",
+      " m cm matrix cammatrix cammtx cameramtx kmatrix intrinsicsmatrix cameraintrinsics "
+      "intrinsicparameters projectionparameters " },
+  [ROLE (COEFFICIENTS)] = { "distortion_coefficients",
+      " distortioncoefficients distortioncoeffs distcoefficients distcoeffs distcoeff distcoefs "
+      "distortion dist d ",
+      " distortioncoefficient distortioncoeff distortioncoefs distortionparameters "
+      "distortionparams distortionmatrix distortionvector distortions distcoef distparams "
+      "cameradistortion coefficients coeffs kc " },
+  [ROLE (SIZE)] = { "image_size", " imagesize cameraresolution ",
+      " resolution imageresolution imgsize framesize imagedimension imagedimensions dim " },
+  [ROLE (RECTIFICATION)] = { "rectification_matrix", " rectificationmatrix ", " r rectification " },
+  [ROLE (PROJECTION)] = { "projection_matrix", " projectionmatrix ", " p projection " },
+  [ROLE (WINDOW)] = { "roi", "", " roi " },
+  [ROLE (WIDTH)] = { "image_width", " imagewidth ", " imgwidth framewidth camerawidth " },
+  [ROLE (HEIGHT)] = { "image_height", " imageheight ", " imgheight frameheight cameraheight " },
+  [ROLE (SOME_WIDTH)] = { "width", " width ", " w cols " },
+  [ROLE (SOME_HEIGHT)] = { "height", " height ", " h rows " },
+  [ROLE (BINNING_X)] = { "binning_x", "", " binningx " },
+  [ROLE (BINNING_Y)] = { "binning_y", "", " binningy " },
+  [ROLE (MODEL)] = { "distortion_model", " distortionmodel ",
+      " model cameramodel calibrationmodel lensmodel distmodel projectionmodel type cameratype "
+      "modeltype lenstype distortiontype calibrationtype projectiontype " },
+  [ROLE (FISHEYE)] = { "fisheye_model", " fisheyemodel ", " fisheye isfisheye usefisheye " },
+  [ROLE (NAME)] = { "camera_name", " cameraname ", " name " },
+  [ROLE (UNKNOWN)] = { "", "", " xi newk knew newmtx imageshape imgshape mirrorparameters " },
+  [ROLE (FX)] = { "fx", "", " fx fu " },
+  [ROLE (FY)] = { "fy", "", " fy fv " },
+  [ROLE (CX)] = { "cx", "", " cx cu ppx u0 " },
+  [ROLE (CY)] = { "cy", "", " cy cv ppy v0 " },
+#define NUMBER(name) \
+  { \
+#name, "", " " #name " " \
+  }
+  NUMBER (k1),
+  NUMBER (k2),
+  NUMBER (p1),
+  NUMBER (p2),
+  NUMBER (k3),
+  NUMBER (k4),
+  NUMBER (k5),
+  NUMBER (k6),
+  NUMBER (s1),
+  NUMBER (s2),
+  NUMBER (s3),
+  NUMBER (s4),
+  NUMBER (taux),
+  NUMBER (tauy),
+};
+
+/* A key with one of these in it seems to matter, unless it is about errors or options. */
+static const gchar *const weighty_words[] = { "fisheye", "distortion", "rectif", "skew", "binning",
+  "newcam", "matrixnew", "optimal", "omni", "tangential", "radial", NULL };
+static const gchar *const idle_words[] = { "std", "err", "sigma", "flag", "fix", "zero", NULL };
+
+/* A mapping that is being searched. */
+typedef struct {
+  GPtrArray *blocks;
+  GHashTable *meanings; /* from a spelling to a GstCufEntry without a node */
+  GstCufKeys *own;
+  GTree *labelled; /* its other blocks, by their labels */
+} Scope;
+
+const gchar *
+gst_cuf_role_name (GstCufRole role)
+{
+  return roles[role].name;
+}
+
+/* In lower case, without separators or no-break spaces. */
+static void
+spell (const gchar *word, gsize length, gchar spelling[GST_CUF_MAX_WORD + 1])
+{
+  for (gsize i = 0; i < MIN (length, GST_CUF_MAX_WORD) && word[i]; i++) {
+    if (word[i] == '\xc2' && word[i + 1] == '\xa0')
+      i++;
+    else if (!strchr ("_- ", word[i]))
+      *spelling++ = g_ascii_tolower (word[i]);
+  }
+  *spelling = '\0';
+}
+
+gboolean
+gst_cuf_is_spelled (const gchar *word, const gchar *spellings)
+{
+  gchar spelling[GST_CUF_MAX_WORD + 1];
+
+  spell (word, GST_CUF_MAX_WORD, spelling);
+  g_autofree gchar *spaced = g_strconcat (" ", spelling, " ", NULL);
+  return strstr (spellings, spaced) != NULL;
+}
+
+static GHashTable *
+index_meanings (void)
+{
+  GHashTable *meanings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+
+  for (GstCufRole role = 0; role < GST_CUF_N_ROLES; role++) {
+    for (gint certain = 0; certain < 2; certain++) {
+      g_auto (GStrv) words =
+          g_strsplit (certain ? roles[role].certain : roles[role].likely, " ", 0);
+      const GstCufEntry meaning = { role, certain };
+
+      for (gchar **word = words; *word; word++) {
+        if (**word)
+          g_hash_table_insert (meanings, g_strdup (*word), g_memdup2 (&meaning, sizeof meaning));
+      }
+    }
+  }
+  return meanings;
+}
+
+/* What a part of a node's key means, or NULL. The value tells k1 and p1 from K1 and P1. */
+static const GstCufEntry *
+look_up (const Scope *scope, const GstCufNode *node, const gchar *part, gsize length)
+{
+  gchar spelling[GST_CUF_MAX_WORD + 1];
+
+  spell (part, length, spelling);
+  const GstCufEntry *meaning = g_hash_table_lookup (scope->meanings, spelling);
+  return meaning && (meaning->role < ROLE (FX) || node->text) ? meaning : NULL;
+}
+
+static gboolean
+is_between_words (const gchar *at)
+{
+  return strchr (SEPARATORS, at[-1]) || strchr (SEPARATORS, *at) ||
+      (g_ascii_islower (at[-1]) && g_ascii_isupper (*at)) ||
+      g_ascii_isdigit (at[-1]) != g_ascii_isdigit (*at);
+}
+
+/* The meaning of the longest part at either end of a key. The rest is its label. */
+static const GstCufEntry *
+split_key (const Scope *scope, const GstCufNode *node, gchar **label)
+{
+  const gchar *key = node->key;
+  const gsize length = strlen (key);
+  const GstCufEntry *meaning = NULL;
+
+  if (length > GST_CUF_MAX_WORD || (meaning = look_up (scope, node, key, length)))
+    return meaning;
+  for (gsize rest = 1; rest < length && !meaning; rest++) {
+    const gsize part = length - rest;
+
+    if (is_between_words (key + part) && !strchr (SEPARATORS, key[part - 1]) &&
+        (meaning = look_up (scope, node, key, part)))
+      *label = g_strdup (key + part + strspn (key + part, SEPARATORS));
+    else if (is_between_words (key + rest) && !strchr (SEPARATORS, key[rest]) &&
+        (meaning = look_up (scope, node, key + rest, part)))
+      *label = g_strndup (key, rest - (strchr (SEPARATORS, key[rest - 1]) != NULL));
+  }
+  return meaning;
+}
+
+static gboolean
+has_any (const gchar *spelling, const gchar *const *words)
+{
+  while (*words && !strstr (spelling, *words))
+    words++;
+  return *words != NULL;
+}
+
+static gboolean
+seems_to_matter (const GstCufNode *node)
+{
+  gchar spelling[GST_CUF_MAX_WORD + 1];
+
+  spell (node->key, GST_CUF_MAX_WORD, spelling);
+  return (node->flaw && g_str_equal (spelling, "<<")) ||
+      (has_any (spelling, weighty_words) && !has_any (spelling, idle_words));
+}
+
+static void
+free_keys (gpointer data)
+{
+  GstCufKeys *keys = data;
+
+  g_free (keys->name);
+  g_array_unref (keys->entries);
+  g_free (keys);
+}
+
+static GstCufKeys *
+add_block (GPtrArray *blocks, const GstCufKeys *outer, const gchar *name)
+{
+  GstCufKeys *keys = g_new (GstCufKeys, 1);
+
+  *keys = (GstCufKeys){ g_strndup (name, GST_CUF_MAX_WORD), outer, NULL,
+    g_array_new (FALSE, FALSE, sizeof (GstCufEntry)) };
+  g_ptr_array_add (blocks, keys);
+  return keys;
+}
+
+static void
+add_entry (GstCufKeys *keys, GstCufEntry entry)
+{
+  if (keys->entries->len <= GST_CUF_MAX_ENTRIES)
+    g_array_append_val (keys->entries, entry);
+}
+
+static GstCufKeys *
+labelled_block (Scope *scope, const gchar *label)
+{
+  GstCufKeys *keys = g_tree_lookup (scope->labelled, label);
+
+  if (!keys) {
+    keys = add_block (scope->blocks, scope->own, label);
+    g_tree_insert (scope->labelled, keys->name, keys);
+  }
+  return keys;
+}
+
+static gboolean
+link_stem (gpointer label, gpointer keys, gpointer labelled)
+{
+  g_autofree gchar *stem = g_strndup (label, strcspn (label, G_CSET_DIGITS));
+
+  if (!g_str_equal (stem, label))
+    ((GstCufKeys *) keys)->stem = g_tree_lookup (labelled, stem);
+  return FALSE;
+}
+
+static gint
+compare_labels (gconstpointer a, gconstpointer b)
+{
+  return g_ascii_strcasecmp (a, b);
+}
+
+/* Whether a node holds keys of its own, and is not just a way to write a value. */
+static gboolean
+holds_keys (const GstCufNode *node)
+{
+  const GstCufNode *data = gst_cuf_node_find (node, "data");
+
+  if (gst_cuf_node_is_mapping (node))
+    return !data || gst_cuf_node_is_mapping (data);
+  return node->first && gst_cuf_node_is_mapping (node->first);
+}
+
+/* The tree's depth bounds this recursion. NOLINTBEGIN(misc-no-recursion) */
+static void search_block (
+    const Scope *outer, const GstCufKeys *around, const GstCufNode *node, const gchar *name);
+
+/* `group` is the entry whose value holds this key, as in distortion: {k1: 0.1}, or NULL. The keys
+ * of a group count as those of the block around it. */
+static void
+search_key (Scope *scope, GstCufKeys *keys, const GstCufNode *node, const GstCufEntry *group)
+{
+  g_autofree gchar *label = NULL;
+  const GstCufEntry *meaning = group && gst_cuf_is_spelled (node->key, " parameters params values ")
+      ? group
+      : split_key (scope, node, &label);
+  GstCufKeys *owner = label && *label ? labelled_block (scope, label) : keys;
+
+  if (!meaning) {
+    if (!holds_keys (node) && seems_to_matter (node))
+      add_entry (keys, (GstCufEntry){ ROLE (UNKNOWN), FALSE, node });
+    search_block (scope, keys, node, node->key);
+    return;
+  }
+
+  const GstCufEntry entry = { meaning->role, meaning->is_certain && (!group || group->is_certain),
+    node };
+  if (!holds_keys (node) || entry.role == ROLE (WINDOW) || entry.role == ROLE (UNKNOWN)) {
+    add_entry (owner, entry);
+    if (owner != keys && seems_to_matter (node))
+      add_entry (keys, (GstCufEntry){ ROLE (UNKNOWN), FALSE, node });
+  } else if (entry.role <= ROLE (SIZE) && gst_cuf_node_is_mapping (node)) {
+    GST_CUF_FOR_EACH_CHILD (child, node) {
+      if (child->key)
+        search_key (scope, owner, child, &entry);
+    }
+  } else {
+    search_block (scope, keys, node, node->key);
+  }
+}
+
+static void
+search_block (
+    const Scope *outer, const GstCufKeys *around, const GstCufNode *node, const gchar *name)
+{
+  if (!node->first && around)
+    return;
+
+  g_autoptr (GTree) labelled = g_tree_new (compare_labels);
+  Scope scope = { outer->blocks, outer->meanings, add_block (outer->blocks, around, name),
+    labelled };
+  const guint count = scope.blocks->len;
+  guint index = 0;
+
+  GST_CUF_FOR_EACH_CHILD (child, node) {
+    if (child->key) {
+      search_key (&scope, scope.own, child, NULL);
+    } else if (child->first) {
+      g_autofree gchar *place = g_strdup_printf ("[%u]", index);
+      search_block (&scope, scope.own, child, place);
+    }
+    index++;
+  }
+  g_tree_foreach (labelled, link_stem, labelled);
+  if (around && scope.blocks->len == count && scope.own->entries->len == 0)
+    g_ptr_array_remove_index (scope.blocks, count - 1);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+GPtrArray *
+gst_cuf_search (const GstCufNode *root)
+{
+  g_autoptr (GHashTable) meanings = index_meanings ();
+  const Scope scope = { g_ptr_array_new_with_free_func (free_keys), meanings };
+
+  search_block (&scope, NULL, root, "");
+  return scope.blocks;
+}
+
+const GstCufEntry *
+gst_cuf_keys_find (const GstCufKeys *keys, GstCufRole role)
+{
+  const GstCufEntry *found = NULL;
+
+  for (guint i = 0; i < keys->entries->len; i++) {
+    const GstCufEntry *entry = &g_array_index (keys->entries, GstCufEntry, i);
+
+    if (entry->role == role && (!found || entry->is_certain > found->is_certain))
+      found = entry;
+  }
+  return found;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds the blocks of a tree that say something about a camera.
+ *
+ * A block is a mapping, or those of its keys that share a label: LEFT.K and LEFT.D, M1 and D1, or
+ * mtx_left and dist_left. */
+#pragma once
+
+#include "gst/input/gstcuftree.h"
+
+/* What a key can stand for. */
+typedef enum {
+  GST_CUF_ROLE_MATRIX,
+  GST_CUF_ROLE_COEFFICIENTS,
+  GST_CUF_ROLE_SIZE,
+  GST_CUF_ROLE_RECTIFICATION,
+  GST_CUF_ROLE_PROJECTION,
+  GST_CUF_ROLE_WINDOW,
+  GST_CUF_ROLE_WIDTH,
+  GST_CUF_ROLE_HEIGHT,
+  GST_CUF_ROLE_SOME_WIDTH, /* of the frame, or of the chessboard */
+  GST_CUF_ROLE_SOME_HEIGHT,
+  GST_CUF_ROLE_BINNING_X,
+  GST_CUF_ROLE_BINNING_Y,
+  GST_CUF_ROLE_MODEL,
+  GST_CUF_ROLE_FISHEYE,
+  GST_CUF_ROLE_NAME,
+  GST_CUF_ROLE_UNKNOWN, /* it seems to matter, and is not understood */
+  /* Single numbers. From K1 on they are in OpenCV's order. */
+  GST_CUF_ROLE_FX,
+  GST_CUF_ROLE_FY,
+  GST_CUF_ROLE_CX,
+  GST_CUF_ROLE_CY,
+  GST_CUF_ROLE_K1,
+  GST_CUF_ROLE_K2,
+  GST_CUF_ROLE_P1,
+  GST_CUF_ROLE_P2,
+  GST_CUF_ROLE_K3,
+  GST_CUF_ROLE_K4,
+  GST_CUF_N_ROLES = GST_CUF_ROLE_K1 + GST_CUF_MAX_NUMBERS
+} GstCufRole;
+
+enum {
+  GST_CUF_MAX_ENTRIES = 256,
+  GST_CUF_MAX_WORD = 64
+};
+
+typedef struct {
+  GstCufRole role;
+  /* The key means nothing else, so a bad value is an error. Others only earn a warning. */
+  gboolean is_certain;
+  const GstCufNode *node;
+} GstCufEntry;
+
+typedef struct GstCufKeys GstCufKeys;
+struct GstCufKeys {
+  gchar *name;             /* its key or its label. Empty for the root */
+  const GstCufKeys *outer; /* the block around it */
+  const GstCufKeys *stem;  /* Camera, for Camera1 */
+  GArray *entries;         /* in the file's order. One beyond the limit stands for the rest */
+};
+
+/* All the blocks, with the root first. They point into the tree. */
+GPtrArray *gst_cuf_search (const GstCufNode *root);
+
+/* The first certain entry of a role, or else the first, or NULL. */
+const GstCufEntry *gst_cuf_keys_find (const GstCufKeys *keys, GstCufRole role);
+
+/* The usual key of a role. */
+const gchar *gst_cuf_role_name (GstCufRole role);
+
+/* Whether `word` is among `spellings`, which stand between spaces, in lower case and without
+ * separators. */
+gboolean gst_cuf_is_spelled (const gchar *word, const gchar *spellings);
