@@ -31,6 +31,7 @@ static const struct {
       "it is ROS's .ini form; turn it into YAML with camera_calibration_parsers' convert" },
   { "^\\[[A-Za-z][\\w /]*+\\]\\r?$",
       "it is an .ini file; " USE_FILE_STORAGE ", or use ROS's camera_calibration_parsers" },
+  { "^```", "it has Markdown's ``` lines; remove them" },
   { "!!python/object/apply:numpy",
       "it holds NumPy's objects; call tolist() on each array before yaml.dump" },
 };

@@ -434,7 +434,8 @@ take_size (const GstCufKeys *keys, GstCufCamera *camera, CufError *error)
         continue;
 
       const gboolean is_binding = entry->is_certain && role != ROLE (SOME_WIDTH);
-      if (read_size (keys, role, size, &cause) &&
+      const gboolean is_size = read_size (keys, role, size, &cause);
+      if (is_size &&
           (is_binding || check_likely_size (camera, size, role == ROLE (SIZE), &cause))) {
         camera->width = (gint) size[0];
         camera->height = (gint) size[1];
@@ -442,7 +443,7 @@ take_size (const GstCufKeys *keys, GstCufCamera *camera, CufError *error)
       }
       if (is_binding)
         return cuf_reword (error, cause, "%s", cause.message);
-      if (role != ROLE (SOME_WIDTH))
+      if (role != ROLE (SOME_WIDTH) || (!is_size && entry->is_certain && FIND (keys, SOME_HEIGHT)))
         gst_cuf_camera_remark (camera, "%.40s is ignored (%s)", entry->node->key, cause.message);
     }
   }

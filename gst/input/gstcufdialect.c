@@ -24,6 +24,17 @@ mend_opencv_text (gchar *text)
   }
 }
 
+/* JSON escapes an emoji in two halves, which YAML refuses. No key or number has one. */
+static void
+mend_surrogates (gchar *text)
+{
+  for (gchar *at = text; *at; at++) {
+    if (at[0] == '\\' && at[1] == 'u' && g_ascii_tolower (at[2]) == 'd' &&
+        g_ascii_xdigit_value (at[3]) >= 8)
+      at[2] = 'e';
+  }
+}
+
 static gsize
 quoted_length (const gchar *text)
 {
@@ -46,13 +57,14 @@ plain_length (const gchar *text, gboolean in_brackets)
   return length;
 }
 
-/* The length of a bare key, if a value follows its colon at once. A path or a URL is none. */
+/* The length of a bare key, if a value follows its colon at once. A path or a URL is none, and a
+ * no-break space is left for the parser to refuse. */
 static gsize
 tight_key_length (const gchar *text)
 {
   const gsize length = g_ascii_isalpha (*text) || *text == '_' ? strspn (text, KEY_CHARACTERS) : 0;
 
-  return text[length] == ':' && !strchr (SPACES "/\\:", text[length + 1]) ? length : 0;
+  return text[length] == ':' && !strchr (SPACES "/\\:\xc2", text[length + 1]) ? length : 0;
 }
 
 /* Puts a space after each key's colon, and turns the comments of OpenCV's JSON into YAML's. It
@@ -71,7 +83,8 @@ mend_tokens (const gchar *at)
       continue;
     }
 
-    if (*at == '#' || (brackets && at[0] == '/' && at[1] == '/' && strchr (SPACES, at[2]))) {
+    if (*at == '#' ||
+        ((brackets || !in_value) && at[0] == '/' && at[1] == '/' && strchr (SPACES, at[2]))) {
       g_string_append (mended, *at == '#' ? "" : " #");
       length = strcspn (at, "\r\n");
     } else if (*at == '"' || *at == '\'') {
@@ -102,5 +115,6 @@ gst_cuf_dialect_to_yaml (const gchar *text)
     if (directive[strlen (DIRECTIVE)] == ':' || strstr (directive, "!!opencv-"))
       mend_opencv_text (directive);
   }
+  mend_surrogates (copy);
   return mend_tokens (copy);
 }

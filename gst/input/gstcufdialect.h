@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* OpenCV writes and reads YAML and JSON that the standards do not allow. */
+/* What OpenCV's files and JSON may hold, and YAML may not. */
 #pragma once
 
 #include <glib.h>

@@ -192,7 +192,8 @@ take_event (Builder *builder, const yaml_event_t *event, CufError *error)
     return open_level (builder, event->data.sequence_start.anchor, FALSE, line, error);
   if (event->type == YAML_SCALAR_EVENT)
     add_scalar (builder, event, line);
-  else if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
+  else if (builder->depth > 0 &&
+      (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT))
     close_level (builder);
   return TRUE;
 }

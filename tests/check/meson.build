@@ -8,6 +8,7 @@ suites = {}
 foreach name : ['compare', 'coverage', 'metas', 'negotiation', 'pixels', 'properties', 'reports', 'stream']
   suites += {name: backends.keys()}
 endforeach
+suites += {'lists': ['cpu']}
 if have_cuda
   suites += {'memory': ['gpu', 'sim-lazy', 'sim-eager'], 'simulated': ['sim-lazy', 'sim-eager']}
 endif

@@ -271,6 +271,8 @@ FORMS = {
         (K, FISH),
     ),
     "OpenCV's JSON": form(opencv_file(".json", K=K, D=D).replace("{", "{\n// a: [note\n", 1)),
+    "Python's JSON": form("// lens\n" + json_file(K=K, D=D, note="\U0001f4f7")),
+    "a bad width": form(LENS + "width: wide\nheight: 400\n", warning="width is ignored"),
     "no space after a colon": form(
         CLEAN.replace("data: ", "data:").replace("width: ", "width:")
         + "features:\n   - { x:167, lbp:[ 1 ] }\nnote: a, b:c\nurl: http://a:1\n"
@@ -351,7 +353,9 @@ def test_a_form_gives_opencvs_maps(gst, name):
 
 def test_stereo_rectify_goes_into_properties(gst):
     picture = photo("coffee")
-    _, rotation, _, projection, *_ = cv2.stereoRectify(K2, D2, K, D, SIZE, R, np.array([-0.1, 0, 0]))
+    _, rotation, _, projection, *_ = cv2.stereoRectify(
+        K2, D2, K, D, SIZE, R, np.array([-0.1, 0, 0])
+    )
     got, warnings = run_once(
         gst,
         picture,
@@ -435,9 +439,13 @@ BAD_CALIBRATIONS = {
     "only cudaremap": saved(np.save, K),
     "pickle": pickle.dumps({"K": K}),
     "UTF-16": CLEAN.encode("utf-16"),
-    "KITTI's text": "calib_time: 09-Jan-2012 13:57:47\nK_00:" + " 1.0e+02" * 9 + "\nD_00: 0 0 0 0\n",
+    "KITTI's text": "calib_time: 09-Jan-2012 13:57:47\nK_00:"
+    + " 1.0e+02" * 9
+    + "\nD_00: 0 0 0 0\n",
     "KITTI's text;": "P0:" + " 7.0e+02" * 12 + "\n",
     "ROS's .ini": "# oST\n\n[image]\n\nwidth\n600\n\n[left]\n\ncamera matrix\n1 0 0\n",
+    "line 1 has a no-break space": "height:\u00a0400\nwidth: 600\n" + LENS,
+    "Markdown": f"```yaml\n{LENS}```\n",
     "line 6 has a tab": CLEAN.replace("   rows", "\trows"),
     "line 6 has a no-break space": CLEAN.replace("   ", "\u00a0" * 3),
     "alias of what holds it": "K: &K [*K]\nD: [0, 0, 0, 0]\n",
@@ -478,7 +486,9 @@ def assert_refused(gst, element, name, cause):
 @pytest.mark.parametrize("cause", BAD_CALIBRATIONS)
 def test_a_bad_calibration_names_the_file_and_the_cause(gst, cause):
     content = BAD_CALIBRATIONS[cause]
-    (gst.folder / "lens.yaml").write_bytes(content.encode() if isinstance(content, str) else content)
+    (gst.folder / "lens.yaml").write_bytes(
+        content.encode() if isinstance(content, str) else content
+    )
     assert_refused(gst, "cudaundistort calibration-file=lens.yaml", "lens.yaml", cause)
 
 
