@@ -232,8 +232,13 @@ typedef enum {
 } Way;
 
 static gboolean
-answers_to (const GstCufCandidate *candidate, const gchar *name, Way way)
+answers_to (const GstCufCalibration *calibration, guint index, const gchar *name, Way way)
 {
+  const GstCufCandidate *candidate = &calibration->candidates[index];
+
+  /* Of Camera and Camera2, the first has no number. */
+  if (way == BY_NUMBER && calibration->count == 2 && number_of (candidate) < 0)
+    return g_str_equal (name, "1") && number_of (&calibration->candidates[1 - index]) == 2;
   if (way == BY_NUMBER)
     return (g_str_equal (name, "1") || g_str_equal (name, "2")) &&
         number_of (candidate) == *name - '0';
@@ -258,7 +263,7 @@ find_named (const GstCufCalibration *calibration, const gchar *name)
     guint matches = 0;
 
     for (guint i = 0; i < calibration->count; i++) {
-      if (answers_to (&calibration->candidates[i], name, way)) {
+      if (answers_to (calibration, i, name, way)) {
         match = &calibration->candidates[i];
         matches++;
       }

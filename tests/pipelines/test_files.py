@@ -290,6 +290,9 @@ FORMS = {
     ),
     "ORB-SLAM": form(yaml_file(**labelled("Camera", **pinhole_keys(K), **named(D), fps=30))),
     "ORB-SLAM's pair": form(ORB_PAIR, (K, FISH), "camera=2"),
+    "a first without a number": form(
+        ORB_PAIR.replace("Camera1", "Camera"), (HALF @ K2, FISH / 2), "camera=1"
+    ),
     "ORB-SLAM's sides": form(ORB_SIDES, (K, D, R, P), "camera=left"),
     "deep": form(json_file(rig={"sensors": [{"imu": 1}, {"lens": {"K": K, "D": D}}]})),
     "a list": form(
