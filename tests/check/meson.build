@@ -4,14 +4,13 @@ check_support = static_library(
   dependencies: [test_deps, common_dep],
 )
 
-suites = {}
+suites = {'lists': ['cpu']}
 foreach name : [
-  'compare', 'compare-faults', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'properties', 'reports',
-  'resizing', 'stream',
+  'compare', 'compare-faults', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'pools',
+  'properties', 'reports', 'resizing', 'stream',
 ]
   suites += {name: backends.keys()}
 endforeach
-suites += {'pools': backends.keys()}
 if have_cuda
   suites += {'memory': ['gpu', 'sim-lazy', 'sim-eager'], 'simulated': ['sim-lazy', 'sim-eager']}
 endif
