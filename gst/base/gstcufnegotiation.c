@@ -320,6 +320,37 @@ downstream_takes_input (GstCufNegotiation *self)
   return caps != NULL;
 }
 
+/* Takes back those changes of the settings that gave the output new caps. */
+static gboolean
+go_back (GstCufNegotiation *self)
+{
+  gst_cuf_settings_rewind (self->settings, self->before.values);
+  self->going_back = TRUE;
+  const gboolean went_back = gst_cuf_negotiation_refresh (self);
+  self->going_back = FALSE;
+  forget_way_back (self);
+  gst_base_transform_reconfigure_src (self->base);
+  return went_back;
+}
+
+/* Behind a queue, downstream can agree to new caps and think better of it before they are sent. */
+static gboolean
+unblock_by_going_back (GstCufNegotiation *self)
+{
+  g_autoptr (GstCaps) still_taken =
+      self->before.values ? gst_pad_peer_query_caps (self->base->srcpad, self->before.caps) : NULL;
+
+  return still_taken && !gst_caps_is_empty (still_taken) && go_back (self) &&
+      downstream_takes_input (self);
+}
+
+static gboolean
+unblock_by_refused_settings (GstCufNegotiation *self)
+{
+  return gst_cuf_settings_retry_refused (self->settings, judge, self) &&
+      gst_cuf_negotiation_refresh (self) && downstream_takes_input (self);
+}
+
 gboolean
 gst_cuf_negotiation_is_blocked (GstCufNegotiation *self)
 {
@@ -327,13 +358,11 @@ gst_cuf_negotiation_is_blocked (GstCufNegotiation *self)
 
   self->blocked = self->settings->started && self->input.picture.format &&
       gst_pad_needs_reconfigure (self->base->srcpad) && !downstream_takes_input (self) &&
-      !(gst_cuf_settings_retry_refused (self->settings, judge, self) &&
-          gst_cuf_negotiation_refresh (self) && downstream_takes_input (self));
+      !unblock_by_going_back (self) && !unblock_by_refused_settings (self);
   if (self->blocked && !was_blocked)
     GST_ELEMENT_WARNING (self->base, STREAM, FORMAT,
         ("downstream takes nothing that %s %dx%d can become; dropping frames until either changes",
-            self->input.picture.format->name, self->input.picture.width,
-            self->input.picture.height),
+            self->in.picture.format->name, self->input.picture.width, self->input.picture.height),
         (NULL));
   return self->blocked;
 }
@@ -343,18 +372,10 @@ gst_cuf_negotiation_take_flow (GstCufNegotiation *self, GstFlowReturn flow)
 {
   if (!self->before.values)
     return FALSE;
-  if (flow != GST_FLOW_NOT_NEGOTIATED) {
-    /* An encoder may hold that many frames back. */
-    if (++self->before.frames > GST_CUF_QUIET_FRAMES)
-      forget_way_back (self);
-    return FALSE;
-  }
-
-  gst_cuf_settings_rewind (self->settings, self->before.values);
-  self->going_back = TRUE;
-  const gboolean went_back = gst_cuf_negotiation_refresh (self);
-  self->going_back = FALSE;
-  forget_way_back (self);
-  gst_base_transform_reconfigure_src (self->base);
-  return went_back;
+  if (flow == GST_FLOW_NOT_NEGOTIATED)
+    return go_back (self);
+  /* An encoder may hold that many frames back. */
+  if (++self->before.frames > GST_CUF_QUIET_FRAMES)
+    forget_way_back (self);
+  return FALSE;
 }

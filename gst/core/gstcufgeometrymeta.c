@@ -5,14 +5,32 @@
 
 static const gchar *const fields[] = { "source-rectangle", "content-rectangle" };
 
+static gboolean
+have_one_size (const GstVideoInfo *a, const GstVideoInfo *b)
+{
+  return a->width == b->width && a->height == b->height;
+}
+
 /* videoconvert reports a scaling too, from a size to the same. */
 static gboolean
-moves_pixels (GQuark type, const GstVideoMetaTransform *scaling)
+moves_pixels (GQuark type, gconstpointer data)
 {
-  if (GST_VIDEO_META_TRANSFORM_IS_SCALE (type))
-    return scaling->in_info->width != scaling->out_info->width ||
-        scaling->in_info->height != scaling->out_info->height;
-  return !GST_META_TRANSFORM_IS_COPY (type);
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type)) {
+    const GstVideoMetaTransformMatrix *change = data;
+    gboolean is_identity = have_one_size (change->in_info, change->out_info) &&
+        memcmp (&change->in_rectangle, &change->out_rectangle, sizeof change->in_rectangle) == 0;
+
+    for (gint i = 0; i < 9; i++)
+      is_identity &= change->matrix[i / 3][i % 3] == (i / 3 == i % 3 ? 1 : 0);
+    return !is_identity;
+  }
+#endif
+  const GstVideoMetaTransform *scaling = data;
+
+  return GST_VIDEO_META_TRANSFORM_IS_SCALE (type)
+      ? !have_one_size (scaling->in_info, scaling->out_info)
+      : !GST_META_TRANSFORM_IS_COPY (type);
 }
 
 static gboolean

@@ -302,7 +302,8 @@ gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufJudge judge, gpointe
 
   GST_CUF_LOCK_SCOPE (&self->lock);
   gst_cuf_values_assign (self->pending, trial, self->refused_fields);
-  self->refused_fields = 0;
+  /* The two change places, in case the input changes back. */
+  gst_cuf_values_assign (self->refused, self->active, self->refused_fields);
   self->changed = TRUE;
   return TRUE;
 }

@@ -49,6 +49,33 @@ GST_START_TEST (two_turns_around_a_full_queue_lose_no_frame)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+agree_once (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  g_autoptr (GstCaps) turned = gst_caps_from_string (TURNED);
+
+  if (GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info)) != GST_QUERY_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_caps_result (GST_PAD_PROBE_INFO_QUERY (info), turned);
+  gst_pad_remove_probe (pad, GST_PAD_PROBE_INFO_ID (info));
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* As the first mirror sees it, if the second refuses its own turn at just that moment. */
+GST_START_TEST (a_turn_that_downstream_agrees_to_and_then_refuses_is_taken_back)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, CAPS);
+
+  gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+  gst_pad_add_probe (harness->sinkpad,
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, agree_once, NULL, NULL);
+  set (harness, "video-direction", "90r");
+  assert_same (process (harness, noise_frame (CAPS, 1)),
+      process_on_cpu ("cudamirror", CAPS, noise_frame (CAPS, 1)));
+  assert_one_message (harness, GST_MESSAGE_WARNING, "video-direction", "downstream");
+}
+GST_END_TEST
+
 GST_START_TEST (an_input_that_downstream_cannot_take_is_dropped_until_it_can)
 {
   g_autoptr (GstHarness) harness =
@@ -93,13 +120,18 @@ count_old_size (GstPad *pad, GstPadProbeInfo *info, gpointer count)
   return GST_PAD_PROBE_OK;
 }
 
+static gboolean
+is_installed (const gchar *element)
+{
+  return gst_registry_check_feature_version (gst_registry_get (), element, 1, 0, 0);
+}
+
 /* The muxer says that it takes any size, and refuses a second one only when it comes. */
 GST_START_TEST (a_size_that_a_muxer_refuses_is_a_warning)
 {
   static const gchar *const between[] = { "", "cudacanny !" };
 
-  if (!can_run (
-          gst_registry_check_feature_version (gst_registry_get (), "qtmux", 1, 0, 0), "qtmux"))
+  if (!can_run (is_installed ("jpegenc") && is_installed ("qtmux"), "jpegenc and qtmux"))
     return;
   FOR_EACH (filter, between)
   {
@@ -139,6 +171,7 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, a_refused_turn_applies_once_its_input_has_come);
   tcase_add_test (tests, two_turns_around_a_full_queue_lose_no_frame);
+  tcase_add_test (tests, a_turn_that_downstream_agrees_to_and_then_refuses_is_taken_back);
   tcase_add_test (tests, an_input_that_downstream_cannot_take_is_dropped_until_it_can);
   tcase_add_test (tests, a_size_that_a_muxer_refuses_is_a_warning);
 }
