@@ -20,6 +20,9 @@ typedef struct {
   /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4, or a fisheye's k1 to k4 */
   double k[12];
   bool fisheye;
+  /* The inverses of two radii of a ray: the model folds back nowhere before the first, and
+   * everywhere by the second. 0 is never. */
+  double per_fold_start, per_fold_end;
 } CufLens;
 
 /* An x and a y for each output pixel, row by row. NaN is nowhere. */
@@ -62,6 +65,67 @@ cuf_atan (double x)
   return 8 * x * series;
 }
 
+#ifndef __CUDACC__
+/* Sets the radii of the fold from the coefficients. */
+void cuf_lens_find_fold (CufLens *lens);
+#endif
+
+/* A pinhole's radial factor, its derivative by the squared radius, and its denominator. */
+typedef struct {
+  double gain, slope, divisor;
+} CufRadial;
+
+CUF_INLINE CufRadial
+cuf_lens_radial (const CufLens *lens, double r2)
+{
+  const double *k = lens->k;
+  CufRadial radial;
+
+  radial.divisor = 1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7]));
+  radial.gain = (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / radial.divisor;
+  radial.slope = (k[0] + r2 * (2 * k[1] + r2 * 3 * k[4]) -
+                     radial.gain * (k[5] + r2 * (2 * k[6] + r2 * 3 * k[7]))) /
+      radial.divisor;
+  return radial;
+}
+
+/* Whether a pinhole mirrors the picture around a ray: the sign of its Jacobian's determinant. */
+CUF_INLINE bool
+cuf_lens_mirrors (const CufLens *lens, double x, double y)
+{
+  const double *k = lens->k, r2 = x * x + y * y;
+  const CufRadial radial = cuf_lens_radial (lens, r2);
+  /* Derivatives by r2. */
+  const double grow_x = x * radial.slope + k[8] + 2 * r2 * k[9],
+               grow_y = y * radial.slope + k[10] + 2 * r2 * k[11];
+  const double shear = 2 * (k[2] * x + k[3] * y);
+
+  return (radial.gain + 2 * (x * grow_x + k[2] * y + 3 * k[3] * x)) *
+      (radial.gain + 2 * (y * grow_y + k[3] * x + 3 * k[2] * y)) <=
+      (shear + 2 * y * grow_x) * (shear + 2 * x * grow_y);
+}
+
+/* Whether the model has folded back on the way from the axis to a ray. Between the two radii that
+ * depends on the direction, so the way is walked, in even steps of the inverse radius. */
+CUF_INLINE bool
+cuf_lens_has_folded (const CufLens *lens, CufPoint ray, double r2)
+{
+  const int steps = 16;
+
+  if (r2 * lens->per_fold_start * lens->per_fold_start < 1)
+    return false;
+  if (r2 * lens->per_fold_end * lens->per_fold_end >= 1)
+    return true;
+
+  const double beyond = sqrt (r2) * lens->per_fold_start - 1;
+  for (int i = 0; i < steps; i++) {
+    const double scale = 1 / (1 + beyond * i / steps);
+    if (cuf_lens_mirrors (lens, ray.x * scale, ray.y * scale))
+      return true;
+  }
+  return false;
+}
+
 CUF_INLINE bool
 cuf_lens_apply (const CufLens *lens, double x, double y, CufPoint *result)
 {
@@ -72,6 +136,8 @@ cuf_lens_apply (const CufLens *lens, double x, double y, CufPoint *result)
     return false;
 
   const double r2 = ray.x * ray.x + ray.y * ray.y;
+  if (cuf_lens_has_folded (lens, ray, r2))
+    return false;
   if (lens->fisheye) {
     const double radius = sqrt (r2), angle = cuf_atan (radius), a2 = angle * angle;
     const double scale =
@@ -79,8 +145,7 @@ cuf_lens_apply (const CufLens *lens, double x, double y, CufPoint *result)
     bent.x = ray.x * scale;
     bent.y = ray.y * scale;
   } else {
-    const double radial =
-        (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+    const double radial = cuf_lens_radial (lens, r2).gain;
     const double cross = 2 * ray.x * ray.y;
     const double flat_x =
         ray.x * radial + k[2] * cross + k[3] * (r2 + 2 * ray.x * ray.x) + r2 * (k[8] + r2 * k[9]);
@@ -121,7 +186,7 @@ cuf_point_is_finite (CufPoint point)
   return fabs (point.x) < 1e300 && fabs (point.y) < 1e300;
 }
 
-/* False where the output shows nothing of the input's plane, as beyond a horizon. */
+/* False where the output shows nothing of the input's plane, as beyond a horizon or a fold. */
 CUF_INLINE bool
 cuf_map_to_input (const CufMap *map, CufPoint point, CufPoint *result)
 {

@@ -64,6 +64,9 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   if (!make_map (filter, settings, in, &map, &complaint))
     return cuf_reword (error, complaint.error, "%s", complaint.error.message);
 
+  if (map.map.kind == CUF_MAP_LENS)
+    cuf_lens_find_fold (&map.map.lens);
+
   const CufWarpParams params = { map.map, settings->method, settings->border_mode,
     settings->border_color, settings->antialias };
   plan->map = map.map;
