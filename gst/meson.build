@@ -16,6 +16,10 @@ input_sources = files(
 )
 input_deps = [dependency('glib-2.0', version: '>= 2.68'), dependency('yaml-0.1'), common_dep]
 
+geometry_sources = files(
+  'core/gstcuffieldindex.c', 'core/gstcufgeometry.c', 'core/gstcuflensindex.c',
+)
+
 plugin = shared_module(
   'gstcudafilters',
   files(
@@ -23,7 +27,7 @@ plugin = shared_module(
     'base/gstcuffilter.c', 'base/gstcufnegotiation.c', 'base/gstcufwarp.c',
     'core/gstcufallocation.c', 'core/gstcufanalytics.c', 'core/gstcufbackend.c',
     'core/gstcufcaps.c', 'core/gstcuffixate.c', 'core/gstcufformats.c', 'core/gstcufframe.c',
-    'core/gstcufgeometry.c', 'core/gstcufmeta.c', 'core/gstcufport.c', 'core/gstcufreport.c',
+    'core/gstcufmeta.c', 'core/gstcufport.c', 'core/gstcufreport.c',
     'core/gstcufrun.c', 'core/gstcufschema.c', 'core/gstcufsettings.c',
     'elements/gstcufcanny.c', 'elements/gstcufmirror.c', 'elements/gstcufremap.c',
     'elements/gstcufresize.c', 'elements/gstcufundistort.c', 'elements/gstcufwarpaffine.c',
@@ -34,6 +38,7 @@ plugin = shared_module(
     'memory/gstcuflayout.c', 'memory/gstcufpool.c', 'memory/gstcufstaging.c', 'memory/gstcuftwin.c',
     have_cuda ? 'memory/gstcufcuda.c' : 'memory/gstcufcuda-none.c',
   ),
+  geometry_sources,
   input_sources,
   c_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),

@@ -15,6 +15,7 @@ typedef struct {
   GstCufFrame frame; /* the queued buffer */
   GstCufPlan plan;
   GstCufNotices posted;
+  GstCufGeometryCache geometry_cache;
   gboolean downstream_reads_meta;
 
   /* Of the last frame, for navigation events. The streaming thread reads these without the lock. */
@@ -182,7 +183,8 @@ publish_geometry (GstCufFilter *self)
 
   g_bytes_unref (priv->field);
   priv->field = priv->plan.field ? g_bytes_ref (priv->plan.field) : NULL;
-  priv->geometry = (GstCufGeometry){ priv->plan.map, priv->frame.crop, priv->plan.shown };
+  priv->geometry =
+      (GstCufGeometry){ priv->plan.map, priv->frame.crop, priv->plan.shown, &priv->geometry_cache };
   /* Caps of the cropped size, as videocrop's, put the origin of clicks at the crop's. */
   const gboolean caps_are_cropped = priv->frame.crop.width == priv->negotiation.in.info.width &&
       priv->frame.crop.height == priv->negotiation.in.info.height;
@@ -333,6 +335,7 @@ stop (GstBaseTransform *base)
   gst_cuf_negotiation_stop (&priv->negotiation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
   priv->posted.count = 0;
+  gst_cuf_geometry_cache_clear (&priv->geometry_cache);
 
   GST_CUF_LOCK_SCOPE (&priv->lock);
   priv->has_geometry = FALSE;

@@ -3,38 +3,25 @@
 
 /* Clipping a quadrilateral by four lines adds a corner for each. */
 enum {
-  MAX_CORNERS = 8,
-  SEARCH_STEPS = 48
+  MAX_CORNERS = 8
 };
-
-typedef struct {
-  gdouble left, top, right, bottom;
-} Bounds;
-
-static const Bounds no_bounds = { INFINITY, INFINITY, -INFINITY, -INFINITY };
 
 typedef struct {
   gint count;
   CufPoint corners[MAX_CORNERS + 1];
 } Polygon;
 
-static void
-extend (Bounds *bounds, CufPoint point)
-{
-  *bounds = (Bounds){ fmin (bounds->left, point.x), fmin (bounds->top, point.y),
-    fmax (bounds->right, point.x), fmax (bounds->bottom, point.y) };
-}
-
-static Bounds
+static GstCufBounds
 bounds_of (CufRect rect)
 {
-  return (Bounds){ rect.x, rect.y, (gdouble) rect.x + rect.width, (gdouble) rect.y + rect.height };
+  return (GstCufBounds){ rect.x, rect.y, (gdouble) rect.x + rect.width,
+    (gdouble) rect.y + rect.height };
 }
 
-static Bounds
-intersect (Bounds a, Bounds b)
+static GstCufBounds
+intersect (GstCufBounds a, GstCufBounds b)
 {
-  return (Bounds){ fmax (a.left, b.left), fmax (a.top, b.top), fmin (a.right, b.right),
+  return (GstCufBounds){ fmax (a.left, b.left), fmax (a.top, b.top), fmin (a.right, b.right),
     fmin (a.bottom, b.bottom) };
 }
 
@@ -85,13 +72,13 @@ clip (const Polygon *polygon, const CufMatrix *matrix, gint axis, gdouble edge, 
   return clipped;
 }
 
-static Bounds
-project_box (const CufMatrix *matrix, Bounds box, Bounds shown)
+static GstCufBounds
+project_box (const CufMatrix *matrix, GstCufBounds box, GstCufBounds shown)
 {
   Polygon polygon = { 4,
     { { box.left, box.top }, { box.right, box.top }, { box.right, box.bottom },
         { box.left, box.bottom } } };
-  Bounds bounds = no_bounds;
+  GstCufBounds bounds = GST_CUF_NO_BOUNDS;
 
   polygon = clip (&polygon, matrix, 0, shown.left, 1);
   polygon = clip (&polygon, matrix, 0, shown.right, -1);
@@ -100,58 +87,39 @@ project_box (const CufMatrix *matrix, Bounds box, Bounds shown)
   for (gint i = 0; i < polygon.count; i++) {
     CufPoint point;
     if (cuf_matrix_apply (*matrix, polygon.corners[i], &point))
-      extend (&bounds, point);
+      gst_cuf_bounds_extend (&bounds, point);
   }
   return bounds;
 }
 
-/* A lens or a field has no inverse, so this looks for the output pixels that show the box. Each
- * round samples a window, and narrows it to those that came near. */
-static Bounds
-search_box (const GstCufGeometry *geometry, Bounds box)
+/* The box around the output pixels whose centres show a box, for a map without an inverse. */
+static GstCufBounds
+search_box (const GstCufGeometry *geometry, GstCufBounds box)
 {
-  const Bounds shown = bounds_of (geometry->shown);
-  Bounds window = shown, found = no_bounds;
+  const CufMap *map = &geometry->map;
+  const gdouble x = geometry->crop.x + 0.5, y = geometry->crop.y + 0.5;
+  GstCufBounds found = GST_CUF_NO_BOUNDS;
 
-  for (gint round = 0; round < 4 && window.left < window.right; round++) {
-    const gdouble step_x = ceil ((window.right - window.left) / SEARCH_STEPS),
-                  step_y = ceil ((window.bottom - window.top) / SEARCH_STEPS);
-    gdouble nearest = INFINITY;
-    CufPoint best = { 0, 0 };
+  box = (GstCufBounds){ box.left - x, box.top - y, box.right - x, box.bottom - y };
+  if (map->kind == CUF_MAP_LENS)
+    found = gst_cuf_lens_find_box (&geometry->cache->lens, &map->lens, geometry->shown, box);
+  else if (map->kind == CUF_MAP_FIELD)
+    found = gst_cuf_field_find_box (&geometry->cache->field, &map->field, box);
+  return (GstCufBounds){ found.left, found.top, found.right + 1, found.bottom + 1 };
+}
 
-    for (gint i = 0; i < (SEARCH_STEPS + 1) * (SEARCH_STEPS + 1); i++) {
-      const gint column = i % (SEARCH_STEPS + 1), row = i / (SEARCH_STEPS + 1);
-      const CufPoint pixel = { fmin (window.left + column * step_x, window.right - 1) + 0.5,
-        fmin (window.top + row * step_y, window.bottom - 1) + 0.5 };
-      CufPoint point;
-      if (!gst_cuf_geometry_to_input (geometry, pixel, &point))
-        continue;
-
-      const gdouble distance = fmax (fmax (box.left - point.x, point.x - box.right),
-          fmax (box.top - point.y, point.y - box.bottom));
-      if (distance <= 0)
-        extend (&found, pixel);
-      if (distance < nearest) {
-        nearest = distance;
-        best = pixel;
-      }
-    }
-
-    Bounds near = found;
-    if (isfinite (nearest))
-      extend (&near, best);
-    window = intersect (shown,
-        (Bounds){ near.left - 0.5 - 2 * step_x, near.top - 0.5 - 2 * step_y,
-            near.right + 0.5 + 2 * step_x, near.bottom + 0.5 + 2 * step_y });
-  }
-  return (Bounds){ found.left - 0.5, found.top - 0.5, found.right + 0.5, found.bottom + 0.5 };
+void
+gst_cuf_geometry_cache_clear (GstCufGeometryCache *cache)
+{
+  g_clear_pointer (&cache->lens, gst_cuf_lens_index_free);
+  g_clear_pointer (&cache->field, g_free);
 }
 
 gboolean
 gst_cuf_geometry_move_box (const GstCufGeometry *geometry, CufRect box, CufRect *result)
 {
   const gdouble noise = 1e-6;
-  Bounds bounds = intersect (bounds_of (box), bounds_of (geometry->crop));
+  GstCufBounds bounds = intersect (bounds_of (box), bounds_of (geometry->crop));
   CufMatrix matrix;
 
   if (bounds.left > bounds.right || bounds.top > bounds.bottom)

@@ -3,14 +3,24 @@
  * here is a frame's top left corner, not the centre of its first pixel. */
 #pragma once
 
-#include "common/grid.h"
-#include "common/map.h"
+#include "gst/core/gstcuffieldindex.h"
+#include "gst/core/gstcuflensindex.h"
 #include "gst/gstcuf.h"
+
+/* What moving boxes has learnt about a map, for later frames. Starts zeroed. */
+typedef struct {
+  GstCufLensIndex *lens;
+  GstCufFieldIndex *field;
+} GstCufGeometryCache;
+
+void gst_cuf_geometry_cache_clear (GstCufGeometryCache *cache);
 
 typedef struct {
   CufMap map;
   CufRect crop;  /* of the input's frame, from which the map counts */
   CufRect shown; /* of the output */
+  /* For one thread. Only boxes need it, and not through a matrix. */
+  GstCufGeometryCache *cache;
 } GstCufGeometry;
 
 gboolean gst_cuf_geometry_to_input (

@@ -34,3 +34,14 @@ foreach name, runs_on : suites
     )
   endforeach
 endforeach
+
+# This one calls the geometry itself, which the plugin does not export.
+regions_suite = executable(
+  'check-regions',
+  'regions.c',
+  geometry_sources,
+  tsan_support,
+  link_whole: check_support,
+  dependencies: [test_deps, device_dep],
+)
+test('regions', regions_suite, env: backends['cpu'], protocol: 'tap', suite: 'cpu', timeout: 600)
