@@ -8,7 +8,7 @@ kernel_sources = files(
   'shared/gaussian.c',
   'shared/grey/cpu.c', 'shared/grey/grey.c',
   'shared/label/label.c',
-  'warp/cpu.c', 'warp/warp.c',
+  'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/pyramid.c', 'warp/warp.c',
 )
 # Each has a .cu file of its name. The slowest to compile come first.
 kernel_folders = ['warp', 'resize', 'canny', 'mirror', 'compare', 'shared/grey', 'shared/label']

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The warp on the CPU, a cell at a time. */
-#include "kernels/warp/footprint.h"
 #include "kernels/warp/kernels.h"
 
 enum {
@@ -146,11 +145,6 @@ warp_cell (const CufWarpJob *job, const CufWarpPart *part, int index)
   for (int y = 0; y < rect.height; y++) {
     uint8_t *out = cuf_grid_at (&part->dst, rect.x, rect.y + y, 0);
 
-    if (job->route == CUF_WARP_ANTIALIASED) {
-      for (int x = 0; x < rect.width; x++)
-        cuf_antialias_pixel (part, job->method, rect.x + x, rect.y + y);
-      continue;
-    }
     if (job->route == CUF_WARP_AFFINE && take_shortcut (job, part, rect, y, out))
       continue;
     find_row (job->route, part, index, rect, y, positions);

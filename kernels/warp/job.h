@@ -22,7 +22,6 @@ typedef enum {
   CUF_WARP_AFFINE,
   CUF_WARP_PROJECTIVE,
   CUF_WARP_BAKED,
-  CUF_WARP_ANTIALIASED, /* any matrix, filtered over each pixel's footprint */
 } CufWarpRoute;
 
 /* The whole parts of the least and greatest positions in a cell. Empty if all are nowhere. */

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/kernel.h"
-#include "kernels/warp/job.h"
+#include "kernels/warp/antialias.h"
 
-extern const CufCpuKernel cuf_warp_cpu, cuf_bake_map_cpu;
+extern const CufCpuKernel cuf_warp_cpu, cuf_antialias_cpu, cuf_halve_cpu, cuf_bake_map_cpu;
 
 /* clang-format off */
 #define CUF_WARP_KERNEL(X, name, Cell, METHOD) \
@@ -20,6 +20,7 @@ extern const CufCpuKernel cuf_warp_cpu, cuf_bake_map_cpu;
   CUF_WARP_METHODS (X, affine, AffineCell) \
   CUF_WARP_METHODS (X, projective, ProjectiveCell) \
   CUF_WARP_METHODS (X, baked, BakedCell) \
-  X (warp_antialiased, CufWarpJob, &cuf_warp_cpu, warp_antialiased, CUF_WARP_THREADS) \
+  X (warp_antialiased, CufAntialiasJob, &cuf_antialias_cpu, warp_antialiased, CUF_WARP_THREADS) \
+  X (halve, CufHalveJob, &cuf_halve_cpu, halve, CUF_HALVE_COLUMNS * CUF_HALVE_ROWS) \
   X (bake_map, CufBakeJob, &cuf_bake_map_cpu, bake_map, CUF_WARP_THREADS)
 /* clang-format on */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "common/color.h"
-#include "kernels/warp/footprint.h"
 #include "kernels/warp/kernels.h"
 
 enum {
@@ -18,6 +17,9 @@ typedef struct {
   CufBuffer baked;
   CufBuffer field; /* the device's copy */
   uint64_t field_serial;
+  bool antialiases; /* with these jobs in place of the other */
+  CufAntialiasJob antialias[CUF_MAX_GRIDS];
+  CufBuffer pyramids;
 } Warp;
 
 CUF_DEFINE_KERNELS (CUF_WARP_KERNELS)
@@ -31,32 +33,19 @@ choose_kernel (const CufWarpJob *job)
     [CUF_WARP_BAKED] = KERNEL_warp_baked_nearest,
   };
 
-  return job->route == CUF_WARP_ANTIALIASED ? KERNEL_warp_antialiased
-                                            : nearest[job->route] + (int) job->method;
+  return nearest[job->route] + (int) job->method;
 }
 
 static CufWarpRoute
-choose_route (const CufWarpParams *params, const CufFormat *format)
+choose_route (const CufMap *map)
 {
-  const double (*m)[3] = params->map.matrix.m;
-  const bool filters = params->antialias && params->method != CUF_SAMPLE_NEAREST;
-  CufFootprint footprint;
-
-  if (params->map.kind != CUF_MAP_MATRIX)
+  if (map->kind != CUF_MAP_MATRIX)
     return CUF_WARP_BAKED;
-  if (!cuf_matrix_is_affine (params->map.matrix))
-    return filters ? CUF_WARP_ANTIALIASED : CUF_WARP_PROJECTIVE;
-
-  const double jacobian[4] = { m[0][0] / m[2][2], m[0][1] / m[2][2], m[1][0] / m[2][2],
-    m[1][1] / m[2][2] };
-  /* 4:2:2 chroma can shrink where luma only turns. */
-  const double shape = 1 << (format->sub_x - format->sub_y);
-  const double chroma[4] = { jacobian[0], jacobian[1] / shape, jacobian[2] * shape, jacobian[3] };
-  if (filters &&
-      (cuf_find_footprint (jacobian, 1, &footprint) || cuf_find_footprint (chroma, 1, &footprint)))
-    return CUF_WARP_ANTIALIASED;
+  if (!cuf_matrix_is_affine (map->matrix))
+    return CUF_WARP_PROJECTIVE;
   for (int i = 0; i < 4; i++) {
-    if (!(fabs (jacobian[i]) <= CUF_MAX_SIZE)) /* would overflow the anchors */
+    /* A longer step would overflow the anchors. */
+    if (!(fabs (map->matrix.m[i / 2][i % 2] / map->matrix.m[2][2]) <= CUF_MAX_SIZE))
       return CUF_WARP_PROJECTIVE;
   }
   return CUF_WARP_AFFINE;
@@ -94,14 +83,20 @@ shorten_steps (const CufWarpPart *part)
   return steps;
 }
 
+static CufMatrix
+between_samples (CufMatrix matrix, const CufPicture *in, const CufPicture *out, int grid)
+{
+  CufMatrix in_samples = samples_to_pixels (in, grid);
+
+  cuf_matrix_invert (in_samples, &in_samples);
+  return cuf_matrix_then (cuf_matrix_then (samples_to_pixels (out, grid), matrix), in_samples);
+}
+
 static void
-set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix in_pixels, CufMatrix matrix,
-    CufMatrix out_pixels)
+set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix matrix)
 {
   const int sizes[] = { part->source.grid.width, part->source.grid.height };
 
-  cuf_matrix_invert (in_pixels, &in_pixels);
-  matrix = cuf_matrix_then (cuf_matrix_then (out_pixels, matrix), in_pixels);
   if (route != CUF_WARP_AFFINE) {
     part->matrix = matrix;
     return;
@@ -150,7 +145,7 @@ choose_shared_bytes (const CufWarpJob *job)
     }
     bytes = cuf_max (bytes, stage_bytes (part, steps));
   }
-  return job->route == CUF_WARP_ANTIALIASED ? 0 : bytes;
+  return bytes;
 }
 
 static bool
@@ -217,6 +212,24 @@ bake (Warp *self, const CufMap *map, const CufPicture *in, const CufPicture *out
   return true;
 }
 
+static bool
+plan_antialias (
+    Warp *self, CufMatrix matrix, const CufPicture *in, const CufPicture *out, CufError *error)
+{
+  size_t bytes = 0;
+
+  for (int grid = 0; grid < self->job.n_parts; grid++) {
+    CufAntialiasJob *job = &self->antialias[grid];
+
+    *job = (CufAntialiasJob){ self->job.parts[grid], self->job.route, self->job.method };
+    /* 4:2:2 chroma can shrink where luma only turns. */
+    self->antialiases |=
+        cuf_antialias_plan (job, between_samples (matrix, in, out, grid), out->width * out->height);
+    cuf_pyramid_lay_out (&job->pyramid, &job->part.source, &bytes);
+  }
+  return cuf_buffer_reserve (&self->pyramids, &self->op.stream, bytes, error);
+}
+
 bool
 cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, const CufPicture *out,
     CufError *error)
@@ -225,10 +238,11 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
   CufWarpJob *job = &self->job;
   const CufImage src = cuf_image_outline (in), dst = cuf_image_outline (out);
 
-  *job = (CufWarpJob){ .n_parts = in->format->n_grids,
-    .route = choose_route (params, in->format),
-    .method = params->method };
+  *job = (CufWarpJob){
+    .n_parts = in->format->n_grids, .route = choose_route (&params->map), .method = params->method
+  };
   self->blocks = 0;
+  self->antialiases = false;
   for (int grid = 0; grid < job->n_parts; grid++) {
     CufWarpPart *part = &job->parts[grid];
 
@@ -241,12 +255,35 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
     part->tiling = cuf_tiling_add (&self->blocks, cuf_div_up (part->dst.width, CUF_CELL_WIDTH),
         cuf_div_up (part->dst.height, CUF_CELL_HEIGHT));
     if (job->route != CUF_WARP_BAKED)
-      set_matrix (part, job->route, samples_to_pixels (in, grid), params->map.matrix,
-          samples_to_pixels (out, grid));
+      set_matrix (part, job->route, between_samples (params->map.matrix, in, out, grid));
   }
 
   job->shared_bytes = choose_shared_bytes (job);
-  return job->route != CUF_WARP_BAKED || bake (self, &params->map, in, out, error);
+  if (job->route == CUF_WARP_BAKED)
+    return bake (self, &params->map, in, out, error);
+  return !params->antialias || params->method == CUF_SAMPLE_NEAREST ||
+      plan_antialias (self, params->map.matrix, in, out, error);
+}
+
+static bool
+run_antialiased (Warp *self, int grid, CufError *error)
+{
+  CufAntialiasJob *job = &self->antialias[grid];
+  CufHalveJob halvings[CUF_LEVELS * CUF_LEVELS];
+
+  job->part = self->job.parts[grid];
+  job->pyramid.data = self->pyramids.data;
+
+  const int count = cuf_pyramid_list_jobs (&job->pyramid, &job->part.source, halvings);
+  for (const CufHalveJob *halving = halvings; halving < halvings + count; halving++) {
+    const int blocks = cuf_div_up (halving->dst.width, CUF_HALVE_COLUMNS) *
+        cuf_div_up (halving->dst.height, CUF_HALVE_ROWS);
+
+    if (!cuf_op_launch (&self->op, KERNEL_halve, halving, blocks, 0, error))
+      return false;
+  }
+  return cuf_op_launch (&self->op, KERNEL_warp_antialiased, job,
+      job->part.tiling.end_block - job->part.tiling.first_block, 0, error);
 }
 
 static bool
@@ -258,9 +295,12 @@ run (CufOp *op, const CufRun *images, CufError *error)
   for (int grid = 0; grid < self->job.n_parts; grid++) {
     self->job.parts[grid].source.grid = cuf_image_grid (src, grid);
     self->job.parts[grid].dst = cuf_image_grid (dst, grid);
+    if (self->antialiases && !run_antialiased (self, grid, error))
+      return false;
   }
-  return cuf_op_launch (
-      op, choose_kernel (&self->job), &self->job, self->blocks, self->job.shared_bytes, error);
+  return self->antialiases ||
+      cuf_op_launch (
+          op, choose_kernel (&self->job), &self->job, self->blocks, self->job.shared_bytes, error);
 }
 
 static void
@@ -268,6 +308,7 @@ clear (CufOp *op)
 {
   cuf_buffer_clear (&((Warp *) op)->baked, &op->stream);
   cuf_buffer_clear (&((Warp *) op)->field, &op->stream);
+  cuf_buffer_clear (&((Warp *) op)->pyramids, &op->stream);
 }
 
 CUF_DEFINE_OP (warp, Warp, .run = run, .clear = clear);

@@ -6,7 +6,6 @@
  * and one whose box is too large reads the source directly. */
 #include "kernels/warp/cells.cuh"
 #include "kernels/warp/filter.cuh"
-#include "kernels/warp/footprint.h"
 #include "kernels/warp/kernels.h"
 #include "kernels/warp/stage.cuh"
 
@@ -181,15 +180,30 @@ warp_own_cell (const CufWarpJob &job)
 }
 
 CUF_INLINE void
-warp_antialiased (const CufWarpJob &job)
+warp_antialiased (const CufAntialiasJob &job)
 {
-  int2 tile;
-  const CufWarpPart &part = find_tile (job.parts, tile);
-  const int x = tile.x * CUF_CELL_WIDTH + thread_column (),
-            top = tile.y * CUF_CELL_HEIGHT + thread_top ();
+  const CufGrid &dst = job.part.dst;
+  const int columns = job.part.tiling.columns;
+  const int left = blockIdx.x % columns * CUF_CELL_WIDTH,
+            top = blockIdx.x / columns * CUF_CELL_HEIGHT;
+  const int rows = min (dst.height - top - thread_top (), THREAD_ROWS);
 
-  for (int y = top; y < min (top + THREAD_ROWS, part.dst.height) && x < part.dst.width; y++)
-    cuf_antialias_pixel (&part, job.method, x, y);
+  if (left + thread_column () < dst.width && rows > 0)
+    cuf_antialias_span (&job, { left, top, thread_column (), thread_top (), 0, 1, rows });
+}
+
+/* A thread makes one pixel. */
+CUF_INLINE void
+halve (const CufHalveJob &job)
+{
+  const int columns = cuf_div_up (job.dst.width, CUF_HALVE_COLUMNS);
+  const int x = blockIdx.x % columns * CUF_HALVE_COLUMNS + threadIdx.x % CUF_HALVE_COLUMNS,
+            y = blockIdx.x / columns * CUF_HALVE_ROWS + threadIdx.x / CUF_HALVE_COLUMNS;
+
+  if (x < job.dst.width && y < job.dst.height) {
+    const CufHalveTaps taps = cuf_halve_taps (&job, job.axis ? y : x);
+    cuf_halve_pixel (&job, job.axis, job.source.grid.sample_bytes, &taps, x, y);
+  }
 }
 
 CUF_INLINE void

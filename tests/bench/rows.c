@@ -304,6 +304,32 @@ add_other_maps (const char *format)
   beats_npp (add (WORK_COMPARE, format, uhd, uhd, "compare 4K"), 1)->most_copies = 1.3;
 }
 
+/* Each follows the plain warp that it is held against. */
+static void
+add_antialiased (const char *format, CufSampleMethod method)
+{
+  const struct {
+    const char *name;
+    CufMatrix to_input;
+  } maps[] = {
+    { "to 1/2", cuf_matrix_then (cuf_matrix_rotation (10), cuf_matrix_scaling (2, 2)) },
+    { "to 1/100", cuf_matrix_scaling (100, 100) },
+    { "to 1/30 across", cuf_matrix_then (cuf_matrix_scaling (30, 1), cuf_matrix_rotation (40)) },
+    { "with a horizon", { { { 1, 0, 0 }, { 0, 1, 0 }, { 0, -1e-3, 1 } } } },
+  };
+
+  for (int i = 0; i < CUF_N_ELEMENTS (maps); i++) {
+    Row *plain =
+        add (WORK_WARP, format, fhd, fhd, "warp 1080p %s %s", maps[i].name, filters[method]);
+    Row *row = add (
+        WORK_WARP, format, fhd, fhd, "warp 1080p %s %s antialiased", maps[i].name, filters[method]);
+
+    plain->warp = (CufWarpParams){ { .matrix = maps[i].to_input }, method, CUF_BORDER_REPLICATE };
+    row->warp = plain->warp;
+    relative (row, plain, 10, "")->warp.antialias = true;
+  }
+}
+
 int
 make_rows (Row **rows)
 {
@@ -316,6 +342,9 @@ make_rows (Row **rows)
   add_cannys ();
   add_other_maps (formats[0]);
   add_other_maps (formats[2]);
+  add_antialiased (formats[0], CUF_SAMPLE_BILINEAR);
+  add_antialiased (formats[2], CUF_SAMPLE_BILINEAR);
+  add_antialiased (formats[2], CUF_SAMPLE_CATROM);
   *rows = table;
   return n_rows;
 }

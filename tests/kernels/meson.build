@@ -13,6 +13,12 @@ test(
   timeout: 300,
 )
 test(
+  'warp-footprints',
+  executable('warp-footprints', 'footprints.c', dependencies: kernels_dep),
+  protocol: 'tap',
+  suite: 'kernels',
+)
+test(
   'tiling',
   executable('tiling', 'tiling.c', dependencies: common_dep),
   protocol: 'tap',

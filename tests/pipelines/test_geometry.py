@@ -183,3 +183,68 @@ def test_antialias_quiets_a_zone_plate(gst, method):
         frequency = np.hypot(x - 599.5, y - 599.5) / size
         aliasing = np.sqrt(np.mean((got[(frequency > 1 / 6) & (frequency < 0.48)] - 127.5) ** 2))
         assert aliasing < 3 if antialias else aliasing > 30
+
+
+@pytest.mark.parametrize("method", ["bilinear", "catrom"])
+def test_antialias_averages_a_strong_reduction_in_every_border(gst, method):
+    picture = np.random.default_rng(1).integers(0, 256, (240, 320), np.uint8)
+    picture[0, 0] = 7
+    shrink = f"cudawarpaffine scale-x=0.01 scale-y=0.01 antialias=true method={method}"
+    outputs = gst.each(picture, [f"{shrink} border-mode={b}" for b in BORDERS])
+    got = dict(zip(BORDERS, outputs))
+    for border in ("reflect", "reflect101", "wrap"):
+        assert_within(got[border], np.full(picture.shape, picture.mean()), 2)
+    assert (got["replicate"][:100, :140] == 7).all()
+    assert abs(got["replicate"][0, 160] - picture[0].mean()) < 15
+    assert got["constant"].sum() == pytest.approx(picture.sum() / 100**2, rel=0.05)
+
+
+def test_antialias_blurs_only_the_axis_that_shrinks(gst):
+    rows = np.random.default_rng(2).integers(0, 65536, (240, 1), np.uint16)
+    picture = np.repeat(rows, 320, 1)
+    got = gst.one(picture, "cudawarpaffine scale-x=0.02 antialias=true border-mode=reflect")
+    assert_within(got, picture, 0)
+
+
+def test_antialias_keeps_flat_areas_flat_up_to_a_horizon(gst):
+    picture = np.full((241, 323), 54321, np.uint16)
+    warp = "cudawarpperspective inverse=true matrix='1 0.2 0, 0 1 0, 0 -0.00414 1' antialias=true"
+    modes = [(m, b) for m in ("bilinear", "catrom") for b in BORDERS if b != "constant"]
+    for got in gst.each(picture, [f"{warp} method={m} border-mode={b}" for m, b in modes]):
+        assert_within(got, picture, 0)
+
+
+@pytest.mark.parametrize(
+    "model, coefficients",
+    [
+        ("pinhole", [-0.3, 0, 0, 0]),
+        ("pinhole", [-0.5, 0.09, 0, 0]),  # unfolds again further out
+        ("pinhole", [-0.3, 0, 0.03, -0.04]),
+        ("pinhole", [-0.4, 0.072, 0.01, 0.01]),  # folds in some directions only
+        ("pinhole", [-0.1, 0, 0, 0, 0, 0.4, 0, 0, 0.05, 0.01, -0.03, 0]),
+        ("pinhole", [0, 0, 0, 0, 0, -0.8, 0, 0]),  # a pole
+        ("fisheye", [-0.5, 0, 0, 0]),
+    ],
+)
+def test_no_ghost_beyond_a_fold(gst, model, coefficients):
+    camera = np.array([[100, 0, 80], [0, 100, 60], [0, 0, 1.0]])
+    x, y = np.meshgrid(np.arange(160) - 80, np.arange(120) - 60)
+    # OpenCV's map, four times as fine, tells where the picture is mirrored.
+    fine = np.array([[160, 0, 324], [0, 160, 244], [0, 0, 1.0]])
+    make_maps = (cv2.fisheye if model == "fisheye" else cv2).initUndistortRectifyMap
+    u, v = make_maps(camera, np.float64(coefficients), np.eye(3), fine, (648, 488), cv2.CV_32FC1)
+    (u_y, u_x), (v_y, v_x) = np.gradient(u), np.gradient(v)
+    mirrored = u_x * v_y < u_y * v_x
+    folded = np.zeros(x.shape, np.uint8)
+    for part in np.linspace(0, 4, 400):
+        folded |= mirrored[np.rint(244 + y * part).astype(int), np.rint(324 + x * part).astype(int)]
+
+    got = gst.one(
+        np.full(x.shape, 255, np.uint8),
+        f"cudaundistort camera-matrix={numbers(camera)} dist-coeffs={numbers(coefficients)} "
+        f"model={model} zoom=0.4 border-mode=replicate",
+    )
+    near = np.ones((3, 3), np.uint8)
+    beyond, inside = cv2.erode(folded, near) == 1, cv2.dilate(folded, near) == 0
+    assert beyond.any() and not got[beyond].any()
+    assert (got[inside] == 255).all()

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The antialiased warp and its halvings on the CPU. */
+#include "kernels/warp/kernels.h"
+
+static void
+antialias (const void *data, void *scratch)
+{
+  /* A copy, which the compiler knows that no store changes. */
+  const CufAntialiasJob job = *(const CufAntialiasJob *) data;
+  const CufGrid *dst = &job.part.dst;
+
+  for (int top = 0; top < dst->height; top += CUF_CELL_HEIGHT) {
+    for (int left = 0; left < dst->width; left += CUF_CELL_WIDTH) {
+      for (int y = 0; y < cuf_min (CUF_CELL_HEIGHT, dst->height - top); y++)
+        cuf_antialias_span (
+            &job, (CufSpan){ left, top, 0, y, 1, 0, cuf_min (CUF_CELL_WIDTH, dst->width - left) });
+    }
+  }
+}
+
+/* Rows that hold nothing but their samples, and none of them the border, make a loop that the
+ * compiler can vectorise. */
+CUF_INLINE void
+halve_dense_rows (const CufHalveJob *job, int sample_bytes, const CufHalveTaps *taps, int y)
+{
+  const CufSource *source = &job->source;
+  const int count = job->dst.width * job->dst.channels;
+  uint8_t *restrict out = cuf_grid_row (&job->dst, y);
+  const uint8_t *rows[4];
+
+  for (int i = 0; i < 4; i++)
+    rows[i] = cuf_grid_row (&source->grid, taps->indices[i]);
+  for (ptrdiff_t x = 0; x < count; x++) {
+    int sum = 0;
+
+    CUF_UNROLL
+    for (int i = 0; i < 4; i++) {
+      const int sample = cuf_load_sample (rows[i] + x * sample_bytes, sample_bytes);
+      sum += (uint16_t) taps->weights[i] *
+          (uint16_t) (sample_bytes == 1 ? sample : cuf_bits_decode (source->bits, sample));
+    }
+    cuf_store_sample (out + 2 * x, 2, cuf_halved_code (sum, cuf_spare_bits (source)));
+  }
+}
+
+CUF_INLINE void
+halve_down (const CufHalveJob *job, int sample_bytes)
+{
+  for (int y = 0; y < job->dst.height; y++) {
+    const CufHalveTaps taps = cuf_halve_taps (job, y);
+
+    if (cuf_grid_is_dense (&job->source.grid) &&
+        (taps.indices[0] | taps.indices[1] | taps.indices[2] | taps.indices[3]) >= 0) {
+      halve_dense_rows (job, sample_bytes, &taps, y);
+      continue;
+    }
+    for (int x = 0; x < job->dst.width; x++)
+      cuf_halve_pixel (job, 1, sample_bytes, &taps, x, y);
+  }
+}
+
+/* In bands, whose rows share a column's taps and stay in the cache. */
+CUF_INLINE void
+halve_across (const CufHalveJob *job, int sample_bytes)
+{
+  for (int top = 0; top < job->dst.height; top += CUF_CELL_HEIGHT) {
+    for (int x = 0; x < job->dst.width; x++) {
+      const CufHalveTaps taps = cuf_halve_taps (job, x);
+
+      for (int y = top; y < cuf_min (top + CUF_CELL_HEIGHT, job->dst.height); y++)
+        cuf_halve_pixel (job, 0, sample_bytes, &taps, x, y);
+    }
+  }
+}
+
+static void
+halve (const void *data, void *scratch)
+{
+  const CufHalveJob job = *(const CufHalveJob *) data;
+
+  if (job.source.grid.sample_bytes == 1)
+    job.axis ? halve_down (&job, 1) : halve_across (&job, 1);
+  else
+    job.axis ? halve_down (&job, 2) : halve_across (&job, 2);
+}
+
+const CufCpuKernel cuf_antialias_cpu = { antialias }, cuf_halve_cpu = { halve };

@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The antialiased warp of one grid, at a bounded cost for each pixel.
+ *
+ * A pixel takes the copy of the grid in which its footprint is
+ * narrow along both axes, and filters that over what the halvings have left to do. */
+#pragma once
+
+#include "kernels/warp/footprint.h"
+#include "kernels/warp/pyramid.h"
+
+/* A footprint is narrow below this stretch. */
+#define CUF_NARROW 2.5F
+/* A small canvas can afford to read the grid itself for longer. */
+#define CUF_NARROW_ON_SMALL_CANVAS 6.0F
+
+enum {
+  CUF_SMALL_CANVAS = 128 * 128
+};
+
+typedef struct {
+  CufWarpPart part;
+  CufWarpRoute route; /* affine or projective */
+  CufSampleMethod method;
+  /* Each is linear in x and y. The Jacobian is `slopes` over the square of `depth`. */
+  float slopes[4][3], depth[3];
+  float narrow_in_grid;
+  CufPyramid pyramid;
+} CufAntialiasJob;
+
+/* Which copy a pixel reads, and how. */
+typedef struct {
+  int across, down;
+  CufFootprint footprint;
+} CufReading;
+
+CUF_INLINE float
+cuf_linear (const float terms[3], int x, int y)
+{
+  return terms[0] * (float) x + terms[1] * (float) y + terms[2];
+}
+
+CUF_INLINE CufEllipse
+cuf_ellipse_at (const CufAntialiasJob *job, int x, int y)
+{
+  const float depth = cuf_linear (job->depth, x, y), scale = 1 / (depth * depth);
+  float jacobian[4];
+
+  CUF_UNROLL
+  for (int i = 0; i < 4; i++)
+    jacobian[i] = cuf_linear (job->slopes[i], x, y) * scale;
+  return cuf_ellipse (jacobian);
+}
+
+/* Halves an axis until it is narrow, and returns how often. `square` is its stretch squared. */
+CUF_INLINE int
+cuf_count_halvings (float square, int most)
+{
+  int count = 0;
+
+  for (; count < most && !(square < CUF_NARROW * CUF_NARROW); count++)
+    square *= 0.25F;
+  return count;
+}
+
+CUF_INLINE bool
+cuf_reads_grid (const CufAntialiasJob *job, CufEllipse ellipse)
+{
+  const float limit = job->narrow_in_grid * job->narrow_in_grid;
+
+  return ellipse.xx < limit && ellipse.yy < limit;
+}
+
+CUF_INLINE CufReading
+cuf_reading_at (const CufAntialiasJob *job, int x, int y)
+{
+  const float limit = CUF_NARROW * CUF_NARROW;
+  CufEllipse ellipse = cuf_ellipse_at (job, x, y);
+  CufReading reading;
+
+  reading.across = reading.down = 0;
+  if (!cuf_reads_grid (job, ellipse)) {
+    reading.across = cuf_count_halvings (ellipse.xx, job->pyramid.last[0]);
+    reading.down = cuf_count_halvings (ellipse.yy, job->pyramid.last[1]);
+
+    const float scale_x = 1 / (float) (1 << reading.across),
+                scale_y = 1 / (float) (1 << reading.down);
+    const float xx = ellipse.xx * scale_x * scale_x, yy = ellipse.yy * scale_y * scale_y;
+    /* Beyond the last copy the footprint stops growing. The halvings have blurred as much as a
+     * tent would whose stretch squared is 1.5 (1 - scale^2). */
+    ellipse.xy = xx < limit && yy < limit ? ellipse.xy * scale_x * scale_y : 0;
+    ellipse.xx = (xx < limit ? xx : limit) - 1.5F * (1 - scale_x * scale_x);
+    ellipse.yy = (yy < limit ? yy : limit) - 1.5F * (1 - scale_y * scale_y);
+  }
+  reading.footprint = cuf_footprint (ellipse, job->method);
+  return reading;
+}
+
+/* Whether a footprint holds nothing but a constant border. */
+CUF_INLINE bool
+cuf_footprint_misses (const CufSource *source, const CufFootprint *footprint, CufPosition at)
+{
+  const int reach_x = (int) footprint->reach_x + 1, reach_y = (int) footprint->reach_y + 1;
+
+  return source->border_mode == CUF_BORDER_CONSTANT &&
+      (at.x < -reach_x || at.x >= source->grid.width + reach_x || at.y < -reach_y ||
+          at.y >= source->grid.height + reach_y);
+}
+
+CUF_INLINE CufPosition
+cuf_position_in_copy (const CufAntialiasJob *job, const CufReading *reading, CufPosition at)
+{
+  const CufBorderMode mode = job->part.source.border_mode;
+
+  return cuf_split_position (
+      cuf_level_coordinate (job->pyramid.levels[0], reading->across, mode, at.x, at.fraction_x),
+      cuf_level_coordinate (job->pyramid.levels[1], reading->down, mode, at.y, at.fraction_y));
+}
+
+/* Writes one output pixel from `copy`, which is the reading's. `method` and `channels` repeat the
+ * job's, so that they can be constants. */
+CUF_INLINE void
+cuf_antialias_pixel (const CufAntialiasJob *job, CufSampleMethod method, int channels,
+    const CufReading *reading, const CufSource *copy, CufPosition at, uint8_t *out)
+{
+  const CufSource *source = &job->part.source;
+  const CufFootprint *footprint = &reading->footprint;
+  const int bytes = source->grid.sample_bytes, spare_bits = copy->bits.depth - source->bits.depth;
+  const bool halved = reading->across || reading->down;
+  int codes[CUF_MAX_CHANNELS];
+
+  if (at.x == CUF_NOWHERE || (!halved && !footprint->stretched)) {
+    cuf_sample_pixel (source, method, bytes, at, out);
+    return;
+  }
+  if (halved)
+    at = cuf_position_in_copy (job, reading, at);
+  if (cuf_footprint_misses (copy, footprint, at)) {
+    cuf_store_border (source, bytes, out);
+    return;
+  }
+
+  if (copy->grid.sample_bytes == 1)
+    cuf_filter_footprint (copy, method, 1, channels, footprint, at, codes);
+  else
+    cuf_filter_footprint (copy, method, 2, channels, footprint, at, codes);
+  CUF_UNROLL
+  for (int c = 0; c < channels; c++, out += source->grid.channel_step)
+    cuf_store_sample (out, bytes,
+        cuf_bits_encode (source->bits, (codes[c] + (1 << spare_bits >> 1)) >> spare_bits));
+}
+
+CUF_INLINE CufPosition
+cuf_anchor_position (const CufWarpPart *part, int x, int y)
+{
+  const int64_t (*m)[3] = part->affine;
+  const int drop = CUF_ANCHOR_BITS - CUF_FRACTION_BITS;
+
+  return cuf_split_position (cuf_round_shift64 (m[0][0] * x + m[0][1] * y + m[0][2], drop),
+      cuf_round_shift64 (m[1][0] * x + m[1][1] * y + m[1][2], drop));
+}
+
+/* `count` pixels of a cell from (x, y) in it, each a step of (dx, dy) from the last. */
+typedef struct {
+  int left, top; /* of the cell */
+  int x, y, dx, dy, count;
+} CufSpan;
+
+CUF_INLINE void
+cuf_antialias_span_as (
+    const CufAntialiasJob *job, CufSampleMethod method, int channels, CufSpan span)
+{
+  const CufWarpPart *part = &job->part;
+  const bool affine = job->route == CUF_WARP_AFFINE;
+  CufReading reading = cuf_reading_at (job, span.left + span.x, span.top + span.y);
+  CufSource copy = cuf_pyramid_copy (&job->pyramid, &part->source, reading.across, reading.down);
+  CufProjectiveCell cell;
+
+  if (!affine)
+    cell = cuf_projective_cell (part, span.left, span.top);
+  for (int i = 0, x = span.x, y = span.y; i < span.count; i++, x += span.dx, y += span.dy) {
+    const CufPosition at = affine ? cuf_anchor_position (part, span.left + x, span.top + y)
+                                  : cuf_projective_position (part, &cell, x, y);
+
+    if (!affine && at.x != CUF_NOWHERE) {
+      const CufReading next = cuf_reading_at (job, span.left + x, span.top + y);
+
+      if (next.across != reading.across || next.down != reading.down)
+        copy = cuf_pyramid_copy (&job->pyramid, &part->source, next.across, next.down);
+      reading = next;
+    }
+    cuf_antialias_pixel (job, method, channels, &reading, &copy, at,
+        cuf_grid_at (&part->dst, span.left + x, span.top + y, 0));
+  }
+}
+
+CUF_INLINE void
+cuf_antialias_span_by (const CufAntialiasJob *job, CufSampleMethod method, CufSpan span)
+{
+  if (job->part.dst.channels == 1)
+    cuf_antialias_span_as (job, method, 1, span);
+  else if (job->part.dst.channels == 2)
+    cuf_antialias_span_as (job, method, 2, span);
+  else if (job->part.dst.channels == 3)
+    cuf_antialias_span_as (job, method, 3, span);
+  else
+    cuf_antialias_span_as (job, method, 4, span);
+}
+
+CUF_INLINE void
+cuf_antialias_span (const CufAntialiasJob *job, CufSpan span)
+{
+  if (job->method == CUF_SAMPLE_BILINEAR)
+    cuf_antialias_span_by (job, CUF_SAMPLE_BILINEAR, span);
+  else
+    cuf_antialias_span_by (job, CUF_SAMPLE_CATROM, span);
+}
+
+#ifndef __CUDACC__
+/* Completes a job that has its part, route and method, but for its pyramid's place. `matrix` goes
+ * from the part's samples to its source's. False if the part is nowhere shrunk. */
+bool cuf_antialias_plan (CufAntialiasJob *job, CufMatrix matrix, int canvas_pixels);
+#endif
