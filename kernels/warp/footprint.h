@@ -14,11 +14,14 @@ enum {
   CUF_TAP_GROUP = 4, /* whose weights a CPU finds at once */
 };
 
-/* GCC vectorises a short loop only if it has not unrolled it first. */
+/* GCC vectorises a short loop only if it has not unrolled it first, and nvcc runs out of registers
+ * if it unrolls a long one. */
 #ifdef __CUDACC__
-#define CUF_VECTORISE CUF_UNROLL
+#define CUF_SHORT_LOOP CUF_UNROLL
+#define CUF_LONG_LOOP _Pragma ("unroll 1")
 #else
-#define CUF_VECTORISE _Pragma ("GCC unroll 1")
+#define CUF_SHORT_LOOP _Pragma ("GCC unroll 1")
+#define CUF_LONG_LOOP
 #endif
 
 /* A Jacobian times its transpose. `xx` and `yy` are the squares of its stretches along the axes. */
@@ -102,6 +105,7 @@ cuf_filter_footprint (const CufSource *source, CufSampleMethod method, int sampl
   int columns[CUF_MAX_WINDOW];
   float sums[CUF_MAX_CHANNELS] = { 0 }, total = 0;
 
+  CUF_LONG_LOOP
   for (int i = 0; i < count; i++)
     columns[i] = cuf_border_index (mode, at.x + left + i, grid->width);
   /* Summing differences from one tap keeps flat areas exactly flat. */
@@ -109,14 +113,16 @@ cuf_filter_footprint (const CufSource *source, CufSampleMethod method, int sampl
   for (int c = 0; c < channels; c++)
     codes[c] = cuf_source_code (source, sample_bytes, base_column, base_row, c);
 
+  CUF_LONG_LOOP
   for (int y = top; y <= bottom; y++) {
     const int row = cuf_border_index (mode, at.y + y, grid->height);
     const float dy = (float) y - centre_y;
 
+    CUF_LONG_LOOP
     for (int first = 0; first < count; first += CUF_TAP_GROUP) {
       float weights[CUF_TAP_GROUP];
 
-      CUF_VECTORISE
+      CUF_SHORT_LOOP
       for (int i = 0; i < CUF_TAP_GROUP; i++) {
         const float dx = (float) (left + first + i) - centre_x;
         weights[i] = cuf_footprint_filter (method, footprint->xx * dx + footprint->xy * dy) *

@@ -20,7 +20,7 @@ extern const CufCpuKernel cuf_warp_cpu, cuf_antialias_cpu, cuf_halve_cpu, cuf_ba
   CUF_WARP_METHODS (X, affine, AffineCell) \
   CUF_WARP_METHODS (X, projective, ProjectiveCell) \
   CUF_WARP_METHODS (X, baked, BakedCell) \
-  X (warp_antialiased, CufAntialiasJob, &cuf_antialias_cpu, warp_antialiased, CUF_WARP_THREADS) \
+  X (warp_antialiased, CufAntialiasJob, &cuf_antialias_cpu, warp_antialiased, CUF_WARP_THREADS, 4) \
   X (halve, CufHalveJob, &cuf_halve_cpu, halve, CUF_HALVE_COLUMNS * CUF_HALVE_ROWS) \
   X (bake_map, CufBakeJob, &cuf_bake_map_cpu, bake_map, CUF_WARP_THREADS)
 /* clang-format on */

@@ -140,7 +140,8 @@ four_copies (gint x, gint y)
 static CufPoint
 mirrored_with_holes (gint x, gint y)
 {
-  return (CufPoint){ (x / 7 + y / 5) % 3 ? ABS (2 * x - WIDTH) : NAN, x % 50 ? y : INFINITY };
+  return (CufPoint){ (x / 7 + y / 5) % 3 ? fabs (2.0 * x - WIDTH) : NAN,
+    x % 50 ? (gdouble) y : INFINITY };
 }
 
 GST_START_TEST (boxes_hold_all_that_a_field_shows_of_them)
