@@ -7,8 +7,10 @@
 extern const CufCpuKernel cuf_warp_cpu, cuf_antialias_cpu, cuf_halve_cpu, cuf_bake_map_cpu;
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments of a template */
 #define CUF_WARP_KERNEL(X, name, Cell, METHOD) \
   X (name, CufWarpJob, &cuf_warp_cpu, (warp_own_cell<Cell, METHOD>), CUF_WARP_THREADS, 8)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A route's kernels, in the order of CufSampleMethod. */
 #define CUF_WARP_METHODS(X, route, Cell) \

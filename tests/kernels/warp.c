@@ -364,6 +364,9 @@ reference (void *data, int component, int x, int y)
   if (self->params.antialias && self->params.method != CUF_SAMPLE_NEAREST) {
     const Stretch less = find_stretch (self, component, x, y, 0.999),
                   more = find_stretch (self, component, x, y, 1.001);
+    if (isnan (less.angle))
+      return (Expected){ 0, UINT16_MAX, 0 }; /* Its differences have crossed the horizon. */
+
     const Expected expected = expect_at (self, component, at, less);
 
     return less.along == more.along && less.angle == more.angle &&
