@@ -2,8 +2,8 @@
 /* The antialiased warp and its halvings on the CPU. */
 #include "kernels/warp/kernels.h"
 
-static void
-antialias (const void *data, void *scratch)
+CUF_INLINE void
+antialias_as (const void *data, CufSampleMethod method, int channels)
 {
   /* A copy, which the compiler knows that no store changes. */
   const CufAntialiasJob job = *(const CufAntialiasJob *) data;
@@ -12,10 +12,38 @@ antialias (const void *data, void *scratch)
   for (int top = 0; top < dst->height; top += CUF_CELL_HEIGHT) {
     for (int left = 0; left < dst->width; left += CUF_CELL_WIDTH) {
       for (int y = 0; y < cuf_min (CUF_CELL_HEIGHT, dst->height - top); y++)
-        cuf_antialias_span (
-            &job, (CufSpan){ left, top, 0, y, 1, 0, cuf_min (CUF_CELL_WIDTH, dst->width - left) });
+        cuf_antialias_span (&job, method, channels,
+            (CufSpan){ left, top, 0, y, 1, 0, cuf_min (CUF_CELL_WIDTH, dst->width - left) });
     }
   }
+}
+
+/* As one function, these would take a sanitizer minutes to compile. */
+#define DEFINE_ANTIALIAS(name, method, channels) \
+  static void name (const CufAntialiasJob *job) \
+  { \
+    antialias_as (job, method, channels); \
+  }
+
+DEFINE_ANTIALIAS (bilinear_1, CUF_SAMPLE_BILINEAR, 1)
+DEFINE_ANTIALIAS (bilinear_2, CUF_SAMPLE_BILINEAR, 2)
+DEFINE_ANTIALIAS (bilinear_3, CUF_SAMPLE_BILINEAR, 3)
+DEFINE_ANTIALIAS (bilinear_4, CUF_SAMPLE_BILINEAR, 4)
+DEFINE_ANTIALIAS (catrom_1, CUF_SAMPLE_CATROM, 1)
+DEFINE_ANTIALIAS (catrom_2, CUF_SAMPLE_CATROM, 2)
+DEFINE_ANTIALIAS (catrom_3, CUF_SAMPLE_CATROM, 3)
+DEFINE_ANTIALIAS (catrom_4, CUF_SAMPLE_CATROM, 4)
+
+static void
+antialias (const void *data, void *scratch)
+{
+  static void (*const functions[][CUF_MAX_CHANNELS]) (const CufAntialiasJob *) = {
+    [CUF_SAMPLE_BILINEAR] = { bilinear_1, bilinear_2, bilinear_3, bilinear_4 },
+    [CUF_SAMPLE_CATROM] = { catrom_1, catrom_2, catrom_3, catrom_4 },
+  };
+  const CufAntialiasJob *job = data;
+
+  functions[job->method][job->part.dst.channels - 1](job);
 }
 
 /* Rows that hold nothing but their samples, and none of them the border, make a loop that the

@@ -166,8 +166,7 @@ typedef struct {
 } CufSpan;
 
 CUF_INLINE void
-cuf_antialias_span_as (
-    const CufAntialiasJob *job, CufSampleMethod method, int channels, CufSpan span)
+cuf_antialias_span (const CufAntialiasJob *job, CufSampleMethod method, int channels, CufSpan span)
 {
   const CufWarpPart *part = &job->part;
   const bool affine = job->route == CUF_WARP_AFFINE;
@@ -191,28 +190,6 @@ cuf_antialias_span_as (
     cuf_antialias_pixel (job, method, channels, &reading, &copy, at,
         cuf_grid_at (&part->dst, span.left + x, span.top + y, 0));
   }
-}
-
-CUF_INLINE void
-cuf_antialias_span_by (const CufAntialiasJob *job, CufSampleMethod method, CufSpan span)
-{
-  if (job->part.dst.channels == 1)
-    cuf_antialias_span_as (job, method, 1, span);
-  else if (job->part.dst.channels == 2)
-    cuf_antialias_span_as (job, method, 2, span);
-  else if (job->part.dst.channels == 3)
-    cuf_antialias_span_as (job, method, 3, span);
-  else
-    cuf_antialias_span_as (job, method, 4, span);
-}
-
-CUF_INLINE void
-cuf_antialias_span (const CufAntialiasJob *job, CufSpan span)
-{
-  if (job->method == CUF_SAMPLE_BILINEAR)
-    cuf_antialias_span_by (job, CUF_SAMPLE_BILINEAR, span);
-  else
-    cuf_antialias_span_by (job, CUF_SAMPLE_CATROM, span);
 }
 
 #ifndef __CUDACC__

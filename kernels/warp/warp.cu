@@ -180,6 +180,19 @@ warp_own_cell (const CufWarpJob &job)
 }
 
 CUF_INLINE void
+antialias_span (const CufAntialiasJob &job, CufSampleMethod method, CufSpan span)
+{
+  if (job.part.dst.channels == 1)
+    cuf_antialias_span (&job, method, 1, span);
+  else if (job.part.dst.channels == 2)
+    cuf_antialias_span (&job, method, 2, span);
+  else if (job.part.dst.channels == 3)
+    cuf_antialias_span (&job, method, 3, span);
+  else
+    cuf_antialias_span (&job, method, 4, span);
+}
+
+CUF_INLINE void
 warp_antialiased (const CufAntialiasJob &job)
 {
   const CufGrid &dst = job.part.dst;
@@ -187,9 +200,14 @@ warp_antialiased (const CufAntialiasJob &job)
   const int left = blockIdx.x % columns * CUF_CELL_WIDTH,
             top = blockIdx.x / columns * CUF_CELL_HEIGHT;
   const int rows = min (dst.height - top - thread_top (), THREAD_ROWS);
+  const CufSpan span = { left, top, thread_column (), thread_top (), 0, 1, rows };
 
-  if (left + thread_column () < dst.width && rows > 0)
-    cuf_antialias_span (&job, { left, top, thread_column (), thread_top (), 0, 1, rows });
+  if (left + span.x >= dst.width || rows <= 0)
+    return;
+  if (job.method == CUF_SAMPLE_BILINEAR)
+    antialias_span (job, CUF_SAMPLE_BILINEAR, span);
+  else
+    antialias_span (job, CUF_SAMPLE_CATROM, span);
 }
 
 /* A thread makes one pixel. */
