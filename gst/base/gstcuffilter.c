@@ -22,6 +22,7 @@ typedef struct {
   GstCufPlan plan;
   gboolean plan_is_new; /* no frame has used it */
   GstCufNotices posted;
+  GstCufGeometryCache geometry_cache;
   gboolean mixed_fields; /* in any frame of this stream */
   GstBuffer *retry;      /* the input, while downstream may refuse its output's new caps */
   gboolean downstream_reads_meta;
@@ -261,8 +262,9 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   priv->plan_is_new = FALSE;
   gst_cuf_settings_note_frame (&priv->settings);
   gst_cuf_navigation_set_frame (&priv->navigation,
-      &(GstCufGeometry){ priv->plan.map, priv->frame.crop, priv->plan.shown }, priv->plan.field,
-      &priv->negotiation.in.info);
+      &(GstCufGeometry){
+          priv->plan.map, priv->frame.crop, priv->plan.shown, &priv->geometry_cache },
+      priv->plan.field, &priv->negotiation.in.info);
   if (!can_pass_on (priv))
     return PARENT->generate_output (base, output);
   gst_cuf_backend_note_good_frame (&priv->backend);
@@ -385,6 +387,7 @@ stop (GstBaseTransform *base)
   gst_cuf_negotiation_stop (&priv->negotiation);
   gst_cuf_navigation_stop (&priv->navigation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
+  gst_cuf_geometry_cache_clear (&priv->geometry_cache);
   priv->posted.count = 0;
   priv->mixed_fields = FALSE;
   return TRUE;
