@@ -268,6 +268,36 @@ take_model (
   return TRUE;
 }
 
+static gboolean
+could_be_fisheye (const GstCufKeys *keys)
+{
+  GstCufTable table;
+
+  if (!has_table (keys, ROLE (COEFFICIENTS)))
+    return FIND (keys, K4) && !FIND (keys, P1) && !FIND (keys, P2);
+  return read_role (keys, ROLE (COEFFICIENTS), &table, NULL) && table.numbers.count == 4;
+}
+
+/* Where no key names a model, a block's name may. It may also describe the glass or the rig, so
+ * it refuses nothing. */
+static void
+take_model_from_names (const GstCufKeys *keys, GstCufCamera *camera)
+{
+  gboolean is_pinhole = !could_be_fisheye (keys);
+
+  for (; keys && camera->model == GST_CUF_MODEL_UNNAMED; keys = further_out (keys)) {
+    const gboolean says_fisheye = gst_cuf_has_word (keys->name, FISHEYES);
+
+    if (gst_cuf_has_word (keys->name, OTHER_MODELS) || (says_fisheye && is_pinhole)) {
+      gst_cuf_camera_remark (camera, "the model in the name %.40s is not applied", keys->name);
+      return;
+    }
+    if (says_fisheye)
+      camera->model = GST_CUF_MODEL_FISHEYE;
+    is_pinhole |= gst_cuf_has_word (keys->name, " pinhole" PINHOLES);
+  }
+}
+
 /* Coefficients with a key each. Their names tell the model if nothing else does. */
 static gboolean
 take_named_coefficients (const GstCufKeys *keys, GstCufCamera *camera, CufError *error)
@@ -507,8 +537,10 @@ gst_cuf_camera_read (const GstCufKeys *keys, GstCufCamera *camera, CufError *err
   *camera = (GstCufCamera){ .model = GST_CUF_MODEL_UNNAMED };
   if (keys->entries->len > GST_CUF_MAX_ENTRIES)
     return cuf_invalid (error, "it has more than %d keys for one camera", GST_CUF_MAX_ENTRIES);
-  if (!take_model (keys, camera, &model, error) || !take_matrix (keys, camera, error) ||
-      !take_coefficients (keys, camera, model, error) ||
+  if (!take_model (keys, camera, &model, error))
+    return FALSE;
+  take_model_from_names (keys, camera);
+  if (!take_matrix (keys, camera, error) || !take_coefficients (keys, camera, model, error) ||
       !take_rectification (keys, camera, error) || !take_size (keys, camera, error) ||
       !take_window (keys, camera, error))
     return FALSE;

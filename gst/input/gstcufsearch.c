@@ -141,6 +141,27 @@ is_between_words (const gchar *at)
       g_ascii_isdigit (at[-1]) != g_ascii_isdigit (*at);
 }
 
+gboolean
+gst_cuf_has_word (const gchar *key, const gchar *spellings)
+{
+  gsize starts[2] = { 0 }; /* of this word and the one before */
+
+  for (gsize end = 1; end <= GST_CUF_MAX_WORD && key[end - 1]; end++) {
+    if (strchr (SEPARATORS, key[end - 1]) || !is_between_words (key + end))
+      continue;
+    starts[0] += strspn (key + starts[0], SEPARATORS);
+    for (gsize i = 0; i < G_N_ELEMENTS (starts); i++) {
+      g_autofree gchar *words = g_strndup (key + starts[i], end - starts[i]);
+
+      if (gst_cuf_is_spelled (words, spellings))
+        return TRUE;
+    }
+    starts[1] = starts[0];
+    starts[0] = end;
+  }
+  return FALSE;
+}
+
 /* The meaning of the longest part at either end of a key. The rest is its label. */
 static const GstCufEntry *
 split_key (const Scope *scope, const GstCufNode *node, gchar **label)

@@ -71,3 +71,6 @@ const gchar *gst_cuf_role_name (GstCufRole role);
 /* Whether `word` is among `spellings`, which stand between spaces, in lower case and without
  * separators. */
 gboolean gst_cuf_is_spelled (const gchar *word, const gchar *spellings);
+
+/* The same for any word of a key, or two in a row. */
+gboolean gst_cuf_has_word (const gchar *key, const gchar *spellings);

@@ -313,6 +313,22 @@ FORMS = {
     "an unknown model": form(LENS + "model: C920\n", warning="C920"),
     "a fisheye's glass": form(LENS + "lens_type: fisheye\n", warning="lens_type is ignored"),
     "a shape": form(LENS + "resolution: [400, 600]\n", warning="height first"),
+    **{
+        f"a block named {name}": form(json_file(**{name: {"a": {"K": K, "D": FISH}}}), (K, FISH))
+        for name in ("fisheye", "leftFishEyeCam", "kannala_brandt")
+    },
+    "a label as the model": form(json_file(fisheye_K=K, fisheye_D=FISH), (K, FISH)),
+    "a key over a name": form(
+        json_file(model="radtan", fisheye={"K": K, "D": FISH}), (K, np.append(FISH, 0))
+    ),
+    "a nearer name": form(
+        json_file(fisheye_rig={"pinhole": {"K": K, "D": FISH}}),
+        (K, np.append(FISH, 0)),
+        warning="name fisheye_rig",
+    ),
+    "a name and five numbers": form(json_file(fisheye={"K": K, "D": D}), warning="name fisheye"),
+    "a name and p1": form(json_file(fisheye={"K": K, **named(D)}), warning="name fisheye"),
+    "another model's name": form(json_file(omni={"K": K, "D": D}), warning="name omni"),
     "properties over the file": form(
         ros_file(),
         (K, D, R.T, K2),
