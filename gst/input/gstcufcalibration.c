@@ -113,7 +113,10 @@ find_stray_projection (const GPtrArray *blocks)
   for (guint i = 0; i < blocks->len; i++) {
     const GstCufKeys *keys = blocks->pdata[i];
     const GstCufEntry *projection = gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION);
+    const GstCufEntry *stray = gst_cuf_keys_find (keys, GST_CUF_ROLE_STRAY);
 
+    if (stray)
+      return stray;
     if (projection && !projection->node->text && !is_camera (keys) &&
         gst_cuf_keys_find (keys, GST_CUF_ROLE_RECTIFICATION))
       return projection;
@@ -129,8 +132,9 @@ add_candidate (GArray *candidates, const GstCufKeys *keys, const GstCufEntry *st
   name_candidate (&candidate, keys);
   if (gst_cuf_camera_read (keys, &candidate.camera, &candidate.error) && stray &&
       !gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION))
-    gst_cuf_camera_remark (
-        &candidate.camera, "%.40s is ignored, since it belongs to no camera", stray->node->key);
+    gst_cuf_camera_remark (&candidate.camera,
+        "%.40s is ignored, since its key does not make it this camera's projection",
+        stray->node->key);
   g_array_append_val (candidates, candidate);
 }
 

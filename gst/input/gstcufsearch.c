@@ -7,7 +7,7 @@
 #define ROLE(name) GST_CUF_ROLE_##name
 
 static const struct {
-  const gchar *name, *certain, *likely;
+  const gchar *name, *certain, *likely, *abbreviated;
 } roles[GST_CUF_N_ROLES] = {
   [ROLE (MATRIX)] = { "camera_matrix",
       " cameramatrix cameramat intrinsicmatrix intrinsics intrinsic mtx k ",
@@ -21,8 +21,10 @@ static const struct {
       "cameradistortion coefficients coeffs kc " },
   [ROLE (SIZE)] = { "image_size", " imagesize cameraresolution ",
       " resolution imageresolution imgsize framesize imagedimension imagedimensions dim " },
-  [ROLE (RECTIFICATION)] = { "rectification_matrix", " rectificationmatrix ", " r rectification " },
-  [ROLE (PROJECTION)] = { "projection_matrix", " projectionmatrix ", " p projection " },
+  [ROLE (RECTIFICATION)] = { "rectification_matrix", " rectificationmatrix ", " r rectification ",
+      " rect rectmat rectmatrix " },
+  [ROLE (PROJECTION)] = { "projection_matrix", " projectionmatrix ", " p projection ",
+      " proj projmat projmatrix " },
   [ROLE (WINDOW)] = { "roi", "", " roi " },
   [ROLE (WIDTH)] = { "image_width", " imagewidth ", " imgwidth framewidth camerawidth " },
   [ROLE (HEIGHT)] = { "image_height", " imageheight ", " imgheight frameheight cameraheight " },
@@ -35,6 +37,7 @@ static const struct {
       "modeltype lenstype distortiontype calibrationtype projectiontype " },
   [ROLE (FISHEYE)] = { "fisheye_model", " fisheyemodel ", " fisheye isfisheye usefisheye " },
   [ROLE (NAME)] = { "camera_name", " cameraname ", " name " },
+  [ROLE (STRAY)] = { "", "", "" },
   [ROLE (UNKNOWN)] = { "", "", " xi newk knew newmtx imageshape imgshape mirrorparameters " },
   [ROLE (FX)] = { "fx", "", " fx fu " },
   [ROLE (FY)] = { "fy", "", " fy fv " },
@@ -68,7 +71,8 @@ static const gchar *const idle_words[] = { "std", "err", "sigma", "flag", "fix",
 /* A mapping that is being searched. */
 typedef struct {
   GPtrArray *blocks;
-  GHashTable *meanings; /* from a spelling to a GstCufEntry without a node */
+  GHashTable *meanings;      /* from a spelling to a GstCufEntry without a node */
+  GHashTable *abbreviations; /* likewise */
   GstCufKeys *own;
   GTree *labelled; /* its other blocks, by their labels */
 } Scope;
@@ -103,14 +107,18 @@ gst_cuf_is_spelled (const gchar *word, const gchar *spellings)
 }
 
 static GHashTable *
-index_meanings (void)
+index_meanings (gboolean abbreviated)
 {
   GHashTable *meanings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
   for (GstCufRole role = 0; role < GST_CUF_N_ROLES; role++) {
     for (gint certain = 0; certain < 2; certain++) {
-      g_auto (GStrv) words =
-          g_strsplit (certain ? roles[role].certain : roles[role].likely, " ", 0);
+      const gchar *spellings = certain ? roles[role].certain : roles[role].likely;
+
+      if (abbreviated)
+        spellings = certain ? NULL : roles[role].abbreviated;
+
+      g_auto (GStrv) words = g_strsplit (spellings ? spellings : "", " ", 0);
       const GstCufEntry meaning = { role, certain };
 
       for (gchar **word = words; *word; word++) {
@@ -124,12 +132,12 @@ index_meanings (void)
 
 /* What a part of a node's key means, or NULL. The value tells k1 and p1 from K1 and P1. */
 static const GstCufEntry *
-look_up (const Scope *scope, const GstCufNode *node, const gchar *part, gsize length)
+look_up (GHashTable *meanings, const GstCufNode *node, const gchar *part, gsize length)
 {
   gchar spelling[GST_CUF_MAX_WORD + 1];
 
   spell (part, length, spelling);
-  const GstCufEntry *meaning = g_hash_table_lookup (scope->meanings, spelling);
+  const GstCufEntry *meaning = g_hash_table_lookup (meanings, spelling);
   return meaning && (meaning->role < ROLE (FX) || node->text) ? meaning : NULL;
 }
 
@@ -164,22 +172,22 @@ gst_cuf_has_word (const gchar *key, const gchar *spellings)
 
 /* The meaning of the longest part at either end of a key. The rest is its label. */
 static const GstCufEntry *
-split_key (const Scope *scope, const GstCufNode *node, gchar **label)
+split_key (GHashTable *meanings, const GstCufNode *node, gchar **label)
 {
   const gchar *key = node->key;
   const gsize length = strlen (key);
   const GstCufEntry *meaning = NULL;
 
-  if (length > GST_CUF_MAX_WORD || (meaning = look_up (scope, node, key, length)))
+  if (length > GST_CUF_MAX_WORD || (meaning = look_up (meanings, node, key, length)))
     return meaning;
   for (gsize rest = 1; rest < length && !meaning; rest++) {
     const gsize part = length - rest;
 
     if (is_between_words (key + part) && !strchr (SEPARATORS, key[part - 1]) &&
-        (meaning = look_up (scope, node, key, part)))
+        (meaning = look_up (meanings, node, key, part)))
       *label = g_strdup (key + part + strspn (key + part, SEPARATORS));
     else if (is_between_words (key + rest) && !strchr (SEPARATORS, key[rest]) &&
-        (meaning = look_up (scope, node, key + rest, part)))
+        (meaning = look_up (meanings, node, key + rest, part)))
       *label = g_strndup (key, rest - (strchr (SEPARATORS, key[rest - 1]) != NULL));
   }
   return meaning;
@@ -270,6 +278,39 @@ holds_keys (const GstCufNode *node)
   return node->first && gst_cuf_node_is_mapping (node->first);
 }
 
+/* Unlike a pose, it has a principal point and no rotation. */
+static gboolean
+is_projection (const GstCufNumbers *numbers)
+{
+  const gdouble *v = numbers->values;
+
+  return numbers->count == 12 && v[2] > 0 && v[4] == 0 && v[8] == 0 && v[9] == 0 && v[10] == 1;
+}
+
+/* Abbreviations also serve as labels, as in K_rect. So they count only once the cameras are known,
+ * with a camera's label and a matrix of the right size. */
+static void
+search_again (const Scope *scope, const GstCufNode *node)
+{
+  g_autofree gchar *label = NULL, *other_label = NULL;
+  GstCufTable table;
+
+  if (!node->key || holds_keys (node) || !gst_cuf_node_read_table (node, &table, NULL))
+    return;
+
+  const GstCufEntry *meaning = split_key (scope->abbreviations, node, &label);
+  GstCufKeys *owner = label && *label ? g_tree_lookup (scope->labelled, label) : scope->own;
+  if (meaning && owner && table.numbers.count == (meaning->role == ROLE (PROJECTION) ? 12 : 9) &&
+      (gst_cuf_keys_find (owner, ROLE (MATRIX)) || gst_cuf_keys_find (owner, ROLE (FX))) &&
+      !gst_cuf_keys_find (owner, meaning->role)) {
+    add_entry (owner, (GstCufEntry){ meaning->role, FALSE, node });
+  } else if (is_projection (&table.numbers) && !gst_cuf_keys_find (scope->own, ROLE (STRAY))) {
+    meaning = split_key (scope->meanings, node, &other_label);
+    if (!meaning || meaning->role != ROLE (PROJECTION))
+      add_entry (scope->own, (GstCufEntry){ ROLE (STRAY), FALSE, node });
+  }
+}
+
 /* The tree's depth bounds this recursion. NOLINTBEGIN(misc-no-recursion) */
 static void search_block (
     const Scope *outer, const GstCufKeys *around, const GstCufNode *node, const gchar *name);
@@ -282,7 +323,7 @@ search_key (Scope *scope, GstCufKeys *keys, const GstCufNode *node, const GstCuf
   g_autofree gchar *label = NULL;
   const GstCufEntry *meaning = group && gst_cuf_is_spelled (node->key, " parameters params values ")
       ? group
-      : split_key (scope, node, &label);
+      : split_key (scope->meanings, node, &label);
   GstCufKeys *owner = label && *label ? labelled_block (scope, label) : keys;
 
   if (!meaning) {
@@ -316,8 +357,8 @@ search_block (
     return;
 
   g_autoptr (GTree) labelled = g_tree_new (compare_labels);
-  Scope scope = { outer->blocks, outer->meanings, add_block (outer->blocks, around, name),
-    labelled };
+  Scope scope = { outer->blocks, outer->meanings, outer->abbreviations,
+    add_block (outer->blocks, around, name), labelled };
   const guint count = scope.blocks->len;
   guint index = 0;
 
@@ -330,6 +371,8 @@ search_block (
     }
     index++;
   }
+  GST_CUF_FOR_EACH_CHILD (child, node)
+    search_again (&scope, child);
   g_tree_foreach (labelled, link_stem, labelled);
   if (around && scope.blocks->len == count && scope.own->entries->len == 0)
     g_ptr_array_remove_index (scope.blocks, count - 1);
@@ -339,8 +382,9 @@ search_block (
 GPtrArray *
 gst_cuf_search (const GstCufNode *root)
 {
-  g_autoptr (GHashTable) meanings = index_meanings ();
-  const Scope scope = { g_ptr_array_new_with_free_func (free_keys), meanings };
+  g_autoptr (GHashTable) meanings = index_meanings (FALSE);
+  g_autoptr (GHashTable) abbreviations = index_meanings (TRUE);
+  const Scope scope = { g_ptr_array_new_with_free_func (free_keys), meanings, abbreviations };
 
   search_block (&scope, NULL, root, "");
   return scope.blocks;

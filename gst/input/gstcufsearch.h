@@ -24,6 +24,7 @@ typedef enum {
   GST_CUF_ROLE_MODEL,
   GST_CUF_ROLE_FISHEYE,
   GST_CUF_ROLE_NAME,
+  GST_CUF_ROLE_STRAY,   /* a projection by its numbers, under a key that does not say so */
   GST_CUF_ROLE_UNKNOWN, /* it seems to matter, and is not understood */
   /* Single numbers. From K1 on they are in OpenCV's order. */
   GST_CUF_ROLE_FX,

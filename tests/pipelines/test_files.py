@@ -200,6 +200,9 @@ LENS = yaml_file(K=K, D=D)
 STEREO = {"M1": K2, "D1": D2, "M2": K, "D2": D, "R": R.T.copy(), "T": np.ones(3)}
 RECTIFIED = {**STEREO, "R1": R.T.copy(), "R2": R, "P1": P, "P2": P}
 SIDES = json_file(mtx_left=K2, dist_coeffs_left=D2, right_camera_matrix=K, distCoeffsRight=D)
+ABBREVIATED = json_file(
+    rectL=R, projMatrixL=P, cameraMatrixL=K, distL=D, cameraMatrixR=K2, distR=D2, rectR=R.T, projR=P
+)
 CHAIN = yaml_file(cam0=kalibr(K, D, "radtan"), cam1=kalibr(K2, FISH, "equidistant"))
 ORB_PAIR = "%YAML:1.0\n" + yaml_file(
     **labelled("Camera", type='"KannalaBrandt8"', width=1200, height=800),
@@ -329,6 +332,14 @@ FORMS = {
     "a name and five numbers": form(json_file(fisheye={"K": K, "D": D}), warning="name fisheye"),
     "a name and p1": form(json_file(fisheye={"K": K, **named(D)}), warning="name fisheye"),
     "another model's name": form(json_file(omni={"K": K, "D": D}), warning="name omni"),
+    **{
+        f"abbreviations, {side}": form(ABBREVIATED, lens, f"camera={side}")
+        for side, lens in (("L", (K, D, R, P)), ("R", (K2, D2, R.T, P)))
+    },
+    "rect as a label": form(json_file(K_rect=K, D_rect=D)),
+    "rect as a rectangle": form(json_file(K=K, D=D, rect=[0, 0, 9, 9], R=R, P=P), (K, D, R, P)),
+    "an unknown projection": form(json_file(K=K, D=D, turn=R, view=P), warning="view is ignored"),
+    "a pose of 3x4": form(json_file(K=K, D=D, pose=np.eye(3, 4))),
     "properties over the file": form(
         ros_file(),
         (K, D, R.T, K2),
