@@ -158,6 +158,7 @@ take_from_file (const Settings *settings, const CufPicture *in, GstCufCamera *ca
                                       : "dist-coeffs has");
   if (settings->model == GST_CUF_MODEL_FISHEYE && camera->model == GST_CUF_MODEL_PINHOLE)
     gst_cuf_notice (notices, "model fisheye has no effect, since %s is of a pinhole", path);
+  gst_cuf_camera_settle_size (camera, in->width, in->height);
   if (camera->remarks[0])
     gst_cuf_notice (notices, "calibration-file %s: %s", path, camera->remarks);
 

@@ -125,12 +125,13 @@ find_stray_projection (const GPtrArray *blocks)
 }
 
 static void
-add_candidate (GArray *candidates, const GstCufKeys *keys, const GstCufEntry *stray)
+add_candidate (
+    GArray *candidates, const GstCufKeys *keys, const GArray *sizes, const GstCufEntry *stray)
 {
   GstCufCandidate candidate = { 0 };
 
   name_candidate (&candidate, keys);
-  if (gst_cuf_camera_read (keys, &candidate.camera, &candidate.error) && stray &&
+  if (gst_cuf_camera_read (keys, sizes, &candidate.camera, &candidate.error) && stray &&
       !gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION))
     gst_cuf_camera_remark (&candidate.camera,
         "%.40s is ignored, since its key does not make it this camera's projection",
@@ -161,16 +162,17 @@ static GBytes *
 find_cameras (const GstCufNode *root, CufError *error)
 {
   g_autoptr (GPtrArray) blocks = gst_cuf_search (root);
+  g_autoptr (GArray) sizes = gst_cuf_search_sizes (root);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (GstCufCandidate));
   const GstCufEntry *stray = find_stray_projection (blocks);
   gboolean any_is_good = FALSE;
 
   for (guint i = 0; i < blocks->len && found->len < MAX_CAMERAS; i++) {
     if (is_camera (blocks->pdata[i]))
-      add_candidate (found, blocks->pdata[i], stray);
+      add_candidate (found, blocks->pdata[i], sizes, stray);
   }
   if (found->len == 0)
-    add_candidate (found, find_nearest (blocks), NULL);
+    add_candidate (found, find_nearest (blocks), sizes, NULL);
 
   const GstCufCandidate *candidates = (const GstCufCandidate *) found->data;
   for (guint i = 0; i < found->len; i++)

@@ -25,6 +25,9 @@
   "ocam equirectangular division ftheta fisheye62 fisheye624 thinprismfisheye " \
   "inversebrownconrady modifiedbrownconrady "
 
+/* Lenses are centred better than this, and the usual frame sizes differ by more. */
+#define MAX_OFF_CENTRE 0.1
+
 const gint gst_cuf_coefficient_counts[] = { 4, 5, 8, 12, 14, 0 };
 
 CufMatrix
@@ -441,15 +444,89 @@ check_likely_size (
       cuf_invalid (error, "it seems to have the height first");
 }
 
+/* How far the principal point is from a frame's centre, as a share of a side. */
+static gdouble
+off_centre (const GstCufCamera *camera, gdouble width, gdouble height)
+{
+  return MAX (
+      fabs (camera->matrix.m[0][2] / width - 0.5), fabs (camera->matrix.m[1][2] / height - 0.5));
+}
+
+/* The principal point tells the frame's size from other sizes, and its width from its height. */
+static void
+guess_size (const GArray *sizes, GstCufCamera *camera)
+{
+  const gboolean is_wide = camera->matrix.m[0][2] > camera->matrix.m[1][2];
+  gdouble best = G_MAXDOUBLE;
+
+  for (guint i = 0; i < sizes->len; i++) {
+    const GstCufSize *size = &g_array_index (sizes, GstCufSize, i);
+    const gboolean is_swapped = is_wide != (size->sides[0] > size->sides[1]);
+    const gdouble width = size->sides[is_swapped], height = size->sides[!is_swapped];
+
+    if (!is_whole (width, 2) || !is_whole (height, 2))
+      continue;
+
+    const gdouble off = off_centre (camera, width, height);
+    if (off > MAX_OFF_CENTRE)
+      continue;
+    camera->guess.has_rival |=
+        camera->guess.width && (width != camera->guess.width || height != camera->guess.height);
+    if (off < best) {
+      best = off;
+      camera->guess.width = (gint) width;
+      camera->guess.height = (gint) height;
+      g_strlcpy (camera->guess.key, size->key, sizeof camera->guess.key);
+    }
+  }
+}
+
+void
+gst_cuf_camera_settle_size (GstCufCamera *camera, gint width, gint height)
+{
+  const gdouble x = camera->matrix.m[0][2], y = camera->matrix.m[1][2];
+  const gboolean suits_frame = off_centre (camera, width, height) <= MAX_OFF_CENTRE;
+
+  if (MAX (fabs (x), fabs (y)) <= 1 && MIN (x, y) > 0) {
+    gst_cuf_camera_remark (camera,
+        "its principal point (%g, %g) is taken for pixels; is the matrix normalised?", x, y);
+    return;
+  }
+  if (camera->width || camera->window.width ||
+      (camera->guess.width == width && camera->guess.height == height))
+    return;
+
+  if (camera->guess.width && !suits_frame) {
+    camera->width = camera->guess.width;
+    camera->height = camera->guess.height;
+    if (camera->guess.has_rival)
+      gst_cuf_camera_remark (camera,
+          "of its sizes, %dx%d (%s) is taken for the calibration's; add image_width and "
+          "image_height",
+          camera->width, camera->height, camera->guess.key);
+  } else if (camera->guess.width) {
+    gst_cuf_camera_remark (camera,
+        "%dx%d (%s) is ignored, since the principal point suits the frame too; add image_width and "
+        "image_height",
+        camera->guess.width, camera->guess.height, camera->guess.key);
+  } else if (!suits_frame) {
+    gst_cuf_camera_remark (camera,
+        "it gives no frame size, and its principal point (%g, %g) is far from the centre of %dx%d; "
+        "add image_width and image_height",
+        x, y, width, height);
+  }
+}
+
 /* From the nearest block that has one. A bare width and height may be the chessboard's. */
 static gboolean
-take_size (const GstCufKeys *keys, GstCufCamera *camera, CufError *error)
+take_size (const GstCufKeys *keys, const GArray *sizes, GstCufCamera *camera, CufError *error)
 {
   static const struct {
     GstCufRole role;
     gboolean is_certain;
   } sources[] = { { ROLE (WIDTH), TRUE }, { ROLE (SIZE), TRUE }, { ROLE (SOME_WIDTH), TRUE },
     { ROLE (WIDTH), FALSE }, { ROLE (SIZE), FALSE }, { ROLE (SOME_WIDTH), FALSE } };
+  const gsize remarked = strlen (camera->remarks);
 
   for (; keys; keys = further_out (keys)) {
     for (gsize i = 0; i < G_N_ELEMENTS (sources); i++) {
@@ -477,6 +554,9 @@ take_size (const GstCufKeys *keys, GstCufCamera *camera, CufError *error)
         gst_cuf_camera_remark (camera, "%.40s is ignored (%s)", entry->node->key, cause.message);
     }
   }
+  /* A size that is said to be ignored must stay so. */
+  if (strlen (camera->remarks) == remarked)
+    guess_size (sizes, camera);
   return TRUE;
 }
 
@@ -525,12 +605,13 @@ take_binning (const GstCufKeys *keys, GstCufCamera *camera)
   read_number (keys, ROLE (BINNING_X), &x, NULL);
   read_number (keys, ROLE (BINNING_Y), &y, NULL);
   camera->binning_ratio = MAX (x, 1) / MAX (y, 1);
-  if (MAX (x, y) > 1 && !camera->width && !camera->window.width)
+  if (MAX (x, y) > 1 && !camera->width && !camera->window.width && !camera->guess.width)
     gst_cuf_camera_remark (camera, "its binning is ignored, since it names no size");
 }
 
 gboolean
-gst_cuf_camera_read (const GstCufKeys *keys, GstCufCamera *camera, CufError *error)
+gst_cuf_camera_read (
+    const GstCufKeys *keys, const GArray *sizes, GstCufCamera *camera, CufError *error)
 {
   const GstCufEntry *model = NULL;
 
@@ -541,7 +622,7 @@ gst_cuf_camera_read (const GstCufKeys *keys, GstCufCamera *camera, CufError *err
     return FALSE;
   take_model_from_names (keys, camera);
   if (!take_matrix (keys, camera, error) || !take_coefficients (keys, camera, model, error) ||
-      !take_rectification (keys, camera, error) || !take_size (keys, camera, error) ||
+      !take_rectification (keys, camera, error) || !take_size (keys, sizes, camera, error) ||
       !take_window (keys, camera, error))
     return FALSE;
   take_binning (keys, camera);

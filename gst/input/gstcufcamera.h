@@ -20,7 +20,12 @@ typedef struct {
   gint width, height; /* 0 unless the file names them */
   struct {
     gint x, y, width, height;
-  } window;              /* the part of that size which frames show. All 0 for the whole */
+  } window; /* the part of that size which frames show. All 0 for the whole */
+  struct {
+    gint width, height;
+    gchar key[41];
+    gboolean has_rival;
+  } guess; /* without a size, the file's likeliest one. All 0 if none suits the principal point */
   gdouble binning_ratio; /* how many times wider than high a frame's pixels may be */
   gchar remarks[400];    /* what the file says and the camera does not honour. May be empty */
 } GstCufCamera;
@@ -35,7 +40,12 @@ gboolean gst_cuf_check_camera_matrix (const CufMatrix *matrix, CufError *error);
 gboolean gst_cuf_keys_have_matrix (const GstCufKeys *keys);
 gboolean gst_cuf_keys_have_coefficients (const GstCufKeys *keys);
 
-/* The size and the model may also come from the blocks around `keys`. */
-gboolean gst_cuf_camera_read (const GstCufKeys *keys, GstCufCamera *camera, CufError *error);
+/* The size and the model may also come from the blocks around `keys`. `sizes` are the file's. */
+gboolean gst_cuf_camera_read (
+    const GstCufKeys *keys, const GArray *sizes, GstCufCamera *camera, CufError *error);
+
+/* Takes the guessed size if frames of this size cannot be the camera's, and remarks on any doubt.
+ */
+void gst_cuf_camera_settle_size (GstCufCamera *camera, gint width, gint height);
 
 void gst_cuf_camera_remark (GstCufCamera *camera, const gchar *format, ...) G_GNUC_PRINTF (2, 3);

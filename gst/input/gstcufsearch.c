@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define SEPARATORS "_- ."
+#define SIZE_WORDS " size dim dims dimension dimensions shape res resolution width height w h "
 #define ROLE(name) GST_CUF_ROLE_##name
 
 static const struct {
@@ -38,7 +39,7 @@ static const struct {
   [ROLE (FISHEYE)] = { "fisheye_model", " fisheyemodel ", " fisheye isfisheye usefisheye " },
   [ROLE (NAME)] = { "camera_name", " cameraname ", " name " },
   [ROLE (STRAY)] = { "", "", "" },
-  [ROLE (UNKNOWN)] = { "", "", " xi newk knew newmtx imageshape imgshape mirrorparameters " },
+  [ROLE (UNKNOWN)] = { "", "", " xi newk knew newmtx mirrorparameters " },
   [ROLE (FX)] = { "fx", "", " fx fu " },
   [ROLE (FY)] = { "fy", "", " fy fv " },
   [ROLE (CX)] = { "cx", "", " cx cu ppx u0 " },
@@ -311,6 +312,22 @@ search_again (const Scope *scope, const GstCufNode *node)
   }
 }
 
+/* Numbers, or text such as 640x480. */
+static gboolean
+read_sides (const GstCufNode *node, GstCufNumbers *numbers)
+{
+  GstCufTable table;
+
+  if (node->text) {
+    g_autofree gchar *text = g_strdelimit (g_strndup (node->text, GST_CUF_MAX_WORD), "xX", ' ');
+    return gst_cuf_numbers_parse (text, (const gint[]){ 1, 2, 3, 0 }, numbers, NULL);
+  }
+  if (!gst_cuf_node_read_table (node, &table, NULL))
+    return FALSE;
+  *numbers = table.numbers;
+  return TRUE;
+}
+
 /* The tree's depth bounds this recursion. NOLINTBEGIN(misc-no-recursion) */
 static void search_block (
     const Scope *outer, const GstCufKeys *around, const GstCufNode *node, const gchar *name);
@@ -377,7 +394,41 @@ search_block (
   if (around && scope.blocks->len == count && scope.own->entries->len == 0)
     g_ptr_array_remove_index (scope.blocks, count - 1);
 }
+
+/* A size is one value, which may end in a count of channels, or two single numbers in turn. */
+static void
+search_sizes (GArray *sizes, const GstCufNode *node, gboolean is_size)
+{
+  GstCufSize pair = { 0 };
+
+  GST_CUF_FOR_EACH_CHILD (child, node) {
+    const gboolean says_size = child->key && gst_cuf_has_word (child->key, SIZE_WORDS);
+    GstCufNumbers numbers;
+
+    if (holds_keys (child)) {
+      search_sizes (sizes, child, says_size);
+    } else if (child->key && (says_size || is_size) && read_sides (child, &numbers)) {
+      if (numbers.count == 1) {
+        pair = (GstCufSize){ { pair.sides[1], numbers.values[0] },
+          says_size ? child->key : node->key };
+        g_array_append_val (sizes, pair);
+      } else if (numbers.count == 2 || (numbers.count == 3 && numbers.values[2] <= 4)) {
+        const GstCufSize size = { { numbers.values[0], numbers.values[1] }, child->key };
+        g_array_append_val (sizes, size);
+      }
+    }
+  }
+}
 /* NOLINTEND(misc-no-recursion) */
+
+GArray *
+gst_cuf_search_sizes (const GstCufNode *root)
+{
+  GArray *sizes = g_array_new (FALSE, FALSE, sizeof (GstCufSize));
+
+  search_sizes (sizes, root, FALSE);
+  return sizes;
+}
 
 GPtrArray *
 gst_cuf_search (const GstCufNode *root)

@@ -63,6 +63,15 @@ struct GstCufKeys {
 /* All the blocks, with the root first. They point into the tree. */
 GPtrArray *gst_cuf_search (const GstCufNode *root);
 
+/* Two numbers whose keys suggest a size: of frames, or of a chessboard, a display and so on. */
+typedef struct {
+  gdouble sides[2]; /* in either order */
+  const gchar *key;
+} GstCufSize;
+
+/* All of those, wherever they are. They point into the tree. */
+GArray *gst_cuf_search_sizes (const GstCufNode *root);
+
 /* The first certain entry of a role, or else the first, or NULL. */
 const GstCufEntry *gst_cuf_keys_find (const GstCufKeys *keys, GstCufRole role);
 

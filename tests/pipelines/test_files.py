@@ -340,6 +340,38 @@ FORMS = {
     "rect as a rectangle": form(json_file(K=K, D=D, rect=[0, 0, 9, 9], R=R, P=P), (K, D, R, P)),
     "an unknown projection": form(json_file(K=K, D=D, turn=R, view=P), warning="view is ignored"),
     "a pose of 3x4": form(json_file(K=K, D=D, pose=np.eye(3, 4))),
+    "Gyroflow": form(
+        json_file(
+            calib_dimension={"w": 1200, "h": 800},
+            output_dimension={"w": 1920, "h": 1080},
+            fisheye_params={"RMS_error": 0.3, "camera_matrix": DOUBLED, "distortion_coeffs": FISH},
+        ),
+        (K, FISH),
+    ),
+    **{
+        f"a size as {' and '.join(keys)}": form(json_file(lens={"K": DOUBLED, "D": D}, **keys))
+        for keys in (
+            {"size": [1200, 800], "board_size": [9, 6]},
+            {"image": {"width": 1200, "height": 800}},
+            {"dimensions": "1200x800"},
+            {"shape": [800, 1200, 3]},
+            {"img_shape": [1200, 800]},
+            {"res": {"x": 1200, "y": 800}},
+            {"res_x": 1200, "res_y": 800},
+            {"height_px": 800, "rms": 1, "width_px": 1200},
+        )
+    },
+    "a display's size": form(LENS + "display: {width: 1200, height: 800}\n"),
+    "a size near the frame's": form(LENS + "size: [660, 440]\n", warning="660x440 (size) is"),
+    "two sizes": form(
+        yaml_file(K=DOUBLED, D=D, view_size=[1380, 920], size=[1200, 800]), warning="1200x800"
+    ),
+    **{
+        f"no size, times {s}": form(
+            yaml_file(K=K * [[s], [s], [1]], D=D), (K * [[s], [s], [1]], D), warning="no frame size"
+        )
+        for s in (0.5, 1.5, 3)
+    },
     "properties over the file": form(
         ros_file(),
         (K, D, R.T, K2),
@@ -379,6 +411,13 @@ def test_a_form_gives_opencvs_maps(gst, name):
     got, warnings = run_once(gst, picture, f"cudaundistort calibration-file=lens {options}")
     assert_undistorted(got, picture, *lens)
     assert [warning in line for line in warnings] == [True] if warning else not warnings
+
+
+@pytest.mark.parametrize("size", ["", "image_size: [600, 400]\n"], ids=["no size", "a size"])
+def test_a_normalised_matrix_gets_a_warning(gst, size):
+    (gst.folder / "lens").write_text(yaml_file(K=K / [[600], [400], [1]], D=D) + size)
+    _, (warning,) = run_once(gst, photo("coffee"), "cudaundistort calibration-file=lens")
+    assert "normalised" in warning
 
 
 def test_stereo_rectify_goes_into_properties(gst):
