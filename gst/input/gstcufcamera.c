@@ -16,9 +16,6 @@
 #define PINHOLES \
   " plumbbob rationalpolynomial rational radtan radtan8 radialtangential brownconrady brown " \
   "opencv fullopencv pinholeradtan none "
-#define FISHEYES \
-  " equidistant equi fisheye kannalabrandt kannalabrandt4 kannalabrandt8 kb4 kb8 opencvfisheye " \
-  "pinholeequi pinholeequidistant "
 #define PROJECTIONS " pinhole perspective standard normal rectified  "
 #define OTHER_MODELS \
   " omni omnidir omnidirectional omniradtan mei ds doublesphere eucm ucm fov atan scaramuzza " \
@@ -215,7 +212,7 @@ read_model (const GstCufEntry *entry, GstCufCamera *camera, GstCufModel *model, 
       *model = GST_CUF_MODEL_FISHEYE;
     else
       gst_cuf_camera_remark (camera, "%.40s is neither true nor false, and is ignored", key);
-  } else if (gst_cuf_is_spelled (name, FISHEYES)) {
+  } else if (gst_cuf_is_spelled (name, GST_CUF_FISHEYES)) {
     *model = GST_CUF_MODEL_FISHEYE;
   } else if (gst_cuf_is_spelled (name, PROJECTIONS)) {
     *model = entry->is_certain ? GST_CUF_MODEL_PINHOLE : GST_CUF_MODEL_UNNAMED;
@@ -289,7 +286,7 @@ take_model_from_names (const GstCufKeys *keys, GstCufCamera *camera)
   gboolean is_pinhole = !could_be_fisheye (keys);
 
   for (; keys && camera->model == GST_CUF_MODEL_UNNAMED; keys = further_out (keys)) {
-    const gboolean says_fisheye = gst_cuf_has_word (keys->name, FISHEYES);
+    const gboolean says_fisheye = gst_cuf_has_word (keys->name, GST_CUF_FISHEYES);
 
     if (gst_cuf_has_word (keys->name, OTHER_MODELS) || (says_fisheye && is_pinhole)) {
       gst_cuf_camera_remark (camera, "the model in the name %.40s is not applied", keys->name);
@@ -628,7 +625,10 @@ gst_cuf_camera_read (
   take_binning (keys, camera);
 
   FOR_EACH_ENTRY (entry, keys) {
-    if (entry->role == ROLE (UNKNOWN) && !is_nothing (entry->node))
+    const gboolean agrees = camera->model == GST_CUF_MODEL_FISHEYE && entry->node->text &&
+        gst_cuf_is_spelled (entry->node->text, GST_CUF_FISHEYES);
+
+    if (entry->role == ROLE (UNKNOWN) && !is_nothing (entry->node) && !agrees)
       gst_cuf_camera_remark (camera, "%.40s is not understood, and is ignored", entry->node->key);
   }
   return TRUE;

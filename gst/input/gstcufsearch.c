@@ -344,7 +344,8 @@ search_key (Scope *scope, GstCufKeys *keys, const GstCufNode *node, const GstCuf
   GstCufKeys *owner = label && *label ? labelled_block (scope, label) : keys;
 
   if (!meaning) {
-    if (!holds_keys (node) && seems_to_matter (node))
+    if ((!holds_keys (node) && seems_to_matter (node)) ||
+        (node->text && gst_cuf_is_spelled (node->text, GST_CUF_FISHEYES)))
       add_entry (keys, (GstCufEntry){ ROLE (UNKNOWN), FALSE, node });
     search_block (scope, keys, node, node->key);
     return;

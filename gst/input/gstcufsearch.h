@@ -7,6 +7,11 @@
 
 #include "gst/input/gstcuftree.h"
 
+/* Names of the fisheye model, for gst_cuf_is_spelled(). */
+#define GST_CUF_FISHEYES \
+  " equidistant equi fisheye kannalabrandt kannalabrandt4 kannalabrandt8 kb4 kb8 opencvfisheye " \
+  "pinholeequi pinholeequidistant "
+
 /* What a key can stand for. */
 typedef enum {
   GST_CUF_ROLE_MATRIX,

@@ -320,7 +320,10 @@ FORMS = {
         f"a block named {name}": form(json_file(**{name: {"a": {"K": K, "D": FISH}}}), (K, FISH))
         for name in ("fisheye", "leftFishEyeCam", "kannala_brandt")
     },
-    "a label as the model": form(json_file(fisheye_K=K, fisheye_D=FISH), (K, FISH)),
+    "a model under an unknown key": form(
+        json_file(K=K, D=FISH, lens="fisheye"), (K, np.append(FISH, 0)), warning="lens is not"
+    ),
+    "a model said twice": form(json_file(K=K, D=FISH, lens="fisheye", model="kb4"), (K, FISH)),
     "a key over a name": form(
         json_file(model="radtan", fisheye={"K": K, "D": FISH}), (K, np.append(FISH, 0))
     ),
