@@ -113,7 +113,10 @@ find_stray_projection (const GPtrArray *blocks)
   for (guint i = 0; i < blocks->len; i++) {
     const GstCufKeys *keys = blocks->pdata[i];
     const GstCufEntry *projection = gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION);
+    const GstCufEntry *stray = gst_cuf_keys_find (keys, GST_CUF_ROLE_STRAY);
 
+    if (stray)
+      return stray;
     if (projection && !projection->node->text && !is_camera (keys) &&
         gst_cuf_keys_find (keys, GST_CUF_ROLE_RECTIFICATION))
       return projection;
@@ -122,15 +125,17 @@ find_stray_projection (const GPtrArray *blocks)
 }
 
 static void
-add_candidate (GArray *candidates, const GstCufKeys *keys, const GstCufEntry *stray)
+add_candidate (
+    GArray *candidates, const GstCufKeys *keys, const GArray *sizes, const GstCufEntry *stray)
 {
   GstCufCandidate candidate = { 0 };
 
   name_candidate (&candidate, keys);
-  if (gst_cuf_camera_read (keys, &candidate.camera, &candidate.error) && stray &&
+  if (gst_cuf_camera_read (keys, sizes, &candidate.camera, &candidate.error) && stray &&
       !gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION))
-    gst_cuf_camera_remark (
-        &candidate.camera, "%.40s is ignored, since it belongs to no camera", stray->node->key);
+    gst_cuf_camera_remark (&candidate.camera,
+        "%.40s is ignored, since its key does not make it this camera's projection",
+        stray->node->key);
   g_array_append_val (candidates, candidate);
 }
 
@@ -157,16 +162,17 @@ static GBytes *
 find_cameras (const GstCufNode *root, CufError *error)
 {
   g_autoptr (GPtrArray) blocks = gst_cuf_search (root);
+  g_autoptr (GArray) sizes = gst_cuf_search_sizes (root);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (GstCufCandidate));
   const GstCufEntry *stray = find_stray_projection (blocks);
   gboolean any_is_good = FALSE;
 
   for (guint i = 0; i < blocks->len && found->len < MAX_CAMERAS; i++) {
     if (is_camera (blocks->pdata[i]))
-      add_candidate (found, blocks->pdata[i], stray);
+      add_candidate (found, blocks->pdata[i], sizes, stray);
   }
   if (found->len == 0)
-    add_candidate (found, find_nearest (blocks), NULL);
+    add_candidate (found, find_nearest (blocks), sizes, NULL);
 
   const GstCufCandidate *candidates = (const GstCufCandidate *) found->data;
   for (guint i = 0; i < found->len; i++)

@@ -7,6 +7,11 @@
 
 #include "gst/input/gstcuftree.h"
 
+/* Names of the fisheye model, for gst_cuf_is_spelled(). */
+#define GST_CUF_FISHEYES \
+  " equidistant equi fisheye kannalabrandt kannalabrandt4 kannalabrandt8 kb4 kb8 opencvfisheye " \
+  "pinholeequi pinholeequidistant "
+
 /* What a key can stand for. */
 typedef enum {
   GST_CUF_ROLE_MATRIX,
@@ -24,6 +29,7 @@ typedef enum {
   GST_CUF_ROLE_MODEL,
   GST_CUF_ROLE_FISHEYE,
   GST_CUF_ROLE_NAME,
+  GST_CUF_ROLE_STRAY,   /* a projection by its numbers, under a key that does not say so */
   GST_CUF_ROLE_UNKNOWN, /* it seems to matter, and is not understood */
   /* Single numbers. From K1 on they are in OpenCV's order. */
   GST_CUF_ROLE_FX,
@@ -62,6 +68,15 @@ struct GstCufKeys {
 /* All the blocks, with the root first. They point into the tree. */
 GPtrArray *gst_cuf_search (const GstCufNode *root);
 
+/* Two numbers whose keys suggest a size: of frames, or of a chessboard, a display and so on. */
+typedef struct {
+  gdouble sides[2]; /* in either order */
+  const gchar *key;
+} GstCufSize;
+
+/* All of those, wherever they are. They point into the tree. */
+GArray *gst_cuf_search_sizes (const GstCufNode *root);
+
 /* The first certain entry of a role, or else the first, or NULL. */
 const GstCufEntry *gst_cuf_keys_find (const GstCufKeys *keys, GstCufRole role);
 
@@ -71,3 +86,6 @@ const gchar *gst_cuf_role_name (GstCufRole role);
 /* Whether `word` is among `spellings`, which stand between spaces, in lower case and without
  * separators. */
 gboolean gst_cuf_is_spelled (const gchar *word, const gchar *spellings);
+
+/* The same for any word of a key, or two in a row. */
+gboolean gst_cuf_has_word (const gchar *key, const gchar *spellings);
