@@ -4,28 +4,6 @@
 #define caveat(notices, ...) \
   cuf_error_set (gst_cuf_notices_next (notices), CUF_ERROR_BAD_FRAME, __VA_ARGS__)
 
-static gboolean
-is_wide (GstVideoColorPrimaries primaries)
-{
-  return primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_ADOBERGB ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428 ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTERP431 ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432;
-}
-
-/* The standards of ordinary video and of screens are close enough to stand in for each other. */
-static gboolean
-look_different (const GstVideoColorimetry *a, const GstVideoColorimetry *b)
-{
-  return (a->transfer != b->transfer && a->transfer != GST_VIDEO_TRANSFER_UNKNOWN &&
-             b->transfer != GST_VIDEO_TRANSFER_UNKNOWN &&
-             (gst_cuf_is_hdr (a->transfer) || gst_cuf_is_hdr (b->transfer))) ||
-      (a->primaries != b->primaries && a->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
-          b->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
-          (is_wide (a->primaries) || is_wide (b->primaries)));
-}
-
 void
 gst_cuf_find_caveats (
     const GstCufNegotiation *negotiation, gboolean keeps_fields, GstCufNotices *notices)
@@ -39,7 +17,7 @@ gst_cuf_find_caveats (
     caveat (
         notices, "the input's pixel-aspect-ratio leaves no picture to show; using square pixels");
   if (negotiation->shape.format_rule == GST_CUF_FORMAT_CONVERT &&
-      look_different (&in->colorimetry, &out->colorimetry)) {
+      gst_cuf_colors_look_different (&in->colorimetry, &out->colorimetry)) {
     g_autofree gchar *from = gst_video_colorimetry_to_string (&in->colorimetry);
     g_autofree gchar *to = gst_video_colorimetry_to_string (&out->colorimetry);
 

@@ -29,6 +29,7 @@ set_in_caps (GstCufNegotiation *self, GstCaps *caps)
   gst_caps_replace (&self->in_caps, caps);
   self->input.picture.format = NULL;
   forget_way_back (self);
+  gst_clear_caps (&self->held.caps);
 }
 
 void
@@ -171,6 +172,21 @@ gst_cuf_negotiation_answer_caps (
   gst_query_set_caps_result (query, caps);
 }
 
+/* Most muxers end the stream on any change of caps. So before one, the current caps stay unless
+ * the picture's size or look would suffer. */
+static gboolean
+should_keep_caps (GstCufNegotiation *self, const GstCaps *current, const GstCaps *chosen)
+{
+  GstCufPort now = { 0 }, next = { 0 };
+
+  return !gst_caps_is_equal (current, chosen) && gst_cuf_port_set_caps (&now, current) &&
+      gst_cuf_port_set_caps (&next, chosen) && now.info.width == next.info.width &&
+      now.info.height == next.info.height &&
+      now.picture.format->family == next.picture.format->family &&
+      !gst_cuf_colors_look_different (&next.info.colorimetry, &now.info.colorimetry) &&
+      gst_cuf_feeds_muxer (self->base->srcpad);
+}
+
 /* The output's caps for the current input. NULL if downstream takes none. */
 static GstCaps *
 choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
@@ -195,6 +211,10 @@ choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
   GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream,
       gst_cuf_feeds_gpu_encoder (self->base->srcpad, downstream));
   GST_DEBUG_OBJECT (self->base, "of those, the least work is %" GST_PTR_FORMAT, chosen);
+
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->base->srcpad);
+  if (current && gst_caps_is_subset (current, allowed) && should_keep_caps (self, current, chosen))
+    gst_caps_replace (&chosen, current);
   return chosen;
 }
 
@@ -230,8 +250,11 @@ judge (gpointer data, gconstpointer values, GstCufComplaint *complaint)
     return TRUE;
 
   g_autoptr (GstCaps) caps = choose_caps (self, &shape);
-  return (caps && (!self->going_back || gst_caps_is_equal (caps, self->before.caps))) ||
-      gst_cuf_complain (complaint, 0, "downstream does not take the new size");
+  const GstCaps *only = self->going_back ? self->before.caps : self->held.caps;
+  if (caps && (!only || gst_caps_is_equal (caps, only)))
+    return TRUE;
+  self->held.frames = 0;
+  return gst_cuf_complain (complaint, 0, "downstream does not take the new size");
 }
 
 /* Takes `earlier`, the values before these, unless the input has changed too. */
@@ -370,10 +393,15 @@ gst_cuf_negotiation_is_blocked (GstCufNegotiation *self)
 gboolean
 gst_cuf_negotiation_take_flow (GstCufNegotiation *self, GstFlowReturn flow)
 {
+  if (self->held.caps && ++self->held.frames > GST_CUF_QUIET_FRAMES)
+    gst_clear_caps (&self->held.caps);
   if (!self->before.values)
     return FALSE;
-  if (flow == GST_FLOW_NOT_NEGOTIATED)
+  if (flow == GST_FLOW_NOT_NEGOTIATED) {
+    if (gst_cuf_feeds_muxer (self->base->srcpad))
+      gst_caps_replace (&self->held.caps, self->before.caps);
     return go_back (self);
+  }
   /* An encoder may hold that many frames back. */
   if (++self->before.frames > GST_CUF_QUIET_FRAMES)
     forget_way_back (self);

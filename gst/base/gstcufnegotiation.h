@@ -48,6 +48,11 @@ typedef struct {
     guint frames; /* sent since */
   } before;
   gboolean going_back;
+  /* A muxer that has refused one change would refuse the next, so none is tried for a while. */
+  struct {
+    GstCaps *caps;
+    guint frames; /* since the last refusal */
+  } held;
   gboolean blocked; /* downstream takes nothing that the input can become */
 } GstCufNegotiation;
 

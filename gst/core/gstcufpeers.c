@@ -76,6 +76,31 @@ gst_cuf_feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream)
 }
 
 static gboolean
+queue_pad (GstPad *pad, gpointer srcpads)
+{
+  if (!g_ptr_array_find (srcpads, pad, NULL))
+    g_ptr_array_add (srcpads, gst_object_ref (pad));
+  return FALSE;
+}
+
+gboolean
+gst_cuf_feeds_muxer (GstPad *srcpad)
+{
+  g_autoptr (GPtrArray) srcpads = g_ptr_array_new_with_free_func (gst_object_unref);
+
+  queue_pad (srcpad, srcpads);
+  for (guint i = 0; i < srcpads->len; i++) {
+    g_autoptr (GstPad) sinkpad = gst_pad_get_peer (srcpads->pdata[i]);
+
+    if (sinkpad && belongs_to (sinkpad, "Muxer"))
+      return TRUE;
+    if (sinkpad)
+      gst_pad_forward (sinkpad, queue_pad, srcpads);
+  }
+  return FALSE;
+}
+
+static gboolean
 has_format (const GstCufFormats *formats, const gchar *name)
 {
   for (guint i = 0; i < formats->count; i++) {

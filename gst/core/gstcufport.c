@@ -110,3 +110,22 @@ gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure)
       !gst_structure_has_field (structure, "chroma-site"))
     gst_structure_set (structure, "chroma-site", G_TYPE_STRING, site, NULL);
 }
+
+static gboolean
+is_wide (GstVideoColorPrimaries primaries)
+{
+  return primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ||
+      primaries == GST_VIDEO_COLOR_PRIMARIES_ADOBERGB ||
+      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428 ||
+      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTERP431 ||
+      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432;
+}
+
+gboolean
+gst_cuf_colors_look_different (const GstVideoColorimetry *from, const GstVideoColorimetry *to)
+{
+  return (from->transfer != to->transfer && from->transfer != GST_VIDEO_TRANSFER_UNKNOWN &&
+             (gst_cuf_is_hdr (from->transfer) || gst_cuf_is_hdr (to->transfer))) ||
+      (from->primaries != to->primaries && from->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
+          (is_wide (from->primaries) || is_wide (to->primaries)));
+}

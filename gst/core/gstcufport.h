@@ -34,3 +34,8 @@ gboolean gst_cuf_is_hdr (GstVideoTransferFunction transfer);
 
 /* Whether caps say that a buffer holds fields one after the other, and so no frame. */
 gboolean gst_cuf_has_separate_fields (const GstStructure *structure);
+
+/* Whether a picture would look wrong under the transfer function and primaries of `to`. The
+ * standards of ordinary video and of screens are close enough to stand in for each other. */
+gboolean gst_cuf_colors_look_different (
+    const GstVideoColorimetry *from, const GstVideoColorimetry *to);

@@ -7,7 +7,7 @@ check_support = static_library(
 suites = {'lists': ['cpu']}
 foreach name : [
   'compare', 'compare-faults', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'pools',
-  'properties', 'reports', 'resizing', 'stream',
+  'properties', 'recording', 'reports', 'resizing', 'stream',
 ]
   suites += {name: backends.keys()}
 endforeach

@@ -101,71 +101,6 @@ GST_START_TEST (an_input_that_downstream_cannot_take_is_dropped_until_it_can)
 }
 GST_END_TEST
 
-static GstPadProbeReturn
-change_width (GstPad *pad, GstPadProbeInfo *info, gpointer filter)
-{
-  if (GST_BUFFER_OFFSET (GST_PAD_PROBE_INFO_BUFFER (info)) == 4)
-    g_object_set (filter, "width", 16, "method", 3, NULL);
-  return GST_PAD_PROBE_OK;
-}
-
-static GstPadProbeReturn
-count_old_size (GstPad *pad, GstPadProbeInfo *info, gpointer count)
-{
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  gint width = 0;
-
-  gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
-  *(gint *) count += width == 32;
-  return GST_PAD_PROBE_OK;
-}
-
-static gboolean
-is_installed (const gchar *element)
-{
-  return gst_registry_check_feature_version (gst_registry_get (), element, 1, 0, 0);
-}
-
-/* The muxer says that it takes any size, and refuses a second one only when it comes. */
-GST_START_TEST (a_size_that_a_muxer_refuses_is_a_warning)
-{
-  static const gchar *const between[] = { "", "cudacanny !" };
-
-  if (!can_run (is_installed ("jpegenc") && is_installed ("qtmux"), "jpegenc and qtmux"))
-    return;
-  FOR_EACH (filter, between)
-  {
-    GstElement *pipeline = parse ("videotestsrc num-buffers=10 ! " CAPS
-                                  " ! cudaresize name=ours width=32 ! %s jpegenc ! "
-                                  "qtmux name=mux ! filesink location=/dev/null",
-        *filter);
-    GstElement *ours = child (pipeline, "ours");
-    g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
-    g_autoptr (GError) warning = NULL;
-    gint frames = 0, width, method;
-
-    gst_pad_add_probe (ours->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, change_width, ours, NULL);
-    gst_pad_add_probe (child (pipeline, "mux")->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
-        count_old_size, &frames, NULL);
-    gst_element_set_state (pipeline, GST_STATE_PLAYING);
-    for (GstMessageType type = 0; type != GST_MESSAGE_EOS;) {
-      g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-          bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
-
-      type = GST_MESSAGE_TYPE (message);
-      fail_if (type == GST_MESSAGE_ERROR, "%s",
-          gst_structure_to_string (gst_message_get_structure (message)));
-      if (type == GST_MESSAGE_WARNING && GST_MESSAGE_SRC (message) == GST_OBJECT (ours) && !warning)
-        gst_message_parse_warning (message, &warning, NULL);
-    }
-    g_object_get (ours, "width", &width, "method", &method, NULL);
-    fail_unless (warning && strstr (warning->message, "bad width:"));
-    fail_unless (frames == 10 && width == 32 && method == 3, "%d frames, width %d", frames, width);
-    pipeline_free (pipeline);
-  }
-}
-GST_END_TEST
-
 void
 add_tests (TCase *tests)
 {
@@ -173,5 +108,4 @@ add_tests (TCase *tests)
   tcase_add_test (tests, two_turns_around_a_full_queue_lose_no_frame);
   tcase_add_test (tests, a_turn_that_downstream_agrees_to_and_then_refuses_is_taken_back);
   tcase_add_test (tests, an_input_that_downstream_cannot_take_is_dropped_until_it_can);
-  tcase_add_test (tests, a_size_that_a_muxer_refuses_is_a_warning);
 }
