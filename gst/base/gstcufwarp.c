@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufwarp.h"
 
+#include <math.h>
+
 #include "kernels/warp/warp.h"
 
 #define FIELD(name) GST_CUF_FIELD (GstCufWarpSettings, name)
@@ -54,13 +56,21 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
   return TRUE;
 }
 
+/* Whether rows only move by whole pairs of chroma rows. Any border but a constant one would fill
+ * the rest from either field. */
 static gboolean
-keeps_rows (const CufMap *map)
+keeps_fields (const CufWarpParams *params, const CufPicture *in, const CufPicture *out)
 {
-  const gdouble (*m)[3] = map->matrix.m;
+  const gdouble (*m)[3] = params->map.matrix.m;
 
-  return map->kind == CUF_MAP_MATRIX && cuf_matrix_is_affine (map->matrix) && m[1][0] == 0 &&
-      m[1][1] == m[2][2] && m[1][2] == 0;
+  if (params->map.kind != CUF_MAP_MATRIX || !cuf_matrix_is_affine (params->map.matrix) ||
+      m[1][0] != 0 || m[1][1] != m[2][2])
+    return FALSE;
+
+  const gdouble shift = m[1][2] / m[2][2];
+  return fmod (shift, 2 << in->format->sub_y) == 0 &&
+      (params->border_mode == CUF_BORDER_CONSTANT ||
+          (shift >= 0 && shift + out->height <= in->height));
 }
 
 static gboolean
@@ -84,7 +94,7 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   plan->notices = map.notices;
   if (settings->antialias && settings->method == CUF_SAMPLE_NEAREST)
     gst_cuf_notice (&plan->notices, "antialias has no effect with method nearest-neighbour");
-  plan->keeps_fields = keeps_rows (&map.map);
+  plan->keeps_fields = keeps_fields (&params, &in->picture, &out->picture);
   plan->idle = map.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (map.map.matrix);
   return cuf_warp_plan (op, &params, &in->picture, &out->picture, error);
 }

@@ -65,6 +65,8 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
       !(format->family == CUF_FAMILY_GRAY && format->depth == 16))
     gst_cuf_notice (
         &plan->notices, "bit-depth has no effect on %s, only on GRAY16_LE", format->name);
+  if (params.output == CUF_CANNY_MASKED && params.edge_color != 0xffffffff)
+    gst_cuf_notice (&plan->notices, "edge-color has no effect with output masked");
   if (format != out->picture.format) {
     if (draws_color (&params))
       gst_cuf_notice (&plan->notices,

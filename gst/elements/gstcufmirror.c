@@ -18,6 +18,7 @@ struct _GstCufMirror {
   /* By scope, the last tags that name an orientation. */
   GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1];
   gchar *stream_id;       /* that they belong to */
+  gint tagged;            /* what they ask for, which downstream may refuse */
   gboolean follows_tag;   /* in the active settings */
   gboolean tag_was_reset; /* in what downstream last got */
 };
@@ -74,13 +75,15 @@ shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstC
 }
 
 static gboolean
-plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const GstCufVideo *out,
+plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const GstCufVideo *out,
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
+  GstCufMirror *self = GST_CUF_MIRROR (filter);
+  const Settings *settings = data;
   const CufMirrorParams *params = params_of (settings);
 
-  GST_CUF_MIRROR (filter)->follows_tag =
-      ((const Settings *) settings)->direction == GST_VIDEO_ORIENTATION_AUTO;
+  self->follows_tag =
+      settings->direction == GST_VIDEO_ORIENTATION_AUTO && settings->tagged == self->tagged;
   cuf_mirror_plan (op, params);
   cuf_matrix_invert (
       cuf_mirror_matrix (params, in->picture.width, in->picture.height), &plan->map.matrix);
@@ -117,6 +120,7 @@ remember_tags (GstCufMirror *self, GstTagScope scope, GstEvent *event)
     gst_event_parse_tag (event, &tags);
     gst_video_orientation_from_tag (tags, &tagged);
   }
+  self->tagged = (gint) tagged;
   gst_cuf_settings_set_int (gst_cuf_filter_get_settings (self), FIELD (tagged), tagged);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 } Settings;
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
+#define BLACK 0xff000000
 
 enum {
   PROP_CONTENT_RECTANGLE = 1
@@ -133,6 +134,8 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
 
   if (settings->add_borders)
     plan->shown = letterbox (crop.width * in->pixel_aspect / crop.height, out);
+  else if (settings->border_color != BLACK)
+    gst_cuf_notice (&plan->notices, "border-color has no effect without add-borders");
 
   const CufResizeParams params = { filter_of (settings->method), settings->antialias, crop,
     plan->shown, settings->border_color };
@@ -205,7 +208,7 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
           "Letterbox where the picture's shape would be lost", TRUE, GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (border_color),
       g_param_spec_uint ("border-color", "Border colour",
-          "The colour of the letterbox, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000, GST_CUF_PARAM));
+          "The colour of the letterbox, as 0xAARRGGBB", 0, G_MAXUINT32, BLACK, GST_CUF_PARAM));
 
   G_OBJECT_CLASS (klass)->get_property = get_property;
   g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_CONTENT_RECTANGLE,

@@ -132,6 +132,9 @@ GST_START_TEST (an_element_keeps_fields_apart_or_warns_once)
   g_ptr_array_add (filters, "cudamirror video-direction=90r");
   g_ptr_array_add (filters, "cudawarpaffine translate-x=3");
   g_ptr_array_add (filters, "cudawarpaffine translate-y=1");
+  g_ptr_array_add (filters, "cudawarpaffine translate-y=2 border-mode=reflect");
+  g_ptr_array_add (filters, "cudawarpaffine translate-y=-2 height=40");
+  g_ptr_array_add (filters, "cudawarpaffine height=56 border-mode=replicate");
   g_ptr_array_add (filters, "cudaresize height=1");
 
   for (guint i = 0; i < filters->len; i++) {

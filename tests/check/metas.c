@@ -275,6 +275,19 @@ GST_START_TEST (auto_follows_the_tag_and_resets_it)
 }
 GST_END_TEST
 
+GST_START_TEST (a_tag_that_is_refused_goes_on_to_downstream)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror video-direction=auto", CAPS, CAPS);
+
+  gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+  gst_harness_push_event (harness,
+      gst_event_new_tag (
+          gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, "rotate-90", GST_TAG_TITLE, "clip", NULL)));
+  assert_turned (harness, "cudamirror video-direction=identity", "rotate-90");
+  assert_one_message (harness, GST_MESSAGE_WARNING, "image-orientation", "downstream");
+}
+GST_END_TEST
+
 /* Each letter is an event: s and g are tags of the stream's or global scope that turn the picture,
  * S and G are those without an orientation, and a digit starts the stream of that id. */
 GST_START_TEST (auto_forgets_a_tag_that_no_longer_holds)
@@ -380,6 +393,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, regions_out_of_sight_are_dropped);
   tcase_add_test (tests, detections_still_frame_their_object);
   tcase_add_test (tests, detections_keep_their_classes_tracks_and_relations);
+  tcase_add_test (tests, a_tag_that_is_refused_goes_on_to_downstream);
   tcase_add_test (tests, auto_forgets_a_tag_that_no_longer_holds);
   tcase_add_test (tests, a_resized_frame_says_what_it_shows_until_pixels_move);
   tcase_add_test (tests, a_held_frame_keeps_its_own_geometry);

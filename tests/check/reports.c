@@ -152,6 +152,22 @@ GST_START_TEST (absurd_pixels_count_as_square)
 }
 GST_END_TEST
 
+GST_START_TEST (a_colour_that_is_never_drawn_is_one_warning)
+{
+  static const gchar *const filters[] = { "cudacanny output=masked edge-color=0xffff0000",
+    "cudaresize width=20 add-borders=false border-color=0xffff0000" };
+
+  FOR_EACH (filter, filters)
+  {
+    g_autoptr (GstHarness) harness = harness_new (*filter, CAPS, NULL);
+
+    for (gint i = 0; i < 2; i++)
+      gst_buffer_unref (process (harness, noise_frame (CAPS, 1)));
+    assert_one_message (harness, GST_MESSAGE_WARNING, "-color", "no effect");
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (hdr_that_is_only_relabelled_is_one_warning)
 {
   const gchar *caps =
@@ -159,9 +175,13 @@ GST_START_TEST (hdr_that_is_only_relabelled_is_one_warning)
           "1000:400,"
           "mastering-display-info=(string)34000:16000:13250:34500:7500:3000:15635:16450:10000000:1";
 
-  for (gint insists = 0; insists < 2; insists++) {
-    g_autoptr (GstHarness) harness = harness_new (
-        "cudaresize", caps, insists ? RAW "format=NV12,colorimetry=bt709" : RAW "format=NV12");
+  static const gchar *const outputs[] = { RAW "format=NV12", RAW "format=NV12,colorimetry=bt709",
+    RAW "format=I420,colorimetry=1:4:0:0" };
+
+  FOR_EACH (output, outputs)
+  {
+    g_autoptr (GstHarness) harness = harness_new ("cudaresize", caps, *output);
+    const gboolean insists = strstr (*output, "colorimetry") != NULL;
 
     for (gint i = 0; i < 2; i++)
       gst_buffer_unref (process (harness, noise_frame (caps, 1)));
@@ -216,6 +236,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_bad_value_on_every_frame_is_one_warning);
   tcase_add_test (tests, refused_caps_get_their_cause);
   tcase_add_test (tests, absurd_pixels_count_as_square);
+  tcase_add_test (tests, a_colour_that_is_never_drawn_is_one_warning);
   tcase_add_test (tests, hdr_that_is_only_relabelled_is_one_warning);
   tcase_add_test (tests, enums_and_base_classes_are_plugin_api);
 }
