@@ -51,7 +51,7 @@ def stereo_calibration():
         "D2": np.array([[-0.12, 0.02, 1e-3, 0, 0]]),
     }
     turn, shift = np.array([0.03, -0.02, 0.02]), np.array([-0.1, 0.004, 0.002])
-    rectified = cv2.stereoRectify(*lenses.values(), SIZE, turn, shift)
+    rectified = cv2.stereoRectify(*lenses.values(), SIZE, turn[:, None], shift[:, None])
     return lenses | dict(zip(("R1", "R2", "P1", "P2"), rectified)), (turn, shift)
 
 

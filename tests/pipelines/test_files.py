@@ -426,7 +426,7 @@ def test_a_normalised_matrix_gets_a_warning(gst, size):
 def test_stereo_rectify_goes_into_properties(gst):
     picture = photo("coffee")
     _, rotation, _, projection, *_ = cv2.stereoRectify(
-        K2, D2, K, D, SIZE, R, np.array([-0.1, 0, 0])
+        K2, D2, K, D, SIZE, R, np.array([[-0.1], [0], [0]])
     )
     got, warnings = run_once(
         gst,
