@@ -368,6 +368,31 @@ GST_START_TEST (a_resized_frame_says_what_it_shows_until_pixels_move)
 }
 GST_END_TEST
 
+/* The second element only converts, so it shows the first one's meta whenever there is one. */
+GST_START_TEST (a_recycled_buffer_says_nothing_of_its_earlier_frame)
+{
+  static const gchar *const steps[][2] = { { "0", "0 0 200 100 0 0 200 100" },
+    { "100", "100 0 100 100 50 0 100 100" }, { "120", "120 0 80 100 60 0 80 100" },
+    { "0", "0 0 200 100 0 0 200 100" } };
+  g_autoptr (GstHarness) harness =
+      harness_new ("cudaresize name=first width=200 height=100 ! " CAPS " ! cudaresize", CAPS,
+          RAW "format=RGB,width=200,height=100");
+
+  FOR_EACH (step, steps)
+  {
+    gst_util_set_object_arg (G_OBJECT (child (harness->element, "first")), "crop-left", (*step)[0]);
+    for (gint i = 0; i < 8; i++) {
+      g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, 1));
+      g_autofree gchar *geometry = geometry_of (output);
+
+      fail_unless_equals_string (geometry, (*step)[1]);
+      fail_unless_equals_int (
+          gst_buffer_get_n_meta (output, gst_meta_get_info ("CudaGeometryMeta")->api), 1);
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (a_held_frame_keeps_its_own_geometry)
 {
   g_autoptr (GstHarness) harness = harness_new (LETTERBOX, CAPS, NULL);
@@ -396,6 +421,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_tag_that_is_refused_goes_on_to_downstream);
   tcase_add_test (tests, auto_forgets_a_tag_that_no_longer_holds);
   tcase_add_test (tests, a_resized_frame_says_what_it_shows_until_pixels_move);
+  tcase_add_test (tests, a_recycled_buffer_says_nothing_of_its_earlier_frame);
   tcase_add_test (tests, a_held_frame_keeps_its_own_geometry);
   tcase_add_test (tests, clicks_reach_what_was_clicked);
   tcase_add_test (tests, other_metas_go_by_their_tags);
