@@ -74,7 +74,10 @@ def run(gst, line, **environment):
     for real, stand_in in STAND_INS.items():
         line = re.sub(real, stand_in, line)
     log = gst.launch(line.replace("$PWD", str(gst.folder)), **environment)
-    assert "WARNING" not in log
+    # playbin's own parts warn of optional plugins that are missing, such as a sound decoder.
+    assert not re.search(r"WARNING(?!: from element \S*/Gst(PlaySink|URIDecodeBin):\w+: )", log), (
+        log
+    )
     return log
 
 
