@@ -315,7 +315,6 @@ damaged_frame (gint damage)
   GstBuffer *buffer = noise_frame (CAPS, 1);
   GstVideoMeta *meta =
       damage > 0 ? gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_NV12, 64, 48) : NULL;
-  GstVideoCropMeta *crop = damage > 5 ? gst_buffer_add_video_crop_meta (buffer) : NULL;
 
   switch (damage) {
     case 0:
@@ -334,8 +333,11 @@ damaged_frame (gint damage)
     case 5:
       meta->height = 24;
       break;
-    default:
+    default: {
+      GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
+
       *crop = (GstVideoCropMeta){ crop->meta, damage == 6 ? 33 : G_MAXUINT - 9, 0, 32, 48 };
+    }
   }
   return buffer;
 }
