@@ -241,6 +241,28 @@ describe_geometry (const GstCufFilterPrivate *priv, GstBuffer *output)
   gst_cuf_geometry_meta_add (output, source, priv->plan.shown);
 }
 
+static GstFlowReturn
+plan_frame (GstCufFilter *self)
+{
+  const GstCufFilterClass *klass = GST_CUF_FILTER_GET_CLASS (self);
+  GstCufFilterPrivate *priv = private_of (self);
+  const guint n_notices = priv->plan.notices.count;
+
+  if (!ensure_plan (self))
+    return GST_FLOW_ERROR;
+  if (!klass->plan_frame)
+    return GST_FLOW_OK;
+
+  CufError error = { 0 };
+  if (!klass->plan_frame (
+          self, priv->settings.active->data, &priv->frame, priv->backend.op, &priv->plan, &error))
+    return give_up_frame (priv, &error);
+  priv->plan.idle &=
+      cuf_picture_equal (&priv->negotiation.input.picture, &priv->negotiation.out.picture);
+  priv->plan_is_new |= priv->plan.notices.count != n_notices;
+  return GST_FLOW_OK;
+}
+
 /* Passthrough is decided for each buffer, since its metas and a controller can change the answer.
  */
 static GstFlowReturn
@@ -253,9 +275,11 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
     *output = g_steal_pointer (&base->queued_buf);
     return GST_FLOW_OK;
   }
-  if (!ensure_plan (self)) {
+
+  const GstFlowReturn flow = plan_frame (self);
+  if (flow != GST_FLOW_OK) {
     gst_clear_buffer (&base->queued_buf);
-    return GST_FLOW_ERROR;
+    return flow;
   }
   if (priv->plan_is_new)
     post_notices (self);

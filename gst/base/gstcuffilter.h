@@ -5,6 +5,7 @@
 
 #include "common/map.h"
 #include "gst/base/gstcufnegotiation.h"
+#include "gst/core/gstcufframe.h"
 #include "gst/core/gstcufreport.h"
 
 #define GST_TYPE_CUF_FILTER (gst_cuf_filter_get_type ())
@@ -39,6 +40,11 @@ struct _GstCufFilterClass {
   /* Called on the streaming thread, with settings that `shape` accepted for `in`. */
   gboolean (*plan) (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in,
       const GstCufVideo *out, CufOp *op, GstCufPlan *plan, CufError *error);
+
+  /* Optional, for an element whose work depends on each frame's metas. Called for every frame,
+   * after `plan`. It may change the plan's `idle` and add notices. A bad frame is dropped. */
+  gboolean (*plan_frame) (GstCufFilter *filter, gconstpointer settings, const GstCufFrame *frame,
+      CufOp *op, GstCufPlan *plan, CufError *error);
 };
 
 /* Gives the class its pads. `formats` comes from GST_CUF_FORMATS(). */

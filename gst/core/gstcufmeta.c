@@ -2,6 +2,7 @@
 #include "gst/core/gstcufmeta.h"
 
 #include "gst/core/gstcufanalytics.h"
+#include "gst/core/gstcufregions.h"
 
 typedef struct {
   GstBuffer *input, *output;
@@ -25,11 +26,9 @@ copy_meta (const Copy *copy, GstMeta *meta)
 static void
 move_region (const Copy *copy, const GstVideoRegionOfInterestMeta *region)
 {
-  const CufRect box = { (gint) MIN (region->x, G_MAXINT), (gint) MIN (region->y, G_MAXINT),
-    (gint) MIN (region->w, G_MAXINT), (gint) MIN (region->h, G_MAXINT) };
   CufRect to;
 
-  if (!gst_cuf_geometry_move_box (copy->change->geometry, box, &to))
+  if (!gst_cuf_geometry_move_box (copy->change->geometry, gst_cuf_box_of_meta (region), &to))
     return;
 
   GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id (
