@@ -53,6 +53,19 @@ cuf_buffer_reserve_pinned (CufBuffer *buffer, CufGpu *gpu, size_t size, CufError
 }
 
 bool
+cuf_table_reserve (CufTable *table, const CufStream *stream, size_t size, CufError *error)
+{
+  for (int i = 0; stream->gpu && i < CUF_N_ELEMENTS (table->drafts); i++) {
+    if (size <= table->drafts[i].pinned.capacity)
+      continue;
+    if (!cuf_fence_wait (&table->drafts[i].sent, error))
+      return false;
+    cuf_buffer_reserve_pinned (&table->drafts[i].pinned, stream->gpu, size, NULL);
+  }
+  return cuf_buffer_reserve (&table->buffer, stream, size, error);
+}
+
+bool
 cuf_table_write (
     CufTable *table, const CufStream *stream, const void *contents, size_t size, CufError *error)
 {

@@ -33,6 +33,9 @@ typedef struct {
   int next_draft;
 } CufTable;
 
+/* Optional. Makes room ahead, so that no write of up to `size` bytes allocates. */
+bool cuf_table_reserve (CufTable *table, const CufStream *stream, size_t size, CufError *error);
+
 /* Queues a copy of `contents`, which the caller may change at once. */
 bool cuf_table_write (
     CufTable *table, const CufStream *stream, const void *contents, size_t size, CufError *error);

@@ -9,10 +9,11 @@ kernel_sources = files(
   'shared/gaussian.c',
   'shared/grey/cpu.c', 'shared/grey/grey.c',
   'shared/label/label.c',
+  'tensor/cpu.c', 'tensor/tensor.c',
   'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/pyramid.c', 'warp/warp.c',
 )
 # Each has a .cu file of its name. The slowest to compile come first.
-kernel_folders = ['warp', 'resize', 'canny', 'mirror', 'compare', 'shared/grey', 'shared/label']
+kernel_folders = ['warp', 'resize', 'canny', 'mirror', 'tensor', 'compare', 'shared/grey', 'shared/label']
 fatbins = []
 fatbin_sources = []
 

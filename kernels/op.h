@@ -20,7 +20,8 @@ enum {
 typedef struct {
   const CufImage *in;
   int n_in;
-  const CufImage *out; /* NULL for an operation that only measures */
+  const CufImage *out; /* NULL for an operation that only measures, or that makes a tensor */
+  uint8_t *tensor;     /* the numbers, for one that does */
 } CufRun;
 
 typedef struct CufOp CufOp;

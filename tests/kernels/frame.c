@@ -159,7 +159,7 @@ frame_free (Case *test, Frame *frame)
   }
 }
 
-static void
+void
 transfer (Case *test, CufDirection direction, uint8_t *host, uint8_t *device, size_t size)
 {
   const CufTransfer whole = { .host = host, .device = device, .row_bytes = size, .rows = 1 };

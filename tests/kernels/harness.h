@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "kernels/op.h"
+#include "kernels/resize/resize.h"
 #include "tests/support/device.h"
 #include "tests/support/random.h"
 
@@ -58,6 +58,8 @@ Frame frame_new_input (Case *test, const CufPicture *picture);
 Frame frame_new_output (Case *test, const CufPicture *picture);
 void frame_free (Case *test, Frame *frame);
 void frame_upload (Case *test, const Frame *frame);
+/* Done on return. */
+void transfer (Case *test, CufDirection direction, uint8_t *host, uint8_t *device, size_t size);
 
 bool has_component (const CufFormat *format, int component);
 Samples samples_in (const CufPicture *picture, CufRect rect, int component, int axis);
@@ -74,6 +76,13 @@ double code_of_color (const CufPicture *picture, const double rgba[4], int compo
 double code_of_argb (const CufPicture *picture, uint32_t argb, int component);
 void color_of_codes (const CufPicture *picture, const double codes[4], double rgba[4]);
 
+/* The float64 reference of a resize, which tensors are held to as well. */
+typedef struct Resize Resize;
+Resize *resize_reference_new (
+    const CufResizeParams *params, const Frame *in, const CufPicture *out);
+void resize_reference_free (Resize *self);
+Expected resize_reference (void *data, int component, int x, int y);
+
 void check_mirror (Case *test);
 void check_resize (Case *test);
 void check_enlarge (Case *test);
@@ -84,3 +93,4 @@ void check_lens (Case *test);
 void check_field (Case *test);
 void check_canny (Case *test);
 void check_compare (Case *test);
+void check_tensor (Case *test);

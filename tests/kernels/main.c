@@ -12,6 +12,7 @@
 #include "kernels/compare/compare.h"
 #include "kernels/mirror/mirror.h"
 #include "kernels/resize/resize.h"
+#include "kernels/tensor/tensor.h"
 #include "kernels/warp/warp.h"
 #include "tests/kernels/harness.h"
 
@@ -33,6 +34,7 @@ static const Suite suites[] = {
   { "field", &cuf_warp_class, check_field, 100 },
   { "canny", &cuf_canny_class, check_canny, 600 },
   { "compare", &cuf_compare_class, check_compare, 200 },
+  { "tensor", &cuf_tensor_class, check_tensor, 300 },
 };
 
 /* Those that some case has launched on the GPU. */

@@ -1,6 +1,9 @@
 harness = executable(
   'kernel-harness',
-  files('canny.c', 'color.c', 'compare.c', 'frame.c', 'main.c', 'mirror.c', 'resize.c', 'warp.c'),
+  files(
+    'canny.c', 'color.c', 'compare.c', 'frame.c', 'main.c', 'mirror.c', 'resize.c', 'tensor.c',
+    'warp.c',
+  ),
   dependencies: device_dep,
 )
 test('kernels', harness, protocol: 'tap', suite: 'kernels', timeout: 1200)

@@ -5,14 +5,14 @@
 
 #include "tests/kernels/harness.h"
 
-typedef struct {
+struct Resize {
   CufResizeParams params;
   const Frame *in;
   CufPicture out;
   bool converts;
   /* Each input component, resampled to the sites of the output's luma and of its chroma. */
   double *planes[2][CUF_MAX_CHANNELS];
-} Resize;
+};
 
 static double
 sinc (double x)
@@ -110,8 +110,41 @@ resize_component (const Resize *self, int component, int out_component)
       &self->params, unscaled, plane, out_x.count, y, out_y, (double) crop.height / content.height);
 }
 
-static Expected
-reference (void *data, int component, int x, int y)
+static void
+fill_planes (Resize *self)
+{
+  for (int i = 0; i < 2 * CUF_MAX_CHANNELS; i++) {
+    if (has_component (self->in->whole.format, i / 2))
+      self->planes[i % 2][i / 2] = resize_component (self, i / 2, i % 2);
+  }
+}
+
+static void
+free_planes (Resize *self)
+{
+  for (int i = 0; i < 2 * CUF_MAX_CHANNELS; i++)
+    free (self->planes[i % 2][i / 2]);
+}
+
+Resize *
+resize_reference_new (const CufResizeParams *params, const Frame *in, const CufPicture *out)
+{
+  Resize *self = malloc (sizeof *self);
+
+  *self = (Resize){ *params, in, *out, .converts = true };
+  fill_planes (self);
+  return self;
+}
+
+void
+resize_reference_free (Resize *self)
+{
+  free_planes (self);
+  free (self);
+}
+
+Expected
+resize_reference (void *data, int component, int x, int y)
 {
   const Resize *self = data;
   const Samples across = samples_in (&self->out, self->params.content, component, 0),
@@ -203,14 +236,10 @@ check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilte
     require (
         cuf_resize_plan (test->ops[op], params, &in.images[0].picture, &self.out, &test->error),
         &test->error);
-  for (int i = 0; i < 2 * CUF_MAX_CHANNELS; i++) {
-    if (has_component (picture->format, i / 2))
-      self.planes[i % 2][i / 2] = resize_component (&self, i / 2, i % 2);
-  }
-  run_and_check (test, &in, &out, reference, &self);
+  fill_planes (&self);
+  run_and_check (test, &in, &out, resize_reference, &self);
 
-  for (int i = 0; i < 2 * CUF_MAX_CHANNELS; i++)
-    free (self.planes[i % 2][i / 2]);
+  free_planes (&self);
   frame_free (test, &in);
   frame_free (test, &out);
 }

@@ -10,6 +10,7 @@
 #include "kernels/resize/bands.h"
 #include "kernels/shared/grey/job.h"
 #include "kernels/shared/label/job.h"
+#include "kernels/tensor/job.h"
 #include "kernels/warp/job.h"
 
 enum {
@@ -54,6 +55,7 @@ main (void)
     { "turn", cuf_div_up (SIZE, cuf_turn_tile_rows (4)), CUF_TURN_TILE_COLUMNS },
     { "mirror by samples", cuf_div_up (SIZE, CUF_SAMPLES_TILE_WIDTH), CUF_SAMPLES_TILE_HEIGHT },
     { "warp", cuf_div_up (SIZE, CUF_CELL_WIDTH), CUF_CELL_HEIGHT },
+    { "tensor", cuf_div_up (SIZE, CUF_TENSOR_TILE_WIDTH), CUF_TENSOR_TILE_HEIGHT },
     { "grey", cuf_div_up (SIZE, CUF_GREY_TILE_WIDTH), CUF_GREY_TILE_HEIGHT },
     { "label", cuf_div_up (SIZE, CUF_LABEL_TILE_WIDTH), CUF_LABEL_TILE_HEIGHT },
   };

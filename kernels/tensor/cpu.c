@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A slot is made row by row. Each source is filtered down into one row of floats, and along that
+ * into the row's components. */
+#include "kernels/tensor/kernels.h"
+
+typedef struct {
+  float column_sums[CUF_MAX_SIZE * CUF_MAX_CHANNELS];
+  float components[CUF_COLORS][CUF_MAX_SIZE];
+} Scratch;
+
+static size_t
+scratch_bytes (const void *job)
+{
+  return sizeof (Scratch);
+}
+
+CUF_INLINE void
+filter_down (
+    const CufTensorSource *source, int y, bool cubic, int sample_bytes, float *restrict sums)
+{
+  const CufTaps taps = cuf_taps (&source->y, y);
+  const int count = cuf_grid_row_bytes (&source->grid) / sample_bytes;
+  const int mask = (int) source->data_mask;
+  float total = 0;
+
+  memset (sums, 0, count * sizeof *sums);
+  for (int tap = taps.first; tap <= taps.last; tap++) {
+    const float weight = cuf_tap_weight (&taps, (float) (tap - taps.whole), source->y.slope, cubic);
+    const uint8_t *row = cuf_grid_row (&source->grid, tap);
+
+    total += weight;
+    for (int i = 0; i < count; i++)
+      sums[i] += weight * (float) (cuf_load_sample (row + i * sample_bytes, sample_bytes) & mask);
+  }
+
+  const float share = 1 / total;
+  for (int i = 0; i < count; i++)
+    sums[i] *= share;
+}
+
+CUF_INLINE void
+filter_along (const CufTensorSource *source, int width, bool cubic, Scratch *scratch)
+{
+  const int step = source->grid.step / source->grid.sample_bytes;
+
+  for (int x = 0; x < width; x++) {
+    const CufTaps taps = cuf_taps (&source->x, x);
+    float sums[CUF_COLORS] = { 0 }, total = 0;
+
+    for (int tap = taps.first; tap <= taps.last; tap++) {
+      const float weight =
+          cuf_tap_weight (&taps, (float) (tap - taps.whole), source->x.slope, cubic);
+
+      total += weight;
+      for (int c = 0; c < CUF_COLORS; c++) {
+        if (source->places[c] >= 0)
+          sums[c] += weight * scratch->column_sums[tap * step + source->places[c]];
+      }
+    }
+
+    const float share = 1 / total;
+    for (int c = 0; c < CUF_COLORS; c++) {
+      if (source->places[c] >= 0)
+        scratch->components[c][x] = sums[c] * share;
+    }
+  }
+}
+
+CUF_INLINE void
+find_components (const CufTensorSlot *slot, int y, bool cubic, Scratch *scratch)
+{
+  for (int c = 0; c < CUF_COLORS; c++)
+    memset (scratch->components[c], 0, slot->content.width * sizeof (float));
+  for (const CufTensorSource *source = slot->sources; source < slot->sources + slot->n_sources;
+       source++) {
+    if (source->grid.sample_bytes == 1)
+      filter_down (source, y, cubic, 1, scratch->column_sums);
+    else
+      filter_down (source, y, cubic, 2, scratch->column_sums);
+    filter_along (source, slot->content.width, cubic, scratch);
+  }
+}
+
+static void
+store_row (const CufTensorJob *job, const CufTensorSlot *slot, uint8_t *data, int y,
+    const Scratch *scratch)
+{
+  /* Copies, which the compiler knows that no store changes. */
+  const CufTensorJob own_job = *job;
+  const CufTensorSlot own_slot = *slot;
+
+  for (int c = 0; c < own_job.channels; c++) {
+    for (int x = 0; x < own_job.width; x++) {
+      const int i = x - own_slot.content.x;
+      const float code = cuf_rect_contains (&own_slot.content, x, y)
+          ? cuf_slot_code (&own_slot, c, scratch->components[0][i], scratch->components[1][i],
+                scratch->components[2][i])
+          : own_job.border[c];
+
+      cuf_slot_store (&own_job, own_job.type, data, y * own_job.width + x, c, code);
+    }
+  }
+}
+
+CUF_INLINE void
+make_slots (const CufTensorJob *job, bool cubic, Scratch *scratch)
+{
+  for (int i = 0; i < job->n_slots; i++) {
+    const CufTensorSlot *slot = job->table ? &job->table[i] : &job->only;
+
+    for (int y = 0; y < job->height; y++) {
+      if (cuf_rect_contains (&slot->content, slot->content.x, y))
+        find_components (slot, y - slot->content.y, cubic, scratch);
+      store_row (job, slot, cuf_slot_data (job, i, job->type), y, scratch);
+    }
+  }
+}
+
+static void
+run_linear (const void *job, void *scratch)
+{
+  make_slots (job, false, scratch);
+}
+
+static void
+run_cubic (const void *job, void *scratch)
+{
+  make_slots (job, true, scratch);
+}
+
+const CufCpuKernel cuf_tensor_linear_cpu = { run_linear, scratch_bytes };
+const CufCpuKernel cuf_tensor_cubic_cpu = { run_cubic, scratch_bytes };

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/tensor/tensor.h"
+
+#include "common/color.h"
+#include "kernels/tensor/kernels.h"
+
+typedef struct {
+  CufOp op;
+  CufTensorParams params;
+  CufPicture colors; /* the format in whose codes a slot's channels are */
+  CufTensorJob job;
+  const CufCut *cuts;
+  int n_cuts;
+  CufBuffer slots; /* on the host */
+  CufTable table;
+} Tensor;
+
+CUF_DEFINE_KERNELS (CUF_TENSOR_KERNELS)
+
+static int
+count_channels (const CufTensorParams *params)
+{
+  return params->channels == CUF_CHANNELS_GRAY ? 1 : CUF_COLORS;
+}
+
+CufTensorShape
+cuf_tensor_shape (const CufTensorParams *params, int n_slots)
+{
+  const int channels = count_channels (params);
+
+  return params->interleaved
+      ? (CufTensorShape){ params->type, { n_slots, params->height, params->width, channels } }
+      : (CufTensorShape){ params->type, { n_slots, channels, params->height, params->width } };
+}
+
+static CufPicture
+colors_of (CufChannels channels)
+{
+  static const char *const names[] = {
+    [CUF_CHANNELS_RGB] = "RGB", [CUF_CHANNELS_BGR] = "BGR", [CUF_CHANNELS_GRAY] = "GRAY8"
+  };
+
+  /* Grey from RGB has BT.601's weights, as in OpenCV and Pillow. */
+  return (CufPicture){
+    .format = cuf_format_by_name (names[channels]), .kr = 0.299, .kb = 0.114, .full_range = true
+  };
+}
+
+bool
+cuf_tensor_plan (CufOp *op, const CufTensorParams *params, CufError *error)
+{
+  Tensor *self = (Tensor *) op;
+  CufTensorJob *job = &self->job;
+  const size_t table_bytes = params->max_slots * sizeof (CufTensorSlot);
+  uint16_t border[CUF_MAX_CHANNELS];
+  int tiles = 0;
+
+  self->params = *params;
+  self->colors = colors_of (params->channels);
+  *job = (CufTensorJob){ .width = params->width,
+    .height = params->height,
+    .channels = count_channels (params),
+    .pixel_step = params->interleaved ? count_channels (params) : 1,
+    .channel_step = params->interleaved ? 1 : params->width * params->height,
+    .type = params->type,
+    .tiling = cuf_tiling_add (&tiles, cuf_div_up (params->width, CUF_TENSOR_TILE_WIDTH),
+        cuf_div_up (params->height, CUF_TENSOR_TILE_HEIGHT)) };
+
+  cuf_color_samples (&self->colors, 0, params->border_color, border);
+  for (int c = 0; c < job->channels; c++) {
+    job->border[c] = border[c];
+    if (params->type != CUF_UINT8) {
+      job->scales[c] = (float) (1 / (255 * params->std[c]));
+      job->shifts[c] = (float) (-params->mean[c] / params->std[c]);
+    }
+  }
+  return cuf_buffer_reserve (&self->slots, &(CufStream){ 0 }, table_bytes, error) &&
+      cuf_table_reserve (&self->table, &op->stream, table_bytes, error);
+}
+
+void
+cuf_tensor_set_cuts (CufOp *op, const CufCut *cuts, int n_cuts, int n_slots)
+{
+  Tensor *self = (Tensor *) op;
+
+  self->cuts = cuts;
+  self->n_cuts = n_cuts;
+  self->job.n_slots = n_slots;
+}
+
+/* A fraction with 32 fractional bits, rounded up. The centres' denominators are at most 2^16, and
+ * the roundings add less than 2^-17 to any, so the nearest sample is found exactly. */
+static int64_t
+fixed_point (int numerator, int denominator)
+{
+  const int64_t scaled = numerator * ((int64_t) 1 << 32);
+
+  return scaled / denominator + (scaled % denominator > 0);
+}
+
+static CufTensorAxis
+plan_axis (const CufTensorParams *params, CufSites sites, int in_pixels, int out_pixels)
+{
+  const int unit = out_pixels * sites.spacing; /* in_pixels / unit samples for each output */
+  const bool stretched = params->antialias && in_pixels > unit;
+  const int radius = params->filter == CUF_FILTER_CATROM ? 2 : 1;
+  CufTensorAxis axis = {
+    .origin = fixed_point (in_pixels - (sites.origin_halves + 1) * out_pixels, 2 * unit),
+    .stride = fixed_point (in_pixels, unit),
+    .reach = fixed_point (1, 2),
+    .last_sample = sites.count - 1,
+  };
+
+  if (params->filter != CUF_FILTER_NEAREST) {
+    axis.reach = radius * (stretched ? axis.stride : fixed_point (1, 1));
+    axis.slope = stretched ? (float) unit / (float) in_pixels : 1;
+  }
+  return axis;
+}
+
+/* False for a grid that holds none of the components that the slot is made from. */
+static bool
+plan_source (const Tensor *self, const CufImage *image, int grid, const CufTensorSlot *slot,
+    CufTensorSource *source)
+{
+  const CufPicture *picture = &image->picture;
+  const CufGridFormat *layout = &picture->format->grids[grid];
+  const CufBits bits = cuf_picture_bits (picture);
+  bool needed = false;
+
+  *source = (CufTensorSource){ cuf_image_grid (image, grid),
+    plan_axis (&self->params, cuf_picture_sites (picture, grid, CUF_X), picture->width,
+        slot->content.width),
+    plan_axis (&self->params, cuf_picture_sites (picture, grid, CUF_Y), picture->height,
+        slot->content.height),
+    .places = { -1, -1, -1 }, .data_mask = cuf_bits_max (bits) << bits.shift };
+
+  for (int channel = 0; channel < layout->channels; channel++) {
+    const int component = layout->components[channel];
+
+    for (int c = 0; component < CUF_COLORS && c < self->job.channels; c++) {
+      if (slot->gains[c][component] != 0) {
+        source->places[component] = channel * layout->channel_step;
+        needed = true;
+      }
+    }
+  }
+  return needed;
+}
+
+static void
+plan_slot (const Tensor *self, const CufCut *cut, const CufImage *whole, CufTensorSlot *slot)
+{
+  const CufImage image = cuf_image_crop (whole, cut->source);
+  const CufFormat *format = image.picture.format;
+  const CufColorTransform transform = cuf_color_transform (&image.picture, &self->colors);
+
+  slot->content = cut->content;
+  for (int c = 0; c < self->job.channels; c++) {
+    const int component = self->colors.format->grids[0].components[c];
+
+    /* Samples are filtered as they are stored, so the gains undo their shift. */
+    for (int j = 0; j < CUF_COLORS; j++)
+      slot->gains[c][j] = (float) (transform.gain[component][j] / (1 << format->shift));
+    slot->offsets[c] = (float) transform.offset[component];
+  }
+  for (int grid = 0; grid < format->n_grids; grid++)
+    slot->n_sources += plan_source (self, &image, grid, slot, &slot->sources[slot->n_sources]);
+}
+
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  Tensor *self = (Tensor *) op;
+  CufTensorJob *job = &self->job;
+  CufTensorSlot *slots = job->n_slots == 1 ? &job->only : (CufTensorSlot *) self->slots.data;
+  const size_t table_bytes = job->n_slots * sizeof *slots;
+
+  memset (slots, 0, table_bytes);
+  for (int i = 0; i < self->n_cuts; i++)
+    plan_slot (self, &self->cuts[i], &images->in[self->cuts[i].image], &slots[i]);
+  if (job->n_slots > 1 && !cuf_table_write (&self->table, &op->stream, slots, table_bytes, error))
+    return false;
+
+  job->data = images->tensor;
+  job->table = job->n_slots > 1 ? (const CufTensorSlot *) self->table.buffer.data : NULL;
+  return cuf_op_launch (op,
+      self->params.filter == CUF_FILTER_CATROM ? KERNEL_tensor_cubic : KERNEL_tensor_linear, job,
+      job->n_slots * job->tiling.end_block, 0, error);
+}
+
+static void
+clear (CufOp *op)
+{
+  Tensor *self = (Tensor *) op;
+
+  cuf_buffer_clear (&self->slots, &(CufStream){ 0 });
+  cuf_table_clear (&self->table, &op->stream);
+}
+
+CUF_DEFINE_OP (tensor, Tensor, .run = run, .clear = clear);

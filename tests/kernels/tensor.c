@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/tensor/tensor.h"
+
+#include <stdlib.h>
+
+#include "tests/kernels/harness.h"
+
+enum {
+  MAX_IMAGES = 3,
+  MAX_CUTS = 4,
+  GUARD = 64, /* bytes on each side of the tensor */
+  GUARD_VALUE = 0xa5
+};
+
+typedef struct {
+  CufTensorParams params;
+  Frame frames[MAX_IMAGES];
+  CufCut cuts[MAX_CUTS];
+  int n_images, n_cuts, n_slots, channels;
+} Batch;
+
+static CufTensorParams
+random_params (Case *test)
+{
+  Random *random = &test->random;
+  CufTensorParams params = { .max_slots = MAX_CUTS + 1 };
+
+  params.width = cuf_div_up (random_size (test), 2);
+  params.height = cuf_div_up (random_size (test), 4);
+  if (one_in (random, 40)) {
+    params.width = params.height = 2;
+    *(one_in (random, 2) ? &params.width : &params.height) = CUF_MAX_SIZE;
+  }
+  params.type = random_int (random, 0, CUF_N_NUMBER_TYPES - 1);
+  params.channels = random_int (random, CUF_CHANNELS_RGB, CUF_CHANNELS_GRAY);
+  params.interleaved = one_in (random, 2);
+  params.border_color = random_bits (random);
+  params.filter = random_int (random, CUF_FILTER_NEAREST, CUF_FILTER_CATROM);
+  params.antialias = !one_in (random, 3);
+  for (int c = 0; c < 3; c++) {
+    params.mean[c] = one_in (random, 3) ? 0 : random_real (random, 0, 1);
+    /* The large ones reach float16's subnormals. */
+    params.std[c] = random_real (random, 0.2, 1) * (one_in (random, 8) ? 20000 : 1);
+  }
+  describe (test, "%dx%d, type %d, channels %d, interleaved %d, filter %d, antialias %d",
+      params.width, params.height, params.type, params.channels, params.interleaved, params.filter,
+      params.antialias);
+  return params;
+}
+
+static CufRect
+all_or_part (Case *test, int width, int height)
+{
+  return one_in (&test->random, 2) ? random_rect (test, width, height)
+                                   : (CufRect){ 0, 0, width, height };
+}
+
+static void
+draw_batch (Case *test, Batch *batch)
+{
+  Random *random = &test->random;
+
+  batch->params = random_params (test);
+  batch->channels = batch->params.channels == CUF_CHANNELS_GRAY ? 1 : 3;
+  batch->n_images = random_int (random, 1, MAX_IMAGES);
+  batch->n_cuts = random_int (random, 0, MAX_CUTS);
+  batch->n_slots = batch->n_cuts + (batch->n_cuts == 0 || one_in (random, 4));
+  for (int i = 0; i < batch->n_images; i++) {
+    CufPicture picture = random_picture (test);
+
+    /* The reference would have to hold a plane that is long in both directions. */
+    if (batch->params.width == CUF_MAX_SIZE)
+      picture.height = cuf_min (picture.height, 20);
+    batch->frames[i] = frame_new_input (test, &picture);
+    frame_upload (test, &batch->frames[i]);
+  }
+  for (CufCut *cut = batch->cuts; cut < batch->cuts + batch->n_cuts; cut++) {
+    cut->image = random_int (random, 0, batch->n_images - 1);
+    cut->source = all_or_part (
+        test, batch->frames[cut->image].crop.width, batch->frames[cut->image].crop.height);
+    cut->content = all_or_part (test, batch->params.width, batch->params.height);
+  }
+}
+
+static double
+number_at (const uint8_t *data, CufNumberType type, size_t index)
+{
+  if (type == CUF_UINT8)
+    return data[index];
+  if (type == CUF_FLOAT32)
+    return ((const float *) data)[index];
+
+  const int bits = ((const uint16_t *) data)[index], exponent = bits >> 10 & 31;
+  return ldexp ((bits & 1023) + (exponent ? 1024 : 0), cuf_max (exponent, 1) - 25) *
+      (bits >> 15 ? -1 : 1);
+}
+
+/* Whether a number is the nearest of its type to the normalised value of a whole code. */
+static bool
+is_value_of (const CufTensorParams *params, int channel, double code, double number)
+{
+  const double std = params->std[channel], value = (code / 255 - params->mean[channel]) / std;
+  const double half_a_step =
+      params->type == CUF_FLOAT16 ? ldexp (1, cuf_max (ilogb (value), -14) - 11) : 0;
+
+  return params->type == CUF_UINT8 ? number == code
+                                   : fabs (number - value) <= half_a_step + 3e-7 / std;
+}
+
+static void
+check_slot (Case *test, const Batch *batch, int slot, const uint8_t *data)
+{
+  const CufTensorParams *params = &batch->params;
+  const CufPicture out = { cuf_format_by_name (batch->channels == 1 ? "GRAY8" : "RGB"),
+    params->width, params->height, .kr = 0.299, .kb = 0.114, .full_range = true };
+  const CufCut *cut = slot < batch->n_cuts ? &batch->cuts[slot] : NULL;
+  const int pixels = params->width * params->height;
+  Resize *resize = cut
+      ? resize_reference_new (&(CufResizeParams){ params->filter, params->antialias, cut->source,
+                                  cut->content, params->border_color },
+            &batch->frames[cut->image], &out)
+      : NULL;
+
+  for (int i = 0; i < pixels * batch->channels && !test->failed; i++) {
+    const int pixel = params->interleaved ? i / batch->channels : i % pixels,
+              channel = params->interleaved ? i % batch->channels : i / pixels;
+    const int component = params->channels == CUF_CHANNELS_BGR ? 2 - channel : channel;
+    const int x = pixel % params->width, y = pixel / params->width;
+    const double exact = resize ? resize_reference (resize, component, x, y).low
+                                : code_of_argb (&out, params->border_color, component);
+    const double code = fmin (fmax (exact, 0), 255),
+                 number =
+                     number_at (data, params->type, (size_t) slot * pixels * batch->channels + i);
+
+    /* The interface allows 2. Floats do so much better that only a near tie may go either way. */
+    if (!is_value_of (params, channel, round (code - 0.05), number) &&
+        !is_value_of (params, channel, round (code + 0.05), number))
+      fail (test, "slot %d, channel %d at %d,%d is %g on the CPU, and code %.3f in float64", slot,
+          channel, x, y, number, code);
+  }
+  if (resize)
+    resize_reference_free (resize);
+}
+
+/* Gives the tensor with its guards, on the host. */
+static uint8_t *
+run_batch (Case *test, const Batch *batch, int op, size_t size)
+{
+  uint8_t *host = memset (malloc (size), GUARD_VALUE, size), *memory = host;
+  CufImage images[MAX_IMAGES];
+
+  for (int i = 0; i < batch->n_images; i++)
+    images[i] = batch->frames[i].images[op];
+  if (op) {
+    require (cuf_gpu_alloc (test->stream.gpu, size, &memory, &test->error), &test->error);
+    transfer (test, CUF_UPLOAD, host, memory, size);
+  }
+  require (cuf_tensor_plan (test->ops[op], &batch->params, &test->error), &test->error);
+  cuf_tensor_set_cuts (test->ops[op], batch->cuts, batch->n_cuts, batch->n_slots);
+  require (cuf_op_run (test->ops[op],
+               &(CufRun){ images, batch->n_images, .tensor = memory + GUARD }, &test->error),
+      &test->error);
+  if (op) {
+    transfer (test, CUF_DOWNLOAD, host, memory, size);
+    cuf_gpu_release (test->stream.gpu, memory);
+  }
+  return host;
+}
+
+void
+check_tensor (Case *test)
+{
+  Batch batch;
+
+  draw_batch (test, &batch);
+
+  const CufTensorShape shape = cuf_tensor_shape (&batch.params, batch.n_slots);
+  const size_t size = GUARD + cuf_tensor_bytes (&shape) + GUARD;
+  uint8_t *cpu = run_batch (test, &batch, 0, size);
+  uint8_t *gpu = test->n_ops > 1 ? run_batch (test, &batch, 1, size) : NULL;
+
+  for (int slot = 0; slot < batch.n_slots; slot++)
+    check_slot (test, &batch, slot, cpu + GUARD);
+  for (size_t i = 0; i < size && !test->failed; i++) {
+    if ((i < GUARD || i >= size - GUARD) && cpu[i] != GUARD_VALUE)
+      fail (test, "the CPU wrote outside the tensor");
+    if (gpu && gpu[i] != cpu[i])
+      fail (test, "byte %zd is %d on the CPU, and %d on the GPU", i - GUARD, cpu[i], gpu[i]);
+  }
+  free (cpu);
+  free (gpu);
+  for (int i = 0; i < batch.n_images; i++)
+    frame_free (test, &batch.frames[i]);
+}
