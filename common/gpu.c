@@ -14,7 +14,7 @@ typedef struct Module {
 struct CufGpu {
   void *context;
   char name[128];
-  int multiprocessors;
+  int device, multiprocessors;
   pthread_mutex_t modules_lock;
   Module *modules;
 };
@@ -59,7 +59,7 @@ CufGpu *
 cuf_gpu_new (void *context, CufError *error)
 {
   CufGpu *gpu = calloc (1, sizeof *gpu);
-  int device = 0, n_devices;
+  int n_devices;
 
   if (!gpu) {
     cuf_error_set (error, CUF_ERROR_NO_MEMORY, "out of host memory");
@@ -67,10 +67,11 @@ cuf_gpu_new (void *context, CufError *error)
   }
   gpu->context = context;
   pthread_mutex_init (&gpu->modules_lock, NULL);
-  if (cuf_driver_load (&n_devices, error) && CUF_GPU_CALL (gpu, error, cuCtxGetDevice, &device) &&
-      CUF_GPU_CALL (gpu, error, cuDeviceGetName, gpu->name, sizeof gpu->name, device) &&
+  if (cuf_driver_load (&n_devices, error) &&
+      CUF_GPU_CALL (gpu, error, cuCtxGetDevice, &gpu->device) &&
+      CUF_GPU_CALL (gpu, error, cuDeviceGetName, gpu->name, sizeof gpu->name, gpu->device) &&
       CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &gpu->multiprocessors,
-          CUF_CU_MULTIPROCESSOR_COUNT, device))
+          CUF_CU_MULTIPROCESSOR_COUNT, gpu->device))
     return gpu;
   cuf_gpu_free (gpu);
   return NULL;
@@ -95,6 +96,12 @@ const char *
 cuf_gpu_name (const CufGpu *gpu)
 {
   return gpu->name;
+}
+
+int
+cuf_gpu_device_id (const CufGpu *gpu)
+{
+  return gpu->device;
 }
 
 int

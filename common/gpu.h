@@ -39,6 +39,7 @@ CufGpu *cuf_gpu_new (void *context, CufError *error);
 void cuf_gpu_free (CufGpu *gpu);
 
 const char *cuf_gpu_name (const CufGpu *gpu);
+int cuf_gpu_device_id (const CufGpu *gpu);
 int cuf_gpu_multiprocessors (const CufGpu *gpu);
 
 /* Finds a kernel in a fatbin, which is loaded once for each context. */

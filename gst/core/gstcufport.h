@@ -11,7 +11,7 @@ typedef struct {
   CufPicture picture;
   gboolean cuda_memory;
   gboolean has_absurd_pixels; /* in the caps; `info` has square ones instead */
-  /* Twin frames into which foreign memory is copied on its way to the GPU. */
+  /* Frames of our own, into which foreign ones are copied. */
   GstBufferPool *staging;
   gint staging_width, staging_height;
 } GstCufPort;

@@ -40,6 +40,20 @@ gst_cuf_post (gpointer source, GstMessageType type, const CufError *error)
         error->place.line);
 }
 
+void
+gst_cuf_warn_once (gpointer source, guint *quiet, const CufError *fault)
+{
+  if (fault->kind == CUF_ERROR_NONE) {
+    *quiet -= *quiet > 0;
+    return;
+  }
+  if (*quiet == 0)
+    gst_cuf_post (source, GST_MESSAGE_WARNING, fault);
+  else
+    GST_INFO_OBJECT (source, "%s", fault->message);
+  *quiet = GST_CUF_QUIET_FRAMES;
+}
+
 CufError *
 gst_cuf_notices_next (GstCufNotices *notices)
 {

@@ -23,6 +23,10 @@ void gst_cuf_post (gpointer source, GstMessageType type, const CufError *error);
   } \
   G_STMT_END
 
+/* For every frame, with what was wrong with it, if anything. Warns unless the fault goes on from
+ * earlier frames, which `quiet` keeps track of. That starts at 0. */
+void gst_cuf_warn_once (gpointer source, guint *quiet, const CufError *fault);
+
 /* Notices are warnings about what is accepted but not honoured, such as a setting that has no
  * effect. Finding one is separate from posting it, so that it can be found on every plan. */
 enum {

@@ -3,138 +3,44 @@
  * runs the operation, and ends their use. The context is entered once for all of that. */
 #include "gst/core/gstcufrun.h"
 
-#include "gst/core/gstcufallocation.h"
-#include "gst/memory/gstcufhost.h"
-#include "gst/memory/gstcufstaging.h"
+#include "gst/core/gstcufhostframe.h"
 #include "gst/memory/gstcuftwin.h"
 
 /* How the operation gets at a frame. */
 typedef enum {
-  ROUTE_HOST,    /* on the CPU backend */
-  ROUTE_TWIN,    /* our own memory */
-  ROUTE_CUDA,    /* a CUDAMemory of our context */
-  ROUTE_FOREIGN, /* anything else, which is copied into a twin */
+  ROUTE_HOST,        /* on the CPU backend */
+  ROUTE_HOST_TENSOR, /* likewise */
+  ROUTE_TWIN,        /* our own memory */
+  ROUTE_CUDA,        /* a CUDAMemory of our context */
+  ROUTE_FOREIGN,     /* anything else, which is copied into a twin */
 } Route;
 
-/* A frame while an operation uses it. */
+/* A frame or a tensor while an operation uses it. */
 typedef struct {
-  const GstCufFrame *frame;
+  const GstCufFrame *frame; /* NULL for a tensor */
   Route route;
   gboolean begun;
   GstCufWork work;
-  CufImage image; /* the whole frame */
+  CufImage image; /* the whole frame; a tensor's numbers are its first plane */
   GstMemory *memory;
   gpointer owner; /* a CUDAMemory's CUstream, or NULL if its users cannot be ordered by one */
   GstBuffer *staged;
-  GstBuffer *joined; /* the frame in one piece, if it came in several */
   union {
-    GstVideoFrame host;
-    GstMapInfo cuda;
+    GstCufHostFrame host;
+    GstMapInfo memory;
   } map;
 } Use;
 
 static gboolean
-map_on_host (GstBuffer *buffer, const GstVideoInfo *info, GstMapFlags access, GstVideoFrame *mapped,
-    CufImage *image, CufError *error)
-{
-  if (!gst_video_frame_map (mapped, info, buffer, access | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
-    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "could not map a frame");
-  for (guint plane = 0; plane < GST_VIDEO_FRAME_N_PLANES (mapped); plane++) {
-    image->planes[plane] = GST_VIDEO_FRAME_PLANE_DATA (mapped, plane);
-    image->pitches[plane] = GST_VIDEO_FRAME_PLANE_STRIDE (mapped, plane);
-  }
-  return TRUE;
-}
-
-/* GStreamer would join the memories itself, but aborts if it has no room for that. */
-static gboolean
-join_memories (Use *use, CufError *error)
-{
-  const gsize size = use->frame->port->info.size;
-  GstMapInfo map;
-
-  use->joined = gst_buffer_new_allocate (gst_cuf_host_allocator (), size, NULL);
-  if (!use->joined || !gst_buffer_map (use->joined, &map, GST_MAP_WRITE))
-    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of memory to join the parts of a frame");
-
-  const gboolean whole = gst_buffer_extract (use->frame->buffer, 0, map.data, size) == size;
-  gst_buffer_unmap (use->joined, &map);
-  return whole || cuf_bad_frame (error, "could not map a frame");
-}
-
-static gboolean
-map_frame (Use *use, GstVideoFrame *mapped, CufImage *image, CufError *error)
-{
-  const GstCufFrame *frame = use->frame;
-  const gboolean has_meta = gst_buffer_get_video_meta (frame->buffer) != NULL;
-
-  if (!has_meta && use->work.access == GST_MAP_READ && gst_buffer_n_memory (frame->buffer) > 1 &&
-      !join_memories (use, error))
-    return FALSE;
-  if (!map_on_host (use->joined ? use->joined : frame->buffer, &frame->port->info, use->work.access,
-          mapped, image, NULL))
-    return cuf_bad_frame (error, "could not map a frame");
-  if (!has_meta)
-    gst_cuf_layout_place (&frame->layout, mapped->map[0].data, image);
-  return TRUE;
-}
-
-static GstBuffer *
-acquire_staging (GstCufBackend *backend, const GstCufFrame *frame, CufError *error)
-{
-  const CufPicture *whole = &frame->whole;
-  GstCufPort *port = frame->port;
-  GstBuffer *staged = NULL;
-  guint size;
-
-  if (port->staging_width != whole->width || port->staging_height != whole->height)
-    gst_cuf_port_drop_staging (port);
-  if (!port->staging) {
-    g_autoptr (GstCaps) caps =
-        gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, whole->format->name, "width",
-            G_TYPE_INT, whole->width, "height", G_TYPE_INT, whole->height, NULL);
-    port->staging = gst_cuf_new_pool (backend, caps, NULL, 2, &size, error);
-    port->staging_width = whole->width;
-    port->staging_height = whole->height;
-  }
-  if (port->staging && gst_buffer_pool_set_active (port->staging, TRUE))
-    gst_buffer_pool_acquire_buffer (port->staging, &staged, NULL);
-  return staged;
-}
-
-/* The driver would copy it into pinned memory too, but more slowly, and could not let go of the
- * buffer without a wait if it happened to be pinned already. */
-static gboolean
 stage (GstCufBackend *backend, Use *use, CufError *error)
 {
-  const GstCufFrame *frame = use->frame;
-  CufImage src = use->image, dst = use->image;
-  GstVideoFrame from, to;
-
   if (use->work.access != GST_MAP_READ)
     return cuf_bad_frame (error, "the GPU cannot write to the memory of the output frame");
   use->work.staged_from = use->memory->allocator->mem_type;
-  use->staged = acquire_staging (backend, frame, error);
-  if (!use->staged)
-    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "could not allocate a frame to upload from");
-  if (!gst_cuf_cuda_memory_complete (use->memory, CUF_DOWNLOAD, error) ||
-      !map_frame (use, &from, &src, error))
-    return FALSE;
-
-  const gboolean mapped =
-      map_on_host (use->staged, &frame->port->info, GST_MAP_WRITE, &to, &dst, error);
-  if (mapped) {
-    gst_cuf_stage_image (&src, &dst);
-    gst_video_frame_unmap (&to);
-  }
-  gst_video_frame_unmap (&from);
-  if (!mapped)
-    return FALSE;
-  /* When a map fails, GStreamer tries again with a copy in system memory. */
-  use->memory = gst_buffer_peek_memory (use->staged, 0);
-  const GstCufLayout layout = gst_cuf_layout_from_info (&to.info);
-  return gst_cuf_twin_matches (use->memory, backend->device, &layout) ||
-      cuf_fail (error, CUF_ERROR_CUDA, "could not map a frame to upload from");
+  use->staged = gst_cuf_frame_stage (backend, use->frame, error);
+  if (use->staged)
+    use->memory = gst_buffer_peek_memory (use->staged, 0);
+  return use->staged != NULL;
 }
 
 /* Whether kernels can use a memory where it lies. */
@@ -211,12 +117,20 @@ begin (GstCufBackend *backend, Use *use, CufError *error)
 {
   switch (use->route) {
     case ROUTE_HOST:
-      return map_frame (use, &use->map.host, &use->image, error);
+      if (!gst_cuf_host_frame_map (&use->map.host, use->frame, use->work.access, error))
+        return FALSE;
+      use->image = use->map.host.image;
+      return TRUE;
+    case ROUTE_HOST_TENSOR:
+      if (!gst_memory_map (use->memory, &use->map.memory, use->work.access))
+        return cuf_fail (error, CUF_ERROR_NO_MEMORY, "could not map a tensor");
+      use->image.planes[0] = use->map.memory.data;
+      return TRUE;
     case ROUTE_CUDA:
       if (!gst_cuf_cuda_memory_map (
-              use->memory, use->work.access, &use->map.cuda, &use->owner, error))
+              use->memory, use->work.access, &use->map.memory, &use->owner, error))
         return FALSE;
-      gst_cuf_layout_place (&use->frame->layout, use->map.cuda.data, &use->image);
+      gst_cuf_layout_place (&use->frame->layout, use->map.memory.data, &use->image);
       return TRUE;
     default:
       return (use->route == ROUTE_TWIN || stage (backend, use, error)) &&
@@ -230,13 +144,12 @@ end (Use *use, CufError *error)
   gboolean ended = TRUE;
 
   if (use->begun && use->route == ROUTE_HOST)
-    gst_video_frame_unmap (&use->map.host);
-  else if (use->begun && use->route == ROUTE_CUDA)
-    gst_memory_unmap (use->memory, &use->map.cuda);
+    gst_cuf_host_frame_unmap (&use->map.host);
+  else if (use->begun && (use->route == ROUTE_CUDA || use->route == ROUTE_HOST_TENSOR))
+    gst_memory_unmap (use->memory, &use->map.memory);
   else if (use->begun)
     ended = gst_cuf_twin_end (use->memory, &use->work, error);
   gst_clear_buffer (&use->staged);
-  gst_clear_buffer (&use->joined);
   return ended;
 }
 
@@ -259,41 +172,23 @@ order_with_owners (
   return TRUE;
 }
 
+/* The use after the inputs, if there is one, is the output. */
 static gboolean
 run_op (CufOp *op, const Use *uses, guint count, guint n_in, CufError *error)
 {
   CufImage *images = g_newa (CufImage, count);
+  const Use *out = count > n_in ? &uses[n_in] : NULL;
+  CufRun run = { images, (gint) n_in };
 
-  for (guint i = 0; i < count; i++)
+  for (guint i = 0; i < count && uses[i].frame; i++)
     images[i] = cuf_image_crop (&uses[i].image, uses[i].frame->crop);
-  return cuf_op_run (
-      op, &(CufRun){ images, (gint) n_in, count > n_in ? &images[n_in] : NULL }, error);
-}
-
-/* GStreamer's elements take the chroma of an interlaced frame's last row from the spare row, if it
- * has one. No operation writes that, so it repeats the row before it in its field. */
-static gboolean
-fill_spare_rows (const Use *out, CufError *error)
-{
-  const GstCufFrame *frame = out->frame;
-
-  if (!GST_VIDEO_INFO_IS_INTERLACED (&frame->port->info) || out->route == ROUTE_CUDA)
-    return TRUE;
-
-  const GstCufLayout usual = gst_cuf_layout_from_info (&frame->port->info);
-  if (!gst_cuf_layout_equal (&frame->layout, &usual) || gst_buffer_n_memory (frame->buffer) > 1 ||
-      gst_buffer_get_size (frame->buffer) < frame->port->info.size)
-    return TRUE;
-  for (gint i = 1; i < usual.n_planes && usual.planes[i].spare_rows > 0; i++) {
-    const GstCufPlane *plane = &usual.planes[i];
-    const gssize pitch = out->image.pitches[i];
-    guint8 *spare = out->image.planes[i] + plane->rows * pitch;
-
-    if (!cuf_stream_copy (
-            out->work.stream, spare, spare - MIN (plane->rows, 2) * pitch, plane->row_bytes, error))
-      return FALSE;
-  }
-  return TRUE;
+  if (out && out->frame)
+    run.out = &images[n_in];
+  else if (out)
+    run.tensor = out->image.planes[0];
+  return cuf_op_run (op, &run, error) &&
+      (!run.out || out->route == ROUTE_CUDA ||
+          gst_cuf_frame_fill_spare_rows (out->frame, &out->image, out->work.stream, error));
 }
 
 /* Mapping a CUDAMemory may queue an upload, so the streams are ordered only after that. */
@@ -306,7 +201,6 @@ run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *
     ran = uses[i].begun = begin (backend, &uses[i], error);
   ran = ran && order_with_owners (backend, uses, count, FALSE, error) &&
       run_op (backend->op, uses, count, n_in, error) &&
-      (count == n_in || fill_spare_rows (&uses[n_in], error)) &&
       order_with_owners (backend, uses, count, TRUE, error);
 
   /* The output first, since its download can then start sooner. */
@@ -341,16 +235,17 @@ run_on_gpu (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError
   return number % batch < batch - 1 || cuf_fence_signal (in_flight, &backend->stream, error);
 }
 
-gboolean
-gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
-    CufError *error)
+static gboolean
+run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const Use *out, CufError *error)
 {
   const guint count = n_in + (out != NULL);
   Use *uses = g_newa (Use, count);
   gboolean ran = FALSE;
 
-  for (guint i = 0; i < count; i++)
-    use_init (&uses[i], backend, i < n_in ? &in[i] : out, i < n_in ? GST_MAP_READ : GST_MAP_WRITE);
+  for (guint i = 0; i < n_in; i++)
+    use_init (&uses[i], backend, &in[i], GST_MAP_READ);
+  if (out)
+    uses[n_in] = *out;
 
   gst_cuf_range_push (GST_OBJECT_NAME (backend->element));
   if (!backend->device) {
@@ -364,4 +259,26 @@ gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const Gs
     cuf_stream_drain (&backend->stream, NULL);
   gst_cuf_range_pop ();
   return ran;
+}
+
+gboolean
+gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
+    CufError *error)
+{
+  Use use;
+
+  if (out)
+    use_init (&use, backend, out, GST_MAP_WRITE);
+  return run (backend, in, n_in, out ? &use : NULL, error);
+}
+
+gboolean
+gst_cuf_run_to_tensor (
+    GstCufBackend *backend, const GstCufFrame *in, guint n_in, GstMemory *tensor, CufError *error)
+{
+  const Use use = { .route = backend->device ? ROUTE_TWIN : ROUTE_HOST_TENSOR,
+    .work = { &backend->stream, GST_MAP_WRITE, GST_OBJECT_NAME (backend->element) },
+    .memory = tensor };
+
+  return run (backend, in, n_in, &use, error);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudaresize: crop, scale, letterbox and convert. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcuffixate.h"
 #include "gst/core/gstcufgeometrymeta.h"
+#include "gst/core/gstcufletterbox.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/resize/fields.h"
 
@@ -86,32 +86,14 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
   return TRUE;
 }
 
-/* Whether a side is as close to the ideal as rounding can bring it. */
-static gboolean
-is_rounded (gint side, gdouble ideal, gint multiple)
-{
-  return side == gst_cuf_round_size (ideal, 1) || side == gst_cuf_round_size (ideal, multiple);
-}
-
 static CufRect
 letterbox (gdouble displayed_shape, const GstCufVideo *out)
 {
-  /* Each field has chroma rows of its own. */
-  const gint fields = GST_VIDEO_INFO_IS_INTERLACED (out->info) ? 2 : 1;
-  const gint width = out->picture.width, height = out->picture.height;
-  const gint x_multiple = 1 << out->picture.format->sub_x,
-             y_multiple = 1 << out->picture.format->sub_y;
-  const gdouble ratio = displayed_shape / out->pixel_aspect;
-  CufRect content = { 0, 0, width, height };
+  const CufPicture *picture = &out->picture;
 
-  if (is_rounded (width, height * ratio, x_multiple) ||
-      is_rounded (height, width / ratio, y_multiple))
-    return content;
-  content.width = MIN (width, gst_cuf_round_size (height * ratio, x_multiple));
-  content.height = MIN (height, gst_cuf_round_size (width / ratio, y_multiple * fields));
-  content.x = (width - content.width) / 2 / x_multiple * x_multiple;
-  content.y = (height - content.height) / 2 / (y_multiple * fields) * (y_multiple * fields);
-  return content;
+  return gst_cuf_letterbox (displayed_shape / out->pixel_aspect,
+      (GstCufCanvas){ picture->width, picture->height, 1 << picture->format->sub_x,
+          1 << picture->format->sub_y, GST_VIDEO_INFO_IS_INTERLACED (out->info) ? 2 : 1 });
 }
 
 static void

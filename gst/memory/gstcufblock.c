@@ -119,8 +119,8 @@ ensure_device (GstCufBlock *block, const CufStream *stream, CufError *error)
   return FALSE;
 }
 
-static const CufStream *
-copy_stream (GstCufBlockKind *kind, CufError *error)
+const CufStream *
+gst_cuf_block_kind_stream (GstCufBlockKind *kind, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&kind->lock);
 
@@ -154,7 +154,7 @@ transfer_planes (
 static gboolean
 queue_copy (GstCufBlock *block, CufDirection direction, const gchar *cause, CufError *error)
 {
-  const CufStream *stream = copy_stream (block->kind, error);
+  const CufStream *stream = gst_cuf_block_kind_stream (block->kind, error);
   gchar line[200];
 
   g_snprintf (line, sizeof line, "%s %s: %s", direction == CUF_UPLOAD ? "upload" : "download",

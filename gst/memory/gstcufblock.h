@@ -33,6 +33,8 @@ typedef struct {
 void gst_cuf_block_kind_init (
     GstCufBlockKind *kind, CufGpu *gpu, const GstCufLayout *layout, gsize size, const gchar *name);
 void gst_cuf_block_kind_clear (GstCufBlockKind *kind);
+/* The stream of its transfers. NULL on failure. */
+const CufStream *gst_cuf_block_kind_stream (GstCufBlockKind *kind, CufError *error);
 
 GstCufBlock *gst_cuf_block_new (GstCufBlockKind *kind);
 void gst_cuf_block_free (GstCufBlock *block);

@@ -72,6 +72,12 @@ gst_cuf_shelf_claim (GstCufShelf *shelf, GstMemory *memory)
   object->dispose = come_back;
 }
 
+gboolean
+gst_cuf_shelf_has_claimed (const GstMemory *memory)
+{
+  return memory->mini_object.dispose == come_back;
+}
+
 GstMemory *
 gst_cuf_shelf_take (GstCufShelf *shelf)
 {

@@ -22,6 +22,8 @@ void gst_cuf_shelf_free (GstCufShelf *shelf);
 
 /* Makes a new memory come back to the shelf, unless it already has a home. */
 void gst_cuf_shelf_claim (GstCufShelf *shelf, GstMemory *memory);
+/* Whether a memory belongs to any shelf, and so to a supply that never runs dry. */
+gboolean gst_cuf_shelf_has_claimed (const GstMemory *memory);
 /* NULL if the shelf is empty. */
 GstMemory *gst_cuf_shelf_take (GstCufShelf *shelf);
 

@@ -118,6 +118,14 @@ gst_cuf_twin_allocator_new (
   return gst_object_ref_sink (self);
 }
 
+GstCufBlockKind *
+gst_cuf_twin_kind (GstMemory *memory)
+{
+  return GST_CUF_IS_TWIN_ALLOCATOR (memory->allocator)
+      ? &GST_CUF_TWIN_ALLOCATOR (memory->allocator)->kind
+      : NULL;
+}
+
 gboolean
 gst_cuf_twin_matches (GstMemory *memory, const GstCufDevice *device, const GstCufLayout *layout)
 {

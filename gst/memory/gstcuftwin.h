@@ -12,6 +12,9 @@
 GstAllocator *gst_cuf_twin_allocator_new (
     GstCufDevice *device, const GstCufLayout *layout, gsize size, const gchar *name);
 
+/* What a twin has in common with the others of its allocator. NULL for any other memory. */
+GstCufBlockKind *gst_cuf_twin_kind (GstMemory *memory);
+
 /* Whether this is a whole twin of the device, whose pixels lie as `layout` says. */
 gboolean gst_cuf_twin_matches (
     GstMemory *memory, const GstCufDevice *device, const GstCufLayout *layout);

@@ -24,7 +24,7 @@ refuse_pair (GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *o
       "cannot compare %s %dx%d with a reference of %s %dx%d", frame->whole.format->name,
       frame->crop.width, frame->crop.height, other->whole.format->name, other->crop.width,
       other->crop.height);
-  if (!self->has_flowed)
+  if (!self->outlet.has_flowed)
     return gst_cuf_backend_fail (&self->backend, &error);
   if (self->quiet_pairs == 0)
     gst_cuf_post (self, GST_MESSAGE_WARNING, &error);
@@ -127,30 +127,15 @@ score_frame (GstCufCompare *self, GstBuffer *buffer, gboolean alone, GstCufVerdi
   return GST_FLOW_OK;
 }
 
-/* An aggregator stops for good at any other result than OK, but a link may come back. */
-static GstFlowReturn
-push_frame (GstCufCompare *self, GstBuffer *buffer)
-{
-  const GstFlowReturn flow = gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
-  const gboolean lost_link = flow == GST_FLOW_NOT_LINKED && self->has_flowed;
-
-  if (lost_link && !self->is_unlinked)
-    GST_ELEMENT_WARNING (self, CORE, PAD,
-        ("the output is no longer linked; dropping frames once they are compared"), (NULL));
-  self->is_unlinked = lost_link;
-  self->has_flowed |= flow == GST_FLOW_OK;
-  return lost_link ? GST_FLOW_OK : flow;
-}
-
 /* Takes the buffer. */
 static GstFlowReturn
 pass_on (GstCufCompare *self, GstBuffer *buffer)
 {
   if (!gst_cuf_is_empty_gap (buffer))
-    return push_frame (self, buffer);
+    return gst_cuf_outlet_push (&self->outlet, GST_AGGREGATOR (self), buffer);
   if (GST_BUFFER_PTS_IS_VALID (buffer))
-    gst_cuf_compare_push_stream_event (
-        self, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+    gst_cuf_aggregator_push_event (GST_AGGREGATOR (self), &self->stream.pad->segment,
+        gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
   gst_buffer_unref (buffer);
   return GST_FLOW_OK;
 }
@@ -312,7 +297,7 @@ stop (GstAggregator *aggregator)
   gst_cuf_port_clear (&self->stream.port);
   gst_cuf_port_clear (&self->reference.port);
   g_atomic_int_set (&self->is_live, FALSE);
-  self->has_flowed = self->is_unlinked = FALSE;
+  self->outlet = (GstCufOutlet){ 0 };
   self->quiet_pairs = 0;
   return TRUE;
 }

@@ -2,6 +2,7 @@
 /* What cudacompare's two files share. */
 #pragma once
 
+#include "gst/core/gstcufaggregator.h"
 #include "gst/core/gstcufbackend.h"
 #include "gst/core/gstcufformats.h"
 #include "gst/core/gstcufsettings.h"
@@ -33,11 +34,10 @@ typedef struct {
   gboolean had_reference; /* since the last flush */
   gint has_ended;         /* the stream */
   gint is_live;           /* as of then */
-  gboolean has_flowed;    /* a frame has left since the start */
-  gboolean is_unlinked;   /* the source pad, for the last frame */
   guint quiet_pairs;      /* that must match before a mismatch is reported again */
   GstClockTime latency;   /* as of the last round */
   GstClockTime arrival;   /* the running time when the stream's frame began to wait, or none */
+  GstCufOutlet outlet;
   GstCufScores scores;
   GstEvent *waiting_tags[GST_TAG_SCOPE_GLOBAL + 1]; /* the latest of each scope */
   GstPadChainFunction queue_buffer;                 /* the aggregator's own */
@@ -55,6 +55,5 @@ gst_cuf_compare_is_alone (GstCufCompare *self)
 
 void gst_cuf_compare_install_pad_functions (GstAggregatorClass *klass);
 void gst_cuf_compare_watch_reference (GstCufCompare *self);
-void gst_cuf_compare_push_stream_event (GstCufCompare *self, GstEvent *event);
 void gst_cuf_compare_drop_waiting_tags (GstCufCompare *self);
 void gst_cuf_compare_update_latency (GstCufCompare *self);

@@ -6,24 +6,12 @@
 #include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufreport.h"
 
-#define PARENT GST_AGGREGATOR_CLASS (g_type_class_peek_static (GST_TYPE_AGGREGATOR))
+#define PARENT GST_CUF_AGGREGATOR_PARENT
 
 /* A pad queues a frame, one is being compared, and one is kept for the next. */
 enum {
   HELD_BUFFERS = 3
 };
-
-/* The aggregator would drop these, and send the segment only with the next frame. */
-void
-gst_cuf_compare_push_stream_event (GstCufCompare *self, GstEvent *event)
-{
-  GstPad *pad = GST_AGGREGATOR_SRC_PAD (self);
-  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
-
-  if (!segment)
-    gst_pad_push_event (pad, gst_event_new_segment (&self->stream.pad->segment));
-  gst_pad_push_event (pad, event);
-}
 
 /* A decoder can send tags ahead of the caps and the segment, which must leave first. */
 static void
@@ -33,7 +21,8 @@ push_waiting_tags (GstCufCompare *self)
     return;
   for (gsize i = 0; i < G_N_ELEMENTS (self->waiting_tags); i++) {
     if (self->waiting_tags[i])
-      gst_cuf_compare_push_stream_event (self, g_steal_pointer (&self->waiting_tags[i]));
+      gst_cuf_aggregator_push_event (GST_AGGREGATOR (self), &self->stream.pad->segment,
+          g_steal_pointer (&self->waiting_tags[i]));
   }
 }
 
@@ -233,28 +222,6 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 }
 
 static gboolean
-denies_seeking (const GstCufInput *input)
-{
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
-  gboolean seekable = TRUE;
-
-  if (gst_pad_peer_query (GST_PAD (input->pad), query))
-    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
-  return !seekable;
-}
-
-/* The aggregator stops for a flushing seek, and starts again only when every pad has flushed. */
-static gboolean
-would_stall (GstCufCompare *self, GstEvent *seek)
-{
-  GstSeekFlags flags;
-
-  gst_event_parse_seek (seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
-  return flags & GST_SEEK_FLAG_FLUSH &&
-      (denies_seeking (&self->stream) || denies_seeking (&self->reference));
-}
-
-static gboolean
 src_event (GstAggregator *aggregator, GstEvent *event)
 {
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
@@ -262,7 +229,9 @@ src_event (GstAggregator *aggregator, GstEvent *event)
 
   if (type == GST_EVENT_NAVIGATION || type == GST_EVENT_RECONFIGURE)
     return gst_pad_push_event (GST_PAD (self->stream.pad), event);
-  if (type == GST_EVENT_SEEK && would_stall (self, event)) {
+  if (gst_cuf_is_flushing_seek (event) &&
+      (gst_cuf_input_denies_seeking (GST_PAD (self->stream.pad)) ||
+          gst_cuf_input_denies_seeking (GST_PAD (self->reference.pad)))) {
     gst_event_unref (event);
     return FALSE;
   }
@@ -386,7 +355,8 @@ src_query (GstAggregator *aggregator, GstQuery *query)
   GstCufCompare *self = GST_CUF_COMPARE (aggregator);
 
   /* The parent class always says no. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING && !denies_seeking (&self->reference))
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING &&
+      !gst_cuf_input_denies_seeking (GST_PAD (self->reference.pad)))
     return gst_pad_peer_query (GST_PAD (self->stream.pad), query);
   return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SRC, query) ||
       PARENT->src_query (aggregator, query);
