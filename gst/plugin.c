@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/core/gstcufgeometrymeta.h"
+#include "gst/core/gstcuftensormeta.h"
 #include "gst/elements/gstcufelements.h"
 
 /* Elements register whether or not there is a GPU, because the registry is cached. */
@@ -10,6 +11,7 @@ plugin_init (GstPlugin *plugin)
 
   gst_cuf_init_debug ();
   gst_cuf_geometry_meta_register ();
+  gst_cuf_tensor_meta_register ();
   registered &= GST_ELEMENT_REGISTER (cudamirror, plugin);
   registered &= GST_ELEMENT_REGISTER (cudaresize, plugin);
   registered &= GST_ELEMENT_REGISTER (cudawarpaffine, plugin);
@@ -18,6 +20,8 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudaundistort, plugin);
   registered &= GST_ELEMENT_REGISTER (cudaremap, plugin);
   registered &= GST_ELEMENT_REGISTER (cudacompare, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudatensor, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudatensorsplit, plugin);
   return registered;
 }
 

@@ -43,6 +43,9 @@ typedef struct {
 CufError *gst_cuf_notices_next (GstCufNotices *notices);
 #define gst_cuf_notice(notices, ...) \
   cuf_error_set (gst_cuf_notices_next (notices), CUF_ERROR_INVALID, __VA_ARGS__)
+/* A notice about the stream, and not about a setting. */
+#define gst_cuf_caveat(notices, ...) \
+  cuf_error_set (gst_cuf_notices_next (notices), CUF_ERROR_BAD_FRAME, __VA_ARGS__)
 
 /* Posts those of `found` that are not among `standing`, and then makes them the standing ones. */
 void gst_cuf_notices_post (gpointer source, GstCufNotices *standing, const GstCufNotices *found);

@@ -82,6 +82,8 @@ count_objects (int change)
 static CUstream
 resolve (CUstream stream)
 {
+  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+    stream = NULL;
   SIM_REQUIRE (!stream || (stream->context == current () && !stream->destroyed),
       "a dead stream, or one of another context");
   return stream ? stream : current ()->streams->pdata[0];

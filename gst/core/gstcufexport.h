@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Lends a tensor's memory to a framework, through DLPack. */
+#pragma once
+
+#include "gst/gstcuf.h"
+
+/* Gives a class the action signal `export-dlpack`. It needs nothing from the element, so it works
+ * in any state. */
+void gst_cuf_export_install_signal (GstElementClass *klass);

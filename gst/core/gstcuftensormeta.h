@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What describes a tensor: its caps, and CudaTensorMeta, a GstCustomMeta that says which frames
+ * its slots were made from. */
+#pragma once
+
+#include "common/grid.h"
+#include "common/tensor.h"
+#include "gst/gstcuf.h"
+
+#define GST_CUF_TENSOR_CAPS "tensor/strided, dims-order=(string)row-major"
+
+/* Of CufNumberType. */
+GType gst_cuf_number_type_get_type (void);
+
+/* In caps, 0 slots stand for a number that varies. */
+GstCaps *gst_cuf_tensor_caps_new (const CufTensorShape *shape);
+
+typedef struct {
+  guint stream;
+  GstClockTime running_time;
+  GstSample *sample;
+  /* A frame's slots can spread over several tensors. These count among all of them. */
+  gint first_slot, total_slots;
+} GstCufListedFrame;
+
+typedef struct {
+  gint frame; /* an index */
+  CufRect source, content;
+  /* As in GstCufRegion, or -1, -1 and 0 for a whole frame. */
+  gint region_id, detection;
+  GQuark label;
+} GstCufListedSlot;
+
+/* The meta's contents. Spare slots, which come last, are not listed. */
+typedef struct {
+  CufTensorShape shape;
+  gboolean ends_batch;
+  GArray *frames; /* of GstCufListedFrame, each of which holds its sample */
+  GArray *slots;  /* of GstCufListedSlot */
+} GstCufManifest;
+
+void gst_cuf_manifest_init (GstCufManifest *self);
+void gst_cuf_manifest_empty (GstCufManifest *self);
+void gst_cuf_manifest_clear (GstCufManifest *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCufManifest, gst_cuf_manifest_clear)
+
+void gst_cuf_tensor_meta_register (void);
+
+/* From GStreamer 1.26 on, this adds a GstTensorMeta too, whose tensor has the id `name`. */
+void gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufManifest *manifest, const gchar *name);
+
+/* Both fail unless the buffer has the meta, and fits it. The second fills an empty manifest. */
+gboolean gst_cuf_tensor_meta_read_shape (GstBuffer *buffer, CufTensorShape *shape, CufError *error);
+gboolean gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufManifest *manifest, CufError *error);

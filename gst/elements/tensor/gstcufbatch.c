@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/elements/tensor/gstcufbatch.h"
+
+#include "gst/core/gstcufregions.h"
+
+void
+gst_cuf_batch_init (GstCufBatch *self, GstCufBackend *backend, GstCufTensorPush push)
+{
+  *self = (GstCufBatch){ backend, push, .inputs = g_array_new (FALSE, FALSE, sizeof (GstCufFrame)),
+    .cuts = g_array_new (FALSE, FALSE, sizeof (CufCut)),
+    .regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion)),
+    .slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot)) };
+  gst_cuf_manifest_init (&self->manifest);
+}
+
+void
+gst_cuf_batch_stop (GstCufBatch *self)
+{
+  g_clear_pointer (&self->store, gst_cuf_store_free);
+  self->settings = NULL;
+}
+
+void
+gst_cuf_batch_clear (GstCufBatch *self)
+{
+  gst_cuf_batch_stop (self);
+  gst_cuf_manifest_clear (&self->manifest);
+  g_array_unref (self->inputs);
+  g_array_unref (self->cuts);
+  g_array_unref (self->regions);
+  g_array_unref (self->slots);
+}
+
+static gsize
+slot_bytes (const CufTensorParams *params)
+{
+  const CufTensorShape shape = cuf_tensor_shape (params, 1);
+
+  return cuf_slot_bytes (&shape);
+}
+
+gboolean
+gst_cuf_batch_plan (GstCufBatch *self, const GstCufTensorSettings *settings, CufError *error)
+{
+  const CufTensorParams params = gst_cuf_tensor_settings_params (settings);
+
+  if (self->store &&
+      (slot_bytes (&params) != slot_bytes (&self->params) ||
+          params.max_slots != self->params.max_slots))
+    gst_cuf_batch_stop (self);
+  if (!self->store)
+    self->store = gst_cuf_store_new (self->backend->device, slot_bytes (&params), params.max_slots);
+  self->settings = settings;
+  self->params = params;
+  return cuf_tensor_plan (self->backend->op, &params, error);
+}
+
+/* A region of which nothing is in the frame gets no slot. */
+static void
+cut_region (GstCufBatch *self, const GstCufFrame *frame, const GstCufRegion *region)
+{
+  const GstVideoInfo *info = &frame->port->info;
+  GstCufListedSlot slot = {
+    .region_id = region->id, .detection = region->detection, .label = region->label
+  };
+
+  if (!gst_cuf_box_within (region->box, 0, frame->crop, &slot.source) ||
+      !gst_cuf_box_within (region->box, self->settings->margin, frame->crop, &slot.source))
+    return;
+  slot.content = gst_cuf_tensor_settings_fit (
+      self->settings, (gdouble) info->par_n / info->par_d, &slot.source);
+  slot.source.x += frame->crop.x;
+  slot.source.y += frame->crop.y;
+  g_array_append_val (self->slots, slot);
+}
+
+gboolean
+gst_cuf_batch_cut (GstCufBatch *self, const GstCufFrame *frame, CufError *error)
+{
+  const GstCufText *labels = self->settings->labels;
+
+  g_array_set_size (self->regions, 0);
+  g_array_set_size (self->slots, 0);
+  if (!self->settings->takes_regions)
+    cut_region (self, frame, &(GstCufRegion){ frame->crop, .id = -1, .detection = -1 });
+  else if (!gst_cuf_regions_read (
+               frame->buffer, labels ? labels->parsed : NULL, self->regions, error))
+    return FALSE;
+  for (guint i = 0; i < self->regions->len; i++)
+    cut_region (self, frame, &g_array_index (self->regions, GstCufRegion, i));
+  return TRUE;
+}
+
+/* NULL on failure. */
+static GstBuffer *
+make_tensor (GstCufBatch *self, CufError *error)
+{
+  const gint n_cuts = (gint) self->cuts->len, n_slots = MAX (n_cuts, self->settings->batch_size);
+  g_autoptr (GstMemory) memory = gst_cuf_store_take (self->store, n_slots, error);
+
+  cuf_tensor_set_cuts (self->backend->op, (const CufCut *) self->cuts->data, n_cuts, n_slots);
+  if (!memory ||
+      (n_slots > 0 &&
+          !gst_cuf_run_to_tensor (self->backend, (const GstCufFrame *) self->inputs->data,
+              self->inputs->len, memory, error)))
+    return NULL;
+
+  GstBuffer *tensor = gst_buffer_new ();
+  gst_buffer_append_memory (tensor, g_steal_pointer (&memory));
+  self->manifest.shape = cuf_tensor_shape (&self->params, n_slots);
+  gst_cuf_tensor_meta_add (tensor, &self->manifest, GST_OBJECT_NAME (self->backend->element));
+  return tensor;
+}
+
+/* The tensor leaves as the only holder of its frames, so that they can be annotated in place. */
+static GstFlowReturn
+push_tensor (GstCufBatch *self, gboolean ends_batch)
+{
+  CufError error = { 0 };
+
+  self->manifest.ends_batch = ends_batch;
+  GstBuffer *tensor = make_tensor (self, &error);
+  gst_cuf_manifest_empty (&self->manifest);
+  g_array_set_size (self->inputs, 0);
+  g_array_set_size (self->cuts, 0);
+  return tensor ? self->push (self->backend->element, tensor)
+                : gst_cuf_backend_fail (self->backend, &error);
+}
+
+/* Lists the frame in the current tensor, with as many of its next slots as there is room for. */
+static gint
+add_what_fits (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame listed)
+{
+  const gint room = self->params.max_slots - (gint) self->cuts->len,
+             count = MIN (listed.total_slots - listed.first_slot, room);
+
+  for (gint i = 0; i < count; i++) {
+    GstCufListedSlot slot = g_array_index (self->slots, GstCufListedSlot, listed.first_slot + i);
+    CufCut cut = { (gint) self->inputs->len, slot.source, slot.content };
+
+    cut.source.x -= frame->crop.x;
+    cut.source.y -= frame->crop.y;
+    slot.frame = (gint) self->manifest.frames->len;
+    g_array_append_val (self->cuts, cut);
+    g_array_append_val (self->manifest.slots, slot);
+  }
+  if (count > 0)
+    g_array_append_vals (self->inputs, frame, 1);
+  gst_sample_ref (listed.sample);
+  g_array_append_val (self->manifest.frames, listed);
+  return count;
+}
+
+GstFlowReturn
+gst_cuf_batch_add (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame listed)
+{
+  listed.first_slot = 0;
+  listed.total_slots = (gint) self->slots->len;
+  do {
+    const gboolean overflows =
+        listed.total_slots > 0 && (gint) self->cuts->len == self->params.max_slots;
+    const GstFlowReturn flow = overflows ? push_tensor (self, FALSE) : GST_FLOW_OK;
+
+    if (flow != GST_FLOW_OK)
+      return flow;
+    listed.first_slot += add_what_fits (self, frame, listed);
+  } while (listed.first_slot < listed.total_slots);
+  return GST_FLOW_OK;
+}
+
+GstFlowReturn
+gst_cuf_batch_finish (GstCufBatch *self)
+{
+  return push_tensor (self, TRUE);
+}

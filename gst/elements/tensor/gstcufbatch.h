@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns the frames of a batch into tensors: as many as their slots need, and at least one. */
+#pragma once
+
+#include "gst/core/gstcufrun.h"
+#include "gst/core/gstcuftensormeta.h"
+#include "gst/elements/tensor/gstcuftensorsettings.h"
+#include "gst/memory/gstcufstore.h"
+
+/* Takes a tensor as soon as it is made. */
+typedef GstFlowReturn (*GstCufTensorPush) (GstElement *element, GstBuffer *tensor);
+
+typedef struct {
+  GstCufBackend *backend;
+  GstCufTensorPush push;
+
+  /* From the plan. */
+  const GstCufTensorSettings *settings;
+  CufTensorParams params;
+  GstCufStore *store;
+
+  /* The tensor that is being filled. */
+  GstCufManifest manifest;
+  GArray *inputs; /* of GstCufFrame: those of its frames that have slots */
+  GArray *cuts;   /* of CufCut */
+
+  /* The frame that is being added. */
+  GArray *regions; /* of GstCufRegion */
+  GArray *slots;   /* of GstCufListedSlot */
+} GstCufBatch;
+
+void gst_cuf_batch_init (GstCufBatch *self, GstCufBackend *backend, GstCufTensorPush push);
+void gst_cuf_batch_clear (GstCufBatch *self);
+
+/* Borrows the settings until the next plan, or until the stream stops. */
+gboolean gst_cuf_batch_plan (
+    GstCufBatch *self, const GstCufTensorSettings *settings, CufError *error);
+void gst_cuf_batch_stop (GstCufBatch *self);
+
+/* Each frame takes two steps. The first finds its slots, and fails if it has too many regions. The
+ * second adds them, and pushes any tensor that they overflow. `listed` needs no slot counts. */
+gboolean gst_cuf_batch_cut (GstCufBatch *self, const GstCufFrame *frame, CufError *error);
+GstFlowReturn gst_cuf_batch_add (
+    GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame listed);
+
+static inline gboolean
+gst_cuf_batch_has_frames (const GstCufBatch *self)
+{
+  return self->manifest.frames->len > 0;
+}
+
+/* Pushes the last tensor. */
+GstFlowReturn gst_cuf_batch_finish (GstCufBatch *self);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns the rows that a model gives for a tensor into regions of its frames. */
+#pragma once
+
+#include "gst/core/gstcufregions.h"
+#include "gst/core/gstcuftensormeta.h"
+
+/* Gets each region, and the index of its frame. */
+typedef void (*GstCufRowFound) (gpointer data, gint frame, const GstCufNewRegion *region);
+
+/* `class_names` are parsed names, or NULL. Bad rows are left out, and the first is the `fault`. */
+void gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_names,
+    GstCufRowFound found, gpointer data, CufError *fault);

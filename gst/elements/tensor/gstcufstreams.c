@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/elements/tensor/gstcufstreams.h"
+
+#define END "GstCufStreamEnd"
+#define CAPS_QUERY "GstCufStreamCaps"
+
+guint
+gst_cuf_stream_of_pad (GstPad *pad)
+{
+  return (guint) g_ascii_strtoull (strchr (GST_PAD_NAME (pad), '_') + 1, NULL, 10);
+}
+
+GstPad *
+gst_cuf_stream_get_pad (GstElement *element, GstPadDirection direction, guint stream)
+{
+  gchar name[16];
+
+  g_snprintf (name, sizeof name, direction == GST_PAD_SRC ? "src_%u" : "sink_%u", stream);
+  return gst_element_get_static_pad (element, name);
+}
+
+static gboolean
+append_event (GstPad *pad, GstEvent **event, gpointer list)
+{
+  GValue entry = G_VALUE_INIT;
+
+  g_value_set_boxed (g_value_init (&entry, GST_TYPE_EVENT), *event);
+  gst_value_array_append_and_take_value (list, &entry);
+  return TRUE;
+}
+
+GstSample *
+gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer)
+{
+  g_autoptr (GstEvent) segment_event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  GstStructure *info = gst_structure_new_empty ("stream");
+  const GstSegment *segment = NULL;
+  GValue events = G_VALUE_INIT;
+
+  if (segment_event)
+    gst_event_parse_segment (segment_event, &segment);
+  gst_pad_sticky_events_foreach (pad, append_event, gst_value_array_init (&events, 4));
+  gst_structure_take_value (info, "events", &events);
+
+  GstSample *sample = gst_sample_new (buffer, caps, segment, info);
+  gst_buffer_unref (buffer);
+  return sample;
+}
+
+static gboolean
+has_pushed (GstPad *pad, GstEvent *event)
+{
+  for (guint i = 0;; i++) {
+    g_autoptr (GstEvent) pushed = gst_pad_get_sticky_event (pad, GST_EVENT_TYPE (event), i);
+
+    if (!pushed || pushed == event)
+      return pushed != NULL;
+  }
+}
+
+void
+gst_cuf_stream_push_events (GstPad *pad, GstSample *sample)
+{
+  const GstStructure *info = gst_sample_get_info (sample);
+  const GValue *events = info ? gst_structure_get_value (info, "events") : NULL;
+  const guint count =
+      events && GST_VALUE_HOLDS_ARRAY (events) ? gst_value_array_get_size (events) : 0;
+  /* A stream that goes on after its end starts anew. */
+  const gboolean has_ended = GST_PAD_IS_EOS (pad);
+
+  for (guint i = 0; i < count; i++) {
+    const GValue *entry = gst_value_array_get_value (events, i);
+    GstEvent *event = G_VALUE_HOLDS (entry, GST_TYPE_EVENT) ? g_value_get_boxed (entry) : NULL;
+
+    if (event && (has_ended || !has_pushed (pad, event)))
+      gst_pad_push_event (pad, gst_event_ref (event));
+  }
+}
+
+GstEvent *
+gst_cuf_stream_end_new (guint stream)
+{
+  return gst_event_new_custom (
+      GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new (END, "stream", G_TYPE_UINT, stream, NULL));
+}
+
+gboolean
+gst_cuf_stream_end_parse (GstEvent *event, guint *stream)
+{
+  return gst_event_has_name (event, END) &&
+      gst_structure_get_uint (gst_event_get_structure (event), "stream", stream);
+}
+
+GstCaps *
+gst_cuf_stream_query_caps (GstPad *link, GstPad *pad, GstCaps *supported)
+{
+  g_autoptr (GstQuery) query = gst_query_new_custom (GST_QUERY_CUSTOM,
+      gst_structure_new (CAPS_QUERY, "stream", G_TYPE_UINT, gst_cuf_stream_of_pad (pad), NULL));
+  g_autoptr (GstCaps) far = NULL;
+
+  if (gst_pad_peer_query (link, query))
+    gst_structure_get (gst_query_get_structure (query), "caps", GST_TYPE_CAPS, &far, NULL);
+  return far && !gst_caps_is_any (far)
+      ? gst_caps_intersect_full (far, supported, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (supported);
+}
+
+void
+gst_cuf_stream_relay_caps_query (GstPad *link, GstPad *pad, GstCaps *supported, GstQuery *query)
+{
+  g_autoptr (GstCaps) caps = gst_cuf_stream_query_caps (link, pad, supported);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) result = filter
+      ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (caps);
+  gst_query_set_caps_result (query, result);
+}
+
+gboolean
+gst_cuf_stream_answer_query (GstElement *element, GstPadDirection direction, GstQuery *query)
+{
+  const GstStructure *question = gst_query_get_structure (query);
+  guint stream;
+
+  if (!question || !gst_structure_has_name (question, CAPS_QUERY) ||
+      !gst_structure_get_uint (question, "stream", &stream))
+    return FALSE;
+
+  /* A source that has chosen its caps is not asked to choose again. */
+  g_autoptr (GstPad) pad = gst_cuf_stream_get_pad (element, direction, stream);
+  g_autoptr (GstCaps) caps =
+      pad && direction == GST_PAD_SINK ? gst_pad_get_current_caps (pad) : NULL;
+  if (pad && !caps)
+    caps = gst_pad_peer_query_caps (pad, NULL);
+  if (caps)
+    gst_structure_set (gst_query_writable_structure (query), "caps", GST_TYPE_CAPS, caps, NULL);
+  return TRUE;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How cudatensor and cudatensorsplit speak of one stream, over the link that all streams share. */
+#pragma once
+
+#include "gst/gstcuf.h"
+
+/* The number in a pad's name, as in sink_3. */
+guint gst_cuf_stream_of_pad (GstPad *pad);
+/* The element's pad for a stream, or NULL. */
+GstPad *gst_cuf_stream_get_pad (GstElement *element, GstPadDirection direction, guint stream);
+
+/* A frame of a sink pad as a sample, with the sticky events that came before it. Takes the buffer.
+ */
+GstSample *gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer);
+/* Pushes those of its events that the source pad has not pushed yet. */
+void gst_cuf_stream_push_events (GstPad *pad, GstSample *sample);
+
+/* The end of one stream, while others go on. */
+GstEvent *gst_cuf_stream_end_new (guint stream);
+gboolean gst_cuf_stream_end_parse (GstEvent *event, guint *stream);
+
+/* Those of `supported` that suit the stream of `pad` at the far end of the link, which starts at
+ * `link`. All of them if nothing there knows the stream. */
+GstCaps *gst_cuf_stream_query_caps (GstPad *link, GstPad *pad, GstCaps *supported);
+/* Answers a caps query of `pad` with those. */
+void gst_cuf_stream_relay_caps_query (
+    GstPad *link, GstPad *pad, GstCaps *supported, GstQuery *query);
+/* The far end's part, for its pads of `direction`. False for any other query. */
+gboolean gst_cuf_stream_answer_query (
+    GstElement *element, GstPadDirection direction, GstQuery *query);

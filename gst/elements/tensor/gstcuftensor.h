@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What cudatensor's two files share. */
+#pragma once
+
+#include "gst/core/gstcufformats.h"
+#include "gst/elements/tensor/gstcufbatch.h"
+#include "gst/elements/tensor/gstcuftensorpad.h"
+
+typedef struct {
+  GstAggregatorClass parent_class;
+  const GstCufFormats *formats;
+  GstCufSchema schema;
+} GstCufTensorClass;
+
+#define GST_CUF_TENSOR(object) ((GstCufTensor *) (object))
+#define GST_CUF_TENSOR_GET_CLASS(object) ((GstCufTensorClass *) G_OBJECT_GET_CLASS (object))
+
+typedef struct {
+  GstAggregator parent;
+  GstCufBackend backend;
+  GstCufSettings settings;
+  GstCufIntake intake;
+
+  /* For the aggregator's thread. */
+  GstCufBatch batch;
+  GstCufOutlet outlet;
+  GstCufNotices notices;
+  GstClockTime batch_time; /* the running time of the last batch that had one */
+  GstClockTime pts;        /* of the current batch */
+} GstCufTensor;
+
+/* gstcuftensorevents.c */
+void gst_cuf_tensor_install_pad_functions (GstAggregatorClass *klass);

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudatensor's events and queries. */
+#include "gst/elements/tensor/gstcuftensor.h"
+
+#include "gst/core/gstcufallocation.h"
+#include "gst/core/gstcufpeers.h"
+#include "gst/elements/tensor/gstcufstreams.h"
+
+#define PARENT GST_CUF_AGGREGATOR_PARENT
+
+/* A pad queues two frames, and a tensor holds one. */
+enum {
+  HELD_BUFFERS = 3
+};
+
+/* The aggregator queues only what it needs to know. Sticky events ride with the frames. */
+static GstFlowReturn
+sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (!GST_EVENT_IS_SERIALIZED (event) || type == GST_EVENT_FLUSH_STOP ||
+      type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT || type == GST_EVENT_EOS)
+    return PARENT->sink_event_pre_queue (aggregator, pad, event);
+
+  const GstFlowReturn flow = gst_cuf_tensor_pad_receive_event (GST_CUF_TENSOR_PAD (pad), event);
+  gst_event_unref (event);
+  return flow;
+}
+
+static gboolean
+sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    gst_pad_push_event (
+        aggregator->srcpad, gst_cuf_stream_end_new (gst_cuf_stream_of_pad (GST_PAD (pad))));
+  return PARENT->sink_event (aggregator, pad, event);
+}
+
+static gboolean
+can_seek (GstElement *element, GstPad *pad, gpointer unused)
+{
+  return gst_pad_is_linked (pad) && !gst_cuf_input_denies_seeking (pad);
+}
+
+static gboolean
+src_event (GstAggregator *aggregator, GstEvent *event)
+{
+  GstCufIntake *intake = &GST_CUF_TENSOR (aggregator)->intake;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY) {
+    GST_CUF_LOCK_SCOPE (&intake->lock);
+
+    gst_event_parse_latency (event, &intake->pace.pipeline_latency);
+  }
+  /* On a QoS event, a decoder would skip frames that nobody counts. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_QOS ||
+      (gst_cuf_is_flushing_seek (event) &&
+          !gst_element_foreach_sink_pad (GST_ELEMENT (aggregator), can_seek, NULL))) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+  return PARENT->src_event (aggregator, event);
+}
+
+static gboolean
+sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  GstCufBackend *backend = &GST_CUF_TENSOR (aggregator)->backend;
+  const GstCufFormats *formats = GST_CUF_TENSOR_GET_CLASS (aggregator)->formats;
+  GstCaps *supported = gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (backend));
+  GstCaps *caps;
+
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_CAPS:
+      gst_cuf_stream_relay_caps_query (aggregator->srcpad, GST_PAD (pad), supported, query);
+      return TRUE;
+    case GST_QUERY_ACCEPT_CAPS:
+      gst_query_parse_accept_caps (query, &caps);
+      gst_query_set_accept_caps_result (query,
+          gst_cuf_port_set_caps (&(GstCufPort){ 0 }, caps) &&
+              gst_caps_can_intersect (caps, supported));
+      gst_cuf_explain_refusal (backend, formats, query);
+      return TRUE;
+    default:
+      return gst_cuf_backend_answer_query (backend, GST_PAD_SINK, query) ||
+          PARENT->sink_query (aggregator, pad, query);
+  }
+}
+
+/* In the queue, a serialized query would hold a camera up for as long as the consumer takes. No
+ * meta is offered, as the frames go on to elements that may not read it. */
+static gboolean
+sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    return gst_cuf_propose_pool (&GST_CUF_TENSOR (aggregator)->backend, query, HELD_BUFFERS);
+  return GST_QUERY_IS_SERIALIZED (query) ? GST_QUERY_TYPE (query) == GST_QUERY_DRAIN
+                                         : PARENT->sink_query_pre_queue (aggregator, pad, query);
+}
+
+static gboolean
+src_query (GstAggregator *aggregator, GstQuery *query)
+{
+  GstElement *element = GST_ELEMENT (aggregator);
+
+  /* The parent class always says no. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING &&
+      gst_element_foreach_sink_pad (element, can_seek, NULL))
+    return gst_pad_query_default (aggregator->srcpad, GST_OBJECT (element), query);
+  return gst_cuf_stream_answer_query (element, GST_PAD_SINK, query) ||
+      gst_cuf_backend_answer_query (&GST_CUF_TENSOR (element)->backend, GST_PAD_SRC, query) ||
+      PARENT->src_query (aggregator, query);
+}
+
+void
+gst_cuf_tensor_install_pad_functions (GstAggregatorClass *klass)
+{
+  klass->sink_event_pre_queue = sink_event_pre_queue;
+  klass->sink_event = sink_event;
+  klass->src_event = src_event;
+  klass->sink_query_pre_queue = sink_query_pre_queue;
+  klass->sink_query = sink_query;
+  klass->src_query = src_query;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A sink pad of cudatensor, from a frame's arrival to its place in a batch.
+ *
+ * The aggregator's queue holds empty buffers, each of which carries an arrival. So a frame takes
+ * its caps and events along, and no event is in the way when frames are dropped from the queue. */
+#pragma once
+
+#include "gst/core/gstcufaggregator.h"
+#include "gst/core/gstcufbackend.h"
+#include "gst/core/gstcufframe.h"
+#include "gst/core/gstcufreport.h"
+#include "gst/elements/tensor/gstcufpace.h"
+
+typedef struct {
+  GstSample *sample; /* NULL for a gap */
+  GstClockTime running_time;
+  GstClockTime wait_start; /* that, or else the time of arrival */
+} GstCufArrival;
+
+G_DECLARE_FINAL_TYPE (GstCufTensorPad, gst_cuf_tensor_pad, GST_CUF, TENSOR_PAD, GstAggregatorPad)
+
+/* What the pads share with their element. */
+typedef struct {
+  GstCufBackend *backend;
+  GMutex lock;
+  GstCufPace pace;
+  guint64 dropped;
+} GstCufIntake;
+
+/* The read-only property of a pad and of the element. */
+GParamSpec *gst_cuf_dropped_param (void);
+
+/* The first comes before all else. After the last, the pad gives no more frames. */
+void gst_cuf_tensor_pad_attach (GstCufTensorPad *self, GstCufIntake *intake);
+void gst_cuf_tensor_pad_stop (GstCufTensorPad *self);
+void gst_cuf_tensor_pad_detach (GstCufTensorPad *self);
+
+/* For the pad's streaming thread, with a serialized event that is not to be queued. */
+GstFlowReturn gst_cuf_tensor_pad_receive_event (GstCufTensorPad *self, GstEvent *event);
+
+/* The rest is for the aggregator's thread. */
+
+/* Copies the oldest arrival, if there is one. The caller gets a reference to its sample. */
+gboolean gst_cuf_tensor_pad_peek (GstCufTensorPad *self, GstCufArrival *arrival);
+gboolean gst_cuf_tensor_pad_take (GstCufTensorPad *self, GstCufArrival *arrival);
+
+/* Borrows the buffer of a sample that was taken. The frame is valid until the next call. */
+gboolean gst_cuf_tensor_pad_open (
+    GstCufTensorPad *self, GstSample *sample, GstCufFrame *frame, CufError *error);
+/* Follows that, with the reason why the frame is dropped, if it is. */
+void gst_cuf_tensor_pad_note_frame (GstCufTensorPad *self, const CufError *fault);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudatensor's properties, and what they mean for a tensor and for a slot. */
+#pragma once
+
+#include "gst/core/gstcufreport.h"
+#include "gst/core/gstcufsettings.h"
+#include "kernels/tensor/tensor.h"
+
+typedef struct {
+  gint width, height;
+  gint type, interleaved, channels;
+  gint fit, method;
+  gboolean antialias;
+  guint border_color;
+  gboolean takes_regions;
+  gint batch_size, max_batch_size;
+  gdouble margin;
+  GstCufText *mean, *std, *labels;
+} GstCufTensorSettings;
+
+void gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass);
+
+/* Whether the values go together, and keep a tensor within its limits. */
+gboolean gst_cuf_tensor_settings_check (
+    const GstCufTensorSettings *settings, GstCufComplaint *complaint);
+
+/* The rest is for values that do. */
+
+void gst_cuf_tensor_settings_find_notices (
+    const GstCufTensorSettings *settings, GstCufNotices *notices);
+CufTensorParams gst_cuf_tensor_settings_params (const GstCufTensorSettings *settings);
+
+/* Where `source` goes in a slot. Narrows it if not all of it is to be seen. `pixel_aspect` is that
+ * of the frame. */
+CufRect gst_cuf_tensor_settings_fit (
+    const GstCufTensorSettings *settings, gdouble pixel_aspect, CufRect *source);

@@ -1,0 +1,379 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudatensorsplit: a tensor's frames back on their streams, with what a model found in them. */
+#include "gst/core/gstcufexport.h"
+#include "gst/core/gstcufformats.h"
+#include "gst/core/gstcufreport.h"
+#include "gst/core/gstcufsettings.h"
+#include "gst/elements/gstcufelements.h"
+#include "gst/elements/tensor/gstcufbranch.h"
+#include "gst/elements/tensor/gstcufrows.h"
+#include "gst/elements/tensor/gstcufstreams.h"
+
+typedef struct {
+  GstCufText *class_names;
+} Settings;
+
+G_DECLARE_FINAL_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_CUF, TENSOR_SPLIT, GstElement)
+
+struct _GstCufTensorSplit {
+  GstElement parent;
+  GstPad *sinkpad;
+  GstCufSettings settings;
+  guint next_stream; /* under the object lock */
+
+  /* For the streaming thread. */
+  gboolean had_tensor;
+  guint quiet_tensors, quiet_rows; /* for gst_cuf_warn_once() */
+};
+
+G_DEFINE_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    cudatensorsplit, "cudatensorsplit", GST_RANK_NONE, gst_cuf_tensor_split_get_type ());
+
+static GstCufSchema schema = { sizeof (Settings) };
+static guint annotate_signal;
+
+static gboolean
+takes_any (gpointer data, gconstpointer values, GstCufComplaint *complaint)
+{
+  return TRUE;
+}
+
+static gboolean
+update_settings (GstCufTensorSplit *self, CufError *error)
+{
+  g_autoptr (GstCufValues) replaced = NULL;
+
+  if (gst_cuf_settings_update (&self->settings, !self->settings.active, takes_any, NULL, &replaced,
+          error) == GST_CUF_SETTINGS_BAD)
+    return FALSE;
+  gst_cuf_settings_note_frame (&self->settings);
+  return TRUE;
+}
+
+/* Takes the tensor, and returns its rows or NULL. */
+static GBytes *
+annotate (GstCufTensorSplit *self, GstBuffer *tensor)
+{
+  g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, tensor);
+  GBytes *rows = NULL;
+
+  g_signal_emit (self, annotate_signal, 0, sample, &rows);
+  return rows;
+}
+
+static void
+unref_branch (gpointer branch)
+{
+  if (branch)
+    gst_object_unref (branch);
+}
+
+/* The branch of each frame, or NULL where nobody has asked for the stream. */
+static GPtrArray *
+begin_frames (GstCufTensorSplit *self, const GstCufManifest *manifest)
+{
+  GPtrArray *branches = g_ptr_array_new_with_free_func (unref_branch);
+  g_autofree gint *n_slots = g_new0 (gint, manifest->frames->len);
+
+  for (guint i = 0; i < manifest->slots->len; i++)
+    n_slots[g_array_index (manifest->slots, GstCufListedSlot, i).frame]++;
+  for (guint i = 0; i < manifest->frames->len; i++) {
+    const GstCufListedFrame *frame = &g_array_index (manifest->frames, GstCufListedFrame, i);
+    GstPad *pad = gst_cuf_stream_get_pad (GST_ELEMENT (self), GST_PAD_SRC, frame->stream);
+
+    if (pad)
+      gst_cuf_branch_begin (GST_CUF_BRANCH (pad), frame, n_slots[i]);
+    g_ptr_array_add (branches, pad);
+  }
+  return branches;
+}
+
+static void
+add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
+{
+  GstCufBranch *branch = g_ptr_array_index ((GPtrArray *) branches, frame);
+
+  if (branch)
+    gst_cuf_branch_add_region (branch, region);
+}
+
+static GstFlowReturn
+push_frames (GstCufTensorSplit *self, GstCufManifest *manifest, GBytes *rows)
+{
+  const GstCufText *names = ((const Settings *) self->settings.active->data)->class_names;
+  g_autoptr (GPtrArray) branches = begin_frames (self, manifest);
+  GstFlowReturn flow = GST_FLOW_OK;
+  CufError fault = { 0 };
+
+  if (rows)
+    gst_cuf_rows_read (rows, manifest, names ? names->parsed : NULL, add_region, branches, &fault);
+  gst_cuf_warn_once (self, &self->quiet_rows, &fault);
+
+  for (guint i = 0; flow == GST_FLOW_OK && i < branches->len; i++) {
+    GstSample **sample = &g_array_index (manifest->frames, GstCufListedFrame, i).sample;
+
+    if (branches->pdata[i])
+      flow = gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample));
+  }
+  return flow;
+}
+
+static gboolean
+end_batch (GstElement *element, GstPad *pad, gpointer pts)
+{
+  gst_cuf_branch_end_batch (
+      GST_CUF_BRANCH (pad), GST_CUF_TENSOR_SPLIT (element)->sinkpad, *(GstClockTime *) pts);
+  return TRUE;
+}
+
+static gboolean
+has_flow (GstElement *element, GstPad *pad, gpointer flow)
+{
+  return gst_cuf_branch_last_flow (GST_CUF_BRANCH (pad)) == GPOINTER_TO_INT (flow);
+}
+
+/* One branch that ends, flushes or is unlinked must not stop the others. */
+static GstFlowReturn
+combine_flows (GstCufTensorSplit *self)
+{
+  static const GstFlowReturn shared[] = { GST_FLOW_EOS, GST_FLOW_NOT_LINKED };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (shared); i++) {
+    if (gst_element_foreach_src_pad (GST_ELEMENT (self), has_flow, GINT_TO_POINTER (shared[i])))
+      return shared[i];
+  }
+  return GST_FLOW_OK;
+}
+
+/* Before the first good tensor, a fault is an error. */
+static GstFlowReturn
+refuse (GstCufTensorSplit *self, const CufError *fault)
+{
+  if (self->had_tensor) {
+    gst_cuf_warn_once (self, &self->quiet_tensors, fault);
+    return GST_FLOW_OK;
+  }
+  gst_cuf_post (self, GST_MESSAGE_ERROR, fault);
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
+  GstClockTime pts = GST_BUFFER_PTS (tensor);
+  g_auto (GstCufManifest) manifest;
+  CufError fault = { 0 };
+
+  gst_cuf_manifest_init (&manifest);
+  if (!update_settings (self, &fault) || !gst_cuf_tensor_meta_read (tensor, &manifest, &fault)) {
+    gst_buffer_unref (tensor);
+    return refuse (self, &fault);
+  }
+  self->had_tensor = TRUE;
+  gst_cuf_warn_once (self, &self->quiet_tensors, &fault);
+
+  g_autoptr (GBytes) rows = annotate (self, tensor);
+  const GstFlowReturn flow = push_frames (self, &manifest, rows);
+  if (flow != GST_FLOW_OK)
+    return flow;
+  if (manifest.ends_batch)
+    gst_element_foreach_src_pad (GST_ELEMENT (self), end_batch, &pts);
+  return combine_flows (self);
+}
+
+static gboolean
+reset_branch (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_cuf_branch_reset (GST_CUF_BRANCH (pad));
+  return TRUE;
+}
+
+static gboolean
+end_stream (GstElement *element, GstPad *pad, gpointer eos)
+{
+  gst_cuf_branch_end_stream (GST_CUF_BRANCH (pad), gst_event_ref (eos));
+  return TRUE;
+}
+
+/* Sticky events are the tensors' own. Those of a stream come with its frames. */
+static gboolean
+sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstElement *element = GST_ELEMENT (parent);
+  g_autoptr (GstEvent) taken = event;
+  GstClockTime pts;
+  guint stream;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    gst_element_foreach_src_pad (element, reset_branch, NULL);
+
+  if (gst_cuf_stream_end_parse (event, &stream)) {
+    g_autoptr (GstPad) branch = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
+
+    if (branch)
+      gst_cuf_branch_end_stream (GST_CUF_BRANCH (branch), gst_event_new_eos ());
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    gst_element_foreach_src_pad (element, end_stream, event);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    gst_event_parse_gap (event, &pts, NULL);
+    gst_element_foreach_src_pad (element, end_batch, &pts);
+  } else if (!GST_EVENT_IS_STICKY (event)) {
+    return gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
+  }
+  return TRUE;
+}
+
+static gboolean
+sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  return gst_cuf_stream_answer_query (GST_ELEMENT (parent), GST_PAD_SRC, query) ||
+      gst_pad_query_default (pad, parent, query);
+}
+
+/* What concerns one stream alone would reach all cameras. */
+static gboolean
+src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_SEEK || type == GST_EVENT_LATENCY)
+    return gst_pad_event_default (pad, parent, event);
+  gst_event_unref (event);
+  return type == GST_EVENT_RECONFIGURE;
+}
+
+static gboolean
+src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return gst_pad_query_default (pad, parent, query);
+
+  g_autoptr (GstCaps) supported = gst_pad_get_pad_template_caps (pad);
+  gst_cuf_stream_relay_caps_query (GST_CUF_TENSOR_SPLIT (parent)->sinkpad, pad, supported, query);
+  return TRUE;
+}
+
+/* GstElement has checked a name against the template. */
+static GstPad *
+request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name, const GstCaps *caps)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
+
+  GST_OBJECT_LOCK (self);
+  const guint stream = name && !strchr (name, '%')
+      ? (guint) g_ascii_strtoull (name + strlen ("src_"), NULL, 10)
+      : self->next_stream;
+  self->next_stream = MAX (self->next_stream, stream + 1);
+  GST_OBJECT_UNLOCK (self);
+
+  g_autoptr (GstPad) taken = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
+  if (taken)
+    return NULL;
+
+  g_autofree gchar *own_name = g_strdup_printf ("src_%u", stream);
+  GstPad *pad = gst_pad_new_from_template (templ, own_name);
+  gst_pad_set_event_function (pad, src_event);
+  gst_pad_set_query_function (pad, src_query);
+  return gst_element_add_pad (element, pad) ? pad : NULL;
+}
+
+static void
+release_pad (GstElement *element, GstPad *pad)
+{
+  gst_pad_set_active (pad, FALSE);
+  gst_element_remove_pad (element, pad);
+}
+
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_cuf_tensor_split_parent_class)->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    gst_element_foreach_src_pad (element, reset_branch, NULL);
+    gst_cuf_settings_stop (&self->settings);
+    self->had_tensor = FALSE;
+    self->quiet_tensors = self->quiet_rows = 0;
+  }
+  return result;
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  gst_cuf_settings_set_property (&GST_CUF_TENSOR_SPLIT (object)->settings, id, value);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  gst_cuf_settings_get_property (&GST_CUF_TENSOR_SPLIT (object)->settings, id, value);
+}
+
+static void
+constructed (GObject *object)
+{
+  G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->constructed (object);
+  gst_cuf_name_element (GST_ELEMENT (object));
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_cuf_settings_clear (&GST_CUF_TENSOR_SPLIT (object)->settings);
+  G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->finalize (object);
+}
+
+static void
+gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  g_autoptr (GstCaps) tensors = gst_caps_from_string (GST_CUF_TENSOR_CAPS);
+  static const GstCufFormats *formats;
+
+  object_class->constructed = constructed;
+  object_class->finalize = finalize;
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  gst_cuf_schema_add (&schema, object_class, GST_CUF_FIELD (Settings, class_names),
+      g_param_spec_string ("class-names", "Class names",
+          "The names of the classes from 0 up, between commas; any other is named by its number",
+          NULL, GST_CUF_PARAM_TEXT))
+      ->parse = gst_cuf_parse_names;
+  annotate_signal = g_signal_new ("annotate", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0,
+      g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
+  gst_cuf_export_install_signal (element_class);
+
+  gst_element_class_set_static_metadata (element_class, "CUDA tensor splitter",
+      "Demuxer/Video/Tensor",
+      "Puts the frames of cudatensor's batches back on their streams, with a model's regions",
+      GST_CUF_AUTHOR);
+  element_class->change_state = change_state;
+  element_class->request_new_pad = request_new_pad;
+  element_class->release_pad = release_pad;
+  formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
+  gst_element_class_add_pad_template (
+      element_class, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, tensors));
+  gst_element_class_add_pad_template (element_class,
+      gst_pad_template_new_with_gtype ("src_%u", GST_PAD_SRC, GST_PAD_REQUEST,
+          formats->with_cuda_memory, gst_cuf_branch_get_type ()));
+  gst_type_mark_as_plugin_api (gst_cuf_branch_get_type (), 0);
+}
+
+static void
+gst_cuf_tensor_split_init (GstCufTensorSplit *self)
+{
+  gst_cuf_settings_init (&self->settings, self, &schema);
+  self->sinkpad =
+      gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
+  gst_pad_set_chain_function (self->sinkpad, chain);
+  gst_pad_set_event_function (self->sinkpad, sink_event);
+  gst_pad_set_query_function (self->sinkpad, sink_query);
+  GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+}
