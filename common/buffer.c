@@ -69,13 +69,22 @@ bool
 cuf_table_write (
     CufTable *table, const CufStream *stream, const void *contents, size_t size, CufError *error)
 {
+  return cuf_table_update (table, stream, contents, size, 0, error);
+}
+
+bool
+cuf_table_update (CufTable *table, const CufStream *stream, const void *contents, size_t size,
+    size_t kept, CufError *error)
+{
+  const size_t first = size <= table->buffer.capacity ? kept : 0, count = size - first;
+  const uint8_t *news = (const uint8_t *) contents + first;
   CufBuffer *pinned = &table->drafts[table->next_draft].pinned;
   CufFence *sent = &table->drafts[table->next_draft].sent;
 
   if (!cuf_buffer_reserve (&table->buffer, stream, size, error))
     return false;
   if (!stream->gpu) {
-    memcpy (table->buffer.data, contents, size);
+    memcpy (table->buffer.data + first, news, count);
     return true;
   }
 
@@ -85,10 +94,10 @@ cuf_table_write (
 
   /* If pinning fails, the driver stages the contents itself, and may wait to do so. */
   CufTransfer transfer = {
-    .host = (uint8_t *) contents, .device = table->buffer.data, .row_bytes = size, .rows = 1
+    .host = (uint8_t *) news, .device = table->buffer.data + first, .row_bytes = count, .rows = 1
   };
-  if (cuf_buffer_reserve_pinned (pinned, stream->gpu, size, NULL))
-    transfer.host = memcpy (pinned->data, contents, size);
+  if (cuf_buffer_reserve_pinned (pinned, stream->gpu, count, NULL))
+    transfer.host = memcpy (pinned->data, news, count);
   return cuf_stream_transfer (stream, CUF_UPLOAD, &transfer, error) &&
       cuf_fence_signal (sent, stream, error);
 }

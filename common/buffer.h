@@ -39,4 +39,7 @@ bool cuf_table_reserve (CufTable *table, const CufStream *stream, size_t size, C
 /* Queues a copy of `contents`, which the caller may change at once. */
 bool cuf_table_write (
     CufTable *table, const CufStream *stream, const void *contents, size_t size, CufError *error);
+/* The same where the first `kept` bytes are as they were, and at least one follows. */
+bool cuf_table_update (CufTable *table, const CufStream *stream, const void *contents, size_t size,
+    size_t kept, CufError *error);
 void cuf_table_clear (CufTable *table, const CufStream *stream);
