@@ -51,7 +51,8 @@ find_shape (GstBaseTransform *base, gconstpointer settings, const GstCufVideo *i
   const GstCufFilterClass *klass = GST_CUF_FILTER_GET_CLASS (base);
 
   *shape = (GstCufShape){ klass->formats, klass->size_rule, klass->format_rule,
-    .natural_width = in ? in->picture.width : 0, .natural_height = in ? in->picture.height : 0 };
+    .takes_overlays = klass->takes_overlays, .natural_width = in ? in->picture.width : 0,
+    .natural_height = in ? in->picture.height : 0 };
   return !klass->shape || klass->shape (GST_CUF_FILTER (base), settings, in, shape, complaint);
 }
 
@@ -144,6 +145,8 @@ propose_allocation (GstBaseTransform *base, GstQuery *decide_query, GstQuery *qu
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  if (GST_CUF_FILTER_GET_CLASS (base)->takes_overlays)
+    gst_query_add_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   return gst_cuf_propose_pool (&priv->backend, query, held_downstream);
 }
 
@@ -221,7 +224,9 @@ can_pass_on (const GstCufFilterPrivate *priv)
   const GstCufPort *out = &priv->negotiation.out;
 
   if (!priv->plan.idle || priv->negotiation.in.cuda_memory != out->cuda_memory ||
-      gst_buffer_get_video_crop_meta (frame->buffer))
+      gst_buffer_get_video_crop_meta (frame->buffer) ||
+      (priv->negotiation.shape.takes_overlays &&
+          gst_buffer_get_video_overlay_composition_meta (frame->buffer)))
     return FALSE;
   if (out->cuda_memory || priv->downstream_reads_meta)
     return frame->whole.width == out->info.width && frame->whole.height == out->info.height;
@@ -315,6 +320,7 @@ chain (GstPad *pad, GstObject *object, GstBuffer *buffer)
 static GstFlowReturn
 prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **output)
 {
+  const GstCufFilterClass *klass = GST_CUF_FILTER_GET_CLASS (base);
   GstCufFilterPrivate *priv = private_of (base);
   g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (base);
   const GstFlowReturn flow =
@@ -327,7 +333,7 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
   GST_BUFFER_FLAG_UNSET (*output, GST_BUFFER_FLAG_GAP);
   gst_cuf_copy_metas (input, *output,
       &(GstCufMetaChange){ &priv->navigation.geometry, &priv->negotiation.in.info,
-          &priv->negotiation.out.info, GST_CUF_FILTER_GET_CLASS (base)->changes_colors });
+          &priv->negotiation.out.info, klass->changes_colors, klass->takes_overlays });
   return GST_FLOW_OK;
 }
 
@@ -514,6 +520,17 @@ gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats 
       formats, GST_ELEMENT_CLASS (klass), "sink", GST_PAD_SINK, GST_TYPE_PAD);
   gst_cuf_formats_add_template (
       formats, GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_TYPE_PAD);
+}
+
+void
+gst_cuf_filter_class_take_overlays (GstCufFilterClass *klass)
+{
+  g_autoptr (GstCaps) caps =
+      gst_cuf_caps_allow_overlays (gst_cuf_formats_caps (klass->formats, TRUE));
+
+  klass->takes_overlays = TRUE;
+  gst_element_class_add_pad_template (
+      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
 }
 
 GstCufField *

@@ -63,11 +63,11 @@ static GstCaps *
 transform_input (
     GstCufNegotiation *self, const GstCufShape *shape, const GstCaps *caps, const GstCufPort *port)
 {
-  g_autoptr (GstCaps) input = gst_caps_copy (caps);
+  g_autoptr (GstCaps) input = gst_cuf_caps_of_frames (shape, caps);
   GstStructure *structure = gst_caps_get_structure (input, 0);
   const gboolean cuda = gst_cuf_backend_may_use_cuda (self->backend);
 
-  if (!gst_caps_can_intersect (caps, gst_cuf_formats_caps (shape->formats, cuda)))
+  if (!gst_caps_can_intersect (input, gst_cuf_formats_caps (shape->formats, cuda)))
     return gst_caps_new_empty ();
   gst_caps_set_features (input, 0, NULL);
   gst_cuf_port_spell_out (port, structure);

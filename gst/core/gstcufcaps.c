@@ -8,9 +8,9 @@ gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b)
 {
   return a->formats == b->formats && a->size_rule == b->size_rule &&
       a->format_rule == b->format_rule && a->transposes == b->transposes && a->crops == b->crops &&
-      a->draws_color == b->draws_color && a->covers == b->covers && a->width == b->width &&
-      a->height == b->height && a->natural_width == b->natural_width &&
-      a->natural_height == b->natural_height;
+      a->draws_color == b->draws_color && a->covers == b->covers &&
+      a->takes_overlays == b->takes_overlays && a->width == b->width && a->height == b->height &&
+      a->natural_width == b->natural_width && a->natural_height == b->natural_height;
 }
 
 static void
@@ -108,8 +108,8 @@ transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStr
   merge (&candidates->converted, structure);
 }
 
-GstCaps *
-gst_cuf_caps_transform (const GstCufShape *shape, GstPadDirection direction, const GstCaps *caps,
+static GstCaps *
+transform_frames (const GstCufShape *shape, GstPadDirection direction, const GstCaps *caps,
     gboolean with_cuda_memory)
 {
   GstCaps *supported = gst_cuf_formats_caps (shape->formats, with_cuda_memory);
@@ -138,4 +138,46 @@ gst_cuf_caps_transform (const GstCufShape *shape, GstPadDirection direction, con
         result, gst_caps_intersect_full (plain, supported, GST_CAPS_INTERSECT_FIRST));
   }
   return result;
+}
+
+GstCaps *
+gst_cuf_caps_allow_overlays (const GstCaps *caps)
+{
+  GstCaps *result = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstCapsFeatures *features = gst_caps_features_copy (gst_caps_get_features (caps, i));
+
+    gst_caps_features_add (features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+    gst_caps_append_structure_full (
+        result, gst_structure_copy (gst_caps_get_structure (caps, i)), features);
+  }
+  return result;
+}
+
+GstCaps *
+gst_cuf_caps_of_frames (const GstCufShape *shape, const GstCaps *caps)
+{
+  GstCaps *result = gst_caps_copy (caps);
+
+  for (guint i = 0; shape->takes_overlays && i < gst_caps_get_size (result); i++)
+    gst_caps_features_remove (
+        gst_caps_get_features (result, i), GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+  return result;
+}
+
+GstCaps *
+gst_cuf_caps_transform (const GstCufShape *shape, GstPadDirection direction, const GstCaps *caps,
+    gboolean with_cuda_memory)
+{
+  if (!shape->takes_overlays)
+    return transform_frames (shape, direction, caps, with_cuda_memory);
+  if (direction == GST_PAD_SINK) {
+    g_autoptr (GstCaps) frames = gst_cuf_caps_of_frames (shape, caps);
+
+    return transform_frames (shape, direction, frames, with_cuda_memory);
+  }
+
+  g_autoptr (GstCaps) inputs = transform_frames (shape, direction, caps, with_cuda_memory);
+  return gst_cuf_caps_allow_overlays (inputs);
 }

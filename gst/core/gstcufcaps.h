@@ -33,6 +33,8 @@ typedef struct {
   gboolean draws_color;
   /* The output should hold all of the natural size, so it takes the next size up if it must. */
   gboolean covers;
+  /* The input may have the overlay composition feature, which the output never has. */
+  gboolean takes_overlays;
   /* The sides that the settings demand of the output, or 0 for one that is free. */
   gint width, height;
   /* The size that the output takes where neither the settings nor downstream say otherwise. It is
@@ -41,6 +43,11 @@ typedef struct {
 } GstCufShape;
 
 gboolean gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b);
+
+/* The caps, followed by a copy of them that has the overlay composition feature. */
+GstCaps *gst_cuf_caps_allow_overlays (const GstCaps *caps);
+/* A copy of caps of the sink pad, without the features that the element consumes. */
+GstCaps *gst_cuf_caps_of_frames (const GstCufShape *shape, const GstCaps *caps);
 
 /* Takes the caps of the pad of `direction`, and returns all that the other pad could then have.
  * Those that need the least work come first. */

@@ -8,7 +8,8 @@
 typedef struct {
   const GstCufGeometry *geometry;
   const GstVideoInfo *in, *out;
-  gboolean changes_colors; /* besides any change of format */
+  gboolean changes_colors;  /* besides any change of format */
+  gboolean blends_overlays; /* so their metas have served */
 } GstCufMetaChange;
 
 void gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange *change);
