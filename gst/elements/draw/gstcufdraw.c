@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudadraw: draws a frame's regions and overlays on it. Each frame's metas become a list of marks,
+ * which one operation paints. */
+#include "gst/base/gstcuffilter.h"
+#include "gst/elements/draw/gstcufboxes.h"
+#include "gst/elements/draw/gstcufoverlays.h"
+#include "gst/elements/gstcufelements.h"
+
+enum {
+  MAX_LINE_WIDTH = 64,
+  MAX_TEXT_SIZE = 256,
+  /* Unless the size is set, it is this part of the frame's shorter side, while that is legible. */
+  TEXT_SIZES_IN_FRAME = 60,
+  LEGIBLE_TEXT_SIZE = 12,
+};
+
+typedef struct {
+  GstCufText *labels;
+  guint32 color;
+  gint line_width;
+  gboolean show_text;
+  gint text_size;
+} Settings;
+
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
+
+G_DECLARE_FINAL_TYPE (GstCufDraw, gst_cuf_draw, GST_CUF, DRAW, GstCufFilter)
+
+struct _GstCufDraw {
+  GstCufFilter parent;
+
+  /* For the streaming thread only. */
+  CufPicture picture;
+  GArray *regions, *marks; /* of the current frame */
+  GstCufWords words;
+  GstCufOverlays overlays;
+};
+
+G_DEFINE_TYPE (GstCufDraw, gst_cuf_draw, GST_TYPE_CUF_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cudadraw, "cudadraw", GST_RANK_NONE, gst_cuf_draw_get_type ());
+
+/* A plan's notices outlast its frames, each of which may find the same one again. */
+static void
+notice_once (GstCufNotices *notices, const CufError *cause, const gchar *consequence)
+{
+  CufError notice = { 0 };
+
+  (void) cuf_reword (&notice, *cause, "%s: %s", consequence, cause->message);
+  for (guint i = 0; i < notices->count; i++) {
+    if (g_str_equal (notices->list[i].message, notice.message))
+      return;
+  }
+
+  CufError *next = gst_cuf_notices_next (notices);
+  if (next)
+    *next = notice;
+}
+
+/* Keeps what can be seen of each region, in the output's coordinates. */
+static void
+find_regions (
+    GstCufDraw *self, const Settings *settings, const GstCufFrame *frame, GstCufNotices *notices)
+{
+  CufError too_many = { 0 };
+  guint count = 0;
+
+  g_array_set_size (self->regions, 0);
+  if (!gst_cuf_regions_read (frame->buffer, settings->labels ? settings->labels->parsed : NULL,
+          self->regions, &too_many))
+    notice_once (notices, &too_many, "only the first regions are drawn");
+  for (guint i = 0; i < self->regions->len; i++) {
+    GstCufRegion region = g_array_index (self->regions, GstCufRegion, i);
+
+    if (gst_cuf_box_within (region.box, 0, frame->crop, &region.box))
+      g_array_index (self->regions, GstCufRegion, count++) = region;
+  }
+  g_array_set_size (self->regions, count);
+}
+
+static gint
+text_size (const Settings *settings, const CufPicture *picture)
+{
+  const gint fitting = MIN (picture->width, picture->height) / TEXT_SIZES_IN_FRAME;
+
+  return settings->text_size ? settings->text_size
+                             : CLAMP (fitting, LEGIBLE_TEXT_SIZE, MAX_TEXT_SIZE);
+}
+
+static gboolean
+add_tags (
+    GstCufDraw *self, const Settings *settings, CufOp *op, GstCufNotices *notices, CufError *error)
+{
+  GstCufWords *words = &self->words;
+
+  if (!settings->show_text || self->regions->len == 0)
+    return TRUE;
+  if (!gst_cuf_words_prepare (
+          words, op, text_size (settings, &self->picture), self->regions, error))
+    return FALSE;
+  if (!words->font) {
+    notice_once (notices, &words->no_font, "show-text has no effect");
+    return TRUE;
+  }
+  if (words->is_full) {
+    CufError full = { 0 };
+
+    cuf_error_set (&full, CUF_ERROR_BAD_FRAME,
+        "those of one frame take nearly %d MiB or more; lower text-size", GST_CUF_WORDS_MIB);
+    notice_once (notices, &full, "some names are left out");
+  }
+  for (guint i = 0; i < self->regions->len; i++)
+    gst_cuf_add_tag (self->marks, &g_array_index (self->regions, GstCufRegion, i), settings->color,
+        words, self->picture.width, self->picture.height);
+  return TRUE;
+}
+
+static gboolean
+plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const GstCufVideo *out,
+    CufOp *op, GstCufPlan *plan, CufError *error)
+{
+  const Settings *settings = data;
+
+  if (settings->color != 0 && settings->color >> 24 == 0)
+    gst_cuf_notice (&plan->notices, "color has no alpha, so lines are invisible; it is 0xAARRGGBB");
+  GST_CUF_DRAW (filter)->picture = out->picture;
+  plan->keeps_fields = TRUE;
+  /* Until a frame says otherwise, so that upstream's pool allows for frames that are passed on. */
+  plan->idle = TRUE;
+  return TRUE;
+}
+
+/* Tags lie on top of all outlines, so that no line runs through a name. */
+static gboolean
+plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, CufOp *op,
+    GstCufPlan *plan, CufError *error)
+{
+  GstCufDraw *self = GST_CUF_DRAW (filter);
+  const Settings *settings = data;
+  CufError left_out = { 0 };
+
+  g_array_set_size (self->marks, 0);
+  find_regions (self, settings, frame, &plan->notices);
+  for (guint i = 0; i < self->regions->len; i++)
+    gst_cuf_add_outline (self->marks, &g_array_index (self->regions, GstCufRegion, i),
+        settings->color, settings->line_width);
+  if (!add_tags (self, settings, op, &plan->notices, error) ||
+      !gst_cuf_overlays_add (
+          &self->overlays, op, frame->buffer, &self->picture, self->marks, &left_out, error))
+    return FALSE;
+  if (left_out.kind != CUF_ERROR_NONE)
+    notice_once (&plan->notices, &left_out, "an overlay rectangle is left out");
+
+  plan->idle = self->marks->len == 0;
+  return cuf_draw_set_marks (
+      op, (const CufMark *) self->marks->data, (gint) self->marks->len, error);
+}
+
+/* The bitmaps that these stand for may go with the operation. */
+static gboolean
+stop (GstBaseTransform *base)
+{
+  GstCufDraw *self = GST_CUF_DRAW (base);
+
+  gst_cuf_words_clear (&self->words);
+  self->overlays.count = 0;
+  return GST_BASE_TRANSFORM_CLASS (gst_cuf_draw_parent_class)->stop (base);
+}
+
+static void
+finalize (GObject *object)
+{
+  GstCufDraw *self = GST_CUF_DRAW (object);
+
+  g_array_unref (self->regions);
+  g_array_unref (self->marks);
+  G_OBJECT_CLASS (gst_cuf_draw_parent_class)->finalize (object);
+}
+
+static void
+gst_cuf_draw_class_init (GstCufDrawClass *klass)
+{
+  GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA draw",
+      "Filter/Effect/Video/Hardware",
+      "Draws regions with their names and scores, and blends overlays", GST_CUF_AUTHOR);
+  gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
+  gst_cuf_filter_class_take_overlays (filter_class);
+  filter_class->op_class = &cuf_draw_class;
+  filter_class->schema.size = sizeof (Settings);
+  filter_class->plan = plan;
+  filter_class->plan_frame = plan_frame;
+
+  gst_cuf_filter_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
+      ->parse = gst_cuf_parse_names;
+  gst_cuf_filter_class_add (filter_class, FIELD (color),
+      g_param_spec_uint ("color", "Colour",
+          "The colour of the boxes, as 0xAARRGGBB (0 = one for each name)", 0, G_MAXUINT32, 0,
+          GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (line_width),
+      g_param_spec_int ("line-width", "Line width",
+          "The width of a box's lines, in pixels (0 = no lines)", 0, MAX_LINE_WIDTH, 2,
+          GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (show_text),
+      g_param_spec_boolean (
+          "show-text", "Show text", "Write each region's name and score", TRUE, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (text_size),
+      g_param_spec_int ("text-size", "Text size",
+          "The size of the font, in pixels (0 = by the frame's size)", 0, MAX_TEXT_SIZE, 0,
+          GST_CUF_PARAM));
+}
+
+static void
+gst_cuf_draw_init (GstCufDraw *self)
+{
+  self->regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
+  self->marks = g_array_new (FALSE, FALSE, sizeof (CufMark));
+}

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/elements/draw/gstcufwords.h"
+
+#include "gst/core/gstcufregions.h"
+
+enum {
+  ROOM = GST_CUF_WORDS_MIB << 20,
+  /* So that the number of names is bounded too, above what a frame can have. */
+  LEAST_COST = ROOM / (2 * GST_CUF_MAX_REGIONS),
+};
+
+typedef struct {
+  CufBitmap mask;
+  guint frame; /* the last that had it */
+} Name;
+
+void
+gst_cuf_words_clear (GstCufWords *self)
+{
+  g_clear_pointer (&self->font, gst_cuf_font_free);
+  g_clear_pointer (&self->names, g_hash_table_unref);
+  *self = (GstCufWords){ 0 };
+}
+
+static gsize
+cost_of (CufBitmap mask)
+{
+  return MAX ((gsize) mask.width * mask.height, LEAST_COST);
+}
+
+static CufBitmap
+lay_out (GstCufWords *self, const gchar *text)
+{
+  return (CufBitmap){ .width = (guint16) gst_cuf_font_set_text (self->font, text),
+    .height = (guint16) gst_cuf_font_height (self->font) };
+}
+
+/* The text that was laid out last. */
+static gboolean
+render (GstCufWords *self, CufOp *op, CufBitmap *mask, CufError *error)
+{
+  guint8 *pixels = cuf_draw_add_bitmap (op, CUF_MARK_MASK, mask, error);
+
+  if (pixels)
+    gst_cuf_font_render (self->font, pixels);
+  return pixels != NULL;
+}
+
+static gboolean
+start_afresh (GstCufWords *self, CufOp *op, CufError *error)
+{
+  cuf_draw_drop_bitmaps (op, CUF_MARK_MASK, 0);
+  g_hash_table_remove_all (self->names);
+  self->cost = 0;
+  for (guint i = 0; i < G_N_ELEMENTS (self->characters); i++) {
+    self->characters[i] = lay_out (self, (const gchar[]){ GST_CUF_SCORE_CHARACTERS[i], 0 });
+    if (!render (self, op, &self->characters[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+add_name (GstCufWords *self, CufOp *op, GQuark label, CufError *error)
+{
+  Name name = { lay_out (self, g_quark_to_string (label)) };
+
+  self->is_full = self->cost + cost_of (name.mask) > ROOM;
+  if (self->is_full)
+    return TRUE;
+  if (!render (self, op, &name.mask, error))
+    return FALSE;
+  self->cost += cost_of (name.mask);
+  g_hash_table_insert (self->names, GUINT_TO_POINTER (label), g_memdup2 (&name, sizeof name));
+  return TRUE;
+}
+
+/* Adds those that are new, while there is room. `used` is the cost of all that the frame has. */
+static gboolean
+add_names (GstCufWords *self, CufOp *op, const GArray *regions, gsize *used, CufError *error)
+{
+  self->frame++;
+  self->is_full = FALSE;
+  *used = 0;
+  for (guint i = 0; i < regions->len; i++) {
+    const GQuark label = g_array_index (regions, GstCufRegion, i).label;
+    gconstpointer key = GUINT_TO_POINTER (label);
+
+    if (label && !self->is_full && !g_hash_table_contains (self->names, key) &&
+        !add_name (self, op, label, error))
+      return FALSE;
+
+    Name *name = g_hash_table_lookup (self->names, key);
+    if (name && name->frame != self->frame) {
+      name->frame = self->frame;
+      *used += cost_of (name->mask);
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+set_size (GstCufWords *self, CufOp *op, gint size, CufError *error)
+{
+  gst_cuf_words_clear (self);
+  self->size = size;
+  self->font = gst_cuf_font_new (size, &self->no_font);
+  self->names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  return !self->font || start_afresh (self, op, error);
+}
+
+gboolean
+gst_cuf_words_prepare (
+    GstCufWords *self, CufOp *op, gint size, const GArray *regions, CufError *error)
+{
+  gsize used = 0;
+  gboolean made = (size == self->size || set_size (self, op, size, error)) &&
+      (!self->font || add_names (self, op, regions, &used, error));
+
+  /* Frames that need nearly all the room by themselves would have to start afresh every time. */
+  if (made && self->is_full && used < ROOM / 4 * 3)
+    made = start_afresh (self, op, error) && add_names (self, op, regions, &used, error);
+  if (!made)
+    gst_cuf_words_clear (self);
+  return made;
+}
+
+const CufBitmap *
+gst_cuf_words_name (const GstCufWords *self, GQuark label)
+{
+  const Name *name = g_hash_table_lookup (self->names, GUINT_TO_POINTER (label));
+
+  return name ? &name->mask : NULL;
+}
+
+const CufBitmap *
+gst_cuf_words_character (const GstCufWords *self, gchar character)
+{
+  static const gchar characters[] = GST_CUF_SCORE_CHARACTERS;
+
+  return &self->characters[strchr (characters, character) - characters];
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The texts that have been rendered, as the operation's masks.
+ *
+ * A name is rendered when it is first seen. A score changes on every frame, so it is put together
+ * from single characters. Once the masks fill their room, they are all dropped and those still in
+ * use come back. */
+#pragma once
+
+#include "gst/elements/draw/gstcuffont.h"
+#include "kernels/draw/draw.h"
+
+enum {
+  GST_CUF_WORDS_MIB = 16, /* their room */
+};
+
+/* All that a score can be written with. */
+#define GST_CUF_SCORE_CHARACTERS "0123456789.-+e"
+
+/* Starts zeroed. */
+typedef struct {
+  gint size;
+  GstCufFont *font; /* NULL if there is none, for this cause: */
+  CufError no_font;
+
+  CufBitmap characters[sizeof GST_CUF_SCORE_CHARACTERS - 1];
+  GHashTable *names; /* by their quarks */
+  gsize cost;        /* of all names */
+  guint frame;
+  gboolean is_full;
+} GstCufWords;
+
+void gst_cuf_words_clear (GstCufWords *self);
+
+/* Makes the masks for a frame's GstCufRegions, at a size in pixels. Afterwards `font` may be NULL,
+ * and `is_full` says that some names have no mask. */
+gboolean gst_cuf_words_prepare (
+    GstCufWords *self, CufOp *op, gint size, const GArray *regions, CufError *error);
+
+/* NULL for a name that has no mask. */
+const CufBitmap *gst_cuf_words_name (const GstCufWords *self, GQuark name);
+const CufBitmap *gst_cuf_words_character (const GstCufWords *self, gchar character);

@@ -1,0 +1,739 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudadraw: regions, their text, and overlay compositions. */
+#include <math.h>
+
+#include "tests/check/support.h"
+#include "tests/sim/sim.h"
+#include "tests/support/device.h"
+
+#if HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+#define SIZE "width=200,height=100,framerate=25/1"
+#define GREY RAW "format=GRAY8," SIZE
+#define RGB RAW "format=RGB," SIZE
+#define NV12 RAW "format=NV12," SIZE
+#define LINES "cudadraw show-text=false color=0xffffffff"
+#define OVERLAY_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
+
+typedef GstVideoRectangle Box;
+
+enum {
+  WIDTH = 200,
+  HEIGHT = 100,
+  BACKGROUND = 100
+};
+
+static const Box middle = { 40, 40, 30, 20 };
+
+static GstBuffer *
+flat_frame (const gchar *caps)
+{
+  GstBuffer *buffer = gst_buffer_new_and_alloc (info_of (caps).size);
+
+  gst_buffer_memset (buffer, 0, BACKGROUND, -1);
+  return buffer;
+}
+
+/* A score of NAN is none. */
+static GstBuffer *
+with_region (GstBuffer *buffer, const gchar *name, Box box, gdouble score)
+{
+  GstVideoRegionOfInterestMeta *meta =
+      gst_buffer_add_video_region_of_interest_meta (buffer, name, box.x, box.y, box.w, box.h);
+
+  if (!isnan (score))
+    gst_video_region_of_interest_meta_add_param (
+        meta, gst_structure_new ("detection", "confidence", G_TYPE_DOUBLE, score, NULL));
+  return buffer;
+}
+
+static GstBuffer *
+draw_one (const gchar *description, const gchar *caps, const gchar *name, Box box, gdouble score)
+{
+  return process_once (description, caps, with_region (flat_frame (caps), name, box, score));
+}
+
+/* What differs from the background in a frame of GREY, which this takes. */
+typedef struct {
+  Box box;
+  gint count, darkest, brightest;
+} Drawn;
+
+static Drawn
+find_drawn (GstBuffer *frame)
+{
+  gint left = WIDTH, top = HEIGHT, right = 0, bottom = 0;
+  Drawn drawn = { .darkest = 255 };
+  guint8 pixels[HEIGHT][WIDTH];
+
+  gst_buffer_extract (frame, 0, pixels, sizeof pixels);
+  gst_buffer_unref (frame);
+  for (gint y = 0; y < HEIGHT; y++) {
+    for (gint x = 0; x < WIDTH; x++) {
+      if (pixels[y][x] == BACKGROUND)
+        continue;
+      left = MIN (left, x), top = MIN (top, y);
+      right = MAX (right, x + 1), bottom = MAX (bottom, y + 1);
+      drawn.darkest = MIN (drawn.darkest, pixels[y][x]);
+      drawn.brightest = MAX (drawn.brightest, pixels[y][x]);
+      drawn.count++;
+    }
+  }
+  drawn.box = (Box){ left, top, right - left, bottom - top };
+  return drawn;
+}
+
+static void
+assert_box (Box got, Box wanted)
+{
+  fail_unless (memcmp (&got, &wanted, sizeof got) == 0, "%d,%d %dx%d is not %d,%d %dx%d", got.x,
+      got.y, got.w, got.h, wanted.x, wanted.y, wanted.w, wanted.h);
+}
+
+static gboolean
+has_text (void)
+{
+  return can_run (HAVE_PANGO, "Pango");
+}
+
+GST_START_TEST (lines_lie_inside_what_is_seen_of_the_box)
+{
+  static const struct {
+    gint line_width;
+    Box box, seen;
+    gint count;
+  } cases[] = {
+    { 2, { 41, 13, 30, 20 }, { 41, 13, 30, 20 }, 30 * 20 - 26 * 16 },
+    { 1, { 0, 0, 3, 3 }, { 0, 0, 3, 3 }, 8 },
+    { 64, { 41, 13, 30, 20 }, { 41, 13, 30, 20 }, 30 * 20 },
+    { 2, { 199, 99, 1, 1 }, { 199, 99, 1, 1 }, 1 },
+    { 2, { -10, 90, 30, 50 }, { 0, 90, 20, 10 }, 20 * 10 - 16 * 6 },
+    { 1, { -1000, -1000, G_MAXINT, -1 }, { 0, 0, 200, 100 }, 200 * 100 - 198 * 98 },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    /* Translucent, so that a pixel that is drawn twice shows. */
+    g_autofree gchar *description =
+        g_strdup_printf (LINES " color=0x80ffffff line-width=%d", c->line_width);
+    const Drawn drawn = find_drawn (draw_one (description, GREY, "dog", c->box, 1));
+
+    assert_box (drawn.box, c->seen);
+    fail_unless_equals_int (drawn.count, c->count);
+    fail_unless (drawn.darkest == 178 && drawn.brightest == 178);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_frame_with_nothing_to_draw_passes_on)
+{
+  static const Box unseen[] = { { 10, 10, 0, 5 }, { 10, 10, 5, 0 }, { 200, 0, 5, 5 },
+    { -5, 0, 5, 5 }, { G_MAXINT, G_MAXINT, G_MAXINT, G_MAXINT }, { G_MININT, 0, G_MAXINT, 9 } };
+  g_autoptr (GstHarness) harness = harness_new (LINES " labels=dog,fox", GREY, NULL);
+  g_autoptr (GstBuffer) input = with_region (flat_frame (GREY), "cat", middle, 1);
+
+  FOR_EACH (box, unseen)
+  with_region (input, "dog", *box, 1);
+  for (gint round = 0; round < 2; round++) {
+    g_autoptr (GstBuffer) passed = process (harness, gst_buffer_ref (input));
+
+    fail_unless (passed == input);
+    assert_box (
+        find_drawn (process (harness, with_region (gst_buffer_copy (input), "fox", middle, 1))).box,
+        middle);
+  }
+  set (harness, "labels", "");
+  assert_box (find_drawn (process (harness, gst_buffer_ref (input))).box, middle);
+  set (harness, "line-width", "0");
+  g_autoptr (GstBuffer) passed = process (harness, gst_buffer_ref (input));
+  fail_unless (passed == input);
+  assert_no_message (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (the_input_is_never_written_and_regions_ride_on)
+{
+  GstBuffer *input = with_region (noise_frame (NV12, 1), "dog", middle, 0.5);
+  g_autoptr (GstMemory) pixels = gst_buffer_get_memory (input, 0);
+  g_autoptr (GstBuffer) output = process_once ("cudadraw", NV12, input);
+  const GstVideoRegionOfInterestMeta *region =
+      gst_buffer_get_video_region_of_interest_meta (output);
+  GstBuffer *after = gst_buffer_new ();
+
+  gst_buffer_append_memory (after, gst_memory_ref (pixels));
+  fail_if (have_same_bytes (output, after));
+  assert_same (after, noise_frame (NV12, 1));
+  fail_unless (region && region->x == 40 && region->h == 20 && region->params);
+  assert_same (gst_buffer_ref (output),
+      process_on_cpu ("cudadraw", NV12, with_region (noise_frame (NV12, 1), "dog", middle, 0.5)));
+}
+GST_END_TEST
+
+GST_START_TEST (colors_follow_the_streams_matrix_and_range)
+{
+  static const struct {
+    const gchar *format;
+    gint samples[3];
+  } cases[] = {
+    { "NV12,colorimetry=bt709", { 63, 102, 240 } },
+    { "YUY2,colorimetry=bt601", { 81, 90, 240 } },
+    { "I420,colorimetry=1:4:0:0", { 76, 85, 255 } },
+    { "P010_10LE,colorimetry=bt709", { 250 << 6, 409 << 6, 960 << 6 } },
+    { "xBGR", { 255, 0, 0 } },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    g_autofree gchar *caps = g_strconcat (RAW SIZE ",format=", c->format, NULL);
+    g_autoptr (GstBuffer) output =
+        draw_one (LINES " color=0xffff0000", caps, "dog", (Box){ 0, 0, 20, 20 }, 1);
+    const GstVideoInfo info = info_of (caps);
+
+    for (guint component = 0; component < 3; component++)
+      fail_unless_equals_int (sample_at (output, &info, component, 0, 0), c->samples[component]);
+  }
+}
+GST_END_TEST
+
+/* Users' eyes learn these, so they must not change. */
+GST_START_TEST (each_name_has_its_own_color)
+{
+  static const struct {
+    const gchar *name;
+    guint32 color;
+  } cases[] = { { "person", 0x00ff22 }, { "car", 0xc00096 }, { "dog", 0xff0061 } };
+
+  FOR_EACH (c, cases)
+  {
+    g_autoptr (GstBuffer) output =
+        draw_one ("cudadraw show-text=false", RGB, c->name, (Box){ 0, 0, 9, 9 }, 1);
+    guint8 pixel[3];
+
+    gst_buffer_extract (output, 0, pixel, sizeof pixel);
+    fail_unless_equals_int_hex (GST_READ_UINT24_BE (pixel), c->color);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_color_without_alpha_gets_a_warning)
+{
+  g_autoptr (GstHarness) harness = harness_new (LINES " color=0xff0000", GREY, NULL);
+
+  gst_buffer_unref (process (harness, flat_frame (GREY)));
+  assert_one_message (harness, GST_MESSAGE_WARNING, "color", "0xAARRGGBB");
+}
+GST_END_TEST
+
+GST_START_TEST (regions_count_from_the_stored_frame)
+{
+  const gchar *stored = RAW "format=GRAY8,width=240,height=120,framerate=25/1";
+  GstBuffer *input = with_region (flat_frame (stored), "dog", (Box){ 47, 45, 30, 20 }, 1);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (input);
+
+  *crop = (GstVideoCropMeta){ crop->meta, 7, 5, WIDTH, HEIGHT };
+  with_region (input, "cut off", (Box){ 0, 0, 7, 50 }, 1);
+  assert_box (find_drawn (process_once (LINES, stored, input)).box, middle);
+}
+GST_END_TEST
+
+GST_START_TEST (detections_are_drawn_like_regions)
+{
+  if (!can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
+    return;
+#if HAVE_ANALYTICS
+  for (gint both = 0; both < 2; both++) {
+    const gchar *description = "cudadraw color=0x80ffffff";
+    GstBuffer *input =
+        both ? with_region (flat_frame (GREY), "dog", middle, NAN) : flat_frame (GREY);
+    GstAnalyticsODMtd detection;
+
+    gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (input),
+        g_quark_from_string ("dog"), middle.x, middle.y, middle.w, middle.h, 0.5F, &detection);
+    assert_same (
+        process_once (description, GREY, input), draw_one (description, GREY, "dog", middle, 0.5));
+  }
+#endif
+}
+GST_END_TEST
+
+GST_START_TEST (of_too_many_regions_the_first_are_drawn)
+{
+  static const gint counts[] = { 1000, 4096, 4100, 4200 };
+  g_autoptr (GstHarness) harness = harness_new (LINES, GREY, NULL);
+
+  FOR_EACH (count, counts)
+  {
+    GstBuffer *input = flat_frame (GREY);
+
+    for (gint i = 0; i < *count; i++)
+      with_region (input, "dot", (Box){ i % 128, i / 128, 1, 1 }, NAN);
+
+    const Drawn drawn = find_drawn (process (harness, input));
+    fail_unless_equals_int (drawn.count, MIN (*count, 4096));
+    assert_box (drawn.box, (Box){ 0, 0, 128, (drawn.count + 127) / 128 });
+    if (*count == 4100)
+      assert_one_message (harness, GST_MESSAGE_WARNING, "more than 4096", "first");
+    assert_no_message (harness);
+  }
+}
+GST_END_TEST
+
+static Drawn
+tag_of (const gchar *name, Box box, gdouble score)
+{
+  return find_drawn (draw_one ("cudadraw line-width=0 color=0xffffffff", GREY, name, box, score));
+}
+
+GST_START_TEST (tags_stand_on_their_box_and_stay_in_the_frame)
+{
+  if (!has_text ())
+    return;
+
+  const Box tag = tag_of ("dog", middle, 0.5).box;
+  fail_unless (tag.x == middle.x && tag.y + tag.h == middle.y && tag.h >= 12);
+  assert_box (tag_of ("dog", (Box){ -5, 3, 30, 30 }, 0.5).box, (Box){ 0, 3, tag.w, tag.h });
+  assert_box (
+      tag_of ("dog", (Box){ 195, -9, 30, 30 }, 0.5).box, (Box){ WIDTH - tag.w, 0, tag.w, tag.h });
+
+  const gint name = tag_of ("dog", middle, NAN).box.w, score = tag_of (NULL, middle, 0.5).box.w;
+  fail_unless (name > 12 && name < tag.w && score > 12 && score < tag.w);
+  fail_unless_equals_int (tag_of (NULL, middle, INFINITY).count, 0);
+  fail_unless (tag_of (NULL, middle, -G_MAXFLOAT).box.w > score);
+
+  const Box large =
+      find_drawn (draw_one ("cudadraw line-width=0 text-size=24", GREY, "dog", middle, 0.5)).box;
+  fail_unless (large.h > 1.7 * tag.h && large.w > 1.7 * tag.w);
+}
+GST_END_TEST
+
+GST_START_TEST (text_stands_out_from_its_tag)
+{
+  static const gchar *const colors[] = { "0xff000000", "0xffffffff", "0xff0000ff", "0xff00ff00",
+    "0xffff0000", "0x20808080", "0" };
+
+  if (!has_text ())
+    return;
+  FOR_EACH (color, colors)
+  {
+    g_autofree gchar *description =
+        g_strconcat ("cudadraw text-size=24 line-width=0 color=", *color, NULL);
+    const Drawn drawn = find_drawn (draw_one (description, GREY, "HH", middle, NAN));
+
+    fail_unless (drawn.brightest - drawn.darkest > 110, "%s", *color);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (any_name_is_one_short_line_of_plain_text)
+{
+  static const gchar *const alike[][2] = { { "a\nb\r\tc\u2028d", "a b  c d" },
+    { "a\xff", "a\ufffd" }, { "\xe2\x82", "\ufffd\ufffd" } };
+  const gchar *small = "cudadraw text-size=4 color=0xffffffff line-width=0";
+
+  if (!has_text ())
+    return;
+  fail_unless (tag_of ("<b>x</b>", middle, NAN).box.w > 2 * tag_of ("x", middle, NAN).box.w);
+  fail_unless (tag_of ("&amp;", middle, NAN).box.w > 2 * tag_of ("&", middle, NAN).box.w);
+  FOR_EACH (pair, alike)
+  assert_same (
+      draw_one (small, GREY, (*pair)[0], middle, 1), draw_one (small, GREY, (*pair)[1], middle, 1));
+
+  g_autofree gchar *endless = g_strnfill (1 << 20, 'W');
+  const Box tag = find_drawn (draw_one (small, GREY, endless, middle, NAN)).box;
+  fail_unless (tag.w > 16 * 4 && tag.w <= 33 * 4 && tag.h <= 2 * 4, "%dx%d", tag.w, tag.h);
+
+  /* Written from right to left, and so laid out against the right edge. */
+  const Drawn hebrew = tag_of ("\u05db\u05dc\u05d1", middle, NAN);
+  fail_unless (hebrew.darkest < BACKGROUND && hebrew.box.w < 60);
+}
+GST_END_TEST
+
+GST_START_TEST (without_pango_boxes_are_drawn_with_one_warning)
+{
+  if (!can_run (!HAVE_PANGO, "a build without Pango"))
+    return;
+
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw color=0xffffffff", GREY, NULL);
+  for (gint i = 0; i < 3; i++)
+    assert_box (
+        find_drawn (process (harness, with_region (flat_frame (GREY), "dog", middle, 1))).box,
+        middle);
+  assert_one_message (harness, GST_MESSAGE_WARNING, "show-text", "Pango");
+}
+GST_END_TEST
+
+/* At the largest size, each of these names takes over 1 MiB. Only the last can be seen. */
+static GstBuffer *
+frame_of_long_names (gint first, gint count)
+{
+  GstBuffer *frame = flat_frame (GREY);
+
+  for (gint i = first; i < first + count; i++) {
+    g_autofree gchar *name = g_strdup_printf ("%-60d|", i);
+    with_region (frame, name, middle, NAN);
+  }
+  return frame;
+}
+
+GST_START_TEST (old_names_make_room_for_new_ones)
+{
+  const gchar *description = "cudadraw text-size=256 color=0xffffffff";
+
+  if (!has_text ())
+    return;
+
+  g_autoptr (GstHarness) harness = harness_new (description, GREY, NULL);
+  for (gint i = 0; i < 24; i += 6)
+    assert_same (process (harness, frame_of_long_names (i, 6)),
+        process_on_cpu (description, GREY, frame_of_long_names (i + 5, 1)));
+  assert_no_message (harness);
+  for (gint i = 0; i < 2; i++)
+    gst_buffer_unref (process (harness, frame_of_long_names (0, 20)));
+  assert_one_message (harness, GST_MESSAGE_WARNING, "names are left out", "text-size");
+  assert_same (process (harness, frame_of_long_names (70, 1)),
+      process_on_cpu (description, GREY, frame_of_long_names (70, 1)));
+}
+GST_END_TEST
+
+static gpointer
+draw_names (gpointer harness)
+{
+  for (gint i = 0; i < 10; i++) {
+    g_autofree gchar *name = g_strdup_printf ("dog %d", i);
+
+    g_object_set (filter_of (harness), "text-size", 10 + i / 4, NULL);
+    gst_harness_push (harness, with_region (flat_frame (GREY), name, middle, i / 10.0));
+  }
+  return NULL;
+}
+
+GST_START_TEST (elements_write_on_several_threads_at_once)
+{
+  GstHarness *harnesses[4];
+  GThread *threads[G_N_ELEMENTS (harnesses)];
+
+  if (!has_text ())
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
+    harnesses[i] = harness_new ("cudadraw", GREY, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new (NULL, draw_names, harnesses[i]);
+  FOR_EACH (thread, threads)
+  g_thread_join (*thread);
+  for (gint frame = 0; frame < 10; frame++) {
+    g_autoptr (GstBuffer) first = gst_harness_pull (harnesses[0]);
+
+    for (guint i = 1; i < G_N_ELEMENTS (harnesses); i++)
+      assert_same (gst_harness_pull (harnesses[i]), gst_buffer_ref (first));
+  }
+  FOR_EACH (harness, harnesses)
+  harness_free (*harness);
+}
+GST_END_TEST
+
+/* Of one colour, given in the order of the format's bytes. */
+static GstVideoOverlayRectangle *
+plain_rectangle (GstVideoFormat format, guint32 bytes, Box place, GstVideoOverlayFormatFlags flags)
+{
+  const guint32 pixel = GUINT32_TO_BE (bytes), four[] = { pixel, pixel, pixel, pixel };
+  g_autoptr (GstBuffer) pixels = gst_buffer_new_memdup (four, sizeof four);
+
+  gst_buffer_add_video_meta (pixels, 0, format, 2, 2);
+  return gst_video_overlay_rectangle_new_raw (pixels, place.x, place.y, place.w, place.h, flags);
+}
+
+static GstVideoOverlayRectangle *
+white_rectangle (Box place)
+{
+  return plain_rectangle (GST_VIDEO_FORMAT_BGRA, 0xffffffff, place, 0);
+}
+
+/* Takes the rectangle, and gives it a composition of its own. */
+static GstBuffer *
+with_overlay (GstBuffer *buffer, GstVideoOverlayRectangle *rectangle)
+{
+  g_autoptr (GstVideoOverlayComposition) composition =
+      gst_video_overlay_composition_new (rectangle);
+
+  gst_video_overlay_rectangle_unref (rectangle);
+  gst_buffer_add_video_overlay_composition_meta (buffer, composition);
+  return buffer;
+}
+
+GST_START_TEST (overlays_blend_by_every_kind_of_alpha)
+{
+  enum {
+    PREMULTIPLIED = GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA
+  };
+  static const struct {
+    GstVideoFormat format;
+    guint32 bytes;
+    guint flags;
+    gfloat global_alpha;
+    guint32 rgb;
+  } cases[] = {
+    { GST_VIDEO_FORMAT_BGRA, 0x0a141eff, 0, 1, 0x1e140a },
+    { GST_VIDEO_FORMAT_BGRA, 0x0000ff33, 0, 1, 0x835050 },
+    { GST_VIDEO_FORMAT_BGRA, 0x00003333, PREMULTIPLIED, 1, 0x835050 },
+    { GST_VIDEO_FORMAT_BGRA, 0x0000ffff, 0, 0.2F, 0x835050 },
+    { GST_VIDEO_FORMAT_BGRA, 0x00005555, PREMULTIPLIED, 0.6F, 0x835050 },
+    { GST_VIDEO_FORMAT_BGRA, 0xffffff00, 0, 1, 0x646464 },
+    { GST_VIDEO_FORMAT_AYUV, 0x333f66f0, 0, 1, 0x835050 },
+    { GST_VIDEO_FORMAT_AYUV, 0xff3f66f0, PREMULTIPLIED, 0.2F, 0x835050 },
+  };
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw", RGB, NULL);
+
+  FOR_EACH (c, cases)
+  {
+    GstVideoOverlayRectangle *rectangle =
+        plain_rectangle (c->format, c->bytes, (Box){ 0, 0, 2, 2 }, c->flags);
+    guint8 pixel[3];
+
+    gst_video_overlay_rectangle_set_global_alpha (rectangle, c->global_alpha);
+    g_autoptr (GstBuffer) output = process (harness, with_overlay (flat_frame (RGB), rectangle));
+    gst_buffer_extract (output, 0, pixel, sizeof pixel);
+    fail_unless_equals_int_hex (GST_READ_UINT24_BE (pixel), c->rgb);
+    fail_if (gst_buffer_get_video_overlay_composition_meta (output));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (overlays_are_scaled_and_cut_to_the_frame)
+{
+  static const Box places[][2] = {
+    { { 11, 7, 33, 1 }, { 11, 7, 33, 1 } },
+    { { -10, 90, 30, 50 }, { 0, 90, 20, 10 } },
+    { { -100000, -100000, 200000, 100003 }, { 0, 0, 200, 3 } },
+  };
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw", GREY, NULL);
+
+  FOR_EACH (place, places)
+  {
+    const Drawn drawn = find_drawn (
+        process (harness, with_overlay (flat_frame (GREY), white_rectangle ((*place)[0]))));
+
+    assert_box (drawn.box, (*place)[1]);
+    fail_unless (drawn.count == drawn.box.w * drawn.box.h && drawn.darkest == 255);
+  }
+
+  GstBuffer *output = process (
+      harness, with_overlay (flat_frame (GREY), white_rectangle ((Box){ G_MAXINT, 0, 9, 9 })));
+  fail_if (gst_buffer_get_video_overlay_composition_meta (output));
+  assert_same (output, flat_frame (GREY));
+  assert_no_message (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (a_bad_overlay_is_left_out_with_one_warning)
+{
+  static const gchar *const causes[] = { "scaled to more", "does not fit", "more than 1024" };
+
+  for (guint fault = 0; fault < G_N_ELEMENTS (causes); fault++) {
+    g_autoptr (GstHarness) harness = harness_new ("cudadraw", GREY, NULL);
+
+    for (gint frame = 0; frame < 2; frame++) {
+      GstBuffer *input = with_overlay (flat_frame (GREY), white_rectangle (middle));
+      GstVideoOverlayRectangle *bad = white_rectangle ((Box){ 0, 0, fault == 0 ? G_MAXINT : 9, 9 });
+
+      if (fault == 1)
+        gst_buffer_get_video_meta (gst_video_overlay_rectangle_get_pixels_unscaled_raw (bad, 0))
+            ->stride[0] = 9;
+      for (gint i = 1; fault == 2 && i < 1024; i++)
+        with_overlay (input, white_rectangle ((Box){ middle.x, middle.y, 1, 1 }));
+      assert_box (find_drawn (process (harness, with_overlay (input, bad))).box, middle);
+    }
+    assert_one_message (harness, GST_MESSAGE_WARNING, "overlay", causes[fault]);
+  }
+}
+GST_END_TEST
+
+static GstBuffer *
+busy_frame (GstBuffer *frame, GstVideoOverlayRectangle *logo, gint number)
+{
+  with_overlay (frame, gst_video_overlay_rectangle_ref (logo));
+  with_overlay (frame,
+      plain_rectangle (GST_VIDEO_FORMAT_BGRA, number * 0x01020400 + 200, (Box){ 9, 9, 50, 9 }, 0));
+  return with_region (frame, number % 3 ? "dog" : "fox", middle, number / 20.0);
+}
+
+/* On the lazy driver, all of these are queued before the first runs. */
+GST_START_TEST (each_frame_gets_its_own_marks_also_after_a_restart)
+{
+  g_autoptr (GstVideoOverlayRectangle) logo = white_rectangle ((Box){ 0, 0, 20, 20 });
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw", NULL, NULL);
+
+  for (gint round = 0; round < 2; round++) {
+    gst_element_set_state (harness->element, GST_STATE_NULL);
+    gst_element_set_state (harness->element, GST_STATE_PLAYING);
+    gst_harness_push_event (harness, gst_event_new_stream_start (round ? "second" : "first"));
+    gst_harness_set_src_caps_str (harness, NV12);
+    for (gint i = 0; i < 4; i++)
+      fail_unless_equals_int (
+          gst_harness_push (harness, busy_frame (noise_frame (NV12, i), logo, i)), GST_FLOW_OK);
+    for (gint i = 0; i < 4; i++)
+      assert_same (gst_harness_pull (harness),
+          process_on_cpu ("cudadraw", NV12, busy_frame (noise_frame (NV12, i), logo, i)));
+  }
+}
+GST_END_TEST
+
+static SimCounts
+counts (void)
+{
+  return ((SimCounts (*) (void)) device_symbol ("sim_counts")) ();
+}
+
+GST_START_TEST (new_scores_upload_only_the_marks_and_allocate_nothing)
+{
+  if (!can_run (g_getenv ("CUDA_SIM_MODE") != NULL, "the simulated driver"))
+    return;
+
+  g_autoptr (GstVideoOverlayRectangle) logo = white_rectangle ((Box){ 0, 0, 20, 20 });
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw", NV12, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+  SimCounts before = { 0 };
+
+  for (gint i = 0; i < 30; i++) {
+    GstBuffer *input =
+        with_overlay (gst_buffer_copy (frame), gst_video_overlay_rectangle_ref (logo));
+
+    before = i == 10 ? counts () : before;
+    gst_buffer_unref (
+        process (harness, with_region (input, "dog", (Box){ i, i, 20, 20 }, i * i / 900.0)));
+  }
+  fail_unless_equals_int (counts ().uploads - before.uploads, 20);
+  fail_unless_equals_int (counts ().allocations, before.allocations);
+}
+GST_END_TEST
+
+GST_START_TEST (upstream_is_asked_for_overlays_and_downstream_gets_none)
+{
+  const gchar *caps = "video/x-raw(memory:SystemMemory," OVERLAY_FEATURE "),format=GRAY8," SIZE;
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw", caps, "video/x-raw(ANY)");
+  g_autoptr (GstHarness) other = harness_new ("cudamirror", NULL, NULL);
+  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (parsed, FALSE);
+
+  fail_unless (gst_pad_peer_query (harness->srcpad, query) &&
+      gst_query_find_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL));
+  gst_buffer_unref (process (harness, flat_frame (GREY)));
+  assert_output_caps (harness, GREY);
+  fail_if (gst_pad_peer_query_accept_caps (other->srcpad, parsed));
+}
+GST_END_TEST
+
+static gboolean
+has_textoverlay (void)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find ("textoverlay");
+
+  return can_run (factory != NULL, "GStreamer's pango plugin");
+}
+
+GST_START_TEST (text_overlays_look_as_if_they_had_blended_themselves)
+{
+  static const gchar *const overlays[] = {
+    "textoverlay text=Hello font-desc=\"Sans 60\" color=0xc0ff8000",
+    "textoverlay text=Hello font-desc=\"Sans 60\" deltax=-90 deltay=30",
+    "textoverlay text=one font-desc=\"Sans 60\" color=0x80ffffff ! textoverlay text=two "
+    "valignment=top",
+  };
+  const gchar *caps = RAW "format=BGRx," SIZE;
+  const GstVideoInfo info = info_of (caps);
+
+  if (!has_textoverlay ())
+    return;
+  FOR_EACH (overlay, overlays)
+  {
+    GstBuffer *outputs[2];
+    gint changed = 0;
+
+    for (gint ours = 0; ours < 2; ours++) {
+      GstElement *pipeline =
+          parse ("videotestsrc num-buffers=1 pattern=solid-color "
+                 "foreground-color=0xff646464 ! %s ! %s ! %s ! fakesink name=sink",
+              caps, *overlay, ours ? "cudadraw" : "video/x-raw");
+      g_autoptr (GstSample) sample = NULL;
+
+      fail_if (play (pipeline));
+      g_object_get (child (pipeline, "sink"), "last-sample", &sample, NULL);
+      outputs[ours] = gst_buffer_copy_deep (gst_sample_get_buffer (sample));
+      pipeline_free (pipeline);
+    }
+    for (gint i = 0; i < 3 * WIDTH * HEIGHT; i++) {
+      const gint x = i / 3 % WIDTH, y = i / 3 / WIDTH;
+      const gint theirs = sample_at (outputs[0], &info, i % 3, x, y);
+
+      fail_unless (
+          ABS (sample_at (outputs[1], &info, i % 3, x, y) - theirs) <= 1, "at %d,%d", x, y);
+      changed += theirs != BACKGROUND;
+    }
+    fail_unless (changed > 300);
+    gst_buffer_unref (outputs[0]);
+    gst_buffer_unref (outputs[1]);
+  }
+}
+GST_END_TEST
+
+static GstPadProbeReturn
+count_overlays (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  *(gint *) count += gst_buffer_get_video_overlay_composition_meta (info->data) != NULL;
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (a_clock_in_front_leaves_the_frames_on_the_gpu)
+{
+  static const gchar *const memories[] = { "video/x-raw", "video/x-raw(memory:CUDAMemory)" };
+  const gboolean simulated = g_getenv ("CUDA_SIM_MODE") != NULL;
+
+  if (!has_textoverlay ())
+    return;
+  for (gint i = 0; i < (on_cuda () ? 2 : 1); i++) {
+    GstElement *pipeline =
+        parse ("videotestsrc num-buffers=3 ! " NV12 " ! cudamirror ! %s ! clockoverlay ! queue ! "
+               "cudadraw name=draw ! %s ! fakesink",
+            memories[i], memories[i]);
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (child (pipeline, "draw"), "sink");
+    const gint downloads = simulated ? counts ().downloads : 0;
+    gint overlays = 0;
+
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_overlays, &overlays, NULL);
+    fail_if (play (pipeline));
+    pipeline_free (pipeline);
+    fail_unless_equals_int (overlays, 3);
+    if (simulated)
+      fail_unless_equals_int (counts ().downloads, downloads);
+  }
+}
+GST_END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_test (tests, lines_lie_inside_what_is_seen_of_the_box);
+  tcase_add_test (tests, a_frame_with_nothing_to_draw_passes_on);
+  tcase_add_test (tests, the_input_is_never_written_and_regions_ride_on);
+  tcase_add_test (tests, colors_follow_the_streams_matrix_and_range);
+  tcase_add_test (tests, each_name_has_its_own_color);
+  tcase_add_test (tests, a_color_without_alpha_gets_a_warning);
+  tcase_add_test (tests, regions_count_from_the_stored_frame);
+  tcase_add_test (tests, detections_are_drawn_like_regions);
+  tcase_add_test (tests, of_too_many_regions_the_first_are_drawn);
+  tcase_add_test (tests, tags_stand_on_their_box_and_stay_in_the_frame);
+  tcase_add_test (tests, text_stands_out_from_its_tag);
+  tcase_add_test (tests, any_name_is_one_short_line_of_plain_text);
+  tcase_add_test (tests, without_pango_boxes_are_drawn_with_one_warning);
+  tcase_add_test (tests, old_names_make_room_for_new_ones);
+  tcase_add_test (tests, elements_write_on_several_threads_at_once);
+  tcase_add_test (tests, overlays_blend_by_every_kind_of_alpha);
+  tcase_add_test (tests, overlays_are_scaled_and_cut_to_the_frame);
+  tcase_add_test (tests, a_bad_overlay_is_left_out_with_one_warning);
+  tcase_add_test (tests, each_frame_gets_its_own_marks_also_after_a_restart);
+  tcase_add_test (tests, new_scores_upload_only_the_marks_and_allocate_nothing);
+  tcase_add_test (tests, upstream_is_asked_for_overlays_and_downstream_gets_none);
+  tcase_add_test (tests, text_overlays_look_as_if_they_had_blended_themselves);
+  tcase_add_test (tests, a_clock_in_front_leaves_the_frames_on_the_gpu);
+}
