@@ -203,7 +203,7 @@ GST_START_TEST (each_name_has_its_own_color)
   static const struct {
     const gchar *name;
     guint32 color;
-  } cases[] = { { "person", 0x00ff22 }, { "car", 0xc00096 }, { "dog", 0xff0061 } };
+  } cases[] = { { "person", 0xff00d8 }, { "car", 0x00c046 }, { "dog", 0xffa460 } };
 
   FOR_EACH (c, cases)
   {
@@ -526,16 +526,30 @@ GST_START_TEST (overlays_are_scaled_and_cut_to_the_frame)
 }
 GST_END_TEST
 
+/* Its pixels are never read. */
+static GstVideoOverlayRectangle *
+huge_rectangle (void)
+{
+  const gsize side = 6000;
+  g_autoptr (GstBuffer) pixels = gst_buffer_new_and_alloc (4 * side * side);
+
+  gst_buffer_add_video_meta (pixels, 0, GST_VIDEO_FORMAT_BGRA, side, side);
+  return gst_video_overlay_rectangle_new_raw (pixels, 0, 0, 9, 9, 0);
+}
+
 GST_START_TEST (a_bad_overlay_is_left_out_with_one_warning)
 {
-  static const gchar *const causes[] = { "scaled to more", "does not fit", "more than 1024" };
+  static const gchar *const causes[] = { "scaled to more", "does not fit", "more than 1024",
+    "more than 128 MiB" };
 
   for (guint fault = 0; fault < G_N_ELEMENTS (causes); fault++) {
     g_autoptr (GstHarness) harness = harness_new ("cudadraw", GREY, NULL);
 
     for (gint frame = 0; frame < 2; frame++) {
       GstBuffer *input = with_overlay (flat_frame (GREY), white_rectangle (middle));
-      GstVideoOverlayRectangle *bad = white_rectangle ((Box){ 0, 0, fault == 0 ? G_MAXINT : 9, 9 });
+      GstVideoOverlayRectangle *bad = fault == 3
+          ? huge_rectangle ()
+          : white_rectangle ((Box){ 0, 0, fault == 0 ? G_MAXINT : 9, 9 });
 
       if (fault == 1)
         gst_buffer_get_video_meta (gst_video_overlay_rectangle_get_pixels_unscaled_raw (bad, 0))

@@ -8,6 +8,7 @@
 
 enum {
   HASHED_BYTES = 256,
+  HASH_SEED = 27944,    /* sets the colours of person, face, the vehicles, dog and cat far apart */
   MAX_SCORE_LENGTH = 8, /* as in -1000.00 and -3.4e+38 */
 };
 
@@ -16,7 +17,7 @@ static guint32
 hash_of_name (GQuark label)
 {
   const gchar *name = label ? g_quark_to_string (label) : "";
-  guint32 hash = 2166136261U;
+  guint32 hash = HASH_SEED;
 
   for (gint i = 0; i < HASHED_BYTES && name[i]; i++)
     hash = (hash ^ (guchar) name[i]) * 16777619U;
