@@ -515,22 +515,15 @@ gst_cuf_filter_init (GstCufFilter *self)
 void
 gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats *formats)
 {
+  GstCaps *frames = gst_cuf_formats_caps (formats, TRUE);
+  g_autoptr (GstCaps) inputs =
+      klass->takes_overlays ? gst_cuf_caps_allow_overlays (frames) : gst_caps_ref (frames);
+
   klass->formats = formats;
-  gst_cuf_formats_add_template (
-      formats, GST_ELEMENT_CLASS (klass), "sink", GST_PAD_SINK, GST_TYPE_PAD);
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, inputs));
   gst_cuf_formats_add_template (
       formats, GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_TYPE_PAD);
-}
-
-void
-gst_cuf_filter_class_take_overlays (GstCufFilterClass *klass)
-{
-  g_autoptr (GstCaps) caps =
-      gst_cuf_caps_allow_overlays (gst_cuf_formats_caps (klass->formats, TRUE));
-
-  klass->takes_overlays = TRUE;
-  gst_element_class_add_pad_template (
-      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
 }
 
 GstCufField *

@@ -31,7 +31,9 @@ struct _GstCufFilterClass {
   GstCufSizeRule size_rule;
   GstCufFormatRule format_rule;
   gboolean changes_colors; /* so metas about the colours are dropped */
-  gboolean takes_overlays; /* set by gst_cuf_filter_class_take_overlays() */
+  /* It blends overlay compositions: upstream is asked to attach them, and the output has neither
+   * their meta nor their caps feature. Set before the formats. */
+  gboolean takes_overlays;
 
   /* Optional. Adjusts a shape that keeps the input's size, or complains. `in` is NULL while the
    * input is unknown. Called from any thread, with settings that may be bad. */
@@ -50,10 +52,6 @@ struct _GstCufFilterClass {
 
 /* Gives the class its pads. `formats` comes from GST_CUF_FORMATS(). */
 void gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats *formats);
-
-/* After that, for an element that blends overlay compositions. Upstream is asked to attach them,
- * and the output has neither their meta nor their caps feature. */
-void gst_cuf_filter_class_take_overlays (GstCufFilterClass *klass);
 
 /* Installs a property that the base class keeps in a field of the settings. */
 GstCufField *gst_cuf_filter_class_add (

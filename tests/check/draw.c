@@ -500,6 +500,17 @@ GST_START_TEST (overlays_blend_by_every_kind_of_alpha)
 }
 GST_END_TEST
 
+GST_START_TEST (overlays_lie_on_regions_and_on_earlier_overlays)
+{
+  GstBuffer *input = with_region (flat_frame (GREY), "dog", middle, 1);
+
+  with_overlay (input, white_rectangle ((Box){ 0, 0, WIDTH, HEIGHT }));
+  with_overlay (
+      input, plain_rectangle (GST_VIDEO_FORMAT_BGRA, 0x646464ff, (Box){ 0, 0, WIDTH, 70 }, 0));
+  assert_box (find_drawn (process_once ("cudadraw", GREY, input)).box, (Box){ 0, 70, WIDTH, 30 });
+}
+GST_END_TEST
+
 GST_START_TEST (overlays_are_scaled_and_cut_to_the_frame)
 {
   static const Box places[][2] = {
@@ -651,8 +662,7 @@ GST_START_TEST (text_overlays_look_as_if_they_had_blended_themselves)
   static const gchar *const overlays[] = {
     "textoverlay text=Hello font-desc=\"Sans 60\" color=0xc0ff8000",
     "textoverlay text=Hello font-desc=\"Sans 60\" deltax=-90 deltay=30",
-    "textoverlay text=one font-desc=\"Sans 60\" color=0x80ffffff ! textoverlay text=two "
-    "valignment=top",
+    "textoverlay text=one font-desc=\"Sans 60\" color=0x80ffffff ! textoverlay text=two deltay=-50",
   };
   const gchar *caps = RAW "format=BGRx," SIZE;
   const GstVideoInfo info = info_of (caps);
@@ -743,6 +753,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, old_names_make_room_for_new_ones);
   tcase_add_test (tests, elements_write_on_several_threads_at_once);
   tcase_add_test (tests, overlays_blend_by_every_kind_of_alpha);
+  tcase_add_test (tests, overlays_lie_on_regions_and_on_earlier_overlays);
   tcase_add_test (tests, overlays_are_scaled_and_cut_to_the_frame);
   tcase_add_test (tests, a_bad_overlay_is_left_out_with_one_warning);
   tcase_add_test (tests, each_frame_gets_its_own_marks_also_after_a_restart);

@@ -17,6 +17,17 @@ pipeline_free (GstElement *pipeline)
   gst_object_unref (pipeline);
 }
 
+static GstPadProbeReturn
+add_speck (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstBuffer *buffer = info->data = gst_buffer_make_writable (info->data);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+
+  gst_buffer_add_video_region_of_interest_meta (
+      buffer, "speck", crop ? crop->x : 0, crop ? crop->y : 0, 3, 3);
+  return GST_PAD_PROBE_OK;
+}
+
 GstHarness *
 harness_new (const gchar *description, const gchar *in, const gchar *out)
 {
@@ -30,6 +41,11 @@ harness_new (const gchar *description, const gchar *in, const gchar *out)
   gst_element_set_bus (gst_object_ref_sink (bin), bus);
 
   GstHarness *harness = gst_harness_new_with_element (bin, "sink", "src");
+  FOR_EACH_ELEMENT (element)
+  {
+    if (element->needs_region && g_str_has_prefix (description, element->busy))
+      gst_pad_add_probe (harness->srcpad, GST_PAD_PROBE_TYPE_BUFFER, add_speck, NULL, NULL);
+  }
   if (out)
     gst_harness_set_sink_caps_str (harness, out);
   if (in)

@@ -186,8 +186,8 @@ gst_cuf_draw_class_init (GstCufDrawClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA draw",
       "Filter/Effect/Video/Hardware",
       "Draws regions with their names and scores, and blends overlays", GST_CUF_AUTHOR);
+  filter_class->takes_overlays = TRUE;
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  gst_cuf_filter_class_take_overlays (filter_class);
   filter_class->op_class = &cuf_draw_class;
   filter_class->schema.size = sizeof (Settings);
   filter_class->plan = plan;
