@@ -3,6 +3,7 @@ gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
+pango_dep = dependency('pangoft2', version: '>= 1.44', required: get_option('pango'), include_type: 'system')
 
 gst_cuda_dep = []
 if have_cuda
@@ -44,6 +45,9 @@ plugin = shared_module(
     'elements/tensor/gstcuftensor.c', 'elements/tensor/gstcuftensorevents.c',
     'elements/tensor/gstcuftensorpad.c', 'elements/tensor/gstcuftensorsettings.c',
     'elements/tensor/gstcuftensorsplit.c',
+    'elements/draw/gstcufboxes.c', 'elements/draw/gstcufdraw.c', 'elements/draw/gstcufoverlays.c',
+    'elements/draw/gstcufwords.c',
+    pango_dep.found() ? 'elements/draw/gstcuffont.c' : 'elements/draw/gstcuffont-none.c',
     'memory/gstcufblock.c', 'memory/gstcufcontext.c', 'memory/gstcufdevice.c',
     'memory/gstcufhost.c', 'memory/gstcufkeeper.c', 'memory/gstcuflayout.c', 'memory/gstcufpool.c',
     'memory/gstcufshelf.c', 'memory/gstcufstaging.c', 'memory/gstcufstore.c', 'memory/gstcuftwin.c',
@@ -59,9 +63,11 @@ plugin = shared_module(
   ],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
-  dependencies: [kernels_dep, input_deps, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gst_cuda_dep],
+  dependencies: [kernels_dep, input_deps, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gst_cuda_dep, pango_dep],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('plugin-dir') != '' ? get_option('plugin-dir') : gst_dep.get_variable('pluginsdir'),
 )
 plugin_dir = meson.current_build_dir()
+
+summary('Text in cudadraw', pango_dep.found(), bool_yn: true)

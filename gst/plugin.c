@@ -22,6 +22,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudacompare, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensor, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensorsplit, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudadraw, plugin);
   return registered;
 }
 

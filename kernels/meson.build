@@ -2,6 +2,7 @@ kernel_sources = files(
   'op.c', 'ops.c',
   'canny/canny.c', 'canny/cpu.c',
   'compare/compare.c', 'compare/cpu.c',
+  'draw/cpu.c', 'draw/draw.c',
   'mirror/cpu.c', 'mirror/mirror.c',
   'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
   'resize/sparse-cpu.c', 'resize/tables.c', 'resize/weights.c',
@@ -13,7 +14,9 @@ kernel_sources = files(
   'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/pyramid.c', 'warp/warp.c',
 )
 # Each has a .cu file of its name. The slowest to compile come first.
-kernel_folders = ['warp', 'resize', 'canny', 'mirror', 'tensor', 'compare', 'shared/grey', 'shared/label']
+kernel_folders = [
+  'warp', 'resize', 'canny', 'mirror', 'tensor', 'compare', 'draw', 'shared/grey', 'shared/label',
+]
 fatbins = []
 fatbin_sources = []
 

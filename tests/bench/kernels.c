@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "kernels/compare/compare.h"
+#include "tests/bench/boxes.h"
 #include "tests/bench/copy.h"
 #include "tests/bench/order.h"
 #include "tests/bench/peers.h"
@@ -149,6 +150,8 @@ plan (CufOp *op, const Row *row, int frame)
     cuf_warp_plan (op, &warp, &row->in, &row->out, &cause);
   else if (row->work == WORK_CANNY)
     cuf_canny_plan (op, &canny, &row->in, &row->out, &cause);
+  else if (row->work == WORK_DRAW)
+    set_boxes (op, &row->in, frame, &cause);
   else
     cuf_compare_plan (op, &cause);
   require (cause.kind == CUF_ERROR_NONE, &cause);
@@ -158,10 +161,10 @@ static CufOp *
 new_op (const Row *row, CufStream where)
 {
   static const CufOpClass *const classes[] = { &cuf_mirror_class, &cuf_resize_class,
-    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class };
+    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class, &cuf_draw_class };
   CufOp *op = cuf_op_new (classes[row->work], where, &error);
 
-  require (op, &error);
+  require (op && (row->work != WORK_DRAW || add_box_texts (op, &error)), &error);
   plan (op, row, 0);
   return op;
 }

@@ -32,7 +32,7 @@ copy_fatbin = custom_target(
 
 executable(
   'kernel-bench',
-  files('cvcuda.c', 'kernels.c', 'npp.c', 'rows.c'),
+  files('boxes.c', 'cvcuda.c', 'kernels.c', 'npp.c', 'rows.c'),
   copy_fatbin,
   c_args: ['-DHAVE_NPP=@0@'.format(have_npp.to_int()), '-idirafter', npp_root / 'include'],
   link_args: have_npp ? ['-lstdc++', '-lrt'] : [],

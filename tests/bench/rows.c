@@ -330,6 +330,15 @@ add_antialiased (const char *format, CufSampleMethod method)
   }
 }
 
+static void
+add_drawing (void)
+{
+  Row *row = add (WORK_DRAW, "NV12", uhd, uhd, "draw 100 named boxes, 4K");
+
+  row->replans = true;
+  row->most_copies = 3;
+}
+
 int
 make_rows (Row **rows)
 {
@@ -345,6 +354,7 @@ make_rows (Row **rows)
   add_antialiased (formats[0], CUF_SAMPLE_BILINEAR);
   add_antialiased (formats[2], CUF_SAMPLE_BILINEAR);
   add_antialiased (formats[2], CUF_SAMPLE_CATROM);
+  add_drawing ();
   *rows = table;
   return n_rows;
 }

@@ -13,7 +13,8 @@ typedef enum {
   WORK_RESIZE,
   WORK_WARP,
   WORK_CANNY,
-  WORK_COMPARE
+  WORK_COMPARE,
+  WORK_DRAW
 } Work;
 
 enum {

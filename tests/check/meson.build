@@ -6,7 +6,7 @@ check_support = static_library(
 
 suites = {'lists': ['cpu']}
 foreach name : [
-  'compare', 'compare-faults', 'coverage', 'fields', 'metas', 'negotiation', 'pixels', 'pools',
+  'compare', 'compare-faults', 'coverage', 'draw', 'fields', 'metas', 'negotiation', 'pixels', 'pools',
   'properties', 'recording', 'reports', 'resizing', 'stream',
 ]
   suites += {name: backends.keys()}
@@ -20,7 +20,10 @@ foreach name, runs_on : suites
     'check-' + name,
     name + '.c',
     tsan_support,
-    c_args: '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
+    c_args: [
+      '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
+      '-DHAVE_PANGO=@0@'.format(pango_dep.found().to_int()),
+    ],
     link_whole: check_support,
     dependencies: [test_deps, device_dep, gst_cuda_dep],
   )

@@ -48,6 +48,11 @@ const Element element_table[] = {
       .measures = TRUE,
       .aggregates = TRUE,
   },
+  {
+      .name = "cudadraw",
+      .busy = "cudadraw labels=speck color=0xff303030 show-text=false",
+      .needs_region = TRUE,
+  },
   { NULL },
 };
 

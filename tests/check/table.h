@@ -14,6 +14,8 @@ typedef struct {
   struct {
     const gchar *property, *value;
   } wakes;
+  /* It works only on regions, so a harness of `busy` gives every frame a small one, "speck". */
+  gboolean needs_region;
   /* It passes frames on as they are, and posts what it measures against the frame before. */
   gboolean measures;
   /* It queues frames for a thread of its own, so a push does not return the frame's result. It

@@ -48,6 +48,15 @@ input_frame (const GstVideoInfo *info, guint index)
   return buffer;
 }
 
+/* They overlap, and one reaches beyond any frame. */
+static GstBuffer *
+with_regions (GstBuffer *buffer, guint index)
+{
+  gst_buffer_add_video_region_of_interest_meta (buffer, "person", 3 + index, 2, 19, 16);
+  gst_buffer_add_video_region_of_interest_meta (buffer, "car", 14, 9 + index, 1000, 1000);
+  return buffer;
+}
+
 /* The unused byte of RGBx and its like counts too, as some readers take it for alpha. */
 static void
 add_samples (GChecksum *checksum, GstBuffer *buffer, const GstVideoInfo *info)
@@ -157,8 +166,12 @@ output_checksum (const gchar *input_and_description)
   GString *answer = g_string_new (NULL);
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  for (guint i = 0; i < FRAMES; i++)
-    gst_app_src_push_buffer (GST_APP_SRC (source), input_frame (&info, i));
+  for (guint i = 0; i < FRAMES; i++) {
+    GstBuffer *frame = input_frame (&info, i);
+
+    gst_app_src_push_buffer (
+        GST_APP_SRC (source), strstr (parts[1], "labels=") ? with_regions (frame, i) : frame);
+  }
   gst_app_src_end_of_stream (GST_APP_SRC (source));
   if (append_messages (messages, pipeline))
     append_frames (answer, GST_APP_SINK (sink));

@@ -94,3 +94,4 @@ void check_field (Case *test);
 void check_canny (Case *test);
 void check_compare (Case *test);
 void check_tensor (Case *test);
+void check_draw (Case *test);

@@ -10,6 +10,7 @@
 
 #include "kernels/canny/canny.h"
 #include "kernels/compare/compare.h"
+#include "kernels/draw/draw.h"
 #include "kernels/mirror/mirror.h"
 #include "kernels/resize/resize.h"
 #include "kernels/tensor/tensor.h"
@@ -35,6 +36,7 @@ static const Suite suites[] = {
   { "canny", &cuf_canny_class, check_canny, 600 },
   { "compare", &cuf_compare_class, check_compare, 200 },
   { "tensor", &cuf_tensor_class, check_tensor, 300 },
+  { "draw", &cuf_draw_class, check_draw, 400 },
 };
 
 /* Those that some case has launched on the GPU. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "kernels/compare/job.h"
+#include "kernels/draw/job.h"
 #include "kernels/mirror/job.h"
 #include "kernels/resize/bands.h"
 #include "kernels/shared/grey/job.h"
@@ -51,6 +52,7 @@ main (void)
         1 },
     { "compare", cuf_div_up (ROW_BYTES, CUF_LANES * CUF_COMPARE_LANE_BYTES (4)),
         CUF_COMPARE_WARPS },
+    { "draw", cuf_div_up (SIZE, CUF_DRAW_TILE_WIDTH), CUF_DRAW_TILE_HEIGHT },
     { "flip", cuf_div_up (ROW_BYTES, CUF_FLIP_TILE_BYTES), CUF_FLIP_TILE_ROWS },
     { "turn", cuf_div_up (SIZE, cuf_turn_tile_rows (4)), CUF_TURN_TILE_COLUMNS },
     { "mirror by samples", cuf_div_up (SIZE, CUF_SAMPLES_TILE_WIDTH), CUF_SAMPLES_TILE_HEIGHT },
