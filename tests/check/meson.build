@@ -1,13 +1,14 @@
 check_support = static_library(
   'check-support',
-  files('files.c', 'runner.c', 'support.c', 'table.c', 'transcript.c'),
+  files('files.c', 'rig.c', 'runner.c', 'support.c', 'table.c', 'transcript.c'),
   dependencies: [test_deps, common_dep],
 )
 
 suites = {'lists': ['cpu']}
 foreach name : [
   'compare', 'compare-faults', 'coverage', 'draw', 'fields', 'metas', 'negotiation', 'pixels', 'pools',
-  'properties', 'recording', 'reports', 'resizing', 'stream',
+  'properties', 'recording', 'reports', 'resizing', 'stream', 'tensor', 'tensor-export',
+  'tensor-live', 'tensor-split',
 ]
   suites += {name: backends.keys()}
 endforeach

@@ -141,12 +141,18 @@ grey_frame (gint width, gint height, const guint8 *pixels)
 GstBuffer *
 offered_frame (GstHarness *harness)
 {
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (harness->srcpad);
+  return frame_offered_to (harness->srcpad);
+}
+
+GstBuffer *
+frame_offered_to (GstPad *srcpad)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (srcpad);
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
   g_autoptr (GstBufferPool) pool = NULL;
   GstBuffer *buffer = NULL;
 
-  fail_unless (gst_pad_peer_query (harness->srcpad, query));
+  fail_unless (gst_pad_peer_query (srcpad, query));
   gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
   fail_unless (gst_buffer_pool_set_active (pool, TRUE) &&
       gst_buffer_pool_acquire_buffer (pool, &buffer, NULL) == GST_FLOW_OK);

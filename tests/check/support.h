@@ -59,6 +59,7 @@ void draw_noise (GstBuffer *buffer, guint seed);
 
 /* A frame from the pool that the harness's element offers. */
 GstBuffer *offered_frame (GstHarness *harness);
+GstBuffer *frame_offered_to (GstPad *srcpad);
 
 /* Takes the buffer, and fails unless one comes out. */
 GstBuffer *process (GstHarness *harness, GstBuffer *buffer);

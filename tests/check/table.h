@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Every element of the plugin, for the tests that apply to all of them. */
+/* Every element that has video on both sides, for the tests that apply to all of them. */
 #pragma once
 
 #include <gst/check/gstharness.h>
