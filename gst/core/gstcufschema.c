@@ -14,9 +14,11 @@ is_double (const GstCufField *field)
 static gsize
 field_size (const GstCufField *field)
 {
-  return field->parse     ? sizeof (GstCufText *)
-      : is_double (field) ? sizeof (gdouble)
-                          : sizeof (gint);
+  if (field->parse)
+    return sizeof (GstCufText *);
+  if (is_double (field))
+    return sizeof (gdouble);
+  return field->pspec->value_type == G_TYPE_UINT64 ? sizeof (guint64) : sizeof (gint);
 }
 
 static GstCufText *
@@ -134,6 +136,8 @@ gst_cuf_values_set (GstCufValues *values, const GstCufField *field, const GValue
         &FIELD (GstCufText *, values, field), text_new (g_value_get_string (value), field->parse));
   else if (is_double (field))
     FIELD (gdouble, values, field) = g_value_get_double (value);
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    FIELD (guint64, values, field) = g_value_get_uint64 (value);
   else if (G_VALUE_HOLDS_ENUM (value))
     FIELD (gint, values, field) = g_value_get_enum (value);
   else if (G_VALUE_HOLDS_UINT (value))
@@ -151,6 +155,8 @@ gst_cuf_values_get (const GstCufValues *values, const GstCufField *field, GValue
         FIELD (GstCufText *, values, field) ? FIELD (GstCufText *, values, field)->text : NULL);
   else if (is_double (field))
     g_value_set_double (value, FIELD (gdouble, values, field));
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    g_value_set_uint64 (value, FIELD (guint64, values, field));
   else if (G_VALUE_HOLDS_ENUM (value))
     g_value_set_enum (value, FIELD (gint, values, field));
   else if (G_VALUE_HOLDS_UINT (value))

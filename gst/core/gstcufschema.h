@@ -35,7 +35,7 @@ typedef GBytes *(*GstCufParse) (const gchar *text, CufError *error);
 /* The parsed form of a field, or NULL if it is unset or bad. */
 gconstpointer gst_cuf_text_get (const GstCufText *text);
 
-/* A field is a gdouble, a GstCufText pointer or, for any other type, a 32-bit integer. */
+/* A field is a gdouble, a guint64, a GstCufText pointer, or else a 32-bit integer. */
 typedef struct {
   GstCufFields id;
   GParamSpec *pspec;
