@@ -23,6 +23,10 @@ move_pixels (const CufMirrorJob *job, const CufMirrorPart *part, int bytes)
       const uint8_t *in = corner + y * y_step;
       uint8_t *out = cuf_grid_row (&dst, y);
 
+      if (!job->transpose && !job->flip_x) {
+        memcpy (out, in, (size_t) dst.width * bytes);
+        continue;
+      }
       for (ptrdiff_t x = left; x < right; x++)
         memcpy (out + x * bytes, in + x * x_step, bytes);
     }
