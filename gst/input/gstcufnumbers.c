@@ -5,7 +5,9 @@
 #include <string.h>
 
 #define SPACES " \t\r\n"
-#define DELIMITERS SPACES ",;[]()<>"
+#define OPENING "[(<"
+#define CLOSING "])>"
+#define DELIMITERS SPACES ",;" OPENING CLOSING
 #define NAME G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._"
 
 enum {
@@ -40,7 +42,8 @@ starts_with (const gchar *text, const gchar *prefix)
   return strncmp (text, prefix, strlen (prefix)) == 0;
 }
 
-/* The length of what NumPy prints around numbers: `np.float64(`, `array(` or `dtype=float32`. */
+/* The length of what NumPy and PyTorch print around numbers: `np.float64(`, `array(`, `tensor(` or
+ * `dtype=float32`. */
 static gsize
 decoration_length (const gchar *text)
 {
@@ -48,13 +51,33 @@ decoration_length (const gchar *text)
 
   if (starts_with (text, "dtype="))
     return strlen ("dtype=") + strspn (text + strlen ("dtype="), NAME "'\"<");
-  if (starts_with (text, "np.float") || starts_with (text, "numpy.float"))
+  if (starts_with (text, "np.float") || starts_with (text, "numpy.float") ||
+      starts_with (text, "np.int") || starts_with (text, "numpy.int"))
     return name;
   if (name > 0 && text[name] == '(' &&
       (starts_with (text, "np.") || starts_with (text, "numpy.") || starts_with (text, "array(") ||
-          starts_with (text, "matrix(")))
+          starts_with (text, "matrix(") || starts_with (text, "tensor(")))
     return name;
   return 0;
+}
+
+gboolean
+gst_cuf_token_read (const gchar *text, GstCufToken *token, CufError *error)
+{
+  if (*text == ',' && text[1 + strspn (text + 1, SPACES)] == ',')
+    return cuf_invalid (error, "a number is missing between two commas");
+
+  *token = (GstCufToken){ GST_CUF_TOKEN_FILLER,
+    strchr (DELIMITERS, *text) ? 1 : decoration_length (text) };
+  if (strchr (OPENING, *text))
+    token->kind = GST_CUF_TOKEN_OPEN;
+  else if (strchr (CLOSING, *text))
+    token->kind = GST_CUF_TOKEN_CLOSE;
+  if (token->length > 0)
+    return TRUE;
+
+  *token = (GstCufToken){ GST_CUF_TOKEN_NUMBER, strcspn (text, DELIMITERS) };
+  return gst_cuf_number_parse (text, token->length, &token->value, error);
 }
 
 static void
@@ -102,21 +125,14 @@ gst_cuf_numbers_parse (
   DecimalCommas decimal = { .possible = TRUE };
   gint count = 0;
 
-  for (gsize length; *text; text += length) {
-    gdouble value;
-
-    if (*text == ',' && text[1 + strspn (text + 1, SPACES)] == ',')
-      return cuf_invalid (error, "a number is missing between two commas");
-    length = strchr (DELIMITERS, *text) ? 1 : decoration_length (text);
-    if (length > 0)
-      continue;
-
-    length = strcspn (text, DELIMITERS);
-    if (!gst_cuf_number_parse (text, length, &value, error))
+  for (GstCufToken token; *text; text += token.length) {
+    if (!gst_cuf_token_read (text, &token, error))
       return FALSE;
-    watch_commas (&decimal, text, length);
+    if (token.kind != GST_CUF_TOKEN_NUMBER)
+      continue;
+    watch_commas (&decimal, text, token.length);
     if (count < GST_CUF_MAX_NUMBERS)
-      numbers->values[count] = value;
+      numbers->values[count] = token.value;
     count++;
   }
   numbers->count = MIN (count, GST_CUF_MAX_NUMBERS);

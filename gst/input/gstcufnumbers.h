@@ -19,6 +19,23 @@ typedef struct {
 gboolean gst_cuf_numbers_parse (
     const gchar *text, const gint *counts, GstCufNumbers *numbers, CufError *error);
 
+typedef enum {
+  GST_CUF_TOKEN_NUMBER,
+  GST_CUF_TOKEN_OPEN, /* a bracket of any kind */
+  GST_CUF_TOKEN_CLOSE,
+  GST_CUF_TOKEN_FILLER, /* anything else that may stand between numbers */
+} GstCufTokenKind;
+
+typedef struct {
+  GstCufTokenKind kind;
+  gsize length;
+  gdouble value; /* of a number, and finite */
+} GstCufToken;
+
+/* For lists with rules of their own. Reads what the rest of a list, which is not empty, starts
+ * with. */
+gboolean gst_cuf_token_read (const gchar *text, GstCufToken *token, CufError *error);
+
 /* One decimal number, with nothing around it. */
 gboolean gst_cuf_number_parse (const gchar *text, gsize length, gdouble *value, CufError *error);
 

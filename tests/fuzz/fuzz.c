@@ -6,10 +6,12 @@
 #include "common/format.h"
 #include "gst/input/gstcufcalibration.h"
 #include "gst/input/gstcufnpy.h"
+#include "gst/input/gstcufpolygons.h"
 
 #define READER_NUMBERS 1
 #define READER_CALIBRATION 2
 #define READER_NPY 3
+#define READER_POLYGONS 4
 
 int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 
@@ -37,6 +39,46 @@ fuzz_numbers (const gchar *text, CufError *error)
       again.count == numbers.count);
   for (gint i = 0; i < numbers.count; i++)
     g_assert_true (again.values[i] == numbers.values[i]);
+  return TRUE;
+}
+
+/* Whatever its points, a polygon's spans stay within its box. */
+static void
+check_polygon (const CufPolygons *polygons, gint index)
+{
+  const CufRect box = cuf_polygon_box (polygons, index);
+  CufSpan spans[CUF_MAX_POLYGON_SPANS];
+
+  g_assert_true (polygons->starts[index + 1] - polygons->starts[index] >= 3);
+  for (gint step = 0; step <= 4; step++) {
+    const gint y = box.y + (box.height - 1) * step / 4;
+
+    for (gint i = cuf_polygon_spans (polygons, index, y, CUF_MAX_SIZE, spans); i-- > 0;)
+      g_assert_true (MAX (box.x, 0) <= spans[i].first && spans[i].first < spans[i].end &&
+          spans[i].end <= MIN (box.x + box.width, CUF_MAX_SIZE));
+  }
+}
+
+static gboolean
+fuzz_polygons (const gchar *text, CufError *error)
+{
+  g_autoptr (GBytes) result = gst_cuf_parse_polygons (text, error);
+  g_autoptr (GString) printed = g_string_new (NULL);
+
+  if (!result)
+    return FALSE;
+
+  const CufPolygons *polygons = g_bytes_get_data (result, NULL);
+  for (gint index = 0; index < polygons->count; index++) {
+    check_polygon (polygons, index);
+    for (gint i = polygons->starts[index]; i < polygons->starts[index + 1]; i++)
+      g_string_append_printf (
+          printed, "%.17g %.17g ", polygons->points[i].x, polygons->points[i].y);
+    g_string_append_c (printed, '|');
+  }
+
+  g_autoptr (GBytes) again = gst_cuf_parse_polygons (printed->str, NULL);
+  g_assert_true (again && g_bytes_equal (again, result));
   return TRUE;
 }
 
@@ -92,8 +134,9 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   g_autofree gchar *copy = memcpy (g_malloc0 (size + 1), data, size);
   CufError error = { 0 };
-  const gboolean read =
-      READER == READER_NUMBERS ? fuzz_numbers (copy, &error) : fuzz_file (copy, size, &error);
+  const gboolean read = READER == READER_NUMBERS ? fuzz_numbers (copy, &error)
+      : READER == READER_POLYGONS                ? fuzz_polygons (copy, &error)
+                                                 : fuzz_file (copy, size, &error);
 
   g_assert_true (read == (error.message[0] == '\0'));
   return 0;
