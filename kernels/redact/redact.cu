@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Hides patches of a frame that has already been copied. Every warp works alone, and finds its
+ * patch by a binary search.
+ *
+ *   sum     A warp adds up one slice of a cell. Most cells are one slice, and get their mean here.
+ *   gather  Only if there are larger cells: a warp adds up the slices of one.
+ *   paint   A warp takes a tile of a patch. Each lane finds which rows of its column are hidden,
+ *           then walks down it and writes their colours.
+ *
+ * Patches never overlap, so no sample is summed or written twice, and nothing needs atomics. */
+#include "common/rect.h"
+#include "kernels/device/ptx.cuh"
+#include "kernels/layout.h"
+#include "kernels/redact/kernels.h"
+#include "kernels/tiling.h"
+
+/* A slice may exceed its share by a row. Its sum has 32 bits, and a CufDivisor finds its rows. */
+constexpr uint64_t MOST_SLICE_SAMPLES = CUF_REDACT_SLICE_SAMPLES + CUF_MAX_SIZE;
+static_assert (MOST_SLICE_SAMPLES * UINT16_MAX <= UINT32_MAX);
+static_assert (MOST_SLICE_SAMPLES * CUF_MAX_SIZE <= UINT32_MAX);
+
+CUF_INLINE int
+own_task ()
+{
+  return blockIdx.x * CUF_REDACT_WARPS + threadIdx.x / CUF_LANES;
+}
+
+/* The last patch whose first task, of the kind that FIRST counts, is not beyond this warp's. */
+template <int32_t CufRedactPatch::*FIRST>
+CUF_INLINE CufRedactPatch
+find_patch (const CufRedactJob &job)
+{
+  int low = 0, high = job.n_patches - 1;
+
+  while (low < high) {
+    const int middle = (low + high + 1) / 2;
+
+    if (job.patches[middle].*FIRST <= own_task ())
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return job.patches[low];
+}
+
+/* Lane 0 gets the result. */
+template <typename T>
+CUF_INLINE T
+sum_of_lanes (T value)
+{
+  CUF_UNROLL
+  for (int distance = CUF_LANES / 2; distance > 0; distance /= 2)
+    value += __shfl_down_sync (ALL_LANES, value, distance);
+  return value;
+}
+
+/* The lanes take the samples in turn, so that a narrow cell keeps them all busy. */
+template <typename L>
+CUF_INLINE void
+add_samples (const CufGrid &src, CufBits bits, CufRect rect, uint32_t (&sums)[L::channels])
+{
+  const uint8_t *corner = cuf_grid_at (&src, rect.x, rect.y, 0);
+  const CufDivisor by_width = cuf_divisor (rect.width);
+
+#pragma unroll 4
+  for (int i = lane (); i < rect.width * rect.height; i += CUF_LANES) {
+    const int2 place = locate_tile (i, rect.width, by_width);
+    const uint8_t *at = corner + ptrdiff_t (place.y) * src.pitch + place.x * L::step;
+
+    CUF_UNROLL
+    for (int c = 0; c < L::channels; c++) {
+      const int sample = cuf_load_sample (at + c * L::channel_step, L::sample_bytes);
+
+      sums[c] += L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
+    }
+  }
+}
+
+template <typename L>
+CUF_INLINE void
+sum_slice (const CufRedactJob &job, const CufRedactPatch &patch, int slice)
+{
+  const CufRect cell = cuf_redact_cell (&patch, slice / patch.slices);
+  const int top = cuf_redact_edge (slice % patch.slices, cell.height, patch.slices),
+            bottom = cuf_redact_edge (slice % patch.slices + 1, cell.height, patch.slices);
+  uint32_t sums[L::channels] = {};
+
+  add_samples<L> (job.parts[patch.part].src, job.bits,
+      { cell.x, cell.y + top, cell.width, bottom - top }, sums);
+  CUF_UNROLL
+  for (int c = 0; c < L::channels; c++) {
+    const uint32_t sum = sum_of_lanes (sums[c]);
+
+    if (lane () == 0 && patch.slices == 1)
+      job.means[patch.first_mean + slice * L::channels + c] = cuf_redact_mean (sum, cell);
+    else if (lane () == 0)
+      job.sums[patch.first_sum + slice * L::channels + c] = sum;
+  }
+}
+
+CUF_INLINE void
+sum_slices (const CufRedactJob &job)
+{
+  if (own_task () >= job.n_slices)
+    return;
+
+  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_slice> (job);
+  with_layout (job.parts[patch.part].src, [&] (auto layout) {
+    sum_slice<decltype (layout)> (job, patch, own_task () - patch.first_slice);
+  });
+}
+
+/* Launched like sum_slices. The warp of a cell's first slice does the work. */
+CUF_INLINE void
+gather_slices (const CufRedactJob &job)
+{
+  if (own_task () >= job.n_slices)
+    return;
+
+  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_slice> (job);
+  const int slice = own_task () - patch.first_slice, cell = slice / patch.slices;
+  const int channels = job.parts[patch.part].src.channels;
+  if (patch.slices == 1 || slice % patch.slices != 0)
+    return;
+
+  for (int c = 0; c < channels; c++) {
+    unsigned long long sum = 0;
+
+    for (int i = lane (); i < patch.slices; i += CUF_LANES)
+      sum += job.sums[patch.first_sum + (slice + i) * channels + c];
+    sum = sum_of_lanes (sum);
+    if (lane () == 0)
+      job.means[patch.first_mean + cell * channels + c] =
+          cuf_redact_mean (sum, cuf_redact_cell (&patch, cell));
+  }
+}
+
+/* A bit for each row of a tile that lies above `y`. */
+CUF_INLINE uint32_t
+rows_above (const CufRect &tile, int y)
+{
+  return uint32_t ((1ull << cuf_clamp (y - tile.y, 0, CUF_REDACT_TILE)) - 1);
+}
+
+/* A bit for each row of this lane's column that a rectangle hides. The lanes first look at a
+ * rectangle each, since most miss the tile. */
+CUF_INLINE uint32_t
+rows_in_rects (const CufRedactJob &job, const CufRedactPatch &patch, const CufRect &tile)
+{
+  const CufRect *rects = job.rects + patch.first_rect;
+  const int x = tile.x + lane ();
+  uint32_t rows = 0;
+
+  for (int first = 0; first < patch.n_rects; first += CUF_LANES) {
+    const int own = first + lane ();
+    const bool touches = own < patch.n_rects && cuf_rects_overlap (rects[own], tile);
+
+    for (uint32_t hits = __ballot_sync (ALL_LANES, touches); hits; hits &= hits - 1) {
+      const CufRect rect = rects[first + __ffs (hits) - 1];
+
+      if (x >= rect.x && x < rect.x + rect.width)
+        rows |= rows_above (tile, rect.y + rect.height) & ~rows_above (tile, rect.y);
+    }
+  }
+  return rows;
+}
+
+CUF_INLINE uint32_t
+rows_in_stencil (const CufStencil &stencil, const CufRect &tile)
+{
+  uint32_t rows = 0;
+
+  for (int row = 0; row < tile.height && lane () < tile.width; row++)
+    rows |= uint32_t (cuf_stencil_has (&stencil, tile.x + lane (), tile.y + row)) << row;
+  return rows;
+}
+
+template <typename L>
+CUF_INLINE void
+fill_column (const CufRedactPart &part, const CufRect &tile, uint32_t hidden_rows)
+{
+  uint8_t *at = cuf_grid_at (&part.dst, tile.x + lane (), tile.y, 0);
+
+  for (int row = 0; row < tile.height; row++, at += part.dst.pitch) {
+    CUF_UNROLL
+    for (int c = 0; c < L::channels; c++) {
+      if (hidden_rows >> row & 1)
+        cuf_store_sample (at + c * L::channel_step, L::sample_bytes, part.color[c]);
+    }
+  }
+}
+
+/* A position takes a division, so each lane finds that of its column and that of one row. Lanes
+ * beyond the tile repeat its last column and row, and have no hidden rows. */
+template <typename L>
+CUF_INLINE void
+blend_column (
+    const CufRedactJob &job, const CufRedactPatch &patch, const CufRect &tile, uint32_t hidden_rows)
+{
+  const CufGrid &dst = job.parts[patch.part].dst;
+  const CufRect &box = patch.box;
+  const int x = tile.x + min (lane (), tile.width - 1), y = tile.y + min (lane (), tile.height - 1);
+  const int across = cuf_redact_position (job.method, x - box.x, box.width, patch.columns),
+            own_down = cuf_redact_position (job.method, y - box.y, box.height, patch.rows);
+  uint8_t *at = cuf_grid_at (&dst, x, tile.y, 0);
+  uint32_t upper[L::channels] = {}, lower[L::channels] = {};
+  int cell_row = -1;
+
+  for (int row = 0; row < tile.height; row++, at += dst.pitch) {
+    const int down = __shfl_sync (ALL_LANES, own_down, row);
+
+    if (down >> CUF_REDACT_FRACTION_BITS != cell_row) {
+      cell_row = down >> CUF_REDACT_FRACTION_BITS;
+      CUF_UNROLL
+      for (int c = 0; c < L::channels; c++) {
+        upper[c] = cuf_redact_blend_across (&job, &patch, cell_row, across, c);
+        lower[c] = cuf_redact_blend_across (&job, &patch, cell_row + 1, across, c);
+      }
+    }
+    CUF_UNROLL
+    for (int c = 0; c < L::channels; c++) {
+      if (hidden_rows >> row & 1)
+        cuf_store_sample (at + c * L::channel_step, L::sample_bytes,
+            cuf_redact_blend_down (upper[c], lower[c], down) << job.bits.shift);
+    }
+  }
+}
+
+CUF_INLINE CufRect
+own_tile (const CufRedactPatch &patch)
+{
+  const CufRect &box = patch.box;
+  const int index = own_task () - patch.first_tile,
+            columns = cuf_div_up (box.width, CUF_REDACT_TILE);
+  const int left = index % columns * CUF_REDACT_TILE, top = index / columns * CUF_REDACT_TILE;
+
+  return { box.x + left, box.y + top, cuf_min (box.width - left, CUF_REDACT_TILE),
+    cuf_min (box.height - top, CUF_REDACT_TILE) };
+}
+
+CUF_INLINE void
+paint (const CufRedactJob &job)
+{
+  if (own_task () >= job.n_tiles)
+    return;
+
+  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_tile> (job);
+  const CufRedactPart &part = job.parts[patch.part];
+  const CufRect tile = own_tile (patch);
+  uint32_t hidden_rows = rows_in_rects (job, patch, tile);
+
+  if (patch.has_stencil)
+    hidden_rows |= rows_in_stencil (part.stencil, tile);
+  if (__ballot_sync (ALL_LANES, hidden_rows != 0) == 0)
+    return;
+  with_layout (part.dst, [&] (auto layout) {
+    if (job.method == CUF_REDACT_FILL)
+      fill_column<decltype (layout)> (part, tile, hidden_rows);
+    else
+      blend_column<decltype (layout)> (job, patch, tile, hidden_rows);
+  });
+}
+
+CUF_DEFINE_KERNELS (CUF_REDACT_KERNELS)
