@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Remembers regions for a while after a detector has lost them. For the streaming thread only. */
+#pragma once
+
+#include "gst/core/gstcufregions.h"
+
+enum {
+  /* Beyond so many lost regions, the oldest are replaced by the box around them. */
+  GST_CUF_MAX_LOST_REGIONS = 4096
+};
+
+typedef struct {
+  CufRect box; /* in the stored frame; not empty */
+  GQuark label;
+  GstClockTime age; /* since the frame that had it */
+} GstCufHeldRegion;
+
+typedef struct {
+  GArray *regions;             /* of GstCufHeldRegion, the oldest first */
+  gint width, height;          /* of the caps that they belong to */
+  GstClockTime frame_duration; /* by those caps */
+  GstClockTime last_time;      /* the running time of the last frame */
+} GstCufHold;
+
+void gst_cuf_hold_init (GstCufHold *hold);
+void gst_cuf_hold_clear (GstCufHold *hold);
+
+/* Forgets all regions. */
+void gst_cuf_hold_reset (GstCufHold *hold);
+
+/* Scales the regions to a new size. */
+void gst_cuf_hold_set_info (GstCufHold *hold, const GstVideoInfo *info);
+
+/* Goes on to the next frame, which has `found`, an array of GstCufRegion. The held regions are then
+ * those, and the lost ones that are at most `hold_time` old. A frame whose running time is unknown,
+ * or no later than the last, counts as one frame later. */
+void gst_cuf_hold_advance (
+    GstCufHold *hold, GstClockTime running_time, GstClockTime hold_time, const GArray *found);
