@@ -27,7 +27,8 @@ typedef struct {
   CufTable stencils;
 
   CufBuffer areas, groups, draft; /* on the host */
-  CufTable table;                 /* the patches, then their rectangles */
+  CufTable table;                 /* the patches, then their rectangles; a run sends the draft */
+  size_t table_bytes;
   CufBuffer means, sums;
   int n_rects, n_means, n_sums;
   CufRedactJob job; /* without its grids */
@@ -189,7 +190,7 @@ make_patch (Redact *self, const CufAreaGroup *group, int grid, CufRect *rects)
 }
 
 static bool
-write_table (Redact *self, int n_groups, int n_regions, CufError *error)
+draft_table (Redact *self, int n_groups, int n_regions, CufError *error)
 {
   const CufAreaGroup *groups = (const CufAreaGroup *) self->groups.data;
   const int n_grids = self->picture.format->n_grids, n_patches = n_groups * n_grids;
@@ -205,8 +206,7 @@ write_table (Redact *self, int n_groups, int n_regions, CufError *error)
   for (int i = 0; i < n_patches; i++)
     patches[i] =
         make_patch (self, &groups[i / n_grids], i % n_grids, (CufRect *) (patches + n_patches));
-  if (!cuf_table_write (&self->table, &self->op.stream, patches, size, error))
-    return false;
+  self->table_bytes = size;
   self->job.patches = (const CufRedactPatch *) self->table.buffer.data;
   self->job.rects = (const CufRect *) (self->job.patches + n_patches);
   self->job.n_patches = n_patches;
@@ -246,7 +246,7 @@ cuf_redact_set_regions (CufOp *op, const CufRedactRegion *regions, int count, Cu
   const int n_groups = cuf_group_areas (areas, list_areas (self, regions, count, areas), coarsest,
       (CufAreaGroup *) self->groups.data);
   return n_groups == 0 ||
-      (write_table (self, n_groups, count, error) &&
+      (draft_table (self, n_groups, count, error) &&
           (self->job.method == CUF_REDACT_FILL || reserve_cells (self, error)));
 }
 
@@ -276,10 +276,11 @@ run (CufOp *op, const CufRun *images, CufError *error)
   Redact *self = (Redact *) op;
   CufRedactJob job = self->job;
 
-  if (!cuf_op_run (op->steps[STEP_COPY], images, error))
-    return false;
   if (job.n_patches == 0)
-    return true;
+    return cuf_op_run (op->steps[STEP_COPY], images, error);
+  if (!cuf_table_write (&self->table, &op->stream, self->draft.data, self->table_bytes, error) ||
+      !cuf_op_run (op->steps[STEP_COPY], images, error))
+    return false;
   for (int grid = 0; grid < self->picture.format->n_grids; grid++) {
     job.parts[grid].src = cuf_image_grid (images->in, grid);
     job.parts[grid].dst = cuf_image_grid (images->out, grid);
