@@ -8,11 +8,12 @@
 #include "kernels/device/lanes.h"
 
 enum {
-  CUF_REDACT_WARPS = 4,
-  CUF_REDACT_THREADS = CUF_REDACT_WARPS * CUF_LANES,
+  CUF_REDACT_THREADS = 4 * CUF_LANES,
   /* A warp paints a square tile: each lane a column, with a bit of a word for each row. */
   CUF_REDACT_TILE = CUF_LANES,
-  /* A warp sums a slice of a cell: whole rows, with about this many samples. */
+  /* A team of lanes sums a slice of a cell: whole rows, with about this many samples. Most cells
+   * are so small that a whole warp would take longer to find one than to read it. */
+  CUF_REDACT_TEAM = 8,
   CUF_REDACT_SLICE_SAMPLES = 2048,
   /* A position counts cells from the middle of the first, with this many bits of fraction. */
   CUF_REDACT_FRACTION_BITS = 16,
@@ -47,7 +48,7 @@ typedef struct {
   uint8_t part;
   bool has_stencil;
 
-  /* The warps' work. */
+  /* The kernels' work. */
   int32_t slices; /* of each cell */
   int32_t first_slice, first_tile;
   int32_t first_sum; /* if a cell has several slices */

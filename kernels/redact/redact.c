@@ -144,7 +144,7 @@ count_cells (const Redact *self, const CufAreaGroup *group, int length)
   return cuf_clamp (count, 1, CUF_REDACT_MAX_CELLS);
 }
 
-/* Gives a patch the next warps of each kernel, and room for what they find. */
+/* Gives a patch the next tasks of each kernel, and room for what they find. */
 static void
 add_work (Redact *self, CufRedactPatch *patch)
 {
@@ -257,17 +257,17 @@ cuf_redact_hides_anything (const CufOp *op)
 }
 
 static bool
-launch_warps (CufOp *op, int kernel, const CufRedactJob *job, int warps, CufError *error)
+launch (CufOp *op, int kernel, const CufRedactJob *job, int tasks, int lanes, CufError *error)
 {
-  return cuf_op_launch (op, kernel, job, cuf_div_up (warps, CUF_REDACT_WARPS), 0, error);
+  return cuf_op_launch (op, kernel, job, cuf_div_up (tasks, CUF_REDACT_THREADS / lanes), 0, error);
 }
 
 static bool
 find_means (Redact *self, const CufRedactJob *job, CufError *error)
 {
-  return launch_warps (&self->op, KERNEL_redact_sum, job, job->n_slices, error) &&
+  return launch (&self->op, KERNEL_redact_sum, job, job->n_slices, CUF_REDACT_TEAM, error) &&
       (self->n_sums == 0 ||
-          launch_warps (&self->op, KERNEL_redact_gather, job, job->n_slices, error));
+          launch (&self->op, KERNEL_redact_gather, job, job->n_slices, CUF_REDACT_TEAM, error));
 }
 
 static bool
@@ -286,7 +286,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
     job.parts[grid].dst = cuf_image_grid (images->out, grid);
   }
   return (job.method == CUF_REDACT_FILL || find_means (self, &job, error)) &&
-      launch_warps (op, KERNEL_redact_paint, &job, job.n_tiles, error);
+      launch (op, KERNEL_redact_paint, &job, job.n_tiles, CUF_LANES, error);
 }
 
 static void

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Hides patches of a frame that has already been copied. Every warp works alone, and finds its
- * patch by a binary search.
+/* Hides patches of a frame that has already been copied. Each task belongs to a warp, or to a team
+ * of its lanes, which works alone and finds its patch by a binary search.
  *
- *   sum     A warp adds up one slice of a cell. Most cells are one slice, and get their mean here.
- *   gather  Only if there are larger cells: a warp adds up the slices of one.
+ *   sum     A team adds up one slice of a cell. Most cells are one slice, and get their mean here.
+ *   gather  Only if there are larger cells: a team adds up the slices of one.
  *   paint   A warp takes a tile of a patch. Each lane finds which rows of its column are hidden,
  *           then walks down it and writes their colours.
  *
@@ -12,30 +12,35 @@
 #include "kernels/device/ptx.cuh"
 #include "kernels/layout.h"
 #include "kernels/redact/kernels.h"
-#include "kernels/tiling.h"
 
-/* A slice may exceed its share by a row. Its sum has 32 bits, and a CufDivisor finds its rows. */
-constexpr uint64_t MOST_SLICE_SAMPLES = CUF_REDACT_SLICE_SAMPLES + CUF_MAX_SIZE;
-static_assert (MOST_SLICE_SAMPLES * UINT16_MAX <= UINT32_MAX);
-static_assert (MOST_SLICE_SAMPLES * CUF_MAX_SIZE <= UINT32_MAX);
+static_assert (uint64_t (CUF_REDACT_SLICE_SAMPLES + CUF_MAX_SIZE) * UINT16_MAX <= UINT32_MAX,
+    "a slice may exceed its share by a row, and its sum has 32 bits");
 
+/* That of this thread, where each task has so many lanes. */
 CUF_INLINE int
-own_task ()
+own_task (int lanes)
 {
-  return blockIdx.x * CUF_REDACT_WARPS + threadIdx.x / CUF_LANES;
+  return blockIdx.x * (CUF_REDACT_THREADS / lanes) + threadIdx.x / lanes;
 }
 
-/* The last patch whose first task, of the kind that FIRST counts, is not beyond this warp's. */
+/* This lane's place in its team. */
+CUF_INLINE int
+member ()
+{
+  return threadIdx.x % CUF_REDACT_TEAM;
+}
+
+/* The last patch whose first task, of the kind that FIRST counts, is not beyond `task`. */
 template <int32_t CufRedactPatch::*FIRST>
 CUF_INLINE CufRedactPatch
-find_patch (const CufRedactJob &job)
+find_patch (const CufRedactJob &job, int task)
 {
   int low = 0, high = job.n_patches - 1;
 
   while (low < high) {
     const int middle = (low + high + 1) / 2;
 
-    if (job.patches[middle].*FIRST <= own_task ())
+    if (job.patches[middle].*FIRST <= task)
       low = middle;
     else
       high = middle - 1;
@@ -43,37 +48,61 @@ find_patch (const CufRedactJob &job)
   return job.patches[low];
 }
 
-/* Lane 0 gets the result. */
+/* Member 0 gets the result. The warp's other teams may be anywhere, or have ended. */
 template <typename T>
 CUF_INLINE T
-sum_of_lanes (T value)
+sum_of_team (T value)
 {
+  const unsigned team = ((1u << CUF_REDACT_TEAM) - 1) << (lane () - member ());
+
   CUF_UNROLL
-  for (int distance = CUF_LANES / 2; distance > 0; distance /= 2)
-    value += __shfl_down_sync (ALL_LANES, value, distance);
+  for (int distance = CUF_REDACT_TEAM / 2; distance > 0; distance /= 2)
+    value += __shfl_down_sync (team, value, distance, CUF_REDACT_TEAM);
   return value;
 }
 
-/* The lanes take the samples in turn, so that a narrow cell keeps them all busy. */
+/* Samples at even distances. */
+struct Line {
+  int count, stride;
+};
+
+/* In batches, whose loads are all under way together. */
+template <typename L>
+CUF_INLINE void
+add_line (const uint8_t *at, Line line, CufBits bits, uint32_t (&sums)[L::channels])
+{
+  constexpr int BATCH = 8;
+
+#pragma unroll 1
+  for (int left = line.count; left > 0; left -= BATCH) {
+    CUF_UNROLL
+    for (int i = 0; i < BATCH; i++, at += line.stride) {
+      CUF_UNROLL
+      for (int c = 0; c < L::channels; c++) {
+        const int sample =
+            i < left ? cuf_load_sample (at + c * L::channel_step, L::sample_bytes) : 0;
+
+        sums[c] += L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
+      }
+    }
+  }
+}
+
+/* The members take the columns in turn, and each walks its samples the longer way. */
 template <typename L>
 CUF_INLINE void
 add_samples (const CufGrid &src, CufBits bits, CufRect rect, uint32_t (&sums)[L::channels])
 {
-  const uint8_t *corner = cuf_grid_at (&src, rect.x, rect.y, 0);
-  const CufDivisor by_width = cuf_divisor (rect.width);
+  const Line across = { cuf_div_up (rect.width - member (), CUF_REDACT_TEAM),
+    CUF_REDACT_TEAM * L::step },
+             down = { rect.height, src.pitch };
+  const bool is_wide = rect.width > rect.height * CUF_REDACT_TEAM;
+  const Line inner = is_wide ? across : down, outer = is_wide ? down : across;
+  const uint8_t *at = cuf_grid_at (&src, rect.x + member (), rect.y, 0);
 
-#pragma unroll 4
-  for (int i = lane (); i < rect.width * rect.height; i += CUF_LANES) {
-    const int2 place = locate_tile (i, rect.width, by_width);
-    const uint8_t *at = corner + ptrdiff_t (place.y) * src.pitch + place.x * L::step;
-
-    CUF_UNROLL
-    for (int c = 0; c < L::channels; c++) {
-      const int sample = cuf_load_sample (at + c * L::channel_step, L::sample_bytes);
-
-      sums[c] += L::sample_bytes == 1 ? sample : cuf_bits_decode (bits, sample);
-    }
-  }
+#pragma unroll 1
+  for (int i = 0; i < outer.count; i++, at += outer.stride)
+    add_line<L> (at, inner, bits, sums);
 }
 
 template <typename L>
@@ -89,11 +118,11 @@ sum_slice (const CufRedactJob &job, const CufRedactPatch &patch, int slice)
       { cell.x, cell.y + top, cell.width, bottom - top }, sums);
   CUF_UNROLL
   for (int c = 0; c < L::channels; c++) {
-    const uint32_t sum = sum_of_lanes (sums[c]);
+    const uint32_t sum = sum_of_team (sums[c]);
 
-    if (lane () == 0 && patch.slices == 1)
+    if (member () == 0 && patch.slices == 1)
       job.means[patch.first_mean + slice * L::channels + c] = cuf_redact_mean (sum, cell);
-    else if (lane () == 0)
+    else if (member () == 0)
       job.sums[patch.first_sum + slice * L::channels + c] = sum;
   }
 }
@@ -101,24 +130,25 @@ sum_slice (const CufRedactJob &job, const CufRedactPatch &patch, int slice)
 CUF_INLINE void
 sum_slices (const CufRedactJob &job)
 {
-  if (own_task () >= job.n_slices)
+  const int task = own_task (CUF_REDACT_TEAM);
+  if (task >= job.n_slices)
     return;
 
-  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_slice> (job);
-  with_layout (job.parts[patch.part].src, [&] (auto layout) {
-    sum_slice<decltype (layout)> (job, patch, own_task () - patch.first_slice);
-  });
+  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_slice> (job, task);
+  with_layout (job.parts[patch.part].src,
+      [&] (auto layout) { sum_slice<decltype (layout)> (job, patch, task - patch.first_slice); });
 }
 
-/* Launched like sum_slices. The warp of a cell's first slice does the work. */
+/* Launched like sum_slices. The team of a cell's first slice does the work. */
 CUF_INLINE void
 gather_slices (const CufRedactJob &job)
 {
-  if (own_task () >= job.n_slices)
+  const int task = own_task (CUF_REDACT_TEAM);
+  if (task >= job.n_slices)
     return;
 
-  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_slice> (job);
-  const int slice = own_task () - patch.first_slice, cell = slice / patch.slices;
+  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_slice> (job, task);
+  const int slice = task - patch.first_slice, cell = slice / patch.slices;
   const int channels = job.parts[patch.part].src.channels;
   if (patch.slices == 1 || slice % patch.slices != 0)
     return;
@@ -126,10 +156,10 @@ gather_slices (const CufRedactJob &job)
   for (int c = 0; c < channels; c++) {
     unsigned long long sum = 0;
 
-    for (int i = lane (); i < patch.slices; i += CUF_LANES)
+    for (int i = member (); i < patch.slices; i += CUF_REDACT_TEAM)
       sum += job.sums[patch.first_sum + (slice + i) * channels + c];
-    sum = sum_of_lanes (sum);
-    if (lane () == 0)
+    sum = sum_of_team (sum);
+    if (member () == 0)
       job.means[patch.first_mean + cell * channels + c] =
           cuf_redact_mean (sum, cuf_redact_cell (&patch, cell));
   }
@@ -227,11 +257,10 @@ blend_column (
 }
 
 CUF_INLINE CufRect
-own_tile (const CufRedactPatch &patch)
+tile_of_patch (const CufRedactPatch &patch, int index)
 {
   const CufRect &box = patch.box;
-  const int index = own_task () - patch.first_tile,
-            columns = cuf_div_up (box.width, CUF_REDACT_TILE);
+  const int columns = cuf_div_up (box.width, CUF_REDACT_TILE);
   const int left = index % columns * CUF_REDACT_TILE, top = index / columns * CUF_REDACT_TILE;
 
   return { box.x + left, box.y + top, cuf_min (box.width - left, CUF_REDACT_TILE),
@@ -241,12 +270,13 @@ own_tile (const CufRedactPatch &patch)
 CUF_INLINE void
 paint (const CufRedactJob &job)
 {
-  if (own_task () >= job.n_tiles)
+  const int task = own_task (CUF_LANES);
+  if (task >= job.n_tiles)
     return;
 
-  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_tile> (job);
+  const CufRedactPatch patch = find_patch<&CufRedactPatch::first_tile> (job, task);
   const CufRedactPart &part = job.parts[patch.part];
-  const CufRect tile = own_tile (patch);
+  const CufRect tile = tile_of_patch (patch, task - patch.first_tile);
   uint32_t hidden_rows = rows_in_rects (job, patch, tile);
 
   if (patch.has_stencil)
