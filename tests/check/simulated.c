@@ -373,6 +373,7 @@ GST_START_TEST (any_call_may_fail)
     "format=I420,width=37,height=21 ! cudaresize width=32 ! cudacanny ! cudacompare ! fakesink",
     "videotestsrc num-buffers=3 ! " CAPS " ! identity drop-allocation=true ! cudamirror ! " CUDA
     "format=NV12 ! cudamirror ! fakesink",
+    "videotestsrc num-buffers=3 ! " CAPS " ! cudaredact polygons=\"0 0 12 0 0 9\" ! fakesink",
   };
 
   release_context ();
