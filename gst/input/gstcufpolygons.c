@@ -38,18 +38,19 @@ add_number (Reader *reader, gdouble value, CufError *error)
   return TRUE;
 }
 
+/* Those before number `end` that belong to none yet make one. */
 static gboolean
-end_polygon (Reader *reader, CufError *error)
+end_polygon (Reader *reader, gint end, CufError *error)
 {
   CufPolygons *polygons = reader->polygons;
-  const gint count = reader->n_numbers - finished_numbers (reader);
+  const gint count = end - finished_numbers (reader);
 
-  if (count == 0)
+  if (count <= 0)
     return TRUE;
   if (count % 2 != 0 || count < LEAST_NUMBERS)
     return cuf_invalid (error, "polygon %d needs three or more x y pairs, and has %d numbers",
         polygons->count + 1, count);
-  polygons->starts[++polygons->count] = reader->n_numbers / 2;
+  polygons->starts[++polygons->count] = end / 2;
   return TRUE;
 }
 
@@ -62,7 +63,8 @@ open_bracket (Reader *reader, CufError *error)
   return TRUE;
 }
 
-/* Brackets hold a number, a point, a polygon or several. */
+/* Brackets hold a number, a point, a polygon or several. What comes before them is no part of
+ * their polygon. */
 static gboolean
 close_bracket (Reader *reader, CufError *error)
 {
@@ -72,7 +74,8 @@ close_bracket (Reader *reader, CufError *error)
   if (held > 2 && held < LEAST_NUMBERS)
     return cuf_invalid (
         error, "the %d numbers in a pair of brackets are neither a point nor a polygon", held);
-  return held <= 2 || end_polygon (reader, error);
+  return held <= 2 ||
+      (end_polygon (reader, opened_at, error) && end_polygon (reader, reader->n_numbers, error));
 }
 
 static gboolean
@@ -85,7 +88,7 @@ read_list (Reader *reader, const gchar *text, CufError *error)
         (token.kind == GST_CUF_TOKEN_CLOSE && !close_bracket (reader, error)))
       return FALSE;
   }
-  return end_polygon (reader, error);
+  return end_polygon (reader, reader->n_numbers, error);
 }
 
 GBytes *

@@ -376,6 +376,7 @@ GST_START_TEST (a_bad_value_uncovers_nothing)
   check_bad_value ("polygons", SQUARE "| 1 1 9 9", "polygon 2 needs three");
   check_bad_value ("polygons", "[[0 9 9 0] [0 0 9 9]]", "neither a point nor a polygon");
   check_bad_value ("polygons", "[[0 0] [9 0] ... [9 9]]", "\"...\" is not a number");
+  check_bad_value ("polygons", "[[[5 5]], [[0 0] [9 0] [9 9]]]", "polygon 1 needs three");
   check_bad_value ("polygons", "0 0 nan 0 9 9", "not a number");
   check_bad_value ("polygons", "0 0 1e7 0 9 9", "more than 1000000 pixels");
   check_bad_value ("polygons", "[[[[[[[[[[[[[[[[[", "deep");
