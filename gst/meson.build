@@ -13,8 +13,8 @@ endif
 # What reads text and files from users stands alone, so that it can be fuzzed.
 input_sources = files(
   'input/gstcufcalibration.c', 'input/gstcufcamera.c', 'input/gstcufdialect.c', 'input/gstcuffile.c',
-  'input/gstcufnpy.c', 'input/gstcufnumbers.c', 'input/gstcufsearch.c', 'input/gstcuftree.c',
-  'input/gstcufxml.c', 'input/gstcufyaml.c',
+  'input/gstcufnpy.c', 'input/gstcufnumbers.c', 'input/gstcufpolygons.c', 'input/gstcufsearch.c',
+  'input/gstcuftree.c', 'input/gstcufxml.c', 'input/gstcufyaml.c',
 )
 input_deps = [dependency('glib-2.0', version: '>= 2.68'), dependency('yaml-0.1'), common_dep]
 
@@ -38,6 +38,7 @@ plugin = shared_module(
     'elements/gstcufcanny.c', 'elements/gstcufmirror.c', 'elements/gstcufremap.c',
     'elements/gstcufresize.c', 'elements/gstcufundistort.c', 'elements/gstcufwarpaffine.c',
     'elements/gstcufwarpperspective.c',
+    'elements/redact/gstcufhold.c', 'elements/redact/gstcufredact.c',
     'elements/compare/gstcufcompare.c', 'elements/compare/gstcufcomparepads.c',
     'elements/compare/gstcufpairing.c', 'elements/compare/gstcufscores.c',
     'elements/tensor/gstcufbatch.c', 'elements/tensor/gstcufbranch.c',

@@ -23,6 +23,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudatensor, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensorsplit, plugin);
   registered &= GST_ELEMENT_REGISTER (cudadraw, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudaredact, plugin);
   return registered;
 }
 

@@ -4,6 +4,7 @@ kernel_sources = files(
   'compare/compare.c', 'compare/cpu.c',
   'draw/cpu.c', 'draw/draw.c',
   'mirror/cpu.c', 'mirror/mirror.c',
+  'redact/cpu.c', 'redact/groups.c', 'redact/redact.c', 'redact/stencil.c',
   'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
   'resize/sparse-cpu.c', 'resize/tables.c', 'resize/weights.c',
   'resize/fields.c',
@@ -15,7 +16,8 @@ kernel_sources = files(
 )
 # Each has a .cu file of its name. The slowest to compile come first.
 kernel_folders = [
-  'warp', 'resize', 'canny', 'mirror', 'tensor', 'compare', 'draw', 'shared/grey', 'shared/label',
+  'warp', 'resize', 'canny', 'mirror', 'tensor', 'compare', 'redact', 'draw', 'shared/grey',
+  'shared/label',
 ]
 fatbins = []
 fatbin_sources = []

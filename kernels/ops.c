@@ -3,6 +3,7 @@
 #include "kernels/compare/compare.h"
 #include "kernels/draw/draw.h"
 #include "kernels/mirror/mirror.h"
+#include "kernels/redact/redact.h"
 #include "kernels/resize/resize.h"
 #include "kernels/shared/grey/grey.h"
 #include "kernels/shared/label/label.h"
@@ -16,6 +17,7 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_grey_class,
   &cuf_label_class,
   &cuf_mirror_class,
+  &cuf_redact_class,
   &cuf_resize_class,
   &cuf_tensor_class,
   &cuf_warp_class,

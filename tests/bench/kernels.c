@@ -152,6 +152,8 @@ plan (CufOp *op, const Row *row, int frame)
     cuf_canny_plan (op, &canny, &row->in, &row->out, &cause);
   else if (row->work == WORK_DRAW)
     set_boxes (op, &row->in, frame, &cause);
+  else if (row->work == WORK_REDACT)
+    cuf_redact_plan (op, &row->redact, &row->in, &cause);
   else
     cuf_compare_plan (op, &cause);
   require (cause.kind == CUF_ERROR_NONE, &cause);
@@ -161,7 +163,7 @@ static CufOp *
 new_op (const Row *row, CufStream where)
 {
   static const CufOpClass *const classes[] = { &cuf_mirror_class, &cuf_resize_class,
-    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class, &cuf_draw_class };
+    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class, &cuf_draw_class, &cuf_redact_class };
   CufOp *op = cuf_op_new (classes[row->work], where, &error);
 
   require (op && (row->work != WORK_DRAW || add_box_texts (op, &error)), &error);
@@ -175,6 +177,10 @@ run_op (CufOp *op, const Row *row, const CufImage *first, const CufImage *second
 {
   if (row->work == WORK_COMPARE)
     return cuf_op_run (op, &(CufRun){ (const CufImage[]){ *first, *second }, 2 }, &error);
+  /* Regions come with each frame, so sending them counts. */
+  if (row->work == WORK_REDACT &&
+      !cuf_redact_set_regions (op, row->regions, row->n_regions, &error))
+    return false;
   return cuf_op_run (op, &(CufRun){ first, 1, second }, &error);
 }
 

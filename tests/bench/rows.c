@@ -339,6 +339,30 @@ add_drawing (void)
   row->most_copies = 3;
 }
 
+/* A crowd's faces, which cover about a quarter of the frame and often overlap. */
+static void
+add_redactions (void)
+{
+  static const char *const methods[] = { "pixelate", "blur", "fill" };
+  static CufRedactRegion faces[100];
+  Random random = { 1 };
+
+  for (CufRedactRegion *face = faces; face < faces + CUF_N_ELEMENTS (faces); face++) {
+    face->box.width = face->shorter_side = random_int (&random, 48, 216);
+    face->box.height = face->box.width * 5 / 4;
+    face->box.x = random_int (&random, 0, uhd.width - face->box.width);
+    face->box.y = random_int (&random, 0, uhd.height - face->box.height);
+  }
+  for (CufRedactMethod method = CUF_REDACT_PIXELATE; method <= CUF_REDACT_FILL; method++) {
+    Row *row = add (WORK_REDACT, "NV12", uhd, uhd, "redact %s 100 regions, 4K", methods[method]);
+
+    row->redact = (CufRedactParams){ method, 8, 0xff000000 };
+    row->regions = faces;
+    row->n_regions = CUF_N_ELEMENTS (faces);
+    row->most_copies = 3;
+  }
+}
+
 int
 make_rows (Row **rows)
 {
@@ -355,6 +379,7 @@ make_rows (Row **rows)
   add_antialiased (formats[2], CUF_SAMPLE_BILINEAR);
   add_antialiased (formats[2], CUF_SAMPLE_CATROM);
   add_drawing ();
+  add_redactions ();
   *rows = table;
   return n_rows;
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/canny/canny.h"
 #include "kernels/mirror/mirror.h"
+#include "kernels/redact/redact.h"
 #include "kernels/resize/resize.h"
 #include "kernels/warp/warp.h"
 #include "tests/support/patterns.h"
@@ -14,7 +15,8 @@ typedef enum {
   WORK_WARP,
   WORK_CANNY,
   WORK_COMPARE,
-  WORK_DRAW
+  WORK_DRAW,
+  WORK_REDACT
 } Work;
 
 enum {
@@ -31,6 +33,9 @@ typedef struct {
   CufMirrorParams mirror;
   CufResizeParams resize;
   CufWarpParams warp;
+  CufRedactParams redact;
+  const CufRedactRegion *regions;
+  int n_regions;
   int pattern; /* Canny's input */
 
   /* Targets. 0 is none. */

@@ -6,9 +6,9 @@ check_support = static_library(
 
 suites = {'lists': ['cpu']}
 foreach name : [
-  'compare', 'compare-faults', 'coverage', 'draw', 'fields', 'metas', 'negotiation', 'pixels', 'pools',
-  'properties', 'recording', 'reports', 'resizing', 'stream', 'tensor', 'tensor-export',
-  'tensor-live', 'tensor-split',
+  'compare', 'compare-faults', 'coverage', 'draw', 'fields', 'metas', 'negotiation', 'pixels',
+  'pools', 'properties', 'recording', 'redact', 'reports', 'resizing', 'stream', 'tensor',
+  'tensor-export', 'tensor-live', 'tensor-split',
 ]
   suites += {name: backends.keys()}
 endforeach

@@ -43,6 +43,12 @@ const Element element_table[] = {
       .busy = "cudacanny output=overlay",
   },
   {
+      .name = "cudaredact",
+      .busy = "cudaredact labels=face polygons=\"0 0 12 0 0 9\" cells=2",
+      .idle = "cudaredact",
+      .wakes = { "polygons", "0 0 12 0 0 9" },
+  },
+  {
       .name = "cudacompare",
       .busy = "cudacompare",
       .measures = TRUE,

@@ -5,6 +5,7 @@ endif
 
 foreach reader, names : {
   'numbers': ['commas', 'numpy'],
+  'polygons': ['bars', 'numpy'],
   'calibration': [
     'aliases.yaml', 'camera-info.yaml', 'groups.json', 'kalibr.yaml', 'opencv.yaml', 'orb-slam.yaml',
     'ros.yaml', 'stereo.xml',

@@ -95,3 +95,4 @@ void check_canny (Case *test);
 void check_compare (Case *test);
 void check_tensor (Case *test);
 void check_draw (Case *test);
+void check_redact (Case *test);

@@ -12,6 +12,7 @@
 #include "kernels/compare/compare.h"
 #include "kernels/draw/draw.h"
 #include "kernels/mirror/mirror.h"
+#include "kernels/redact/redact.h"
 #include "kernels/resize/resize.h"
 #include "kernels/tensor/tensor.h"
 #include "kernels/warp/warp.h"
@@ -37,6 +38,7 @@ static const Suite suites[] = {
   { "compare", &cuf_compare_class, check_compare, 200 },
   { "tensor", &cuf_tensor_class, check_tensor, 300 },
   { "draw", &cuf_draw_class, check_draw, 400 },
+  { "redact", &cuf_redact_class, check_redact, 500 },
 };
 
 /* Those that some case has launched on the GPU. */

@@ -1,8 +1,8 @@
 harness = executable(
   'kernel-harness',
   files(
-    'canny.c', 'color.c', 'compare.c', 'draw.c', 'frame.c', 'main.c', 'mirror.c', 'resize.c',
-    'tensor.c', 'warp.c',
+    'canny.c', 'color.c', 'compare.c', 'draw.c', 'frame.c', 'main.c', 'mirror.c', 'redact.c',
+    'resize.c', 'tensor.c', 'warp.c',
   ),
   dependencies: device_dep,
 )
