@@ -1,6 +1,19 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """A pytest plugin that prints a line of TAP for each case, so that meson counts them."""
 
+import sys
+
+
+def pytest_addoption(parser):
+    parser.addoption("--tap", action="store_true", help="print TAP, and the usual report to stderr")
+
+
+def pytest_configure(config):
+    if config.getoption("tap"):
+        config.pluginmanager.register(TapReport(sys.stdout))
+        # pytest's own reporter is made after this, and keeps the stream that it finds.
+        sys.stdout = sys.stderr
+
 
 class TapReport:
     def __init__(self, stream):

@@ -348,39 +348,3 @@ def test_the_c_example():
     printed = subprocess.check_output([program, "fakesink"], text=True)
     # A live source starts its times wherever the clock stands.
     assert re.fullmatch(r"ended at (89|90) degrees, with 89 rows cropped at the top\n", printed)
-
-
-CAMERA_CAPS = "video/x-raw,width=1280,height=720"
-DETECTOR_CHANGES = {
-    "as-written": {},
-    "cropped": {"cudaresize": "cudaresize crop-left=200 crop-top=100"},
-    "untouched": {"width=321 height=321": "", CAMERA_CAPS: CAMERA_CAPS + ",format=RGB"},
-    # The frames are read only after the element has moved on to another shape.
-    "read-late": {
-        "    ! cudaresize": "    ! concat name=both ! cudaresize",
-        "sync=false": "sync=false wait-on-eos=false videotestsrc num-buffers=1 pattern=white ! video/x-raw,width=320,height=240 ! both.",
-        "    while sample": "    pipeline.get_bus().timed_pop_filtered(100 * Gst.SECOND, Gst.MessageType.EOS)\n    while sample",
-    },
-}
-
-
-@pytest.mark.parametrize("case", DETECTOR_CHANGES)
-def test_the_python_example(gst, case):
-    needs_the_systems_gstreamer(gst)
-    program = (ROOT / "docs/examples/detect.py").read_text()
-    for old, new in DETECTOR_CHANGES[case].items():
-        assert old in program
-        program = program.replace(old, new)
-    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    boxes = np.array([line.split()[2:] for line in printed.splitlines()], int)
-    gst.launch(
-        f"videotestsrc pattern=ball num-buffers=5 ! {CAMERA_CAPS},format=GRAY8 ! filesink location=balls"
-    )
-    frames = np.fromfile(gst.folder / "balls", np.uint8).reshape(5, 720, 1280)
-    wanted = [
-        (x.min(), y.min(), x.max() + 1, y.max() + 1)
-        for y, x in (np.nonzero(frame > 127) for frame in frames)
-    ]
-    if case == "read-late":
-        wanted.append((0, 0, 320, 240))
-    assert boxes.shape == (len(wanted), 4) and np.abs(boxes - wanted).max() <= 4

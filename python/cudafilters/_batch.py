@@ -1,0 +1,200 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""A tensor, where its slots came from, and the boxes that a model finds in them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _dlpack
+from ._gst import Gst, array
+
+
+class Rectangle(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A video frame. One with more regions than fit is listed in several batches."""
+
+    stream: int
+    """The number of its pad on cudatensor."""
+    running_time: int
+    """In nanoseconds."""
+    sample: Gst.Sample
+    first_slot: int
+    """How many of its slots were in earlier batches."""
+    total_slots: int
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One picture of a tensor: a whole frame, or a region of one."""
+
+    frame: Frame
+    region_id: int | None
+    label: str | None
+    source: Rectangle
+    """The part of the frame that is shown."""
+    content: Rectangle
+    """Where that lies in the slot."""
+
+    def to_frame(self, boxes: ArrayLike) -> NDArray[np.float64]:
+        """Takes left, top, right and bottom from the slot's pixels to the frame's.
+
+        Any further columns are kept.
+        """
+        moved = np.array(boxes, np.float64)
+        source, content = np.array(self.source), np.array(self.content)
+        scale = source[2:] / np.maximum(content[2:], 1)
+        for corner in (moved[..., 0:2], moved[..., 2:4]):
+            corner[...] = (corner - content[:2]) * scale + source[:2]
+        return moved
+
+
+class Batch:
+    """One tensor of cudatensor, which any `from_dlpack` takes without a copy.
+
+    It is not overwritten while the batch, or an array made from it, is alive.
+    """
+
+    def __init__(self, element: Gst.Element, buffer: Gst.Buffer) -> None:
+        """`element` is the cudatensor or cudatensorsplit that the buffer passed through."""
+        meta = buffer.get_custom_meta("CudaTensorMeta")
+        if meta is None:
+            raise ValueError("the buffer is not from cudatensor: it has no CudaTensorMeta")
+        self._element = element
+        self._buffer = buffer
+        self._meta = meta.get_structure()
+        # A list for as long as cudatensorsplit waits for boxes.
+        self._rows: list[NDArray[np.float32]] | None = None
+        self.shape: tuple[int, ...] = tuple(array(self._meta, "dims"))
+        self.dtype: np.dtype[Any] = np.dtype(self._meta.get_string("type"))
+
+    def __repr__(self) -> str:
+        return f"<Batch of {'x'.join(map(str, self.shape))} {self.dtype}>"
+
+    @cached_property
+    def frames(self) -> tuple[Frame, ...]:
+        """Also those that have no slot."""
+        return tuple(
+            Frame(f["stream"], f["running-time"], f["sample"], f["first-slot"], f["total-slots"])
+            for f in array(self._meta, "frames")
+        )
+
+    @cached_property
+    def slots(self) -> tuple[Slot, ...]:
+        """In the tensor's order, without the spare ones of a fixed `batch-size`."""
+        return tuple(
+            Slot(
+                self.frames[slot["frame"]],
+                slot["region-id"] if slot["region-id"] >= 0 else None,
+                slot.get("label"),
+                Rectangle(*slot["source-rectangle"]),
+                Rectangle(*slot["content-rectangle"]),
+            )
+            for slot in array(self._meta, "slots")
+        )
+
+    @cached_property
+    def _slot_count(self) -> int:
+        """Much cheaper than reading the slots."""
+        return int(self._meta.get_array("slots")[1].n_values)
+
+    @cached_property
+    def _device(self) -> tuple[int, int]:
+        return _dlpack.device(self._element, self._buffer)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._device
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """As the array API defines it. If no stream is named, this waits for the tensor."""
+        device = self._device if dl_device is None else tuple(dl_device)
+        if device == self._device and not copy:
+            stream = _dlpack.WAIT_ON_HOST if stream is None else stream
+            return _dlpack.capsule(self._element, self._buffer, stream, max_version)
+        if device != _dlpack.HOST or copy is False:
+            raise BufferError(
+                f"the tensor is on DLPack device {self._device}, and can only be shared there "
+                "or copied to the host"
+            )
+        return self.numpy().copy().__dlpack__()
+
+    def numpy(self) -> NDArray[Any]:
+        """A read-only array: the tensor itself on the CPU backend, and else a download."""
+        if 0 in self.shape:
+            values = np.empty(self.shape, self.dtype)
+        elif self._device == _dlpack.HOST:
+            values = np.from_dlpack(self)
+        else:
+            data = self._buffer.extract_dup(0, self._buffer.get_size())
+            values = np.frombuffer(data, self.dtype).reshape(self.shape)
+        values.flags.writeable = False
+        return values
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        dtype = self.dtype if dtype is None else np.dtype(dtype)
+        if copy is False and (self._device != _dlpack.HOST or dtype != self.dtype):
+            raise ValueError(f"the tensor cannot be an array of {dtype} on the host without a copy")
+        return self.numpy().astype(dtype, copy=bool(copy))
+
+    def add_boxes(self, rows: Any, min_score: float = 0.0) -> None:
+        """Makes a region of each row whose score is at least `min_score`.
+
+        `rows` is slots x boxes x 6, or a list with an array of boxes x 6 for each slot. A row is
+        left, top, right, bottom, score and class, with the edges in the slot's pixels.
+        """
+        if self._rows is None:
+            raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
+        if not isinstance(rows, list | tuple):
+            rows = _to_host(rows)
+        if len(rows) not in (self._slot_count, self.shape[0]):
+            raise ValueError(f"got boxes for {len(rows)} slots, but there are {self._slot_count}")
+
+        found = []
+        for slot, boxes in enumerate(map(_to_host, rows[: self._slot_count])):
+            if boxes.size == 0:
+                continue
+            if boxes.shape[1:] != (6,):
+                raise ValueError(
+                    f"the boxes of slot {slot} have the shape {boxes.shape}, and not boxes x 6 "
+                    "(left, top, right, bottom, score, class)"
+                )
+            # A NaN stays, for cudatensorsplit to warn of.
+            kept = boxes[~(boxes[:, 4] < np.float32(min_score))]
+            found.append(np.insert(kept, 0, slot, axis=1))
+        self._rows += found
+
+
+def _to_host(values: Any) -> NDArray[np.float32]:
+    if hasattr(values, "detach"):  # PyTorch
+        values = values.detach().float().cpu().numpy()
+    elif hasattr(values, "__cuda_array_interface__"):  # CuPy
+        values = values.get()
+    return np.asarray(values, np.float32)
+
+
+def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:
+    """The rows that the callback adds, for cudatensorsplit. No model is run on nothing."""
+    rows = batch._rows = []
+    try:
+        if batch._slot_count:
+            callback(batch)
+    finally:
+        batch._rows = None
+    return b"".join(part.tobytes() for part in rows)

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Wraps what the signal `export-dlpack` gives in the capsules that frameworks take.
+
+A capsule that nobody takes must free its tensor. A destructor written in Python would run while
+an exception is in flight or the interpreter shuts down, and neither is safe. DLPack prescribes
+what the destructor does, whoever made the tensor, so we use the one in NumPy's own capsules.
+"""
+
+import ctypes
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._gst import Gst
+
+HOST = (1, 0)  # kDLCPU, and its only device
+
+# Values of `stream` that name none.
+UNORDERED = -1
+WAIT_ON_HOST = 0
+
+
+class _Tensor(ctypes.Structure):
+    """DLManagedTensor."""
+
+    _fields_ = [
+        ("data", ctypes.c_void_p),
+        ("device_type", ctypes.c_int32),
+        ("device_id", ctypes.c_int32),
+        ("ndim", ctypes.c_int32),
+        ("dtype", ctypes.c_uint32),
+        ("shape", ctypes.c_void_p),
+        ("strides", ctypes.c_void_p),
+        ("byte_offset", ctypes.c_uint64),
+        ("manager_ctx", ctypes.c_void_p),
+        ("deleter", ctypes.CFUNCTYPE(None, ctypes.c_void_p)),
+    ]
+
+
+class _CapsuleKind(NamedTuple):
+    name: int
+    destructor: int
+
+
+def _python_api(name: str, *types: Any) -> Any:
+    """A prototype of our own: those of ctypes.pythonapi are shared with every other module."""
+    return ctypes.PYFUNCTYPE(*types)((name, ctypes.pythonapi))
+
+
+_new_capsule = _python_api("PyCapsule_New", ctypes.py_object, *[ctypes.c_void_p] * 3)
+_get_name = _python_api("PyCapsule_GetName", ctypes.c_void_p, ctypes.py_object)
+_get_destructor = _python_api("PyCapsule_GetDestructor", ctypes.c_void_p, ctypes.py_object)
+
+
+def _numpys_kind(**options: Any) -> _CapsuleKind:
+    capsule = np.zeros(1).__dlpack__(**options)
+    return _CapsuleKind(_get_name(capsule), _get_destructor(capsule))
+
+
+_OLD = _numpys_kind()
+try:
+    _VERSIONED = _numpys_kind(max_version=(1, 0))
+except TypeError:  # Before NumPy 2.1. The protocol lets a producer answer with the old kind.
+    _VERSIONED = _OLD
+
+
+def _export(element: Gst.Element, buffer: Gst.Buffer, stream: int, versioned: bool) -> int:
+    address: int = element.emit("export-dlpack", buffer, stream, versioned)
+    if not address:
+        raise BufferError(f"{element.get_name()} could not export the tensor for stream {stream}")
+    return address
+
+
+def capsule(
+    element: Gst.Element, buffer: Gst.Buffer, stream: int, max_version: tuple[int, int] | None
+) -> Any:
+    kind = _VERSIONED if max_version and max_version[0] >= 1 else _OLD
+    return _new_capsule(_export(element, buffer, stream, kind is not _OLD), *kind)
+
+
+def device(element: Gst.Element, buffer: Gst.Buffer) -> tuple[int, int]:
+    address = _export(element, buffer, UNORDERED, False)
+    tensor = _Tensor.from_address(address)
+    found = tensor.device_type, tensor.device_id
+    tensor.deleter(address)
+    return found

@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The two ways to run a pipeline: with callbacks, or as an iterator."""
+
+import atexit
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, suppress
+from typing import Any
+from weakref import WeakSet
+
+from ._batch import Batch, annotate
+from ._gst import GLib, Gst, factory_name, listed
+from ._player import PipelineError, Player, build
+
+Callback = Callable[[Any], object]
+
+# How long a wait for a batch may keep Ctrl-C and errors unnoticed.
+_POLL_INTERVAL = Gst.SECOND // 20
+
+_generators: WeakSet[Generator[Batch, None, None]] = WeakSet()
+
+
+def run(description: str | Gst.Pipeline, /, **callbacks: Callback) -> None:
+    """Plays a pipeline to its end.
+
+    Each keyword names an element. The callback of a cudatensorsplit gets each Batch that has a
+    slot, in that element's thread. The callback of any other gets each Message that it posts.
+
+    An error on the bus is raised as PipelineError. An exception in a callback, and Ctrl-C, end the
+    stream so that files are finished, and are then raised.
+    """
+    with ExitStack() as stack:
+        player = _attach(stack, build(description), callbacks)
+        with player:
+            player.wait()
+
+
+def batches(
+    description: str | Gst.Pipeline, /, **callbacks: Callback
+) -> Generator[Batch, None, None]:
+    """Plays a pipeline as `run` does, and yields the batches of one cudatensor.
+
+    That is the one whose output is left unlinked, or goes straight to an appsink. Closing the
+    generator, as leaving a loop over it does, ends the stream and finishes files.
+    """
+    generator = _iterate(build(description), callbacks)
+    _generators.add(generator)
+    return generator
+
+
+@atexit.register
+def _close_generators() -> None:
+    """Finishing needs threads, which no longer run when the interpreter frees what is left."""
+    for generator in list(_generators):
+        with suppress(ValueError):  # A daemon thread is inside it.
+            generator.close()
+
+
+def _iterate(
+    pipeline: Gst.Pipeline, callbacks: dict[str, Callback]
+) -> Generator[Batch, None, None]:
+    tensor, sink = _outlet(pipeline)
+    with ExitStack() as stack:
+        player = _attach(stack, pipeline, callbacks)
+        with player:
+            try:
+                while player.failure is None:
+                    has_ended = player.wait(0)
+                    if sample := sink.emit("try-pull-sample", _POLL_INTERVAL):
+                        yield Batch(tensor, sample.get_buffer())
+                    elif has_ended:
+                        break
+                    elif sink.get_property("eos"):
+                        player.wait()
+            finally:
+                # Nobody reads any more, and the end of the stream has to get through.
+                sink.set_property("drop", True)
+
+
+def _outlet(pipeline: Gst.Pipeline) -> tuple[Gst.Element, Gst.Element]:
+    """The cudatensor to iterate over and its appsink, which is added if there is none."""
+    outlets = []
+    for element in listed(pipeline.iterate_recurse):
+        if factory_name(element) == "cudatensor":
+            peer = element.get_static_pad("src").get_peer()
+            sink = peer and peer.get_parent_element()
+            if not peer or (sink and factory_name(sink) == "appsink"):
+                outlets.append((element, sink))
+    if len(outlets) != 1:
+        raise ValueError(
+            "one cudatensor must have its output unlinked or go straight to an appsink, "
+            f"but {len(outlets)} do"
+        )
+
+    tensor, sink = outlets[0]
+    if sink is None:
+        if not (sink := Gst.ElementFactory.make("appsink", None)):
+            raise PipelineError("no element appsink: install GStreamer's base plugins")
+        sink.set_property("sync", False)
+        tensor.get_parent().add(sink)
+        tensor.link(sink)
+    sink.set_property("max-buffers", sink.get_property("max-buffers") or 1)
+    sink.set_property("enable-last-sample", False)
+    sink.set_property("wait-on-eos", False)
+    return tensor, sink
+
+
+def _attach(stack: ExitStack, pipeline: Gst.Pipeline, callbacks: dict[str, Callback]) -> Player:
+    """A player that calls the callbacks until the stack unwinds."""
+    player = Player(pipeline)
+    for name, callback in callbacks.items():
+        element = pipeline.get_by_name(name)
+        if element is None:
+            raise ValueError(f"the pipeline has no element named {name}")
+        if not callable(callback):
+            raise TypeError(f"the callback for {name} cannot be called: {callback!r}")
+        if factory_name(element) in ("cudatensor", "appsink"):
+            raise ValueError(f"{name} takes no callback: name a cudatensorsplit, or use batches()")
+        if factory_name(element) == "cudatensorsplit":
+            handler = element.connect("annotate", _Annotator(stack, player, callback))
+            stack.callback(element.disconnect, handler)
+        else:
+            player.listeners[element] = callback
+    return player
+
+
+class _Annotator:
+    """Handles the signal `annotate` of one cudatensorsplit."""
+
+    def __init__(self, stack: ExitStack, player: Player, callback: Callback) -> None:
+        self._stack = stack
+        self._player = player
+        self._callback: Callback | None = callback
+
+    def __call__(self, split: Gst.Element, sample: Gst.Sample) -> GLib.Bytes | None:
+        if self._callback is None:
+            return None
+        try:
+            rows = annotate(Batch(split, sample.get_buffer()), self._callback)
+        except BaseException as exception:
+            self._callback = None
+            self._hold_back_frames(split)
+            self._player.fail(exception)
+            return None
+        return GLib.Bytes.new(rows) if rows else None
+
+    def _hold_back_frames(self, split: Gst.Element) -> None:
+        """A frame that the model has not seen must not reach a file with nobody hidden."""
+        for pad in listed(split.iterate_src_pads):
+            probe = pad.add_probe(Gst.PadProbeType.BUFFER, lambda *_: Gst.PadProbeReturn.DROP)
+            self._stack.callback(pad.remove_probe, probe)

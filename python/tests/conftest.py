@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""These tests run the module in this process, on the backend that CUDAFILTERS_BACKEND names."""
+
+import os
+
+import pytest
+from tap_report import pytest_addoption, pytest_configure  # noqa: F401
+
+os.environ.setdefault("CUDAFILTERS_BACKEND", "cpu")
+
+
+@pytest.fixture(scope="session")
+def plugin():
+    import cudafilters
+    from support import ROOT, Gst, skip_without_gpu
+
+    # Python's bindings are linked against one GStreamer, and the plugin is built for one.
+    built_for = os.environ.get("CUDAFILTERS_TEST_GSTREAMER", f"1.{Gst.VERSION_MINOR}.")
+    if not built_for.startswith(f"1.{Gst.VERSION_MINOR}."):
+        pytest.skip("needs Python bindings of the GStreamer under test")
+    Gst.init([])
+    try:
+        cudafilters.run("videotestsrc num-buffers=1 ! cudamirror ! fakesink")
+    except cudafilters.PipelineError as error:
+        if error.element is None or os.environ["CUDAFILTERS_BACKEND"] != "cuda":
+            raise
+        skip_without_gpu()
+    os.environ["PYTHONPATH"] = str(ROOT / "python")

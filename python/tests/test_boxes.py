@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Where a batch's slots came from, and boxes on their way back to the frames."""
+
+import cudafilters
+import numpy as np
+import pytest
+from support import Gst, Region, camera, regions
+
+pytestmark = pytest.mark.usefixtures("plugin")
+
+# Two unlike streams, which a slot shows at a half and at a quarter of their size.
+TWO_STREAMS = f"""
+    {camera(1, 128, 64)} ! t.sink_0  {camera(1, 128, 256)} ! t.sink_3
+    cudatensor name=t width=64 height=64
+"""
+BOX = (24, 20, 40, 28)
+IN_FRAMES = [(48, 8, 32, 16), (32, 80, 64, 32)]
+
+
+def regions_after(callback, properties=""):
+    """Of the two streams' frames."""
+    pipeline = Gst.parse_launch(f"""
+        {TWO_STREAMS} {properties} ! cudatensorsplit name=s class-names=cat,dog
+        s.src_0 ! queue ! fakesink name=0 signal-handoffs=true
+        s.src_3 ! queue ! fakesink name=1 signal-handoffs=true
+    """)
+    found = {}
+    for name in "01":
+        pipeline.get_by_name(name).connect(
+            "handoff", lambda sink, buffer, _: found.update({sink.name: regions(buffer)})
+        )
+    cudafilters.run(pipeline, s=callback)
+    return found["0"], found["1"]
+
+
+def test_slots_name_their_frames_and_rectangles():
+    (batch,) = cudafilters.batches(TWO_STREAMS)
+    assert repr(batch) == "<Batch of 2x3x64x64 float32>"
+    assert [slot.frame for slot in batch.slots] == list(batch.frames)
+    assert [(frame.stream, frame.running_time) for frame in batch.frames] == [(0, 0), (3, 0)]
+    assert "height=(int)256" in batch.frames[1].sample.get_caps().to_string()
+    assert [slot.source for slot in batch.slots] == [(0, 0, 128, 64), (0, 0, 128, 256)]
+    assert [slot.content for slot in batch.slots] == [(0, 16, 64, 32), (16, 0, 32, 64)]
+    assert {(slot.region_id, slot.label) for slot in batch.slots} == {(None, None)}
+
+
+def test_to_frame_moves_the_edges_alone():
+    (batch,) = cudafilters.batches(TWO_STREAMS)
+    for slot, (x, y, width, height) in zip(batch.slots, IN_FRAMES, strict=True):
+        assert slot.to_frame([(*BOX, 0.5)]).tolist() == [[x, y, x + width, y + height, 0.5]]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, lambda rows: np.array(rows, np.float16)])
+def test_boxes_become_regions(kind):
+    rows = kind([[(*BOX, 0.75, 1), (*BOX, 0.25, 1)], [(*BOX, 0.25, 1), (*BOX, 0.5, 0)]])
+    found = regions_after(lambda batch: batch.add_boxes(rows, min_score=0.5))
+    assert found == ([Region("dog", IN_FRAMES[0])], [Region("cat", IN_FRAMES[1])])
+
+
+def test_slots_have_any_number_of_boxes_over_several_calls():
+    def detect(batch):
+        batch.add_boxes([[], [(*BOX, 1, 0)]])
+        batch.add_boxes([np.empty((0, 6)), [(*BOX, 1, 1)]])
+
+    assert regions_after(detect) == ([], [Region(name, IN_FRAMES[1]) for name in ("cat", "dog")])
+
+
+def test_the_boxes_of_spare_slots_are_left_out(caplog):
+    rows = np.tile([*BOX, 1, 0], (5, 1, 1))
+    found = regions_after(lambda batch: batch.add_boxes(rows), "batch-size=5")
+    assert found == tuple([Region("cat", rectangle)] for rectangle in IN_FRAMES)
+    assert not caplog.text
+
+
+def test_a_nan_is_warned_of_and_the_other_boxes_stay(caplog):
+    rows = [[(*BOX, np.nan, 0)], [(*BOX, 1, 0)]]
+    found = regions_after(lambda batch: batch.add_boxes(rows, min_score=0.5))
+    assert found == ([], [Region("cat", IN_FRAMES[1])]) and "NaN" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("shape", "cause"),
+    [
+        ((3, 1, 6), "for 3 slots, but there are 2"),
+        ((2, 1, 5), r"shape \(1, 5\)"),
+        ((2, 6), r"shape \(6,\)"),
+        ((2, 84, 100), r"shape \(84, 100\)"),
+    ],
+)
+def test_rows_of_a_wrong_shape_are_refused(shape, cause):
+    with pytest.raises(ValueError, match=cause):
+        regions_after(lambda batch: batch.add_boxes(np.ones(shape)))
+
+
+def test_boxes_that_come_too_late_are_refused():
+    kept = list(cudafilters.batches(TWO_STREAMS))
+    regions_after(kept.append)
+    assert len(kept) == 2
+    for batch in kept:
+        with pytest.raises(RuntimeError, match="during a callback"):
+            batch.add_boxes([[], []])
+
+
+def test_a_second_model_gets_the_first_ones_boxes():
+    """The first frame has no dog, and the second has more than fit into one tensor."""
+    dogs, seen = iter([0, 3]), []
+
+    def detect(batch):
+        batch.add_boxes([[(0, 0, 8, 8, 1, 0), *[(16, 8, 48, 40, 1, 1)] * next(dogs)]])
+
+    def classify(batch):
+        (frame,) = batch.frames
+        seen.append((frame.first_slot, frame.total_slots, [s.region_id for s in batch.slots]))
+        assert {(slot.label, slot.source) for slot in batch.slots} == {("dog", (16, 8, 32, 32))}
+        batch.add_boxes([[(0, 0, 4, 8, 1, 0)] for _ in batch.slots])
+
+    description = f"""
+        {camera(2)} ! cudatensor width=64 height=48 ! cudatensorsplit name=a class-names=cat,dog
+        a.src_0 ! cudatensor source=regions labels=dog width=8 height=8 max-batch-size=2
+        ! cudatensorsplit name=b class-names=head
+        b.src_0 ! cudatensor
+    """
+    first, second = cudafilters.batches(description, a=detect, b=classify)
+    assert seen == [(0, 3, [2, 3]), (2, 3, [4])]
+    assert len(regions(first.frames[0].sample.get_buffer())) == 1
+    heads = regions(second.frames[0].sample.get_buffer())[4:]
+    assert heads == [Region("head", (16, 8, 16, 32), parent) for parent in (2, 3, 4)]
+
+
+def test_a_buffer_from_elsewhere_is_no_batch():
+    with pytest.raises(ValueError, match="not from cudatensor"):
+        cudafilters.Batch(Gst.ElementFactory.make("cudatensor", None), Gst.Buffer.new())
