@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Says what each clip in a folder shows, on a Ray cluster with a worker for each GPU.
 
-Prints one line of JSON for each clip, and fails at the end if any could not be read. A clip whose
-worker dies is tried again. Workers only return results, so each is printed exactly once.
+Writes one line of JSON for each clip, and fails at the end if any could not be read. A clip whose
+worker dies is tried again. Workers only return results, so each is written exactly once.
 
 Every node needs the plugin, this module, torch, timm and the folder at the same path. A cluster
 without GPUs gets a worker for each CPU.
@@ -102,15 +102,18 @@ def describe_all(clips: list[Path]) -> Iterator[tuple[Path, Result]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("results", type=Path, help="the file to write")
     parser.add_argument("--address", default="auto", help="of the cluster, as ray.init takes it")
     arguments = parser.parse_args()
-    clips = sorted(path for path in arguments.folder.resolve().iterdir() if not path.is_dir())
+    paths = set(arguments.folder.resolve().iterdir()) - {arguments.results.resolve()}
+    clips = sorted(path for path in paths if not path.is_dir())
 
-    ray.init(arguments.address, log_to_driver=False)
+    ray.init(arguments.address)
     failures = 0
-    for clip, result in describe_all(clips):
-        print(json.dumps({"clip": clip.name, **result}), flush=True)
-        failures += "error" in result
+    with arguments.results.open("w") as results:
+        for clip, result in describe_all(clips):
+            print(json.dumps({"clip": clip.name, **result}), file=results, flush=True)
+            failures += "error" in result
     if failures:
         raise SystemExit(f"{failures} of {len(clips)} clips failed")
 

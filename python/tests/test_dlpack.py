@@ -34,7 +34,7 @@ def name_of(capsule):
 
 
 def references(batch):
-    return batch._buffer.mini_object.refcount
+    return batch._buffer.peek_memory(0).mini_object.refcount
 
 
 @pytest.mark.parametrize("layout", ["nchw", "nhwc"])

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """pip and meson install the whole module."""
 
+import importlib.util
 import os
 import re
 import shutil
@@ -22,8 +23,8 @@ def assert_is_installed(folder):
 
 
 def test_pip(tmp_path):
-    for module in ("pip", "setuptools"):
-        pytest.importorskip(module)
+    if not all(map(importlib.util.find_spec, ("pip", "setuptools"))):
+        pytest.skip("needs pip and setuptools")
     # pip builds inside the folder that it is given.
     copy = shutil.copytree(ROOT / "python", tmp_path / "source")
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]

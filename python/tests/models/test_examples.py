@@ -95,7 +95,7 @@ def parent_of(pid):
 
 
 @on_cpu
-def test_cluster(tmp_path):
+def test_cluster(tmp_path, capfd):
     """One clip is a pipe at first. The worker that waits on it is killed, and its node too."""
     for module in ("ray", "timm"):
         pytest.importorskip(module)
@@ -120,29 +120,30 @@ def test_cluster(tmp_path):
     os.mkfifo(pipe)
 
     helper = pathlib.Path(__file__).with_name("local_cluster.py")
-    command = [*ISOLATED, sys.executable, helper, sys.executable, EXAMPLES / "cluster.py", folder]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    example = [sys.executable, EXAMPLES / "cluster.py", folder, tmp_path / "results"]
+    command = [*ISOLATED, sys.executable, helper, *example]
     with (
         # Ray's sockets need a shorter path than pytest's.
         tempfile.TemporaryDirectory() as scratch,
-        subprocess.Popen(command, env=os.environ | {"RAY_TMPDIR": scratch}, **pipes) as process,
+        subprocess.Popen(command, env=os.environ | {"RAY_TMPDIR": scratch}) as process,
         open(pipe, "r+b", buffering=0),
     ):
         try:
             while not (worker := reader_of(pipe)):
-                assert process.poll() is None, process.stderr.read()
+                assert process.poll() is None
                 time.sleep(0.2)
             clip.replace(pipe)
             for victim in (parent_of(worker), worker):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(victim, signal.SIGKILL)
-            printed, complaints = process.communicate(timeout=600)
+            process.wait(timeout=600)
         finally:
             process.kill()
 
-    results = sorted(map(json.loads, printed.splitlines()), key=lambda result: result["clip"])
-    assert [result["clip"] for result in results] == [f"{name}.avi" for name in "abcde"], complaints
+    lines = (tmp_path / "results").read_text().splitlines()
+    results = sorted(map(json.loads, lines), key=lambda result: result["clip"])
+    assert [result["clip"] for result in results] == [f"{name}.avi" for name in "abcde"]
     assert "demux" in results.pop(2)["error"]
     for result, (count, shows) in zip(results, wanted.values(), strict=True):
         assert result["frames"] == count and shows in result["shows"]
-    assert process.returncode == 1 and "1 of 5 clips failed" in complaints
+    assert process.returncode == 1 and "1 of 5 clips failed" in capfd.readouterr().err
