@@ -37,6 +37,7 @@ subdir('common')
 subdir('kernels')
 subdir('gst')
 subdir('tests')
+subdir('python')
 if build_tests
   subdir('docs/examples')
 endif
