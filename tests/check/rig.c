@@ -32,10 +32,15 @@ static gboolean
 output_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   const Output *output = gst_pad_get_element_private (pad);
+  GstCaps *filter;
 
-  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS || !output->caps)
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return gst_pad_query_default (pad, parent, query);
-  gst_query_set_caps_result (query, output->caps);
+  gst_query_parse_caps (query, &filter);
+
+  g_autoptr (GstCaps) caps = gst_caps_intersect (
+      filter ? filter : GST_CAPS_ANY, output->caps ? output->caps : GST_CAPS_ANY);
+  gst_query_set_caps_result (query, caps);
   return TRUE;
 }
 
