@@ -121,10 +121,32 @@ add_pad (GPtrArray *facts, const gchar *name, GstPadTemplate *pad)
     const GstStructure *structure = gst_caps_get_structure (caps, i);
     g_autofree gchar *memory = gst_caps_features_to_string (gst_caps_get_features (caps, i));
     g_autoptr (GString) fields = other_fields (structure);
+    const gchar *format = gst_structure_get_string (structure, "format");
 
-    ADD_FACT (facts, "%s pad %s %s(%s)%s format=%s", name, pad->name_template,
-        gst_structure_get_name (structure), memory, fields->str,
-        gst_structure_get_string (structure, "format"));
+    if (format)
+      g_string_append_printf (fields, " format=%s", format);
+    ADD_FACT (facts, "%s pad %s %s(%s)%s", name, pad->name_template,
+        gst_structure_get_name (structure), memory, fields->str);
+  }
+}
+
+static void
+add_signals (GPtrArray *facts, const gchar *name, GType type)
+{
+  guint count;
+  g_autofree guint *ids = g_signal_list_ids (type, &count);
+
+  for (guint i = 0; i < count; i++) {
+    g_autoptr (GString) text = g_string_new (NULL);
+    GSignalQuery signal;
+
+    g_signal_query (ids[i], &signal);
+    for (guint p = 0; p < signal.n_params; p++)
+      g_string_append_printf (
+          text, " %s", g_type_name (signal.param_types[p] & ~G_SIGNAL_TYPE_STATIC_SCOPE));
+    ADD_FACT (facts, "%s %s %s takes%s gives %s", name,
+        signal.signal_flags & G_SIGNAL_ACTION ? "action" : "signal", signal.signal_name, text->str,
+        g_type_name (signal.return_type));
   }
 }
 
@@ -149,6 +171,7 @@ add_element (GPtrArray *facts, GstPluginFeature *feature)
       add_property (facts, name, element, specs[i]);
   }
 
+  add_signals (facts, name, G_OBJECT_TYPE (element));
   for (const GList *pad = gst_element_get_pad_template_list (element); pad; pad = pad->next)
     add_pad (facts, name, pad->data);
 }

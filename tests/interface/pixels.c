@@ -79,6 +79,20 @@ add_samples (GChecksum *checksum, GstBuffer *buffer, const GstVideoInfo *info)
 }
 
 static void
+append_tensor (GString *text, GstSample *sample)
+{
+  GstBuffer *tensor = gst_sample_get_buffer (sample);
+  g_autofree gchar *caps = gst_caps_to_string (gst_sample_get_caps (sample));
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (tensor, &map, GST_MAP_READ));
+  g_autofree gchar *checksum = g_compute_checksum_for_data (G_CHECKSUM_SHA256, map.data, map.size);
+  g_string_append_printf (text, "%s %.*s", caps, CHECKSUM_DIGITS, checksum);
+  gst_buffer_unmap (tensor, &map);
+}
+
+/* Or the first tensor. */
+static void
 append_frames (GString *text, GstAppSink *sink)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
@@ -87,6 +101,10 @@ append_frames (GString *text, GstAppSink *sink)
   for (gint i = 0; i < FRAMES; i++) {
     g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
 
+    if (sample && gst_buffer_get_custom_meta (gst_sample_get_buffer (sample), "CudaTensorMeta")) {
+      append_tensor (text, sample);
+      return;
+    }
     fail_unless (sample && gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
     add_samples (checksum, gst_sample_get_buffer (sample), &info);
   }
