@@ -1,42 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* CV-CUDA's flip, resize, HQResize and warps, from the libcvcuda that CVCUDA_LIBRARY names. Its
- * wheel has no headers, so this file declares the little that it needs of the C interface. */
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
-
+/* CV-CUDA's flip, resize, HQResize and warps. */
+#include "tests/bench/cvcuda-api.h"
 #include "tests/bench/peers.h"
 #include "tests/support/device.h"
 
-#define TYPE_U8 UINT64_C (0x27ffff0081)
-
 enum {
-  MAX_RANK = 15,
-  STRIDED_CUDA = 1,
   CONSTANT_BORDER = 0,
   HOST_WORKSPACE_BYTES = 1 << 20,
   DEVICE_WORKSPACE_BYTES = 256 << 20
 };
-
-typedef enum {
-  UNSUPPORTED = -1,
-  NEAREST,
-  LINEAR,
-  CUBIC,
-  AREA,
-  LANCZOS,
-  INVERSE_MAP = 16
-} Interpolation;
-
-typedef struct {
-  uint64_t type;
-  char layout[MAX_RANK + 1];
-  int32_t layout_rank, rank;
-  int64_t shape[MAX_RANK];
-  int32_t kind;
-  int64_t strides[MAX_RANK];
-  uint8_t *data;
-} TensorData;
 
 typedef struct {
   size_t size, alignment;
@@ -56,10 +28,6 @@ typedef int Warp (void *op, void *stream, void *in, void *out, const float *matr
     int border, Color color);
 
 static struct {
-  void *library;
-  int (*last_error) (char *message, int size);
-  int (*wrap) (const TensorData *data, void *cleanup, void *context, void **tensor);
-  int (*unref) (void *tensor, int *remaining);
   int (*flip) (void *op, void *stream, void *in, void *out, int code);
   int (*resize) (void *op, void *stream, void *in, void *out, int interpolation);
   int (*hq_resize) (void *op, void *stream, const Workspace *workspace, void *in, void *out,
@@ -71,63 +39,24 @@ static void *flip, *resize, *hq_resize, *affine, *perspective;
 static Workspace workspace;
 static void *stream, *inputs[CALLS], *outputs[CALLS];
 
-static void
-check (int status)
-{
-  CufError error = { 0 };
-
-  if (status != 0) {
-    api.last_error (error.message, sizeof error.message);
-    require (false, &error);
-  }
-}
-
-static void *
-symbol (const char *name)
-{
-  void *found = api.library ? dlsym (api.library, name) : NULL;
-
-  if (!found) {
-    fprintf (stderr, "CVCUDA_LIBRARY: %s\n", dlerror ());
-    exit (1);
-  }
-  return found;
-}
-
-/* The second argument limits batches of unequal frames, and only some operators read it. */
-static void *
-new_operator (const char *name)
-{
-  int (*create) (void **op, int most_frames) = symbol (name);
-  void *op = NULL;
-
-  check (create (&op, 0));
-  return op;
-}
-
 static bool
 load (const CufStream *on)
 {
-  const char *path = getenv ("CVCUDA_LIBRARY");
   const Memory host = { HOST_WORKSPACE_BYTES, 256 };
   CufError error = { 0 };
 
-  if (!path || api.library)
-    return path != NULL;
-  api.library = dlopen (path, RTLD_NOW);
-  api.last_error = symbol ("nvcvGetLastErrorMessage");
-  api.wrap = symbol ("nvcvTensorWrapDataConstruct");
-  api.unref = symbol ("nvcvTensorDecRef");
-  api.flip = symbol ("cvcudaFlipSubmit");
-  api.resize = symbol ("cvcudaResizeSubmit");
-  api.hq_resize = symbol ("cvcudaHQResizeSubmit");
-  api.affine = symbol ("cvcudaWarpAffineSubmit");
-  api.perspective = symbol ("cvcudaWarpPerspectiveSubmit");
-  flip = new_operator ("cvcudaFlipCreate");
-  resize = new_operator ("cvcudaResizeCreate");
-  hq_resize = new_operator ("cvcudaHQResizeCreate");
-  affine = new_operator ("cvcudaWarpAffineCreate");
-  perspective = new_operator ("cvcudaWarpPerspectiveCreate");
+  if (!cvcuda_load () || stream)
+    return stream != NULL;
+  api.flip = cvcuda_symbol ("cvcudaFlipSubmit");
+  api.resize = cvcuda_symbol ("cvcudaResizeSubmit");
+  api.hq_resize = cvcuda_symbol ("cvcudaHQResizeSubmit");
+  api.affine = cvcuda_symbol ("cvcudaWarpAffineSubmit");
+  api.perspective = cvcuda_symbol ("cvcudaWarpPerspectiveSubmit");
+  flip = cvcuda_new_operator ("cvcudaFlipCreate");
+  resize = cvcuda_new_operator ("cvcudaResizeCreate");
+  hq_resize = cvcuda_new_operator ("cvcudaHQResizeCreate");
+  affine = cvcuda_new_operator ("cvcudaWarpAffineCreate");
+  perspective = cvcuda_new_operator ("cvcudaWarpPerspectiveCreate");
 
   stream = on->handle;
   workspace = (Workspace){ host, host, { DEVICE_WORKSPACE_BYTES, host.alignment } };
@@ -179,12 +108,10 @@ static void
 wrap (const CufImage *image, void **tensor)
 {
   const CufGrid grid = cuf_image_grid (image, 0);
-  const TensorData data = { TYPE_U8, "NHWC", 4, 4, { 1, grid.height, grid.width, grid.channels },
-    STRIDED_CUDA, { (int64_t) grid.pitch * grid.height, grid.pitch, grid.step, 1 }, grid.data };
 
-  if (*tensor)
-    check (api.unref (*tensor, NULL));
-  check (api.wrap (&data, NULL, NULL, tensor));
+  cvcuda_wrap (tensor, TYPE_U8, "NHWC",
+      (const int64_t[]){ 1, grid.height, grid.width, grid.channels },
+      (const int64_t[]){ (int64_t) grid.pitch * grid.height, grid.pitch, grid.step, 1 }, grid.data);
 }
 
 static void
@@ -215,11 +142,14 @@ run (const Round *round, int call)
   void *in = inputs[call], *out = outputs[call];
 
   if (row->work == WORK_MIRROR)
-    check (api.flip (flip, stream, in, out, !row->mirror.flip_x ? 0 : row->mirror.flip_y ? -1 : 1));
+    cvcuda_check (api.flip (flip, stream, in, out,
+        !row->mirror.flip_x      ? 0
+            : row->mirror.flip_y ? -1
+                                 : 1));
   else if (row->work == WORK_RESIZE)
-    check (api.resize (resize, stream, in, out, interpolation (row, false)));
+    cvcuda_check (api.resize (resize, stream, in, out, interpolation (row, false)));
   else
-    check (warp (row, in, out));
+    cvcuda_check (warp (row, in, out));
 }
 
 static void
@@ -227,8 +157,8 @@ run_hq (const Round *round, int call)
 {
   const Interpolation method = interpolation (round->row, true);
 
-  check (api.hq_resize (hq_resize, stream, &workspace, inputs[call], outputs[call], method, method,
-      round->row->resize.antialias, NULL));
+  cvcuda_check (api.hq_resize (hq_resize, stream, &workspace, inputs[call], outputs[call], method,
+      method, round->row->resize.antialias, NULL));
 }
 
 const Peer cvcuda_peer = { prepare, begin_round, run };

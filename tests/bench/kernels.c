@@ -44,6 +44,9 @@ typedef enum {
 static const Peer *const peers[N_CONTENDERS] = {
   [NPP] = &npp_peer, [CVCUDA] = &cvcuda_peer, [CVCUDA_HQ] = &cvcuda_hq_peer
 };
+static const Peer *const tensor_peers[N_CONTENDERS] = {
+  [NPP] = &npp_tensor_peer, [CVCUDA] = &cvcuda_tensor_peer, [CVCUDA_HQ] = &cvcuda_hq_peer
+};
 
 typedef struct {
   bool chosen, wrong;
@@ -62,6 +65,12 @@ static int n_rows;
 static uint8_t *noise, *mosaic;
 static uint8_t *noise_arena, *pattern_arena, *out_arena;
 static void *copy_kernel;
+
+static const Peer *
+peer_of (const Row *row, Contender contender)
+{
+  return (row->work == WORK_TENSOR ? tensor_peers : peers)[contender];
+}
 
 /* Returns the bytes that the image takes from `memory`. */
 static size_t
@@ -154,6 +163,8 @@ plan (CufOp *op, const Row *row, int frame)
     set_boxes (op, &row->in, frame, &cause);
   else if (row->work == WORK_REDACT)
     cuf_redact_plan (op, &row->redact, &row->in, &cause);
+  else if (row->work == WORK_TENSOR)
+    cuf_tensor_plan (op, &row->tensor, &cause);
   else
     cuf_compare_plan (op, &cause);
   require (cause.kind == CUF_ERROR_NONE, &cause);
@@ -163,7 +174,8 @@ static CufOp *
 new_op (const Row *row, CufStream where)
 {
   static const CufOpClass *const classes[] = { &cuf_mirror_class, &cuf_resize_class,
-    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class, &cuf_draw_class, &cuf_redact_class };
+    &cuf_warp_class, &cuf_canny_class, &cuf_compare_class, &cuf_draw_class, &cuf_redact_class,
+    &cuf_tensor_class };
   CufOp *op = cuf_op_new (classes[row->work], where, &error);
 
   require (op && (row->work != WORK_DRAW || add_box_texts (op, &error)), &error);
@@ -177,6 +189,10 @@ run_op (CufOp *op, const Row *row, const CufImage *first, const CufImage *second
 {
   if (row->work == WORK_COMPARE)
     return cuf_op_run (op, &(CufRun){ (const CufImage[]){ *first, *second }, 2 }, &error);
+  if (row->work == WORK_TENSOR) {
+    cuf_tensor_set_cuts (op, row->cuts, row->tensor.max_slots, row->tensor.max_slots);
+    return cuf_op_run (op, &(CufRun){ first, 1, .tensor = second->planes[0] }, &error);
+  }
   /* Regions come with each frame, so sending them counts. */
   if (row->work == WORK_REDACT &&
       !cuf_redact_set_regions (op, row->regions, row->n_regions, &error))
@@ -199,7 +215,7 @@ time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, i
   const size_t in_size = frame_size (row, &row->in), out_size = frame_size (row, &row->out);
   const size_t copy_size =
       (cuf_picture_bytes (&row->in) + cuf_picture_bytes (&row->out)) / 1024 * 512;
-  const Peer *peer = peers[contender];
+  const Peer *peer = peer_of (row, contender);
   static void *events[2];
   Round round = { row };
   float milliseconds;
@@ -231,6 +247,12 @@ time_round (CufOp *op, const Row *row, Contender contender, uint8_t *in_arena, i
   return 1000.0 * milliseconds / CALLS;
 }
 
+static bool
+can_take_part (const Row *row, const Peer *peer)
+{
+  return !peer || (row->has_peer && peer->prepare && peer->prepare (row, &stream));
+}
+
 /* The median of the rounds. The contenders take turns, so that a slow moment of the host does not
  * fall on one of them alone. Each leaves output in the L2 for the next calls to write back, so a
  * timed round follows an untimed one of the same contender. */
@@ -242,7 +264,7 @@ time_contenders (CufOp *op, const Row *row, uint8_t *in_arena, double medians[N_
   int frame = 0, rounds = ROUNDS;
 
   for (Contender c = OURS; c < N_CONTENDERS; c++)
-    takes_part[c] = !peers[c] || (row->has_peer && peers[c]->prepare (row, &stream));
+    takes_part[c] = can_take_part (row, peer_of (row, c));
   for (int round = 0; round < rounds; round++) {
     for (Contender c = OURS; c < N_CONTENDERS; c++) {
       if (takes_part[c]) {
@@ -348,10 +370,10 @@ static void
 print_row (const Row *row, const Result *result, bool checked)
 {
   const double *times = result->times, base = results[row->base].times[OURS];
-  double limit = INFINITY;
+  double limit = row->most_time > 0 ? row->most_time : INFINITY;
 
   if (row->most_copies > 0)
-    limit = row->most_copies * times[COPY];
+    limit = fmin (limit, row->most_copies * times[COPY]);
   if (row->least_gain > 0 && times[NPP] > 0)
     limit = fmin (limit, times[NPP] / row->least_gain);
   if (row->most_of_base > 0 && base > 0)

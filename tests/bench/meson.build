@@ -3,6 +3,7 @@ timing_dep = declare_dependency(
   dependencies: [common_dep, gst_base_dep, gst_video_dep],
 )
 executable('pipeline-bench', 'pipelines.c', dependencies: [timing_dep, device_dep])
+executable('cameras-bench', 'cameras.c', dependencies: timing_dep)
 shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])
 
 soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])
@@ -18,7 +19,10 @@ npp_root = get_option('npp') != '' ? get_option('npp') : cuda_root
 npp_dirs = [npp_root / 'lib', npp_root / 'lib64', cuda_root / 'lib64']
 npp_deps = []
 have_npp = true
-foreach name : ['nppig_static', 'nppif_static', 'nppist_static', 'nppc_static', 'culibos', 'cudart_static']
+foreach name : [
+  'nppicc_static', 'nppidei_static', 'nppig_static', 'nppif_static', 'nppist_static', 'nppc_static',
+  'culibos', 'cudart_static',
+]
   npp_deps += cc.find_library(name, dirs: npp_dirs, static: true, required: get_option('npp') != '')
   have_npp = have_npp and npp_deps[-1].found()
 endforeach
@@ -32,7 +36,10 @@ copy_fatbin = custom_target(
 
 executable(
   'kernel-bench',
-  files('boxes.c', 'cvcuda.c', 'kernels.c', 'npp.c', 'rows.c'),
+  files(
+    'boxes.c', 'cvcuda.c', 'cvcuda-api.c', 'cvcuda-tensor.c', 'kernels.c', 'npp.c', 'npp-tensor.c',
+    'peers.c', 'rows.c',
+  ),
   copy_fatbin,
   c_args: ['-DHAVE_NPP=@0@'.format(have_npp.to_int()), '-idirafter', npp_root / 'include'],
   link_args: have_npp ? ['-lstdc++', '-lrt'] : [],

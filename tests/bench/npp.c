@@ -2,13 +2,9 @@
 #include "tests/bench/peers.h"
 
 #if HAVE_NPP
-#include <cuda_runtime_api.h>
-#include <nppi.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "tests/bench/npp-api.h"
 
 enum {
-  SCRATCH_BYTES = 512 << 20,
   RESULT_BYTES = 256
 };
 
@@ -38,15 +34,8 @@ upload_maps (const Row *row)
 static bool
 prepare (const Row *row, const CufStream *stream)
 {
-  if (!scratch) {
-    struct cudaDeviceProp device;
-
-    cudaGetDeviceProperties (&device, 0);
-    context = (NppStreamContext){ stream->handle, 0, device.multiProcessorCount,
-      device.maxThreadsPerMultiProcessor, device.maxThreadsPerBlock, device.sharedMemPerBlock,
-      device.major, device.minor, cudaStreamNonBlocking, 0 };
-    cudaMalloc ((void **) &scratch, SCRATCH_BYTES);
-  }
+  context = npp_context (stream);
+  scratch = peer_scratch (stream);
   if (row->work == WORK_WARP && row->warp.map.kind != CUF_MAP_MATRIX)
     upload_maps (row);
   cuf_matrix_invert (row->warp.map.matrix, &forward);
@@ -121,21 +110,10 @@ run (const Round *round, int index)
 {
   const Row *row = round->row;
   const CufImage *src = &round->src[index], *dst = &round->dst[index];
-  const NppStatus status =
-      call (row, src->planes[0], src->pitches[0], dst->planes[0], dst->pitches[0]);
 
-  if (status < 0) {
-    fprintf (stderr, "%s: NPP failed with status %d\n", row->name, status);
-    exit (1);
-  }
+  npp_check (row, call (row, src->planes[0], src->pitches[0], dst->planes[0], dst->pitches[0]));
 }
 const Peer npp_peer = { prepare, NULL, run };
 #else
-static bool
-prepare (const Row *row, const CufStream *stream)
-{
-  return false;
-}
-
-const Peer npp_peer = { prepare };
+const Peer npp_peer = { 0 };
 #endif

@@ -5,7 +5,8 @@
 #include "tests/bench/rows.h"
 
 enum {
-  CALLS = 100
+  CALLS = 100,
+  SCRATCH_BYTES = 512 << 20
 };
 
 /* The frames of calls that are timed together. */
@@ -15,11 +16,14 @@ typedef struct {
 } Round;
 
 typedef struct {
-  /* False if the library is missing, or cannot do the work. */
+  /* False if the library is missing, or cannot do the work. NULL if it was not built in. */
   bool (*prepare) (const Row *row, const CufStream *stream);
   /* Before the timing starts. May be NULL. */
   void (*begin_round) (const Round *round);
   void (*run) (const Round *round, int call);
 } Peer;
 
-extern const Peer npp_peer, cvcuda_peer, cvcuda_hq_peer;
+/* GPU memory that any peer may use during its own rounds. */
+uint8_t *peer_scratch (const CufStream *stream);
+
+extern const Peer npp_peer, cvcuda_peer, cvcuda_hq_peer, npp_tensor_peer, cvcuda_tensor_peer;

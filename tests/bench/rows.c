@@ -363,6 +363,55 @@ add_redactions (void)
   }
 }
 
+static Row *
+tensor (const char *format, Size frames, int side, const CufCut *cuts, int count, const char *what,
+    bool antialias)
+{
+  Row *row = add (WORK_TENSOR, format, frames, frames, "tensor of %d %s to %d float16%s", count,
+      what, side, antialias ? "" : " no antialias");
+
+  row->out = picture_of ("GRAY16_LE", (Size){ "", side, 3 * side * count });
+  row->tensor = (CufTensorParams){ side, side, count, CUF_FLOAT16, .std = { 1, 1, 1 },
+    .border_color = 0xff727272, .filter = CUF_FILTER_BILINEAR, .antialias = antialias };
+  row->cuts = cuts;
+  row->has_peer = true;
+  return row;
+}
+
+static void
+add_letterboxes (void)
+{
+  static CufCut frames[32];
+  const int count = CUF_N_ELEMENTS (frames);
+  const Size batch = { "", fhd.width, count * fhd.height };
+
+  for (int i = 0; i < count; i++)
+    frames[i] = (CufCut){ 0, { 0, i * fhd.height, fhd.width, fhd.height }, { 0, 140, 640, 360 } };
+  for (int antialias = 0; antialias < 2; antialias++) {
+    tensor ("NV12", batch, 640, frames, count, "x 1080p", antialias)->most_copies = 2 + antialias;
+    tensor ("NV12", fhd, 640, frames, 1, "x 1080p", antialias)->most_time = 10;
+  }
+}
+
+/* Some are enlarged, and some reduced. */
+static void
+add_crops (void)
+{
+  static CufCut regions[MAX_CUTS];
+  Random random = { 1 };
+
+  for (CufCut *cut = regions; cut < regions + MAX_CUTS; cut++) {
+    cut->source.width = random_int (&random, 48, 400);
+    cut->source.height = random_int (&random, 48, 400);
+    cut->source.x = random_int (&random, 0, fhd.width - cut->source.width);
+    cut->source.y = random_int (&random, 0, fhd.height - cut->source.height);
+    cut->content = (CufRect){ 0, 0, 224, 224 };
+  }
+  for (int i = 0; i < 4; i++)
+    beats_npp (tensor (i < 2 ? "RGB" : "NV12", fhd, 224, regions, MAX_CUTS, "regions", i % 2), 1)
+        ->cuts_regions = true;
+}
+
 int
 make_rows (Row **rows)
 {
@@ -380,6 +429,8 @@ make_rows (Row **rows)
   add_antialiased (formats[2], CUF_SAMPLE_CATROM);
   add_drawing ();
   add_redactions ();
+  add_letterboxes ();
+  add_crops ();
   *rows = table;
   return n_rows;
 }

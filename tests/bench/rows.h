@@ -6,6 +6,7 @@
 #include "kernels/mirror/mirror.h"
 #include "kernels/redact/redact.h"
 #include "kernels/resize/resize.h"
+#include "kernels/tensor/tensor.h"
 #include "kernels/warp/warp.h"
 #include "tests/support/patterns.h"
 
@@ -16,11 +17,13 @@ typedef enum {
   WORK_CANNY,
   WORK_COMPARE,
   WORK_DRAW,
-  WORK_REDACT
+  WORK_REDACT,
+  WORK_TENSOR
 } Work;
 
 enum {
-  PATTERN_MOSAIC = N_PATTERNS
+  PATTERN_MOSAIC = N_PATTERNS,
+  MAX_CUTS = 64
 };
 
 typedef struct {
@@ -36,9 +39,14 @@ typedef struct {
   CufRedactParams redact;
   const CufRedactRegion *regions;
   int n_regions;
+  /* A batch's frames lie one above the other in `in`, and its tensor has as many bytes as `out`. */
+  CufTensorParams tensor;
+  const CufCut *cuts; /* one for each slot */
+  bool cuts_regions;
   int pattern; /* Canny's input */
 
   /* Targets. 0 is none. */
+  double most_time;    /* in microseconds */
   double most_copies;  /* times the copy's time */
   double least_gain;   /* times as fast as NPP */
   double most_of_base; /* times the time of another row */
