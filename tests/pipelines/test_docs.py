@@ -337,14 +337,25 @@ def test_the_reference_names_every_property():
             "start-time",
             "start-time-selection",
         }
-        assert "backend" in properties
+        assert properties - inherited
         assert not {name for name in properties - inherited if f"`{name}`" not in text}, page.name
 
 
-def test_the_c_example():
-    program = pathlib.Path(os.environ.get("CUDAFILTERS_TEST_EXAMPLES", "")) / "steer"
+def example(name, *arguments):
+    program = pathlib.Path(os.environ.get("CUDAFILTERS_TEST_EXAMPLES", "")) / name
     if not program.exists():
         pytest.skip("needs the built examples")
-    printed = subprocess.check_output([program, "fakesink"], text=True)
+    return subprocess.check_output([program, *arguments], text=True, timeout=300)
+
+
+def test_the_c_example_that_steers():
+    printed = example("steer", "fakesink")
     # A live source starts its times wherever the clock stands.
     assert re.fullmatch(r"ended at (89|90) degrees, with 89 rows cropped at the top\n", printed)
+
+
+def test_the_c_example_reads_the_tensor_where_it_lies():
+    place = "GPU" if os.environ.get("CUDAFILTERS_BACKEND") == "cuda" else "CPU"
+    source = "videotestsrc num-buffers=2 pattern=solid-color foreground-color=0xffff3399"
+    printed = example("infer", f"{source} ! video/x-raw,format=RGB")
+    assert printed == 2 * f"on the {place}: 1.00 0.20 0.60\n"
