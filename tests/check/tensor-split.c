@@ -271,7 +271,7 @@ GST_START_TEST (a_stream_that_is_left_out_gets_a_gap)
   g_autoptr (Rig) rig = rig_new (SLOT, "", TRUE);
 
   rig_add_camera (rig, 0, SMALL);
-  rig_add_camera (rig, 1, RAW "format=I420,width=20,height=10");
+  rig_add_camera (rig, 1, RAW "format=I420,width=24,height=10");
   rig_add_camera (rig, 2, NULL);
   for (guint number = 0; number < 3; number++) {
     rig_push_noise (rig, 0, number);
@@ -287,7 +287,7 @@ GST_START_TEST (a_stream_that_is_left_out_gets_a_gap)
 
     g_autoptr (GstCaps) known = gst_pad_get_current_caps (rig->streams[1].pad);
     g_autoptr (GstCaps) guessed = gst_pad_get_current_caps (rig->streams[2].pad);
-    assert_fields (gst_caps_get_structure (known, 0), "format=I420,width=20");
+    assert_fields (gst_caps_get_structure (known, 0), "format=I420,width=24");
     assert_fields (gst_caps_get_structure (guessed, 0), "width=1280,height=720");
   }
 }
