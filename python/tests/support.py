@@ -48,7 +48,7 @@ def source(path, pictures):
     _, height, width, _ = np.shape(pictures)
     np.pad(pictures, [(0, 0)] * 3 + [(0, 1)]).tofile(path)
     parser = f"rawvideoparse format=rgbx width={width} height={height} framerate=10/1"
-    return f"filesrc location={path} ! {parser}"
+    return f'filesrc location="{path}" ! {parser}'
 
 
 def camera(count=-1, width=64, height=48, properties=""):
