@@ -258,6 +258,10 @@ GST_START_TEST (detections_are_regions_too)
   assert_changes (
       harness, with_detection (with_region (white (), face), "face", other), 0, face, other);
 
+  assert_hides (harness,
+      with_detection (with_region (white (), face), "face", (Box){ 9, 8, 17, 16 }),
+      (Box){ 8, 8, 18, 16 });
+
   /* An object that is noted in both ways counts once towards the limit. */
   assert_hides (harness,
       with_detection (crowded (white (), MAX_REGIONS), "face", (Box){ 5, 5, 1, 1 }),
@@ -434,6 +438,7 @@ GST_START_TEST (a_lost_region_is_held_whatever_the_timestamps)
     { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE },
     { GST_SECOND, GST_CLOCK_TIME_NONE, 9 * GST_SECOND, 9 * GST_SECOND + 1 },
     { GST_SECOND, GST_SECOND, 0, 0 },
+    { 9 * GST_SECOND, GST_SECOND, 9 * GST_SECOND + FRAME, 9 * GST_SECOND + 3 * FRAME },
   };
 
   FOR_EACH (time, times)
@@ -489,6 +494,42 @@ GST_START_TEST (held_regions_follow_a_new_size_and_end_with_a_flush)
   gst_harness_push_event (harness, gst_event_new_flush_stop (TRUE));
   gst_harness_push_event (harness, gst_event_new_segment (&segment));
   assert_hides (harness, white_frame (GREY (128, 16), 0), nothing);
+}
+GST_END_TEST
+
+GST_START_TEST (held_regions_stay_in_place_when_a_crop_changes)
+{
+  g_autoptr (GstHarness) harness = harness_new (HOLD, CAPS, NULL);
+  GstBuffer *cropped = white_at (1);
+
+  assert_hides (harness, with_region (white_at (0), face), face);
+  gst_harness_set_src_caps_str (harness, GREY (32, 48));
+  gst_buffer_add_video_meta (cropped, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_GRAY8, 64, 48);
+
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (cropped);
+  *crop = (GstVideoCropMeta){ crop->meta, 4, 0, 32, 48 };
+  assert_hides (harness, cropped, (Box){ 4, 8, 16, 16 });
+}
+GST_END_TEST
+
+GST_START_TEST (a_negative_margin_uncovers_nothing_after_too_many_regions)
+{
+  g_autoptr (GstHarness) harness = harness_new (HOLD " margin=-0.5", CAPS, NULL);
+
+  assert_hides (harness, white (), nothing);
+  assert_drops (harness, crowded (white (), MAX_REGIONS + 1), GST_FLOW_OK);
+  assert_one_message (harness, GST_MESSAGE_WARNING, "4096", "dropping");
+  assert_hides (harness, white (), (Box){ 0, 0, 64, 48 });
+}
+GST_END_TEST
+
+GST_START_TEST (a_polygon_that_only_its_box_brings_into_the_frame_gets_a_warning)
+{
+  g_autoptr (GstHarness) harness =
+      harness_new (FILL " polygons=\"-500 100 100 -500 -500 -500\"", CAPS, NULL);
+
+  assert_hides (harness, white (), nothing);
+  assert_one_message (harness, GST_MESSAGE_WARNING, "polygon 1", "outside");
 }
 GST_END_TEST
 
@@ -584,6 +625,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, hold_time_has_64_bits);
   tcase_add_test (tests, a_region_that_is_found_again_leaves_no_trail);
   tcase_add_test (tests, held_regions_follow_a_new_size_and_end_with_a_flush);
+  tcase_add_test (tests, held_regions_stay_in_place_when_a_crop_changes);
+  tcase_add_test (tests, a_negative_margin_uncovers_nothing_after_too_many_regions);
+  tcase_add_test (tests, a_polygon_that_only_its_box_brings_into_the_frame_gets_a_warning);
   tcase_add_test (tests, the_regions_of_a_late_frame_are_held);
   tcase_add_test (tests, too_many_lost_regions_are_held_as_one);
   tcase_add_test (tests, each_frame_keeps_its_own_regions);

@@ -20,7 +20,7 @@ void
 gst_cuf_hold_init (GstCufHold *hold)
 {
   *hold = (GstCufHold){ g_array_new (FALSE, FALSE, sizeof (GstCufHeldRegion)),
-    .frame_duration = USUAL_FRAME_DURATION, .last_time = GST_CLOCK_TIME_NONE };
+    .last_time = GST_CLOCK_TIME_NONE };
 }
 
 void
@@ -48,17 +48,22 @@ scale_box (CufRect box, gdouble scale_x, gdouble scale_y)
   return (CufRect){ left, top, right - left, bottom - top };
 }
 
-void
-gst_cuf_hold_set_info (GstCufHold *hold, const GstVideoInfo *info)
+/* Under a crop meta the caps have the cropped size, while regions lie in the stored frame. */
+static void
+follow_size (GstCufHold *hold, GstBuffer *frame)
 {
-  for (guint i = 0; i < hold->regions->len; i++)
-    HELD (hold, i)->box = scale_box (HELD (hold, i)->box, (gdouble) info->width / hold->width,
-        (gdouble) info->height / hold->height);
-  hold->width = info->width;
-  hold->height = info->height;
-  hold->frame_duration = info->fps_n > 0
-      ? MAX (gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n), 1)
-      : USUAL_FRAME_DURATION;
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (frame);
+  const gint width = meta ? (gint) meta->width : hold->info.width,
+             height = meta ? (gint) meta->height : hold->info.height;
+
+  /* A damaged frame's meta can say anything. */
+  if (width <= 0 || height <= 0 || (width == hold->width && height == hold->height))
+    return;
+  for (guint i = 0; hold->width > 0 && i < hold->regions->len; i++)
+    HELD (hold, i)->box = scale_box (
+        HELD (hold, i)->box, (gdouble) width / hold->width, (gdouble) height / hold->height);
+  hold->width = width;
+  hold->height = height;
 }
 
 static GstClockTime
@@ -67,21 +72,31 @@ take_time (GstCufHold *hold, GstClockTime now)
   const GstClockTime before = hold->last_time;
 
   hold->last_time = now;
-  return GST_CLOCK_TIME_IS_VALID (now) && now > before ? now - before : hold->frame_duration;
+  if (GST_CLOCK_TIME_IS_VALID (now) && now > before)
+    return now - before;
+  return hold->info.fps_n > 0
+      ? MAX (gst_util_uint64_scale_int (GST_SECOND, hold->info.fps_d, hold->info.fps_n), 1)
+      : USUAL_FRAME_DURATION;
 }
 
+/* After a timestamp that stepped back, the step forward is no time that has passed. */
 static void
-grow_older (GstCufHold *hold, GstClockTime step, GstClockTime hold_time)
+grow_older (GstCufHold *hold, GstClockTime now, GstClockTime hold_time)
 {
-  guint expired = 0;
+  const gboolean has_advanced = GST_CLOCK_TIME_IS_VALID (now) && now > hold->last_time;
+  const GstClockTime step = take_time (hold, now);
+  guint kept = 0;
 
   for (guint i = 0; i < hold->regions->len; i++) {
-    GstCufHeldRegion *region = HELD (hold, i);
+    GstCufHeldRegion region = *HELD (hold, i);
 
-    region->age += MIN (step, G_MAXUINT64 - region->age);
-    expired += region->age > hold_time;
+    region.age += MIN (step, G_MAXUINT64 - region.age);
+    if (has_advanced && now > region.seen)
+      region.age = MIN (region.age, now - region.seen);
+    if (region.age <= hold_time)
+      *HELD (hold, kept++) = region;
   }
-  g_array_remove_range (hold->regions, 0, expired);
+  g_array_set_size (hold->regions, kept);
 }
 
 /* Intersection over union. */
@@ -126,25 +141,33 @@ drop_predecessor (GstCufHold *hold, guint n_lost, const GstCufHeldRegion *found)
 static void
 join_oldest (GstCufHold *hold, guint count)
 {
-  CufRect *all = &HELD (hold, count)->box;
+  GstCufHeldRegion *all = HELD (hold, count);
 
-  for (guint i = 0; i < count; i++)
-    *all = cuf_rect_around (*all, HELD (hold, i)->box);
+  for (guint i = 0; i < count; i++) {
+    all->box = cuf_rect_around (all->box, HELD (hold, i)->box);
+    all->age = MIN (all->age, HELD (hold, i)->age);
+  }
+  all->is_joined = TRUE;
   g_array_remove_range (hold->regions, 0, count);
 }
 
 void
-gst_cuf_hold_advance (
-    GstCufHold *hold, GstClockTime running_time, GstClockTime hold_time, const GArray *found)
+gst_cuf_hold_advance (GstCufHold *hold, GstBuffer *frame, GstClockTime running_time,
+    GstClockTime hold_time, const GArray *found)
 {
-  grow_older (hold, take_time (hold, running_time), hold_time);
+  follow_size (hold, frame);
+  grow_older (hold, running_time, hold_time);
 
   guint n_lost = hold->regions->len;
-  for (guint i = 0; i < found->len; i++) {
+  if (!found)
+    g_array_append_vals (hold->regions,
+        &(GstCufHeldRegion){ GST_CUF_EVERYWHERE, .seen = running_time, .is_joined = TRUE }, 1);
+  for (guint i = 0; found && i < found->len; i++) {
     const GstCufRegion *region = &g_array_index (found, GstCufRegion, i);
 
     if (region->box.width > 0 && region->box.height > 0) {
-      const GstCufHeldRegion held = { scale_box (region->box, 1, 1), region->label };
+      const GstCufHeldRegion held = { scale_box (region->box, 1, 1), region->label,
+        .seen = running_time };
 
       n_lost = drop_predecessor (hold, n_lost, &held);
       g_array_append_val (hold->regions, held);

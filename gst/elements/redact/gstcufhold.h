@@ -9,17 +9,22 @@ enum {
   GST_CUF_MAX_LOST_REGIONS = 4096
 };
 
+/* Far larger than any frame. */
+#define GST_CUF_EVERYWHERE ((CufRect){ -(1 << 28), -(1 << 28), 1 << 29, 1 << 29 })
+
 typedef struct {
   CufRect box; /* in the stored frame; not empty */
   GQuark label;
-  GstClockTime age; /* since the frame that had it */
+  GstClockTime age;   /* since the frame that had it */
+  GstClockTime seen;  /* that frame's running time */
+  gboolean is_joined; /* it stands for several, so a negative margin does not apply */
 } GstCufHeldRegion;
 
 typedef struct {
-  GArray *regions;             /* of GstCufHeldRegion, the oldest first */
-  gint width, height;          /* of the caps that they belong to */
-  GstClockTime frame_duration; /* by those caps */
-  GstClockTime last_time;      /* the running time of the last frame */
+  GArray *regions;        /* of GstCufHeldRegion, the oldest first */
+  gint width, height;     /* of the stored frame that they belong to */
+  GstVideoInfo info;      /* of the current caps */
+  GstClockTime last_time; /* the running time of the last frame */
 } GstCufHold;
 
 void gst_cuf_hold_init (GstCufHold *hold);
@@ -28,11 +33,9 @@ void gst_cuf_hold_clear (GstCufHold *hold);
 /* Forgets all regions. */
 void gst_cuf_hold_reset (GstCufHold *hold);
 
-/* Scales the regions to a new size. */
-void gst_cuf_hold_set_info (GstCufHold *hold, const GstVideoInfo *info);
-
-/* Goes on to the next frame, which has `found`, an array of GstCufRegion. The held regions are then
- * those, and the lost ones that are at most `hold_time` old. A frame whose running time is unknown,
- * or no later than the last, counts as one frame later. */
-void gst_cuf_hold_advance (
-    GstCufHold *hold, GstClockTime running_time, GstClockTime hold_time, const GArray *found);
+/* Goes on to the next frame, which has `found`, an array of GstCufRegion, or NULL if its regions
+ * may be anywhere. The held regions are then those, and the lost ones that are at most `hold_time`
+ * old. A frame whose running time is unknown, or no later than the last, counts as one frame later.
+ */
+void gst_cuf_hold_advance (GstCufHold *hold, GstBuffer *frame, GstClockTime running_time,
+    GstClockTime hold_time, const GArray *found);

@@ -36,22 +36,33 @@ static GST_CUF_DEFINE_ENUM (method_get_type, "GstCufRedactMethod",
     { CUF_REDACT_BLUR, "The cells' means, interpolated", "blur" },
     { CUF_REDACT_FILL, "One colour", "fill" });
 
-/* Far larger than any frame. */
-static const CufRect everywhere = { -(1 << 28), -(1 << 28), 1 << 29, 1 << 29 };
+static gboolean
+covers_a_pixel (const CufPolygons *polygons, gint index, const CufPicture *in)
+{
+  CufSpan spans[CUF_MAX_POLYGON_SPANS];
+  CufRect box;
+
+  if (!cuf_polygon_box_within (polygons, index, in->width, in->height, &box))
+    return FALSE;
+  for (gint y = box.y; y < box.y + box.height; y++) {
+    if (cuf_polygon_spans (polygons, index, y, in->width, spans) > 0)
+      return TRUE;
+  }
+  return FALSE;
+}
 
 /* Whoever wrote such a polygon believes that something is hidden. */
 static void
 notice_useless_polygon (const CufPolygons *polygons, const CufPicture *in, GstCufNotices *notices)
 {
   for (gint i = 0; polygons && i < polygons->count; i++) {
-    CufRect box;
+    const CufRect box = cuf_polygon_box (polygons, i);
 
-    if (!cuf_polygon_box_within (polygons, i, in->width, in->height, &box)) {
+    if (!covers_a_pixel (polygons, i, in)) {
       gst_cuf_notice (notices, "polygon %d hides nothing, since it lies outside the %dx%d frame",
           i + 1, in->width, in->height);
       return;
     }
-    box = cuf_polygon_box (polygons, i);
     if (box.x + box.width <= 2 && box.y + box.height <= 2) {
       gst_cuf_notice (notices,
           "polygon %d hides next to nothing: polygons are in pixels, not in shares of the frame",
@@ -89,9 +100,7 @@ take_regions (GstCufRedact *self, const Settings *settings, GstBuffer *buffer, C
 
   const gboolean read =
       gst_cuf_regions_read (buffer, labels, g_array_set_size (self->found, 0), error);
-  if (!read)
-    g_array_append_vals (g_array_set_size (self->found, 0), &(GstCufRegion){ everywhere }, 1);
-  gst_cuf_hold_advance (&self->hold, time, settings->hold_time, self->found);
+  gst_cuf_hold_advance (&self->hold, buffer, time, settings->hold_time, read ? self->found : NULL);
   return read;
 }
 
@@ -100,11 +109,12 @@ list_hidden (GstCufRedact *self, gdouble margin, CufRect crop)
 {
   g_array_set_size (self->hidden, 0);
   for (guint i = 0; i < self->hold.regions->len; i++) {
-    const CufRect box = g_array_index (self->hold.regions, GstCufHeldRegion, i).box;
+    const GstCufHeldRegion *held = &g_array_index (self->hold.regions, GstCufHeldRegion, i);
+    const gdouble growth = held->is_joined ? MAX (margin, 0) : margin;
     CufRect shown, whole;
 
-    if (gst_cuf_box_within (box, margin, crop, &shown) &&
-        gst_cuf_box_within (box, margin, everywhere, &whole))
+    if (gst_cuf_box_within (held->box, growth, crop, &shown) &&
+        gst_cuf_box_within (held->box, growth, GST_CUF_EVERYWHERE, &whole))
       g_array_append_vals (
           self->hidden, &(CufRedactRegion){ shown, MIN (whole.width, whole.height) }, 1);
   }
@@ -152,7 +162,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
     if (gst_video_info_from_caps (&info, caps))
-      gst_cuf_hold_set_info (hold, &info);
+      hold->info = info;
   }
   return PARENT->sink_event (base, event);
 }
