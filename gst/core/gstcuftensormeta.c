@@ -167,7 +167,8 @@ gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufManifest *manifest, cons
   GstStructure *meta = gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, NAME));
 
   set_shape (meta, &manifest->shape);
-  gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, manifest->ends_batch, NULL);
+  gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, manifest->ends_batch, "live",
+      G_TYPE_BOOLEAN, manifest->is_live, NULL);
   set_list (meta, "frames", manifest->frames, describe_frame);
   set_list (meta, "slots", manifest->slots, describe_slot);
 #if HAVE_TENSOR_META
@@ -293,6 +294,7 @@ gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufManifest *manifest, CufError 
   if (!gst_cuf_tensor_meta_read_shape (buffer, &manifest->shape, error))
     return FALSE;
   gst_structure_get_boolean (meta, "ends-batch", &manifest->ends_batch);
+  gst_structure_get_boolean (meta, "live", &manifest->is_live);
   return read_list (meta, "frames", manifest, read_frame, error) &&
       read_list (meta, "slots", manifest, read_slot, error);
 }

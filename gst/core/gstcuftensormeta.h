@@ -34,7 +34,7 @@ typedef struct {
 /* The meta's contents. Spare slots, which come last, are not listed. */
 typedef struct {
   CufTensorShape shape;
-  gboolean ends_batch;
+  gboolean ends_batch, is_live;
   GArray *frames; /* of GstCufListedFrame, each of which holds its sample */
   GArray *slots;  /* of GstCufListedSlot */
 } GstCufManifest;

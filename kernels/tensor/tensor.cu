@@ -4,10 +4,10 @@
  * For each grid of the source, it takes the columns that the tile needs in chunks of 256 bytes, so
  * that any scale fits the same shared memory. A chunk has two steps:
  *
- *   down    16 threads share each of the tile's rows. They read whole words, whatever channels
- * those hold, filter them down the columns, and leave the sums in shared memory. along   A thread
- * has 4 pixels, one above the other, which share their weights. It adds those of their taps that
- * lie in the chunk.
+ * - Down. 16 threads share each of the tile's rows. They read whole words, whatever channels those
+ *   hold, filter them down the columns, and leave the sums in shared memory.
+ * - Along. A thread has 4 pixels, one above the other, which share their weights. It adds those of
+ *   their taps that lie in the chunk.
  *
  * At the end each thread converts, normalises and stores its 4 pixels. */
 #include "kernels/device/bytes.cuh"

@@ -91,7 +91,7 @@ def tensors(
 
     description = f"""
         uridecodebin uri={clip.resolve().as_uri()} ! video/x-raw
-        ! cudatensor width=64 height=64 fit=stretch ! cudatensorsplit name=pick  pick.src_0 ! queue
+        ! cudatensor width=64 height=64 fit=stretch ! cudatensorsplit name=pick  pick.src_0
         ! cudatensor source=regions max-batch-size={count} width=224 height=224 fit=crop
             {properties} mean="{MEAN}" std="{STD}"
     """

@@ -33,7 +33,7 @@ new_pipeline (const gchar *width, const gchar *height, const gchar *properties)
     g_string_append_printf (text,
         "benchsrc name=camera%d num-buffers=%d ! "
         "video/x-raw,format=NV12,width=%s,height=%s,framerate=30/1 ! t.sink_%d "
-        "s.src_%d ! queue ! benchsink name=sink%d ",
+        "s.src_%d ! benchsink name=sink%d ",
         i, WARM_UP + FRAMES + 1, width, height, i, i, i);
 
   GstElement *pipeline = gst_parse_launch (text->str, &error);

@@ -8,7 +8,7 @@ suites = {'lists': ['cpu']}
 foreach name : [
   'compare', 'compare-faults', 'coverage', 'draw', 'fields', 'metas', 'negotiation', 'pixels',
   'pools', 'properties', 'recording', 'redact', 'reports', 'resizing', 'stream', 'tensor',
-  'tensor-export', 'tensor-live', 'tensor-split',
+  'tensor-branches', 'tensor-export', 'tensor-live', 'tensor-split',
 ]
   suites += {name: backends.keys()}
 endforeach

@@ -154,6 +154,14 @@ request (GstElement *element, const gchar *prefix, guint stream)
 }
 
 void
+rig_add_branch (Rig *rig, guint stream)
+{
+  g_autoptr (GstPad) branch = request (rig->split, "src", stream);
+
+  output_open (&rig->streams[stream], branch);
+}
+
+void
 rig_add_camera (Rig *rig, guint stream, const gchar *caps)
 {
   g_autoptr (GstPad) sink = request (rig->tensor, "sink", stream);
@@ -161,11 +169,8 @@ rig_add_camera (Rig *rig, guint stream, const gchar *caps)
   GstPad *camera = rig->cameras[stream] = gst_object_ref_sink (gst_pad_new (id, GST_PAD_SRC));
   GstSegment segment;
 
-  if (rig->split && !rig->streams[stream].pad) {
-    g_autoptr (GstPad) branch = request (rig->split, "src", stream);
-
-    output_open (&rig->streams[stream], branch);
-  }
+  if (rig->split && !rig->streams[stream].pad)
+    rig_add_branch (rig, stream);
   gst_pad_set_element_private (camera, rig);
   gst_pad_set_query_function (camera, camera_query);
   gst_pad_set_active (camera, TRUE);
@@ -223,6 +228,18 @@ void
 rig_push_noise (Rig *rig, guint stream, guint number)
 {
   rig_push (rig, stream, number, rig_noise (rig, stream, number));
+}
+
+void
+rig_expect_noise (Rig *rig, guint stream, guint number)
+{
+  g_autoptr (GstCaps) sent = gst_pad_get_current_caps (rig->cameras[stream]);
+  GstBuffer *frame = rig_pull (rig, &rig->streams[stream]);
+  g_autoptr (GstCaps) received = gst_pad_get_current_caps (rig->streams[stream].pad);
+
+  gst_check_caps_equal (received, sent);
+  fail_unless_equals_uint64 (GST_BUFFER_PTS (frame), number * FRAME);
+  assert_same (frame, rig_noise (rig, stream, number));
 }
 
 void

@@ -35,6 +35,7 @@ Rig *rig_new (const gchar *tensor, const gchar *split, gboolean live);
 void rig_free (Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
 
+void rig_add_branch (Rig *rig, guint stream);
 /* With its branch, if there is a splitter. */
 void rig_add_camera (Rig *rig, guint stream, const gchar *caps);
 void rig_remove_camera (Rig *rig, guint stream);
@@ -46,6 +47,8 @@ void rig_push (Rig *rig, guint stream, guint number, GstBuffer *frame);
 /* The same with noise, which depends on the stream and the number. */
 void rig_push_noise (Rig *rig, guint stream, guint number);
 GstBuffer *rig_noise (Rig *rig, guint stream, guint number);
+/* Fails unless that frame comes next on the stream's branch, with its camera's caps. */
+void rig_expect_noise (Rig *rig, guint stream, guint number);
 
 void rig_set_time (Rig *rig, GstClockTime time);
 /* Returns once cudatensor sleeps until just that time. */

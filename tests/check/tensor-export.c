@@ -177,7 +177,7 @@ GST_START_TEST (a_slow_consumer_never_sees_a_tensor_overwritten)
   CufStream stream = open_stream ();
   Rig *rig = rig_with_camera (SLOT);
   g_autoptr (GHashTable) addresses = g_hash_table_new (NULL, NULL);
-  guint8 *results, *scratch;
+  guint8 *results = NULL, *scratch = NULL;
   CufError error = { 0 };
 
   require (cuf_gpu_alloc (stream.gpu, ROUNDS * SLOT_BYTES, &results, &error) &&

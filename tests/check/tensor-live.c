@@ -193,6 +193,22 @@ GST_START_TEST (a_sink_that_waits_out_the_latency_is_no_slow_consumer)
 }
 GST_END_TEST
 
+GST_START_TEST (a_file_beside_the_cameras_loses_no_frame_to_one_that_is_not_due)
+{
+  g_autoptr (Rig) rig = live_rig (TINY, 1);
+
+  g_mutex_lock (&rig->tensors.busy);
+  rig_push_noise (rig, 0, 0);
+  expect_batch (rig, "0:0");
+  rig_set_time (rig, 10 * FRAME);
+  for (guint number = 1; number <= 11; number++)
+    rig_push_noise (rig, 0, number);
+  g_mutex_unlock (&rig->tensors.busy);
+  expect_batch (rig, "0:10");
+  expect_batch (rig, "0:11");
+}
+GST_END_TEST
+
 GST_START_TEST (gaps_neither_pile_up_nor_replace_a_frame)
 {
   g_autoptr (Rig) rig = live_rig (TINY, 1);
@@ -242,6 +258,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_slow_consumer_gets_the_newest_frame_and_holds_up_no_camera);
   tcase_add_test (tests, a_late_burst_loses_nothing_to_a_fast_consumer);
   tcase_add_test (tests, a_sink_that_waits_out_the_latency_is_no_slow_consumer);
+  tcase_add_test (tests, a_file_beside_the_cameras_loses_no_frame_to_one_that_is_not_due);
   tcase_add_test (tests, gaps_neither_pile_up_nor_replace_a_frame);
   tcase_add_test (tests, one_camera_flushes_and_the_others_go_on);
 }

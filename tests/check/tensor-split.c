@@ -54,18 +54,6 @@ expect_regions (Rig *rig, guint stream, const gchar *expected)
 }
 
 static void
-expect_frame (Rig *rig, guint stream, guint number)
-{
-  g_autoptr (GstCaps) sent = gst_pad_get_current_caps (rig->cameras[stream]);
-  GstBuffer *frame = rig_pull (rig, &rig->streams[stream]);
-  g_autoptr (GstCaps) received = gst_pad_get_current_caps (rig->streams[stream].pad);
-
-  gst_check_caps_equal (received, sent);
-  fail_unless_equals_uint64 (GST_BUFFER_PTS (frame), number * FRAME);
-  assert_same (frame, rig_noise (rig, stream, number));
-}
-
-static void
 assert_has_cameras_event (Rig *rig, guint stream, GstEventType type)
 {
   g_autoptr (GstEvent) sent = gst_pad_get_sticky_event (rig->cameras[stream], type, 0);
@@ -82,7 +70,7 @@ GST_START_TEST (frames_come_back_with_their_caps_times_and_events)
   rig_add_camera (rig, 0, SMALL);
   rig_add_camera (rig, 3, RAW "format=RGBx,width=9,height=5");
   gst_segment_init (&segment, GST_FORMAT_TIME);
-  segment.base = GST_SECOND;
+  segment.start = 10 * FRAME;
   rig_send (rig, 3, gst_event_new_segment (&segment));
   rig_send (rig, 3, gst_event_new_tag (gst_tag_list_new (GST_TAG_TITLE, "yard", NULL)));
   for (guint number = 0; number < 3; number++) {
@@ -90,8 +78,8 @@ GST_START_TEST (frames_come_back_with_their_caps_times_and_events)
       rig_set_caps (rig, 0, RAW "format=Y444,width=16,height=4");
     rig_push_noise (rig, 0, number);
     rig_push_noise (rig, 3, 10 + number);
-    expect_frame (rig, 0, number);
-    expect_frame (rig, 3, 10 + number);
+    rig_expect_noise (rig, 0, number);
+    rig_expect_noise (rig, 3, 10 + number);
   }
   assert_has_cameras_event (rig, 3, GST_EVENT_STREAM_START);
   assert_has_cameras_event (rig, 3, GST_EVENT_SEGMENT);
@@ -195,6 +183,7 @@ GST_START_TEST (a_bad_row_gets_one_warning_and_the_others_count)
     { { 0.5F, 0, 4, 8, 8, 1, 0 }, "no slot 0.5" },
     { { 0, 0, 4, 8, 8, 3, 0.9F }, "its class 0.9 is no whole number" },
     { { 0, 20, 20, 8, 8, 1, 0 }, "ends before it starts" },
+    { { 0, 0.2F, 0.3F, 0.6F, 0.9F, 1, 0 }, "give pixels, not shares" },
   };
 
   FOR_EACH (c, cases)
@@ -262,124 +251,7 @@ GST_START_TEST (a_frame_does_not_leave_if_one_of_its_tensors_was_lost)
   rig_pull_gap (rig, &rig->streams[0]);
   rig_expect (rig, GST_MESSAGE_WARNING, "was lost");
   rig_push_noise (rig, 0, 1);
-  expect_frame (rig, 0, 1);
-}
-GST_END_TEST
-
-GST_START_TEST (a_stream_that_is_left_out_gets_a_gap)
-{
-  g_autoptr (Rig) rig = rig_new (SLOT, "", TRUE);
-
-  rig_add_camera (rig, 0, SMALL);
-  rig_add_camera (rig, 1, RAW "format=I420,width=24,height=10");
-  rig_add_camera (rig, 2, NULL);
-  for (guint number = 0; number < 3; number++) {
-    rig_push_noise (rig, 0, number);
-    if (number == 1)
-      rig_push_noise (rig, 1, number);
-    rig_set_time (rig, (number + 1) * FRAME);
-    expect_frame (rig, 0, number);
-    if (number == 1)
-      expect_frame (rig, 1, number);
-    else
-      fail_unless_equals_uint64 (rig_pull_gap (rig, &rig->streams[1]), number * FRAME);
-    fail_unless_equals_uint64 (rig_pull_gap (rig, &rig->streams[2]), number * FRAME);
-
-    g_autoptr (GstCaps) known = gst_pad_get_current_caps (rig->streams[1].pad);
-    g_autoptr (GstCaps) guessed = gst_pad_get_current_caps (rig->streams[2].pad);
-    assert_fields (gst_caps_get_structure (known, 0), "format=I420,width=24");
-    assert_fields (gst_caps_get_structure (guessed, 0), "width=1280,height=720");
-  }
-}
-GST_END_TEST
-
-GST_START_TEST (a_stream_ends_by_itself_and_can_start_again)
-{
-  g_autoptr (Rig) rig = rig_new (SLOT, "", FALSE);
-
-  rig_add_camera (rig, 0, SMALL);
-  rig_add_camera (rig, 1, SMALL);
-  rig_send (rig, 1, gst_event_new_eos ());
-  rig_pull_end (rig, &rig->streams[1]);
-  rig_push_noise (rig, 0, 0);
-  expect_frame (rig, 0, 0);
-
-  rig_remove_camera (rig, 1);
-  rig_add_camera (rig, 1, SMALL);
-  for (guint i = 0; i < 2; i++)
-    rig_push_noise (rig, i, 1);
-  for (guint i = 0; i < 2; i++) {
-    expect_frame (rig, i, 1);
-    rig_send (rig, i, gst_event_new_eos ());
-    rig_pull_end (rig, &rig->streams[i]);
-  }
-}
-GST_END_TEST
-
-GST_START_TEST (one_branch_that_fails_to_flow_stops_no_other)
-{
-  static const GstFlowReturn flows[] = { GST_FLOW_EOS, GST_FLOW_FLUSHING, GST_FLOW_NOT_LINKED,
-    GST_FLOW_NOT_NEGOTIATED };
-
-  FOR_EACH (flow, flows)
-  {
-    g_autoptr (Rig) rig = rig_new (SLOT, "", FALSE);
-
-    rig_add_camera (rig, 0, SMALL);
-    rig_add_camera (rig, 1, SMALL);
-    for (guint number = 0; number < 4; number++) {
-      rig_push_noise (rig, 0, number);
-      rig_push_noise (rig, 1, number);
-      expect_frame (rig, 1, number);
-      g_atomic_int_set (&rig->streams[0].flow, *flow);
-    }
-    if (*flow == GST_FLOW_NOT_NEGOTIATED)
-      rig_expect (rig, GST_MESSAGE_WARNING, "on src_0: downstream does not take its new caps");
-  }
-}
-GST_END_TEST
-
-GST_START_TEST (a_camera_negotiates_with_its_own_branch)
-{
-  GstElement *pipeline = parse ("cudatensor name=t " SLOT "! queue ! cudatensorsplit name=s "
-                                "videotestsrc num-buffers=2 ! t.sink_0 "
-                                "videotestsrc num-buffers=3 ! t.sink_1 "
-                                "s.src_0 ! queue ! " RAW "format=GRAY8,width=10 ! fakesink "
-                                "s.src_1 ! queue ! " RAW "format=YUY2,width=12 ! fakesink");
-
-  fail_if (play (pipeline));
-  pipeline_free (pipeline);
-}
-GST_END_TEST
-
-static GstClockTime
-first_time (GstElement *pipeline, const gchar *sink)
-{
-  g_autoptr (GstSample) sample = NULL;
-
-  g_signal_emit_by_name (child (pipeline, sink), "pull-preroll", &sample);
-  return GST_BUFFER_PTS (gst_sample_get_buffer (sample));
-}
-
-GST_START_TEST (a_seek_reaches_every_file_through_two_models)
-{
-  GstElement *pipeline = parse ("cudatensor name=t " SLOT "! cudatensorsplit name=s "
-                                "cudatensor name=u source=regions ! cudatensorsplit name=v "
-                                "videotestsrc num-buffers=60 ! " SMALL " ! t.sink_0 "
-                                "videotestsrc num-buffers=50 ! " SMALL " ! t.sink_1 "
-                                "s.src_0 ! u.sink_0 s.src_1 ! u.sink_1 "
-                                "v.src_0 ! queue ! appsink name=a sync=false wait-on-eos=false "
-                                "v.src_1 ! queue ! appsink name=b sync=false wait-on-eos=false");
-
-  gst_element_set_state (pipeline, GST_STATE_PAUSED);
-  fail_unless_equals_uint64 (first_time (pipeline, "a") + first_time (pipeline, "b"), 0);
-  gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
-  fail_unless (
-      gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SECOND));
-  fail_unless_equals_uint64 (first_time (pipeline, "a"), GST_SECOND);
-  fail_unless_equals_uint64 (first_time (pipeline, "b"), GST_SECOND);
-  fail_if (play (pipeline));
-  pipeline_free (pipeline);
+  rig_expect_noise (rig, 0, 1);
 }
 GST_END_TEST
 
@@ -412,8 +284,8 @@ GST_START_TEST (a_tensor_with_a_damaged_meta_is_dropped)
     rig_add_camera (rig, 0, SMALL);
     for (guint number = 0; number < 3; number++)
       rig_push_noise (rig, 0, number);
-    expect_frame (rig, 0, 0);
-    expect_frame (rig, 0, 2);
+    rig_expect_noise (rig, 0, 0);
+    rig_expect_noise (rig, 0, 2);
     rig_expect (rig, GST_MESSAGE_WARNING, "CudaTensorMeta");
   }
 }
@@ -431,10 +303,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, rows_of_the_wrong_length_are_all_ignored);
   tcase_add_test (tests, a_frame_with_too_many_rows_does_not_leave_with_some);
   tcase_add_test (tests, a_frame_does_not_leave_if_one_of_its_tensors_was_lost);
-  tcase_add_test (tests, a_stream_that_is_left_out_gets_a_gap);
-  tcase_add_test (tests, a_stream_ends_by_itself_and_can_start_again);
-  tcase_add_test (tests, one_branch_that_fails_to_flow_stops_no_other);
-  tcase_add_test (tests, a_camera_negotiates_with_its_own_branch);
-  tcase_add_test (tests, a_seek_reaches_every_file_through_two_models);
   tcase_add_test (tests, a_tensor_with_a_damaged_meta_is_dropped);
 }

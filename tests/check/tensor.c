@@ -220,7 +220,7 @@ GST_START_TEST (files_wait_for_every_pad_and_lose_nothing)
     if (i < 2)
       rig_push_noise (rig, 1, 10 * i);
     else if (i < 4)
-      rig_send (rig, 1, i == 2 ? gst_event_new_gap (20 * FRAME, FRAME) : gst_event_new_eos ());
+      rig_send (rig, 1, i == 2 ? gst_event_new_gap (2 * FRAME, FRAME) : gst_event_new_eos ());
 
     g_autoptr (GstBuffer) tensor = rig_pull (rig, &rig->tensors);
     assert_frames (tensor, batches[i]);

@@ -12,11 +12,12 @@
 typedef struct {
   GstClockTime latency;          /* the aggregator's with upstream's; none unless it is live */
   GstClockTime pipeline_latency; /* until which a sink may hold a frame by right */
+  gboolean has_splitter;         /* whose queues keep sinks from holding a batch up */
   GstClockTime batch_start;      /* none between batches */
   GstClockTime last_batch;       /* how long it took */
 } GstCufPace;
 
-#define GST_CUF_PACE_INIT ((GstCufPace){ GST_CLOCK_TIME_NONE, 0, GST_CLOCK_TIME_NONE, 0 })
+#define GST_CUF_PACE_INIT ((GstCufPace){ GST_CLOCK_TIME_NONE, .batch_start = GST_CLOCK_TIME_NONE })
 
 /* For a frame of the time `newest` that arrives while one of the time `oldest` still waits. */
 static inline gboolean
@@ -28,5 +29,6 @@ gst_cuf_pace_is_too_slow (const GstCufPace *pace, GstClockTime now, GstClockTime
   const GstClockTime next_look = newest > oldest + pace->latency ? period : 0;
 
   return MAX (this_batch, pace->last_batch) > period &&
-      now + next_look > oldest + MAX (pace->latency, pace->pipeline_latency);
+      now + next_look >
+      oldest + MAX (pace->latency, pace->has_splitter ? 0 : pace->pipeline_latency);
 }

@@ -69,6 +69,13 @@ box_in_frame (const Row *row, const GstCufListedSlot *slot, CufRect *box)
           &box->y, &box->height);
 }
 
+/* Many models give such boxes, which would all end up in a corner. */
+static gboolean
+is_in_shares (const Row *row)
+{
+  return row->left > 0 && row->top > 0 && row->right < 1 && row->bottom < 1;
+}
+
 static GQuark
 label_of (guint class, GBytes *class_names)
 {
@@ -103,6 +110,11 @@ gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_n
       (void) cuf_reword (fault, cause, "ignoring row %zu from annotate: %s", i, cause.message);
       continue;
     }
+    if (is_in_shares (&row))
+      cuf_error_set (fault, CUF_ERROR_INVALID,
+          "row %zu from annotate lies within the slot's first pixel; give pixels, not shares from "
+          "0 to 1",
+          i);
     /* A model also finds things in spare slots, and in the border. */
     if ((guint) row.slot >= manifest->slots->len)
       continue;

@@ -3,6 +3,7 @@
 
 #define END "GstCufStreamEnd"
 #define CAPS_QUERY "GstCufStreamCaps"
+#define BRANCHES_QUERY "GstCufStreamBranches"
 
 guint
 gst_cuf_stream_of_pad (GstPad *pad)
@@ -17,6 +18,19 @@ gst_cuf_stream_get_pad (GstElement *element, GstPadDirection direction, guint st
 
   g_snprintf (name, sizeof name, direction == GST_PAD_SRC ? "src_%u" : "sink_%u", stream);
   return gst_element_get_static_pad (element, name);
+}
+
+GstClockTime
+gst_cuf_stream_running_time (GstPad *pad, GstClockTime pts)
+{
+  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment = NULL;
+
+  if (event)
+    gst_event_parse_segment (event, &segment);
+  return segment && segment->format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (pts)
+      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, MAX (pts, segment->start))
+      : GST_CLOCK_TIME_NONE;
 }
 
 static gboolean
@@ -137,5 +151,40 @@ gst_cuf_stream_answer_query (GstElement *element, GstPadDirection direction, Gst
     caps = gst_pad_peer_query_caps (pad, NULL);
   if (caps)
     gst_structure_set (gst_query_writable_structure (query), "caps", GST_TYPE_CAPS, caps, NULL);
+  return TRUE;
+}
+
+GArray *
+gst_cuf_stream_query_branches (GstPad *link)
+{
+  g_autoptr (GstQuery) query =
+      gst_query_new_custom (GST_QUERY_CUSTOM, gst_structure_new_empty (BRANCHES_QUERY));
+  GArray *streams = NULL;
+
+  if (gst_pad_peer_query (link, query))
+    gst_structure_get (gst_query_get_structure (query), "streams", G_TYPE_ARRAY, &streams, NULL);
+  return streams;
+}
+
+static gboolean
+append_stream (GstElement *element, GstPad *pad, gpointer streams)
+{
+  const guint stream = gst_cuf_stream_of_pad (pad);
+
+  g_array_append_val (streams, stream);
+  return TRUE;
+}
+
+gboolean
+gst_cuf_stream_list_branches (GstElement *element, GstQuery *query)
+{
+  const GstStructure *question = gst_query_get_structure (query);
+
+  if (!question || !gst_structure_has_name (question, BRANCHES_QUERY))
+    return FALSE;
+
+  g_autoptr (GArray) streams = g_array_new (FALSE, FALSE, sizeof (guint));
+  gst_element_foreach_src_pad (element, append_stream, streams);
+  gst_structure_set (gst_query_writable_structure (query), "streams", G_TYPE_ARRAY, streams, NULL);
   return TRUE;
 }

@@ -9,6 +9,9 @@ guint gst_cuf_stream_of_pad (GstPad *pad);
 /* The element's pad for a stream, or NULL. */
 GstPad *gst_cuf_stream_get_pad (GstElement *element, GstPadDirection direction, guint stream);
 
+/* Of a timestamp on a sink pad, or none. */
+GstClockTime gst_cuf_stream_running_time (GstPad *pad, GstClockTime pts);
+
 /* A frame of a sink pad as a sample, with the sticky events that came before it. Takes the buffer.
  */
 GstSample *gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer);
@@ -28,3 +31,8 @@ void gst_cuf_stream_relay_caps_query (
 /* The far end's part, for its pads of `direction`. False for any other query. */
 gboolean gst_cuf_stream_answer_query (
     GstElement *element, GstPadDirection direction, GstQuery *query);
+
+/* The streams, as guint, for which the splitter behind `link` has pads. NULL without a splitter. */
+GArray *gst_cuf_stream_query_branches (GstPad *link);
+/* The splitter's part. False for any other query. */
+gboolean gst_cuf_stream_list_branches (GstElement *element, GstQuery *query);

@@ -4,6 +4,7 @@
 
 #include "gst/core/gstcufexport.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/elements/tensor/gstcuflineup.h"
 #include "gst/elements/tensor/gstcufstreams.h"
 
 enum {
@@ -13,12 +14,6 @@ enum {
 GType gst_cuf_tensor_get_type (void);
 G_DEFINE_TYPE (GstCufTensor, gst_cuf_tensor, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (cudatensor, "cudatensor", GST_RANK_NONE, gst_cuf_tensor_get_type ());
-
-/* What one pad gives to a batch. */
-typedef struct {
-  GstCufTensorPad *pad;
-  GstCufArrival arrival;
-} Member;
 
 static GstCaps *
 caps_of (const GstCufTensorSettings *settings)
@@ -78,7 +73,7 @@ configure (GstCufTensor *self)
         ? GST_FLOW_FLUSHING
         : gst_cuf_backend_fail (&self->backend, &error);
   if (self->batch.settings != before || !gst_pad_has_current_caps (self->parent.srcpad)) {
-    g_autoptr (GstCaps) caps = caps_of (self->batch.settings);
+    g_autoptr (GstCaps) caps = caps_of (self->settings.active->data);
 
     if (!self->settings.started && !check_downstream (self, caps, &error))
       return gst_cuf_backend_fail (&self->backend, &error);
@@ -88,34 +83,11 @@ configure (GstCufTensor *self)
   return GST_FLOW_OK;
 }
 
-/* When the oldest arrival of any pad began to wait, and its running time. None counts as last. */
-static gboolean
-find_oldest (GstElement *element, GstPad *pad, gpointer data)
-{
-  GstCufArrival *oldest = data, arrival;
-
-  if (gst_cuf_tensor_pad_peek (GST_CUF_TENSOR_PAD (pad), &arrival)) {
-    oldest->wait_start = MIN (oldest->wait_start, arrival.wait_start);
-    oldest->running_time = MIN (oldest->running_time, arrival.running_time);
-    g_clear_pointer (&arrival.sample, gst_sample_unref);
-  }
-  return TRUE;
-}
-
-static GstCufArrival
-oldest_arrival (GstAggregator *aggregator)
-{
-  GstCufArrival oldest = { NULL, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
-
-  gst_element_foreach_sink_pad (GST_ELEMENT (aggregator), find_oldest, &oldest);
-  return oldest;
-}
-
 /* The aggregator adds the latency. */
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
-  return oldest_arrival (aggregator).wait_start;
+  return gst_cuf_lineup_earliest (GST_ELEMENT (aggregator)).wait_start;
 }
 
 /* A batch has the time of its oldest frame, unless a late one would turn the time back. Returns the
@@ -147,36 +119,8 @@ push_tensor (GstElement *element, GstBuffer *tensor)
   return gst_cuf_outlet_push (&self->outlet, &self->parent, tensor);
 }
 
-static void
-member_clear (gpointer member)
-{
-  g_clear_pointer (&((Member *) member)->arrival.sample, gst_sample_unref);
-  gst_object_unref (((Member *) member)->pad);
-}
-
-static gboolean
-take_member (GstElement *element, GstPad *pad, gpointer members)
-{
-  Member member = { GST_CUF_TENSOR_PAD (pad) };
-
-  if (gst_cuf_tensor_pad_take (member.pad, &member.arrival)) {
-    gst_object_ref (pad);
-    g_array_append_val (members, member);
-  }
-  return TRUE;
-}
-
-static gint
-by_stream (gconstpointer a, gconstpointer b)
-{
-  const guint first = gst_cuf_stream_of_pad (GST_PAD (((const Member *) a)->pad)),
-              second = gst_cuf_stream_of_pad (GST_PAD (((const Member *) b)->pad));
-
-  return (first > second) - (first < second);
-}
-
 static GstFlowReturn
-add_member (GstCufTensor *self, Member *member)
+add_member (GstCufTensor *self, GstCufMember *member)
 {
   g_autoptr (GstSample) sample = g_steal_pointer (&member->arrival.sample);
   CufError fault = { 0 };
@@ -200,9 +144,8 @@ push_batch (GstCufTensor *self, GArray *members, const GstSegment *segment)
 {
   GstFlowReturn flow = configure (self);
 
-  g_array_sort (members, by_stream);
   for (guint i = 0; flow == GST_FLOW_OK && i < members->len; i++)
-    flow = add_member (self, &g_array_index (members, Member, i));
+    flow = add_member (self, &g_array_index (members, GstCufMember, i));
   if (flow != GST_FLOW_OK)
     return flow;
   if (gst_cuf_batch_has_frames (&self->batch))
@@ -214,13 +157,12 @@ push_batch (GstCufTensor *self, GArray *members, const GstSegment *segment)
 }
 
 static void
-note_batch_start (GstCufTensor *self)
+note_batch_start (GstCufTensor *self, GstClockTime latency, GstClockTime now)
 {
-  const GstClockTime latency = gst_aggregator_get_latency (&self->parent),
-                     now = gst_element_get_current_running_time (GST_ELEMENT (self));
   GST_CUF_LOCK_SCOPE (&self->intake.lock);
 
   self->intake.pace.latency = latency;
+  self->intake.pace.has_splitter = self->has_splitter;
   self->intake.pace.batch_start = now;
 }
 
@@ -245,13 +187,28 @@ static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstCufTensor *self = GST_CUF_TENSOR (aggregator);
-  const GstSegment segment = set_batch_time (self, oldest_arrival (aggregator).running_time);
-  g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (Member));
+  const GstClockTime latency = gst_aggregator_get_latency (aggregator),
+                     now = gst_element_get_current_running_time (GST_ELEMENT (self));
+  const gboolean is_live = GST_CLOCK_TIME_IS_VALID (latency);
 
-  g_array_set_clear_func (members, member_clear);
+  if (!self->has_awaited_pads) {
+    self->has_awaited_pads = TRUE;
+    if (!is_live) {
+      gst_cuf_tensor_await_pads (self);
+      return GST_AGGREGATOR_FLOW_NEED_DATA;
+    }
+  }
+
+  const GstCufArrival earliest = gst_cuf_lineup_earliest (GST_ELEMENT (self));
+  const GstSegment segment = set_batch_time (self, earliest.running_time);
   gst_aggregator_selected_samples (
       aggregator, self->pts, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, NULL);
-  gst_element_foreach_sink_pad (GST_ELEMENT (self), take_member, members);
+
+  /* A camera's frame never waits for those of a camera that lags. */
+  const GstClockTime horizon =
+      MAX (earliest.end_time, is_live && GST_CLOCK_TIME_IS_VALID (now) ? now + 1 : 0);
+  g_autoptr (GArray) members =
+      gst_cuf_lineup_take (GST_ELEMENT (self), horizon, self->has_splitter);
   if (members->len == 0)
     return gst_element_foreach_sink_pad (GST_ELEMENT (self), has_ended, NULL)
         ? GST_FLOW_EOS
@@ -260,7 +217,8 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   if (GST_CLOCK_TIME_IS_VALID (self->pts))
     gst_object_sync_values (
         GST_OBJECT (self), gst_segment_to_stream_time (&segment, GST_FORMAT_TIME, self->pts));
-  note_batch_start (self);
+  note_batch_start (self, latency, now);
+  self->batch.manifest.is_live = is_live;
   const GstFlowReturn flow = push_batch (self, members, &segment);
   note_batch_end (self);
   return flow;
@@ -279,6 +237,9 @@ peek_next_sample (GstAggregator *aggregator, GstAggregatorPad *pad)
 static gboolean
 negotiate (GstAggregator *aggregator)
 {
+  g_autoptr (GArray) branches = gst_cuf_stream_query_branches (aggregator->srcpad);
+
+  GST_CUF_TENSOR (aggregator)->has_splitter = branches != NULL;
   return TRUE;
 }
 
@@ -309,6 +270,7 @@ stop (GstAggregator *aggregator)
   gst_cuf_settings_stop (&self->settings);
   self->outlet = (GstCufOutlet){ 0 };
   self->notices.count = 0;
+  self->has_awaited_pads = FALSE;
   self->batch_time = 0;
 
   GST_CUF_LOCK_SCOPE (&self->intake.lock);

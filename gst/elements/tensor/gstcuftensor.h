@@ -25,9 +25,13 @@ typedef struct {
   GstCufBatch batch;
   GstCufOutlet outlet;
   GstCufNotices notices;
+  gboolean has_splitter, has_awaited_pads;
   GstClockTime batch_time; /* the running time of the last batch that had one */
   GstClockTime pts;        /* of the current batch */
 } GstCufTensor;
 
 /* gstcuftensorevents.c */
+
+/* Returns once each branch of the splitter has its pad here, or has been warned of. */
+void gst_cuf_tensor_await_pads (GstCufTensor *self);
 void gst_cuf_tensor_install_pad_functions (GstAggregatorClass *klass);

@@ -5,6 +5,8 @@
 #include "gst/elements/tensor/gstcufstreams.h"
 #include "gst/memory/gstcufshelf.h"
 
+#define USUAL_DURATION (GST_SECOND / 30)
+
 enum {
   PROP_DROPPED = 1
 };
@@ -28,7 +30,7 @@ struct _GstCufTensorPad {
 
   /* Held to take from the queue, which both threads do. */
   GMutex lock;
-  gboolean is_detached;
+  gboolean is_detached, has_started;
   gboolean is_overrun; /* each frame replaces the last, until one is taken */
   guint64 dropped;
 };
@@ -70,7 +72,18 @@ gst_cuf_tensor_pad_take (GstCufTensorPad *self, GstCufArrival *arrival)
   GST_CUF_LOCK_SCOPE (&self->lock);
 
   self->is_overrun = FALSE;
-  return !self->is_detached && unload (gst_aggregator_pad_pop_buffer (&self->parent), arrival);
+  if (self->is_detached || !unload (gst_aggregator_pad_pop_buffer (&self->parent), arrival))
+    return FALSE;
+  self->has_started |= arrival->sample != NULL;
+  return TRUE;
+}
+
+gboolean
+gst_cuf_tensor_pad_has_started (GstCufTensorPad *self)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+
+  return self->has_started;
 }
 
 /* With the lock held. */
@@ -96,7 +109,8 @@ side_open (Side *side, GstCaps *caps, GstBuffer *buffer, GstCufFrame *frame, Cuf
 {
   if (gst_caps_replace (&side->caps, caps) && caps)
     gst_cuf_port_set_caps (&side->port, caps);
-  return (caps && side->port.picture.format) || cuf_bad_frame (error, "a frame came without caps")
+  return (caps && side->port.picture.format) ||
+          cuf_bad_frame (error, "a frame came without caps, as when a decoder is missing")
       ? gst_cuf_frame_init (frame, &side->port, buffer, error)
       : FALSE;
 }
@@ -158,7 +172,8 @@ make_way (GstCufTensorPad *self, const GstCufArrival *arrival, GstClockTime now)
     if (waiting) {
       self->is_overrun |= gst_cuf_pace_is_too_slow (&pace, now, oldest.wait_start,
           arrival->wait_start, period_before (self, arrival->wait_start));
-      if (!self->is_overrun)
+      /* A file beside the cameras could replace frames as fast as it decodes them. */
+      if (!self->is_overrun || arrival->wait_start > now)
         break;
       GST_INFO_OBJECT (self, "the consumer is slow; dropping the frame of %" GST_TIME_FORMAT,
           GST_TIME_ARGS (oldest.running_time));
@@ -170,16 +185,15 @@ make_way (GstCufTensorPad *self, const GstCufArrival *arrival, GstClockTime now)
 }
 
 static GstClockTime
-running_time_of (GstCufTensorPad *self, GstClockTime pts)
+end_of (GstCufTensorPad *self, GstClockTime running_time, GstClockTime pts, GstClockTime duration)
 {
-  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (GST_PAD (self), GST_EVENT_SEGMENT, 0);
-  const GstSegment *segment = NULL;
+  if (!GST_CLOCK_TIME_IS_VALID (running_time))
+    return GST_CLOCK_TIME_NONE;
 
-  if (event)
-    gst_event_parse_segment (event, &segment);
-  return segment && segment->format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (pts)
-      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, MAX (pts, segment->start))
+  const GstClockTime end = GST_CLOCK_TIME_IS_VALID (duration)
+      ? gst_cuf_stream_running_time (GST_PAD (self), pts + duration)
       : GST_CLOCK_TIME_NONE;
+  return GST_CLOCK_TIME_IS_VALID (end) && end > running_time ? end : running_time + USUAL_DURATION;
 }
 
 /* Takes the sample. */
@@ -188,12 +202,13 @@ enqueue (GstCufTensorPad *self, GstSample *sample, GstClockTime pts, GstClockTim
 {
   GstElement *element = self->intake->backend->element;
   const GstClockTime now = gst_element_get_current_running_time (element),
-                     running_time = running_time_of (self, pts);
+                     running_time = gst_cuf_stream_running_time (GST_PAD (self), pts);
   GstCufArrival *arrival = g_new (GstCufArrival, 1);
   g_autoptr (GstBuffer) carrier = gst_buffer_new ();
 
   *arrival = (GstCufArrival){ sample, running_time,
-    GST_CLOCK_TIME_IS_VALID (running_time) ? running_time : now };
+    GST_CLOCK_TIME_IS_VALID (running_time) ? running_time : now,
+    end_of (self, running_time, pts, duration) };
   gst_mini_object_set_qdata (GST_MINI_OBJECT (carrier), arrival_quark (), arrival, arrival_free);
   GST_BUFFER_PTS (carrier) = pts;
   GST_BUFFER_DURATION (carrier) = duration;
@@ -297,7 +312,7 @@ gst_cuf_tensor_pad_stop (GstCufTensorPad *self)
   side_clear (&self->leaving);
   self->caveats.count = 0;
   self->last_time = GST_CLOCK_TIME_NONE;
-  self->is_overrun = FALSE;
+  self->is_overrun = self->has_started = FALSE;
 }
 
 /* GStreamer 1.22 empties the queue of a released pad without its lock. */
@@ -315,6 +330,15 @@ gst_cuf_dropped_param (void)
   return g_param_spec_uint64 ("dropped", "Dropped",
       "Frames that were dropped, as damaged or for a slow consumer", 0, G_MAXUINT64, 0,
       G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+}
+
+static GstFlowReturn
+flush (GstAggregatorPad *pad, GstAggregator *aggregator)
+{
+  GST_CUF_LOCK_SCOPE (&GST_CUF_TENSOR_PAD (pad)->lock);
+
+  GST_CUF_TENSOR_PAD (pad)->has_started = FALSE;
+  return GST_FLOW_OK;
 }
 
 static void
@@ -340,6 +364,7 @@ gst_cuf_tensor_pad_class_init (GstCufTensorPadClass *klass)
 
   object_class->get_property = get_property;
   object_class->finalize = finalize;
+  GST_AGGREGATOR_PAD_CLASS (klass)->flush = flush;
   g_object_class_install_property (object_class, PROP_DROPPED, gst_cuf_dropped_param ());
 }
 

@@ -15,6 +15,7 @@ typedef struct {
   GstSample *sample; /* NULL for a gap */
   GstClockTime running_time;
   GstClockTime wait_start; /* that, or else the time of arrival */
+  GstClockTime end_time;   /* later than the running time, or none with it */
 } GstCufArrival;
 
 G_DECLARE_FINAL_TYPE (GstCufTensorPad, gst_cuf_tensor_pad, GST_CUF, TENSOR_PAD, GstAggregatorPad)
@@ -43,6 +44,9 @@ GstFlowReturn gst_cuf_tensor_pad_receive_event (GstCufTensorPad *self, GstEvent 
 /* Copies the oldest arrival, if there is one. The caller gets a reference to its sample. */
 gboolean gst_cuf_tensor_pad_peek (GstCufTensorPad *self, GstCufArrival *arrival);
 gboolean gst_cuf_tensor_pad_take (GstCufTensorPad *self, GstCufArrival *arrival);
+
+/* Whether a frame has been taken since the stream started or was flushed. */
+gboolean gst_cuf_tensor_pad_has_started (GstCufTensorPad *self);
 
 /* Borrows the buffer of a sample that was taken. The frame is valid until the next call. */
 gboolean gst_cuf_tensor_pad_open (

@@ -5,9 +5,12 @@
 #include "gst/core/gstcufreport.h"
 #include "gst/core/gstcufsettings.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/elements/tensor/gstcufallowance.h"
 #include "gst/elements/tensor/gstcufbranch.h"
 #include "gst/elements/tensor/gstcufrows.h"
 #include "gst/elements/tensor/gstcufstreams.h"
+
+#define NO_FLOW_YET GST_FLOW_CUSTOM_SUCCESS
 
 typedef struct {
   GstCufText *class_names;
@@ -19,10 +22,14 @@ struct _GstCufTensorSplit {
   GstElement parent;
   GstPad *sinkpad;
   GstCufSettings settings;
-  guint next_stream; /* under the object lock */
+
+  /* Under the object lock. */
+  guint next_stream;
+  GstCufAllowance allowance;
 
   /* For the streaming thread. */
   gboolean had_tensor;
+  GstClockTime model_time;         /* of the current batch */
   guint quiet_tensors, quiet_rows; /* for gst_cuf_warn_once() */
 };
 
@@ -56,10 +63,26 @@ static GBytes *
 annotate (GstCufTensorSplit *self, GstBuffer *tensor)
 {
   g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, tensor);
+  const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
   GBytes *rows = NULL;
 
   g_signal_emit (self, annotate_signal, 0, sample, &rows);
+
+  const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
+  if (GST_CLOCK_TIME_IS_VALID (end) && end > start)
+    self->model_time += end - start;
   return rows;
+}
+
+static void
+allow_for_model (GstCufTensorSplit *self)
+{
+  GST_OBJECT_LOCK (self);
+  const gboolean has_changed = gst_cuf_allowance_note (&self->allowance, self->model_time);
+  GST_OBJECT_UNLOCK (self);
+
+  if (has_changed)
+    gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
 }
 
 static void
@@ -98,52 +121,68 @@ add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
     gst_cuf_branch_add_region (branch, region);
 }
 
-static GstFlowReturn
-push_frames (GstCufTensorSplit *self, GstCufManifest *manifest, GBytes *rows)
+static void
+send_frames (GstCufTensorSplit *self, GstCufManifest *manifest, GBytes *rows)
 {
   const GstCufText *names = ((const Settings *) self->settings.active->data)->class_names;
   g_autoptr (GPtrArray) branches = begin_frames (self, manifest);
-  GstFlowReturn flow = GST_FLOW_OK;
   CufError fault = { 0 };
 
   if (rows)
     gst_cuf_rows_read (rows, manifest, names ? names->parsed : NULL, add_region, branches, &fault);
   gst_cuf_warn_once (self, &self->quiet_rows, &fault);
 
-  for (guint i = 0; flow == GST_FLOW_OK && i < branches->len; i++) {
+  for (guint i = 0; i < branches->len; i++) {
     GstSample **sample = &g_array_index (manifest->frames, GstCufListedFrame, i).sample;
 
     if (branches->pdata[i])
-      flow = gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample));
+      gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample), manifest->is_live);
   }
-  return flow;
 }
 
 static gboolean
-end_batch (GstElement *element, GstPad *pad, gpointer pts)
+end_branch_batch (GstElement *element, GstPad *pad, gpointer running_time)
 {
-  gst_cuf_branch_end_batch (
-      GST_CUF_BRANCH (pad), GST_CUF_TENSOR_SPLIT (element)->sinkpad, *(GstClockTime *) pts);
+  gst_cuf_branch_end_batch (GST_CUF_BRANCH (pad), *(GstClockTime *) running_time);
   return TRUE;
 }
 
-static gboolean
-has_flow (GstElement *element, GstPad *pad, gpointer flow)
+static void
+end_batch (GstCufTensorSplit *self, GstClockTime pts)
 {
-  return gst_cuf_branch_last_flow (GST_CUF_BRANCH (pad)) == GPOINTER_TO_INT (flow);
+  GstClockTime running_time = gst_cuf_stream_running_time (self->sinkpad, pts);
+
+  self->model_time = 0;
+  gst_element_foreach_src_pad (GST_ELEMENT (self), end_branch_batch, &running_time);
 }
 
-/* One branch that ends, flushes or is unlinked must not stop the others. */
+static GstCufOutbox *
+outbox_of (GstPad *pad)
+{
+  return gst_cuf_branch_outbox (GST_CUF_BRANCH (pad));
+}
+
+/* One branch that ends, flushes or is unlinked must not stop the others. Only an error does. */
+static gboolean
+combine_flow (GstElement *element, GstPad *pad, gpointer data)
+{
+  const GstFlowReturn flow = gst_cuf_outbox_last_flow (outbox_of (pad));
+  GstFlowReturn *combined = data;
+
+  *combined =
+      flow < GST_FLOW_EOS || *combined == NO_FLOW_YET || *combined == flow ? flow : GST_FLOW_OK;
+  return flow >= GST_FLOW_EOS;
+}
+
 static GstFlowReturn
 combine_flows (GstCufTensorSplit *self)
 {
-  static const GstFlowReturn shared[] = { GST_FLOW_EOS, GST_FLOW_NOT_LINKED };
+  GstFlowReturn flow = NO_FLOW_YET;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (shared); i++) {
-    if (gst_element_foreach_src_pad (GST_ELEMENT (self), has_flow, GINT_TO_POINTER (shared[i])))
-      return shared[i];
-  }
-  return GST_FLOW_OK;
+  gst_element_foreach_src_pad (GST_ELEMENT (self), combine_flow, &flow);
+  if (GST_PAD_IS_FLUSHING (self->sinkpad))
+    return GST_FLOW_FLUSHING;
+  return flow == NO_FLOW_YET || flow == GST_FLOW_FLUSHING ? GST_FLOW_OK : flow;
 }
 
 /* Before the first good tensor, a fault is an error. */
@@ -162,7 +201,7 @@ static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
-  GstClockTime pts = GST_BUFFER_PTS (tensor);
+  const GstClockTime pts = GST_BUFFER_PTS (tensor);
   g_auto (GstCufManifest) manifest;
   CufError fault = { 0 };
 
@@ -175,11 +214,11 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
   gst_cuf_warn_once (self, &self->quiet_tensors, &fault);
 
   g_autoptr (GBytes) rows = annotate (self, tensor);
-  const GstFlowReturn flow = push_frames (self, &manifest, rows);
-  if (flow != GST_FLOW_OK)
-    return flow;
+  if (manifest.ends_batch && manifest.is_live)
+    allow_for_model (self);
+  send_frames (self, &manifest, rows);
   if (manifest.ends_batch)
-    gst_element_foreach_src_pad (GST_ELEMENT (self), end_batch, &pts);
+    end_batch (self, pts);
   return combine_flows (self);
 }
 
@@ -191,9 +230,16 @@ reset_branch (GstElement *element, GstPad *pad, gpointer unused)
 }
 
 static gboolean
-end_stream (GstElement *element, GstPad *pad, gpointer eos)
+close_branch (GstElement *element, GstPad *pad, gpointer unused)
 {
-  gst_cuf_branch_end_stream (GST_CUF_BRANCH (pad), gst_event_ref (eos));
+  gst_cuf_outbox_close (outbox_of (pad));
+  return TRUE;
+}
+
+static gboolean
+send_event (GstElement *element, GstPad *pad, gpointer event)
+{
+  gst_cuf_outbox_post (outbox_of (pad), (GstCufParcel){ .event = gst_event_ref (event) }, FALSE);
   return TRUE;
 }
 
@@ -206,21 +252,24 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   GstClockTime pts;
   guint stream;
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
+    gst_element_foreach_src_pad (element, close_branch, NULL);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     gst_element_foreach_src_pad (element, reset_branch, NULL);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP || !GST_EVENT_IS_SERIALIZED (event))
+    return gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
 
   if (gst_cuf_stream_end_parse (event, &stream)) {
     g_autoptr (GstPad) branch = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
+    g_autoptr (GstEvent) eos = gst_event_new_eos ();
 
     if (branch)
-      gst_cuf_branch_end_stream (GST_CUF_BRANCH (branch), gst_event_new_eos ());
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    gst_element_foreach_src_pad (element, end_stream, event);
+      send_event (element, branch, eos);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
     gst_event_parse_gap (event, &pts, NULL);
-    gst_element_foreach_src_pad (element, end_batch, &pts);
-  } else if (!GST_EVENT_IS_STICKY (event)) {
-    return gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
+    end_batch (GST_CUF_TENSOR_SPLIT (parent), pts);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS || !GST_EVENT_IS_STICKY (event)) {
+    gst_element_foreach_src_pad (element, send_event, event);
   }
   return TRUE;
 }
@@ -229,6 +278,7 @@ static gboolean
 sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   return gst_cuf_stream_answer_query (GST_ELEMENT (parent), GST_PAD_SRC, query) ||
+      gst_cuf_stream_list_branches (GST_ELEMENT (parent), query) ||
       gst_pad_query_default (pad, parent, query);
 }
 
@@ -244,9 +294,27 @@ src_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return type == GST_EVENT_RECONFIGURE;
 }
 
+/* There is no upper limit, since a live branch never holds a camera up. */
+static gboolean
+query_latency (GstCufTensorSplit *self, GstQuery *query)
+{
+  GstClockTime least;
+  gboolean is_live;
+
+  if (!gst_pad_peer_query (self->sinkpad, query))
+    return FALSE;
+  gst_query_parse_latency (query, &is_live, &least, NULL);
+  GST_OBJECT_LOCK (self);
+  gst_query_set_latency (query, is_live, least + self->allowance.latency, GST_CLOCK_TIME_NONE);
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
 static gboolean
 src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
+    return query_latency (GST_CUF_TENSOR_SPLIT (parent), query);
   if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return gst_pad_query_default (pad, parent, query);
 
@@ -282,6 +350,7 @@ request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name, 
 static void
 release_pad (GstElement *element, GstPad *pad)
 {
+  close_branch (element, pad, NULL);
   gst_pad_set_active (pad, FALSE);
   gst_element_remove_pad (element, pad);
 }
@@ -290,12 +359,20 @@ static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange transition)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_element_foreach_src_pad (element, close_branch, NULL);
+
   const GstStateChangeReturn result =
       GST_ELEMENT_CLASS (gst_cuf_tensor_split_parent_class)->change_state (element, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     gst_element_foreach_src_pad (element, reset_branch, NULL);
     gst_cuf_settings_stop (&self->settings);
+    GST_OBJECT_LOCK (self);
+    self->allowance = (GstCufAllowance){ 0 };
+    GST_OBJECT_UNLOCK (self);
+    self->model_time = 0;
     self->had_tensor = FALSE;
     self->quiet_tensors = self->quiet_rows = 0;
   }

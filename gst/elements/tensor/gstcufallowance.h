@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The latency that cudatensorsplit reports for its model. Without it, a sink would drop every live
+ * frame as late once the model takes more than a few milliseconds. */
+#pragma once
+
+#include "gst/gstcuf.h"
+
+enum {
+  GST_CUF_ALLOWANCE_BATCHES = 8
+};
+
+/* Starts zeroed. */
+typedef struct {
+  GstClockTime recent[GST_CUF_ALLOWANCE_BATCHES];
+  guint count;
+  GstClockTime latency;
+} GstCufAllowance;
+
+/* With how long the model took for a batch. True if the latency has changed. */
+gboolean gst_cuf_allowance_note (GstCufAllowance *self, GstClockTime taken);

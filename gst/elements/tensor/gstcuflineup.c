@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/elements/tensor/gstcuflineup.h"
+
+#include "gst/elements/tensor/gstcufstreams.h"
+
+typedef struct {
+  GstClockTime horizon;
+  gboolean in_step;
+  GArray *members;
+} Lineup;
+
+static gboolean
+find_earliest (GstElement *element, GstPad *pad, gpointer data)
+{
+  GstCufArrival *earliest = data, arrival;
+
+  if (gst_cuf_tensor_pad_peek (GST_CUF_TENSOR_PAD (pad), &arrival)) {
+    earliest->wait_start = MIN (earliest->wait_start, arrival.wait_start);
+    earliest->running_time = MIN (earliest->running_time, arrival.running_time);
+    earliest->end_time = MIN (earliest->end_time, arrival.end_time);
+    g_clear_pointer (&arrival.sample, gst_sample_unref);
+  }
+  return TRUE;
+}
+
+GstCufArrival
+gst_cuf_lineup_earliest (GstElement *element)
+{
+  GstCufArrival earliest = { NULL, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
+
+  gst_element_foreach_sink_pad (element, find_earliest, &earliest);
+  return earliest;
+}
+
+/* A gap that waits keeps the aggregator from waiting for its pad. A first frame never does, since
+ * no sink plays until each has had one. */
+static gboolean
+is_due (const Lineup *lineup, GstCufTensorPad *pad)
+{
+  GstCufArrival next;
+
+  if (!gst_cuf_tensor_pad_peek (pad, &next))
+    return FALSE;
+
+  g_autoptr (GstSample) frame = next.sample;
+  return !GST_CLOCK_TIME_IS_VALID (next.running_time) || next.running_time < lineup->horizon ||
+      (frame && !(lineup->in_step && gst_cuf_tensor_pad_has_started (pad)));
+}
+
+static gboolean
+take_member (GstElement *element, GstPad *pad, gpointer data)
+{
+  const Lineup *lineup = data;
+  GstCufMember member = { GST_CUF_TENSOR_PAD (pad) };
+
+  if (is_due (lineup, member.pad) && gst_cuf_tensor_pad_take (member.pad, &member.arrival)) {
+    gst_object_ref (pad);
+    g_array_append_val (lineup->members, member);
+  }
+  return TRUE;
+}
+
+static void
+member_clear (gpointer member)
+{
+  g_clear_pointer (&((GstCufMember *) member)->arrival.sample, gst_sample_unref);
+  gst_object_unref (((GstCufMember *) member)->pad);
+}
+
+static gint
+by_stream (gconstpointer a, gconstpointer b)
+{
+  const guint first = gst_cuf_stream_of_pad (GST_PAD (((const GstCufMember *) a)->pad)),
+              second = gst_cuf_stream_of_pad (GST_PAD (((const GstCufMember *) b)->pad));
+
+  return (first > second) - (first < second);
+}
+
+GArray *
+gst_cuf_lineup_take (GstElement *element, GstClockTime horizon, gboolean in_step)
+{
+  Lineup lineup = { horizon, in_step, g_array_new (FALSE, FALSE, sizeof (GstCufMember)) };
+
+  g_array_set_clear_func (lineup.members, member_clear);
+  gst_element_foreach_sink_pad (element, take_member, &lineup);
+  g_array_sort (lineup.members, by_stream);
+  return lineup.members;
+}
