@@ -96,8 +96,8 @@ def main() -> None:
     for i, source in enumerate(arguments.sources):
         description += f"""
             uridecodebin uri="{uri(source)}" ! frames.sink_{i}
-            detect.src_{i} ! queue ! regions.sink_{i}
-            classify.src_{i} ! queue ! cudaredact labels=person hold-time={HALF_A_SECOND}
+            detect.src_{i} ! regions.sink_{i}
+            classify.src_{i} ! cudaredact labels=person hold-time={HALF_A_SECOND}
             ! cudadraw ! cudaresize ! vp8enc deadline=1 target-bitrate=8000000 ! webmmux
             ! {(arguments.output / f"{i}.webm").resolve().as_uri()}
         """

@@ -5,7 +5,7 @@ Example:
     def detect(batch):
         batch.add_boxes(model(torch.from_dlpack(batch)), min_score=0.5)
 
-    cudafilters.run("v4l2src ! cudatensor ! cudatensorsplit name=s ! queue ! ...", s=detect)
+    cudafilters.run("v4l2src ! cudatensor ! cudatensorsplit name=s ! ...", s=detect)
 """
 
 from ._batch import Batch, Frame, Rectangle, Slot

@@ -161,9 +161,11 @@ class Batch:
         """
         if self._rows is None:
             raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
+        if not hasattr(rows, "__len__"):
+            raise TypeError(f"boxes are an array or a list of arrays, not {type(rows).__name__}")
         if not isinstance(rows, list | tuple):
             rows = _to_host(rows)
-        if len(rows) not in (self._slot_count, self.shape[0]):
+        if len(rows) not in (0, self._slot_count, self.shape[0]):
             raise ValueError(f"got boxes for {len(rows)} slots, but there are {self._slot_count}")
 
         found = []
@@ -193,8 +195,9 @@ def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:
     """The rows that the callback adds, for cudatensorsplit. No model is run on nothing."""
     rows = batch._rows = []
     try:
-        if batch._slot_count:
-            callback(batch)
+        result = callback(batch) if batch._slot_count else None
+        if not rows and tuple(getattr(result, "shape", ()))[-1:] in ((6,), (7,)):
+            raise TypeError("a callback does not return its boxes: give them to batch.add_boxes")
     finally:
         batch._rows = None
     return b"".join(part.tobytes() for part in rows)

@@ -4,6 +4,8 @@
 import atexit
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, suppress
+from functools import partial
+from operator import eq
 from typing import Any
 from weakref import WeakSet
 
@@ -118,9 +120,27 @@ def _attach(stack: ExitStack, pipeline: Gst.Pipeline, callbacks: dict[str, Callb
         if factory_name(element) == "cudatensorsplit":
             handler = element.connect("annotate", _Annotator(stack, player, callback))
             stack.callback(element.disconnect, handler)
+            if not listed(element.iterate_src_pads):
+                _give_sink(stack, element)
         else:
             player.listeners[element] = callback
     return player
+
+
+def _give_sink(stack: ExitStack, split: Gst.Element) -> None:
+    """Only sinks end a pipeline. This one has no link, and so is handed the end of the tensors."""
+    sink = Gst.ElementFactory.make("fakesink", None)
+    sink.set_property("async", False)
+    split.get_parent().add(sink)
+    stack.callback(split.get_parent().remove, sink)
+
+    def pass_on(_: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        if info.get_event().type == Gst.EventType.EOS:
+            sink.get_static_pad("sink").send_event(info.get_event())
+        return Gst.PadProbeReturn.OK
+
+    pad = split.get_static_pad("sink")
+    stack.callback(pad.remove_probe, pad.add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, pass_on))
 
 
 class _Annotator:
@@ -134,17 +154,29 @@ class _Annotator:
     def __call__(self, split: Gst.Element, sample: Gst.Sample) -> GLib.Bytes | None:
         if self._callback is None:
             return None
+        batch = Batch(split, sample.get_buffer())
         try:
-            rows = annotate(Batch(split, sample.get_buffer()), self._callback)
+            rows = annotate(batch, self._callback)
         except BaseException as exception:
             self._callback = None
-            self._hold_back_frames(split)
+            self._hold_back_frames(split, batch)
             self._player.fail(exception)
             return None
         return GLib.Bytes.new(rows) if rows else None
 
-    def _hold_back_frames(self, split: Gst.Element) -> None:
-        """A frame that the model has not seen must not reach a file with nobody hidden."""
-        for pad in listed(split.iterate_src_pads):
-            probe = pad.add_probe(Gst.PadProbeType.BUFFER, lambda *_: Gst.PadProbeReturn.DROP)
-            self._stack.callback(pad.remove_probe, probe)
+    def _hold_back_frames(self, split: Gst.Element, batch: Batch) -> None:
+        """A frame that the model has not seen must not reach a file with nobody hidden.
+
+        Those are this batch's and all later ones. Earlier ones may still be on their way out.
+        """
+        self._drop(split.get_static_pad("sink"), lambda _: True)
+        for frame in batch.frames:
+            if pad := split.get_static_pad(f"src_{frame.stream}"):
+                self._drop(pad, partial(eq, frame.sample.get_buffer().pts))
+
+    def _drop(self, pad: Gst.Pad, has_time: Callable[[int], bool]) -> None:
+        def judge(_: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+            unseen = has_time(info.get_buffer().pts)
+            return Gst.PadProbeReturn.DROP if unseen else Gst.PadProbeReturn.OK
+
+        self._stack.callback(pad.remove_probe, pad.add_probe(Gst.PadProbeType.BUFFER, judge))

@@ -119,13 +119,19 @@ class Player:
                 self.listeners.pop(message.src, None)
                 self.fail(exception)
 
+    def _can_end_after_error_of(self, culprit: Gst.Object) -> bool:
+        """One camera's error should not cost the files of the others their index."""
+        is_playing = self.pipeline.get_state(0)[1] == Gst.State.PLAYING
+        return bool(is_playing and not culprit.flags & Gst.ElementFlags.SINK)
+
     def _handle(self, message: Gst.Message) -> None:
         match message.type:
             case Gst.MessageType.EOS:
                 self._is_over.set()
                 self._should_leave.set()
             case Gst.MessageType.ERROR:
-                self._is_over.set()
+                if not self._can_end_after_error_of(message.src):
+                    self._is_over.set()
                 text = _describe(message, *message.parse_error())
                 self.fail(PipelineError(text, message.src.get_name()))
             case Gst.MessageType.WARNING:

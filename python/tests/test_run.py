@@ -137,6 +137,36 @@ def test_an_exception_finishes_the_file_with_only_the_frames_that_were_examined(
     assert recorded_frames(movie) == 5
 
 
+def test_one_cameras_error_leaves_the_others_file_finished(movie, caplog):
+    live = camera(properties="is-live=true")
+    with pytest.raises(cudafilters.PipelineError, match="Failed after"):
+        cudafilters.run(f"""{TENSOR} name=t ! cudatensorsplit name=s  {live} ! t.sink_0
+            {live} ! identity error-after=20 ! t.sink_1
+            s.src_0 ! {recorder(movie)}  s.src_1 ! fakesink""")
+    assert recorded_frames(movie) > 0 and "unfinished" not in caplog.text
+
+
+def test_a_splitter_without_branches_ends_with_its_longest_stream():
+    frames = []
+    cudafilters.run(
+        f"{TENSOR} name=t ! cudatensorsplit name=s  {camera(2)} ! t.sink_0  {camera(9)} ! t.sink_1",
+        s=lambda batch: frames.extend(batch.frames),
+    )
+    assert len(frames) == 11
+
+
+@pytest.mark.parametrize(
+    ("callback", "cause"),
+    [
+        (lambda batch: np.zeros((1, 2, 6)), "give them to batch.add_boxes"),
+        (lambda batch: batch.add_boxes(None), "not NoneType"),
+    ],
+)
+def test_boxes_that_would_be_lost_are_refused(callback, cause):
+    with pytest.raises(TypeError, match=cause):
+        cudafilters.run(f"{camera(1)} ! {SPLIT} ! fakesink", s=callback)
+
+
 def test_an_exception_in_the_first_call_ends_the_run(caplog):
     with pytest.raises(KeyError, match="call 1"):
         cudafilters.run(f"{camera()} ! {SPLIT} ! fakesink", s=fail_at(1))
