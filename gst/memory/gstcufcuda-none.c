@@ -20,6 +20,12 @@ gst_cuf_cuda_memory_info (GstMemory *memory)
   return NULL;
 }
 
+gboolean
+gst_cuf_cuda_memory_complete (GstMemory *memory, CufDirection direction, CufError *error)
+{
+  return TRUE;
+}
+
 void
 gst_cuf_cuda_stream_close (GstCufCudaStream *stream)
 {
@@ -75,12 +81,6 @@ gst_cuf_cuda_pool_new (GstObject *context, const GstCufCudaStream *stream, GstBu
 
 gboolean
 gst_cuf_cuda_memory_is_of (GstMemory *memory, GstObject *context)
-{
-  g_return_val_if_reached (FALSE);
-}
-
-gboolean
-gst_cuf_cuda_memory_complete (GstMemory *memory, CufDirection direction, CufError *error)
 {
   g_return_val_if_reached (FALSE);
 }
