@@ -25,6 +25,7 @@ struct _GstCufTensorSplit {
 
   /* Under the object lock. */
   guint next_stream;
+  guint32 last_seek; /* the sequence number of the last that succeeded */
   GstCufAllowance allowance;
 
   /* For the streaming thread. */
@@ -282,13 +283,34 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_pad_query_default (pad, parent, query);
 }
 
+/* A seek comes once from each branch. GStreamer 1.22's aggregator would leak the repeats. */
+static gboolean
+seek (GstCufTensorSplit *self, GstEvent *event)
+{
+  g_autoptr (GstEvent) taken = event;
+  const guint32 number = gst_event_get_seqnum (event);
+
+  GST_OBJECT_LOCK (self);
+  const gboolean is_repeat = number == self->last_seek;
+  GST_OBJECT_UNLOCK (self);
+
+  if (!is_repeat && !gst_pad_push_event (self->sinkpad, g_steal_pointer (&taken)))
+    return FALSE;
+  GST_OBJECT_LOCK (self);
+  self->last_seek = number;
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
 /* What concerns one stream alone would reach all cameras. */
 static gboolean
 src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   const GstEventType type = GST_EVENT_TYPE (event);
 
-  if (type == GST_EVENT_SEEK || type == GST_EVENT_LATENCY)
+  if (type == GST_EVENT_SEEK)
+    return seek (GST_CUF_TENSOR_SPLIT (parent), event);
+  if (type == GST_EVENT_LATENCY)
     return gst_pad_event_default (pad, parent, event);
   gst_event_unref (event);
   return type == GST_EVENT_RECONFIGURE;
