@@ -63,3 +63,19 @@ void (g_once_init_leave) (volatile void *location, gsize result)
   __tsan_release ((void *) location);
   REAL (g_once_init_leave) (location, result);
 }
+
+/* A queue's lock is taken within GLib, where the functions above do not reach. */
+void
+g_async_queue_push (GAsyncQueue *queue, gpointer data)
+{
+  __tsan_release (queue);
+  REAL (g_async_queue_push) (queue, data);
+}
+
+gpointer
+g_async_queue_timeout_pop (GAsyncQueue *queue, guint64 timeout)
+{
+  gpointer data = REAL (g_async_queue_timeout_pop) (queue, timeout);
+  __tsan_acquire (queue);
+  return data;
+}

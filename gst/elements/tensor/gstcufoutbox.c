@@ -69,9 +69,9 @@ static void
 push_parcels (gpointer data, gpointer unused)
 {
   GstCufOutbox *self = data;
-  g_autoptr (GstPad) pad = self->pad;
 
   g_mutex_lock (&self->lock);
+  g_autoptr (GstPad) pad = self->pad;
   while (self->parcels.head) {
     GstCufParcel *parcel = take (self, self->parcels.head);
     const gboolean is_frame = parcel->frame != NULL;
