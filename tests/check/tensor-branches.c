@@ -69,6 +69,8 @@ GST_START_TEST (one_branch_that_fails_to_flow_stops_no_other)
       rig_push_noise (rig, 0, number);
       rig_push_noise (rig, 1, number);
       rig_expect_noise (rig, 1, number);
+      if (number == 0)
+        rig_expect_noise (rig, 0, 0);
       g_atomic_int_set (&rig->streams[0].flow, *flow);
     }
     if (*flow == GST_FLOW_NOT_NEGOTIATED)
