@@ -155,14 +155,15 @@ count_slowly (GstPad *pad, GstPadProbeInfo *info, gpointer count)
 
 GST_START_TEST (files_of_different_rates_reach_one_slow_muxer_whole)
 {
-  GstElement *pipeline = parse ("cudatensor name=t " SLOT "! cudatensorsplit name=s "
-                                "cudatensor name=u source=regions ! cudatensorsplit name=v "
-                                "videotestsrc num-buffers=90 ! " RAW
-                                "format=UYVY,width=16,height=16,framerate=30/1 ! t.sink_0 "
-                                "videotestsrc num-buffers=30 ! " RAW
-                                "format=UYVY,width=16,height=16,framerate=10/1 ! t.sink_1 "
-                                "s.src_0 ! u.sink_0 s.src_1 ! u.sink_1 qtmux name=m ! fakesink "
-                                "v.src_0 ! queue ! m. v.src_1 ! queue ! m.");
+  GstElement *pipeline =
+      parse ("cudatensor name=t " SLOT "! cudatensorsplit name=s "
+             "cudatensor name=u source=regions ! cudatensorsplit name=v "
+             "videotestsrc num-buffers=90 ! " RAW
+             "format=UYVY,width=16,height=16,framerate=30/1 ! t.sink_0 "
+             "videotestsrc num-buffers=30 ! " RAW
+             "format=UYVY,width=16,height=16,framerate=10/1 ! t.sink_1 "
+             "s.src_0 ! u.sink_0 s.src_1 ! u.sink_1 qtmux name=m ! filesink location=/dev/null "
+             "v.src_0 ! queue ! m. v.src_1 ! queue ! m.");
   gint counts[2] = { 0 };
 
   for (guint i = 0; i < 2; i++)
