@@ -45,7 +45,8 @@ class Worker:
         import torch
 
         frames, votes = 0, torch.zeros(1000, device=self.device)
-        description = f"{TENSOR} uridecodebin uri={clip.as_uri()} ! tensor."
+        # Without the queue the demuxer gets a thread of its own, and decodebin can lose its error.
+        description = f"{TENSOR} {clip.as_uri()} ! queue ! decodebin ! tensor."
         try:
             with torch.inference_mode():
                 for batch in cudafilters.batches(description):

@@ -59,7 +59,7 @@ def camera(count=-1, width=64, height=48, properties=""):
 def read_video(path):
     """Its RGB frames."""
     pipeline = Gst.parse_launch(
-        f"filesrc location={path} ! decodebin ! videoconvert ! video/x-raw,format=RGBx"
+        f'filesrc location="{path}" ! decodebin ! videoconvert ! video/x-raw,format=RGBx'
         " ! appsink name=sink sync=false"
     )
     pipeline.set_state(Gst.State.PLAYING)
