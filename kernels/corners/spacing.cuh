@@ -34,17 +34,15 @@ is_live (const CufCornersJob &job, uint32_t place)
 }
 
 CUF_INLINE uint32_t
-find_stronger (const CufCornersJob &job, const CufChord &chord, uint64_t key)
+find_stronger_in_word (const CufCornersJob &job, const CufChord &chord, int word, uint64_t key)
 {
-  for (int word = chord.first_word; word < chord.end_word; word++) {
-    for (uint32_t bits = load_latest (cuf_corners_live_word (&job, word, chord.y)) &
-             cuf_chord_bits (&chord, word);
-         bits; bits &= bits - 1) {
-      const uint32_t other = cuf_place (&job.rank.entrants, 32 * word + __ffs (bits) - 1, chord.y);
+  for (uint32_t bits = load_latest (cuf_corners_live_word (&job, word, chord.y)) &
+           cuf_chord_bits (&chord, word);
+       bits; bits &= bits - 1) {
+    const uint32_t other = cuf_place (&job.rank.entrants, 32 * word + __ffs (bits) - 1, chord.y);
 
-      if (cuf_rank_key (&job.rank, other) > key)
-        return other;
-    }
+    if (cuf_rank_key (&job.rank, other) > key)
+      return other;
   }
   return CUF_NO_PLACE;
 }
@@ -56,12 +54,16 @@ search_or_keep (const CufCornersJob &job, uint32_t place)
   const uint64_t key = cuf_rank_key (&job.rank, place);
 
   for (int band = 0; band <= 2 * job.reach; band += CUF_LANES) {
-    const uint32_t rival =
-        find_stronger (job, cuf_corners_chord (&job, place, band + lane ()), key);
-    const uint32_t finders = __ballot_sync (ALL_LANES, rival != CUF_NO_PLACE);
+    const CufChord chord = cuf_corners_chord (&job, place, band + lane ());
 
-    if (finders)
-      return __shfl_sync (ALL_LANES, rival, __ffs (finders) - 1);
+    for (int word = chord.first_word; __any_sync (ALL_LANES, word < chord.end_word); word++) {
+      const uint32_t rival =
+          word < chord.end_word ? find_stronger_in_word (job, chord, word, key) : CUF_NO_PLACE;
+      const uint32_t finders = __ballot_sync (ALL_LANES, rival != CUF_NO_PLACE);
+
+      if (finders)
+        return __shfl_sync (ALL_LANES, rival, __ffs (finders) - 1);
+    }
   }
   for (int index = lane (); index <= 2 * job.reach; index += CUF_LANES) {
     const CufChord chord = cuf_corners_chord (&job, place, index);
