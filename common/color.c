@@ -13,7 +13,7 @@ typedef struct {
 static Range
 component_range (const CufPicture *picture, int component)
 {
-  int depth = picture->format->depth;
+  int depth = picture->format->depth - picture->headroom;
   double unit = 1 << (depth - 8), full = (1 << depth) - 1;
 
   if (picture->format->family == CUF_FAMILY_YUV && component > 0)
@@ -71,7 +71,7 @@ cuf_color_transform (const CufPicture *from, const CufPicture *to)
   }
 
   if (from->format == to->format || (from->format->has_alpha && to->format->has_alpha))
-    transform.gain[CUF_ALPHA][CUF_ALPHA] = 1;
+    transform.gain[CUF_ALPHA][CUF_ALPHA] = opaque / cuf_bits_max (cuf_picture_bits (from));
   else
     transform.offset[CUF_ALPHA] = opaque;
   return transform;

@@ -2,12 +2,15 @@
 /* Pixel formats, as data.
  *
  * A plane is a block of rows in memory. A grid is a set of samples that share their positions in
- * the picture and a plane. The two coincide except in YUY2 and UYVY, whose one plane holds a luma
- * grid and a chroma grid. Kernels work on grids. */
+ * the picture and a plane. The two coincide except in YUY2 and its like, whose one plane holds a
+ * luma grid and a chroma grid. Kernels work on grids. Those of chroma come last.
+ *
+ * A few formats pack their samples in a way that no grid describes. Their grids are those of a
+ * planar copy, which a run makes on the way in and out. */
 #pragma once
 
 #include "common/limits.h"
-#include "common/portable.h"
+#include "common/packing.h"
 
 #ifdef __CUDACC__
 #error "Kernels work on grids, and must not depend on the formats"
@@ -16,7 +19,8 @@
 typedef enum {
   CUF_FAMILY_GRAY,
   CUF_FAMILY_YUV,
-  CUF_FAMILY_RGB
+  CUF_FAMILY_RGB,
+  CUF_FAMILY_BAYER
 } CufFamily;
 
 /* Distances count samples. */
@@ -29,7 +33,8 @@ typedef struct {
   int components[CUF_MAX_CHANNELS]; /* what each channel holds */
 } CufGridFormat;
 
-typedef struct {
+typedef struct CufFormat CufFormat;
+struct CufFormat {
   const char *name; /* GStreamer's */
   CufFamily family;
   int depth;        /* bits of data in a sample */
@@ -38,17 +43,32 @@ typedef struct {
   bool has_alpha;
   int n_grids;
   CufGridFormat grids[CUF_MAX_GRIDS];
-} CufFormat;
+  CufPacking packing;
+  const CufFormat *planar; /* of the copy, if there is a packing */
+  int red_x, red_y;        /* where Bayer's first red sample lies */
+};
 
 extern const CufFormat cuf_formats[];
 extern const int cuf_n_formats;
 
+extern const CufFormat cuf_bayer_formats[];
+extern const int cuf_n_bayer_formats;
+
 /* NULL for a format that is not supported. */
 const CufFormat *cuf_format_by_name (const char *name);
+
+/* The format of what starts at this pixel, which only for Bayer is another. */
+const CufFormat *cuf_format_from_pixel (const CufFormat *format, int x, int y);
+/* The format whose planes hold the grids: itself, unless it has a packing. */
+const CufFormat *cuf_format_unpacked (const CufFormat *format);
 
 int cuf_format_n_planes (const CufFormat *format);
 int cuf_format_sample_bytes (const CufFormat *format);
 
+/* The bytes that each row has to start on a multiple of, on a GPU. */
+int cuf_format_alignment (const CufFormat *format);
+
+bool cuf_format_grid_is_chroma (const CufFormat *format, int grid);
 /* Whether a grid has fewer samples than the picture has pixels. */
 bool cuf_format_grid_is_subsampled (const CufFormat *format, int grid);
 

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   int32_t depth;
   int32_t shift;
+  int32_t headroom; /* top bits of the depth that white leaves clear, as with a 12-bit camera */
 } CufBits;
 
 typedef struct {
@@ -92,10 +93,39 @@ cuf_store_sample (uint8_t *at, int sample_bytes, int value)
 #endif
 }
 
+/* On the device, words are aligned. */
+CUF_INLINE uint32_t
+cuf_load_word (const uint8_t *at)
+{
+#ifdef __CUDACC__
+  return *(const uint32_t *) at;
+#else
+  uint32_t word;
+  memcpy (&word, at, sizeof word);
+  return word;
+#endif
+}
+
+CUF_INLINE void
+cuf_store_word (uint8_t *at, uint32_t word)
+{
+#ifdef __CUDACC__
+  *(uint32_t *) at = word;
+#else
+  memcpy (at, &word, sizeof word);
+#endif
+}
+
 CUF_INLINE int
 cuf_bits_max (CufBits bits)
 {
   return (1 << bits.depth) - 1;
+}
+
+CUF_INLINE int
+cuf_bits_white (CufBits bits)
+{
+  return cuf_bits_max (bits) >> bits.headroom;
 }
 
 /* The code in a stored sample, without whatever the unused bits hold. */
@@ -108,7 +138,7 @@ cuf_bits_decode (CufBits bits, int sample)
 CUF_INLINE int
 cuf_bits_encode (CufBits bits, int code)
 {
-  return cuf_clamp (code, 0, cuf_bits_max (bits)) << bits.shift;
+  return cuf_clamp (code, 0, cuf_bits_white (bits)) << bits.shift;
 }
 
 CUF_INLINE bool

@@ -33,7 +33,7 @@ cuf_picture_bytes (const CufPicture *picture)
 CufBits
 cuf_picture_bits (const CufPicture *picture)
 {
-  return (CufBits){ picture->format->depth, picture->format->shift };
+  return (CufBits){ picture->format->depth, picture->format->shift, picture->headroom };
 }
 
 int
@@ -43,6 +43,15 @@ cuf_picture_data_depth (const CufPicture *picture, int bit_depth)
 
   return format->family == CUF_FAMILY_GRAY && bit_depth > 0 ? cuf_min (bit_depth, format->depth)
                                                             : format->depth;
+}
+
+CufPicture
+cuf_picture_with_depth (const CufPicture *picture, int bit_depth)
+{
+  CufPicture lowered = *picture;
+
+  lowered.headroom = picture->format->depth - cuf_picture_data_depth (picture, bit_depth);
+  return lowered;
 }
 
 CufPicture
@@ -58,7 +67,7 @@ cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
   int pixels = axis == CUF_X ? picture->width : picture->height;
   int phase = picture->phase[axis];
 
-  if (grid == 0 || !subsampling (picture->format, axis))
+  if (!subsampling (picture->format, axis) || !cuf_format_grid_is_chroma (picture->format, grid))
     return (CufSites){ .count = pixels, .spacing = 1 };
   return (CufSites){
     .count = cuf_div_up (pixels + phase, 2) - (axis == CUF_Y && picture->short_chroma),
@@ -72,6 +81,7 @@ cuf_picture_crop (const CufPicture *picture, CufRect rect)
 {
   CufPicture cropped = *picture;
 
+  cropped.format = cuf_format_from_pixel (picture->format, rect.x, rect.y);
   cropped.width = rect.width;
   cropped.height = rect.height;
   cropped.short_chroma &= rect.y + rect.height == picture->height;
@@ -90,6 +100,10 @@ cuf_image_crop (const CufImage *image, CufRect rect)
   cropped.picture = cuf_picture_crop (&image->picture, rect);
   int x = rect.x + image->picture.phase[CUF_X] - cropped.picture.phase[CUF_X];
   int y = rect.y + image->picture.phase[CUF_Y] - cropped.picture.phase[CUF_Y];
+  if (format->planar) {
+    cropped.skipped += x;
+    x = 0;
+  }
   for (int plane = 0; plane < cuf_format_n_planes (format); plane++) {
     cropped.planes[plane] +=
         (ptrdiff_t) cuf_format_rows (format, plane, y) * image->pitches[plane] +
@@ -111,7 +125,7 @@ cuf_picture_field (const CufPicture *picture, int field)
 CufImage
 cuf_image_field (const CufImage *image, int field)
 {
-  CufImage half = { cuf_picture_field (&image->picture, field) };
+  CufImage half = { cuf_picture_field (&image->picture, field), .skipped = image->skipped };
 
   for (int plane = 0; plane < cuf_format_n_planes (image->picture.format); plane++) {
     half.planes[plane] = image->planes[plane] + (ptrdiff_t) field * image->pitches[plane];
@@ -125,7 +139,7 @@ cuf_image_outline (const CufPicture *picture)
 {
   static uint8_t nowhere[2 * CUF_MAX_CHANNELS];
 
-  return (CufImage){ *picture, { nowhere, nowhere, nowhere }, { 0 } };
+  return (CufImage){ *picture, { nowhere, nowhere, nowhere, nowhere }, { 0 } };
 }
 
 CufGrid
@@ -145,9 +159,16 @@ cuf_image_grid (const CufImage *image, int grid)
     .sample_bytes = (uint8_t) bytes,
   };
 
-  if (grid == 0)
+  if (!cuf_format_grid_is_chroma (picture->format, grid))
     view.data = cuf_grid_at (&view, picture->phase[CUF_X], picture->phase[CUF_Y], 0);
   return view;
+}
+
+void
+cuf_image_grids (const CufImage *image, CufGrid grids[CUF_MAX_GRIDS])
+{
+  for (int grid = 0; grid < image->picture.format->n_grids; grid++)
+    grids[grid] = cuf_image_grid (image, grid);
 }
 
 CufGrid

@@ -21,12 +21,16 @@ typedef struct {
   bool full_range;
   /* The last row has no chroma of its own, as in the second field of some 4:2:0 frames. */
   bool short_chroma;
+  int headroom; /* as in CufBits */
 } CufPicture;
 
 typedef struct {
   CufPicture picture;
   uint8_t *planes[CUF_MAX_PLANES];
   int pitches[CUF_MAX_PLANES];
+  /* With a packing, a crop cannot move a plane along its rows. This counts the pixels that it
+   * leaves out there, bar the phase. */
+  int skipped;
 } CufImage;
 
 /* Sample i of a grid lies at pixel i * spacing + origin_halves / 2. */
@@ -41,6 +45,8 @@ size_t cuf_picture_bytes (const CufPicture *picture); /* without padding */
 CufBits cuf_picture_bits (const CufPicture *picture);
 /* How many bits of a code hold data. Only GRAY16 heeds `bit_depth`, unless that is 0. */
 int cuf_picture_data_depth (const CufPicture *picture, int bit_depth);
+/* The picture with its white at that depth. */
+CufPicture cuf_picture_with_depth (const CufPicture *picture, int bit_depth);
 CufSites cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis);
 
 CufPicture cuf_picture_gray8 (int width, int height);
@@ -57,8 +63,10 @@ CufImage cuf_image_field (const CufImage *image, int field);
 /* An image without pixels, whose grids tell a planner their sizes and layouts. */
 CufImage cuf_image_outline (const CufPicture *picture);
 
+/* Only an outline has grids if its format has a packing. */
 CufGrid cuf_image_grid (const CufImage *image, int grid);
-/* The same without the extra chroma sample that a crop at an odd pixel can leave, so that it has
+void cuf_image_grids (const CufImage *image, CufGrid grids[CUF_MAX_GRIDS]);
+/* A grid without the extra chroma sample that a crop at an odd pixel can leave, so that it has
  * the size that it would have in any other image of that format and size. */
 CufGrid cuf_image_trimmed_grid (const CufImage *image, int grid);
 

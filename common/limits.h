@@ -4,8 +4,8 @@
 #pragma once
 
 enum {
-  CUF_MAX_PLANES = 3,
-  CUF_MAX_GRIDS = 3,
+  CUF_MAX_PLANES = 4,
+  CUF_MAX_GRIDS = 4,
   CUF_MAX_CHANNELS = 4,
   CUF_MAX_SIZE = 16384,
   /* Components are numbered Y, U, V or R, G, B. Alpha, or the unused byte, follows. */

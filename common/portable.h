@@ -8,10 +8,12 @@
 
 #ifdef __CUDACC__
 #define CUF_INLINE static __device__ __forceinline__
+#define CUF_CONSTANT static constexpr __host__ __device__ /* a template may call it too */
 #define CUF_UNROLL _Pragma ("unroll")
 #else
 /* Always inlined, so that constant arguments specialise a loop as a template would. */
 #define CUF_INLINE static inline __attribute__ ((always_inline))
+#define CUF_CONSTANT CUF_INLINE
 #define CUF_UNROLL _Pragma ("GCC unroll 16")
 #endif
 

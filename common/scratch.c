@@ -9,12 +9,13 @@ bool
 cuf_scratch_reserve (
     CufScratch *self, const CufStream *stream, const CufPicture *picture, CufError *error)
 {
-  const CufFormat *format = picture->format;
+  const CufFormat *format = cuf_format_unpacked (picture->format);
   const int n_planes = cuf_format_n_planes (format);
   CufImage *image = &self->image;
   size_t offsets[CUF_MAX_PLANES + 1] = { 0 };
 
   *image = (CufImage){ *picture };
+  image->picture.format = format;
   image->picture.phase[CUF_X] = image->picture.phase[CUF_Y] = 0;
   for (int plane = 0; plane < n_planes; plane++) {
     image->pitches[plane] =

@@ -11,7 +11,8 @@ typedef struct {
   CufImage image; /* its rows start on multiples of 128 bytes */
 } CufScratch;
 
-/* Makes it an image of `picture`, without any phase. The pixels stay if that is what it was. */
+/* Makes it an image of `picture`, without any phase or packing. The pixels stay if that is what it
+ * was. */
 bool cuf_scratch_reserve (
     CufScratch *self, const CufStream *stream, const CufPicture *picture, CufError *error);
 void cuf_scratch_clear (CufScratch *self, const CufStream *stream);

@@ -1,11 +1,13 @@
 kernel_sources = files(
-  'op.c', 'ops.c',
+  'op.c', 'ops.c', 'run.c',
   'blobs/blobs.c', 'blobs/cpu.c',
   'blur/blur.c', 'blur/cpu.c',
   'canny/canny.c', 'canny/cpu.c',
   'combine/combine.c', 'combine/cpu.c',
   'compare/compare.c', 'compare/cpu.c',
+  'convert/convert.c', 'convert/cpu.c', 'convert/feeds.c',
   'corners/corners.c', 'corners/cpu.c',
+  'demosaic/cpu.c', 'demosaic/demosaic.c',
   'draw/cpu.c', 'draw/draw.c',
   'hog/cpu.c', 'hog/hog.c',
   'lines/cpu.c', 'lines/lines.c',
@@ -20,6 +22,7 @@ kernel_sources = files(
   'shared/grey/cpu.c', 'shared/grey/grey.c',
   'shared/label/label.c',
   'shared/mask/paint.c',
+  'shared/pack/cpu.c', 'shared/pack/pack.c',
   'shared/rank/cpu.c', 'shared/rank/rank.c',
   'shared/smooth/cpu.c', 'shared/smooth/gaussian.c', 'shared/smooth/smooth.c',
   'shared/unpack/cpu.c', 'shared/unpack/unpack.c',
@@ -29,9 +32,10 @@ kernel_sources = files(
 )
 # Each has a .cu file of its name. The slowest to compile come first.
 kernel_folders = [
-  'warp', 'resize', 'canny', 'mirror', 'tensor', 'compare', 'redact', 'draw', 'blur', 'blobs',
+  'warp', 'resize', 'convert', 'demosaic',
+  'canny', 'mirror', 'tensor', 'compare', 'redact', 'draw', 'blur', 'blobs',
   'combine', 'corners', 'hog', 'lines', 'math', 'morphology', 'motion', 'threshold', 'shared/grey',
-  'shared/label', 'shared/rank', 'shared/smooth', 'shared/unpack',
+  'shared/label', 'shared/pack', 'shared/rank', 'shared/smooth', 'shared/unpack',
 ]
 fatbins = []
 fatbin_sources = []

@@ -64,6 +64,7 @@ cuf_op_free (CufOp *op)
     op->klass->clear (op);
   for (int i = 0; i < CUF_MAX_STEPS; i++)
     cuf_op_free (op->steps[i]);
+  cuf_op_free (op->packer);
   cuf_buffer_clear (&op->cpu_scratch, &op->stream);
   free (op);
 }
@@ -72,17 +73,13 @@ void
 cuf_op_set_stream (CufOp *op, CufStream stream)
 {
   op->stream = stream;
+  if (op->packer)
+    cuf_op_set_stream (op->packer, stream);
   for (int i = 0; i < CUF_MAX_STEPS && op->steps[i]; i++)
     cuf_op_set_stream (op->steps[i], stream);
 }
 
 /* NOLINTEND(misc-no-recursion) */
-
-bool
-cuf_op_run (CufOp *op, const CufRun *run, CufError *error)
-{
-  return op->klass->run (op, run, error);
-}
 
 int
 cuf_op_multiprocessors (const CufOp *op)

@@ -3,8 +3,8 @@
  *
  * Each has a cuf_NAME_class and a cuf_NAME_plan(), which may be called again between frames. A
  * run waits for nothing and touches no global state. It allocates nothing either, except that the
- * CPU's working memory grows to fit. After a failed plan, an operation must be planned again before
- * it runs. */
+ * CPU's working memory and the planar copies of packed frames grow to fit. After a failed plan, an
+ * operation must be planned again before it runs. */
 #pragma once
 
 #include "common/buffer.h"
@@ -49,6 +49,7 @@ struct CufOpClass {
   /* NULL for a step that has functions of its own to run it. */
   bool (*run) (CufOp *op, const CufRun *run, CufError *error);
   void (*clear) (CufOp *op); /* optional */
+  bool takes_packings;       /* so `run` gets such images as they are, and not planar copies */
 };
 
 typedef struct {
@@ -61,6 +62,7 @@ struct CufOp {
   CufStream stream;
   CufLoadedKernel *loaded; /* one for each of the class's kernels */
   CufOp *steps[CUF_MAX_STEPS];
+  CufOp *packer;    /* a further step, from the first run that needs planar copies on */
   CufOp *outermost; /* itself, unless it is a step */
   /* Steps use those of the outermost. */
   CufBuffer cpu_scratch;
@@ -78,6 +80,10 @@ void cuf_op_free (CufOp *op);
 void cuf_op_set_stream (CufOp *op, CufStream stream);
 
 bool cuf_op_run (CufOp *op, const CufRun *run, CufError *error);
+
+typedef bool (*CufRunFunction) (CufOp *op, const CufRun *run, CufError *error);
+/* Calls `function` with a planar copy in place of each image that has a packing. */
+bool cuf_op_run_on_grids (CufOp *op, CufRunFunction function, const CufRun *run, CufError *error);
 
 /* For a launch whose blocks share work out among themselves. 1 on the CPU. */
 int cuf_op_multiprocessors (const CufOp *op);

@@ -4,7 +4,9 @@
 #include "kernels/canny/canny.h"
 #include "kernels/combine/combine.h"
 #include "kernels/compare/compare.h"
+#include "kernels/convert/convert.h"
 #include "kernels/corners/corners.h"
+#include "kernels/demosaic/demosaic.h"
 #include "kernels/draw/draw.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
@@ -16,6 +18,7 @@
 #include "kernels/resize/resize.h"
 #include "kernels/shared/grey/grey.h"
 #include "kernels/shared/label/label.h"
+#include "kernels/shared/pack/pack.h"
 #include "kernels/shared/rank/rank.h"
 #include "kernels/shared/smooth/smooth.h"
 #include "kernels/shared/unpack/unpack.h"
@@ -29,7 +32,9 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_canny_class,
   &cuf_combine_class,
   &cuf_compare_class,
+  &cuf_convert_class,
   &cuf_corners_class,
+  &cuf_demosaic_class,
   &cuf_draw_class,
   &cuf_grey_class,
   &cuf_hog_class,
@@ -39,6 +44,7 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_mirror_class,
   &cuf_morphology_class,
   &cuf_motion_class,
+  &cuf_pack_class,
   &cuf_rank_class,
   &cuf_redact_class,
   &cuf_resize_class,

@@ -12,17 +12,24 @@ enum {
 
 typedef struct {
   CufOp op;
-  CufCombination first, others; /* for those grids */
+  CufCombination luma, chroma, alpha; /* RGB is all combined as luma is */
 } Combine;
 
-/* Only a blend changes chroma. It weighs how far each input is from grey, so that weights which do
+/* In YUV, only a blend changes more than luma. */
+static CufCombination
+beside_luma (CufCombination luma)
+{
+  luma.operation = luma.operation == CUF_COMBINE_BLEND ? CUF_COMBINE_BLEND : CUF_COMBINE_FIRST;
+  return luma;
+}
+
+/* A blend weighs how far each input is from grey, so that weights which do
  * not sum to 1, or an offset, add no tint. */
 static CufCombination
 for_chroma (CufCombination luma, const CufCombineParams *params, int depth)
 {
-  CufCombination chroma = luma;
+  CufCombination chroma = beside_luma (luma);
 
-  chroma.operation = luma.operation == CUF_COMBINE_BLEND ? CUF_COMBINE_BLEND : CUF_COMBINE_FIRST;
   chroma.offset = (float) ((1 << (depth - 1)) * (1 - params->alpha - params->beta));
   return chroma;
 }
@@ -35,10 +42,10 @@ cuf_combine_plan (
   const int depth = cuf_picture_data_depth (picture, params->bit_depth);
   CufPicture dense = *picture;
 
-  self->first = (CufCombination){ params->operation, (float) params->alpha, (float) params->beta,
+  self->luma = (CufCombination){ params->operation, (float) params->alpha, (float) params->beta,
     (float) params->offset, (float) params->scale, (1 << depth) - 1 };
-  self->others = picture->format->family == CUF_FAMILY_YUV ? for_chroma (self->first, params, depth)
-                                                           : self->first;
+  self->chroma = for_chroma (self->luma, params, depth);
+  self->alpha = picture->format->family == CUF_FAMILY_YUV ? beside_luma (self->luma) : self->luma;
   return cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 2, error);
 }
 
@@ -53,7 +60,9 @@ run_dense (CufOp *op, const CufRun *images, CufError *error)
   for (int grid = 0; grid < job.n_parts; grid++) {
     CufCombinePart *part = &job.parts[grid];
 
-    part->how = grid == 0 ? self->first : self->others;
+    part->how = cuf_format_grid_is_chroma (picture->format, grid) ? self->chroma
+        : picture->format->grids[grid].components[0] == CUF_ALPHA ? self->alpha
+                                                                  : self->luma;
     if (images->n_in == 1)
       part->how.operation = CUF_COMBINE_FIRST;
     part->a = cuf_image_grid (&images->in[0], grid);

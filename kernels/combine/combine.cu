@@ -14,7 +14,7 @@ combine_tile (const CufCombineJob &job)
   const auto combine = [&] (CufCombineOperation operation) {
     CUF_UNROLL
     for (int round = 0; round < CUF_COMBINE_ROUNDS; round++)
-      results[round] = chunk_of<SAMPLE_BYTES> ([&] (int index) {
+      results[round] = words_of<4, SAMPLE_BYTES> ([&] (int index) {
         return cuf_combine_samples (operation, &part.how, SAMPLE_BYTES, job.bits,
             sample_of<SAMPLE_BYTES> (a[round], index), sample_of<SAMPLE_BYTES> (b[round], index));
       });

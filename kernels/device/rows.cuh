@@ -114,22 +114,22 @@ sample_of (const Words<N> &words, int index)
       pick (A0 + byte, SAMPLE_BYTES == 2 ? A1 + byte : B0, B0, B0));
 }
 
-/* `sample (index)` gives each sample of the chunk. */
-template <int SAMPLE_BYTES, typename SampleAt>
-CUF_INLINE Chunk
-chunk_of (SampleAt sample)
+/* `sample (index)` gives each of N words' samples. Bytes are clamped. */
+template <int N, int SAMPLE_BYTES, typename SampleAt>
+CUF_INLINE Words<N>
+words_of (SampleAt sample)
 {
-  Chunk chunk;
+  Words<N> words;
 
   CUF_UNROLL
-  for (int i = 0; i < 4; i++) {
+  for (int i = 0; i < N; i++) {
     if constexpr (SAMPLE_BYTES == 1)
-      chunk[i] = pack_bytes (sample (4 * i), sample (4 * i + 1),
+      words[i] = pack_bytes (sample (4 * i), sample (4 * i + 1),
           pack_bytes (sample (4 * i + 2), sample (4 * i + 3), 0));
     else
-      chunk[i] = __byte_perm (sample (2 * i), sample (2 * i + 1), LOW_HALVES);
+      words[i] = __byte_perm (sample (2 * i), sample (2 * i + 1), LOW_HALVES);
   }
-  return chunk;
+  return words;
 }
 
 /* Four bytes as a word. The indices are constants once the caller is unrolled. */

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   CufOp op;
   Store marks, bitmaps[CUF_N_BITMAP_KINDS];
+  int bit_depth;
   bool has_only_boxes; /* fills and masks */
 } Draw;
 
@@ -63,6 +64,12 @@ store_clear (Store *store, const CufStream *stream)
 {
   cuf_buffer_clear (&store->host, &host);
   cuf_table_clear (&store->table, stream);
+}
+
+void
+cuf_draw_plan (CufOp *op, int bit_depth)
+{
+  ((Draw *) op)->bit_depth = bit_depth;
 }
 
 uint8_t *
@@ -135,11 +142,12 @@ describe_parts (CufDrawJob *job, const CufImage *src, const CufImage *dst)
 
 /* Ink is premultiplied, so a colour's offset counts as much as its alpha does. */
 static void
-describe_components (CufDrawJob *job, const CufImage *dst)
+describe_components (CufDrawJob *job, const CufImage *dst, int bit_depth)
 {
   const CufFormat *format = dst->picture.format;
   const CufPicture opaque = { .format = cuf_format_by_name ("RGB"), .full_range = true };
-  const CufColorTransform transform = cuf_color_transform (&opaque, &dst->picture);
+  const CufPicture lowered = cuf_picture_with_depth (&dst->picture, bit_depth);
+  const CufColorTransform transform = cuf_color_transform (&opaque, &lowered);
 
   for (int grid = 0; grid < format->n_grids; grid++) {
     const CufGrid samples = cuf_image_grid (dst, grid);
@@ -180,7 +188,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
         cuf_div_up (picture->height, CUF_DRAW_TILE_HEIGHT)) };
 
   describe_parts (&job, images->in, images->out);
-  describe_components (&job, images->out);
+  describe_components (&job, images->out, self->bit_depth);
   for (int kind = 0; kind < CUF_N_BITMAP_KINDS; kind++) {
     if (!store_send (&self->bitmaps[kind], &op->stream, error))
       return false;

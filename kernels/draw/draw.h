@@ -11,6 +11,9 @@
 
 extern const CufOpClass cuf_draw_class;
 
+/* Optional. Gives the depth of the data in GRAY16, where 0 is the format's. */
+void cuf_draw_plan (CufOp *op, int bit_depth);
+
 /* Makes room for a bitmap, whose sides the caller has set, behind the others of its kind, and sets
  * its offset. The result is for the caller to fill at once, or NULL. A kind's bitmaps must stay
  * under 2 GiB in all. */

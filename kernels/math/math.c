@@ -127,7 +127,8 @@ write_stretch (Math *self, const CufFormat *format, CufError *error)
 
   job->range = job->next_range;
   job->next_range = last;
-  return sweep (self, KERNEL_math_range, format->family == CUF_FAMILY_RGB ? format->n_grids : 1,
+  return sweep (self, KERNEL_math_range,
+             format->family == CUF_FAMILY_RGB ? cuf_min (format->n_grids, CUF_ALPHA) : 1,
              CUF_RANGE_ROUNDS, error) &&
       cuf_op_launch (&self->op, KERNEL_math_stretch, job,
           (1 << job->bits.depth) / CUF_SWEEP_THREADS, 0, error);

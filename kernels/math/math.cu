@@ -88,7 +88,7 @@ look_up (const CufMathJob &job)
 
     CUF_UNROLL
     for (int round = 0; round < CUF_LOOK_UP_ROUNDS; round++)
-      chunks[round] = chunk_of<L::sample_bytes> ([&] (int index) -> uint32_t {
+      chunks[round] = words_of<4, L::sample_bytes> ([&] (int index) -> uint32_t {
         const int sample = sample_of<L::sample_bytes> (chunks[round], index);
 
         if constexpr (L::sample_bytes == 1)

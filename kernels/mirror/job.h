@@ -39,6 +39,7 @@ typedef struct {
 
 typedef struct {
   CufMirrorPart parts[CUF_MAX_GRIDS];
+  CufBits bits;
   uint8_t n_parts;
   bool transpose, flip_x, flip_y;
 } CufMirrorJob;
@@ -75,8 +76,13 @@ cuf_mirror_pixel (const CufMirrorJob *job, const CufMirrorPart *part, int x, int
 
   for (int c = 0; c < src->channels; c++) {
     int sample = cuf_load_sample (cuf_grid_at (src, column, row, c), src->sample_bytes);
-    if (part->averages)
-      sample = (sample + *cuf_grid_at (src, column, other_row, c)) / 2;
+    if (part->averages) {
+      const int other =
+          cuf_load_sample (cuf_grid_at (src, column, other_row, c), src->sample_bytes);
+
+      sample = cuf_bits_encode (job->bits,
+          (cuf_bits_decode (job->bits, sample) + cuf_bits_decode (job->bits, other)) / 2);
+    }
     cuf_store_sample (cuf_grid_at (dst, x, y, c), dst->sample_bytes, sample);
   }
 }

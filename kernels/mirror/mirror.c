@@ -67,7 +67,8 @@ run (CufOp *op, const CufRun *images, CufError *error)
   const CufImage *src = images->in, *dst = images->out;
   const CufMirrorParams *params = &((Mirror *) op)->params;
   const CufFormat *format = src->picture.format;
-  CufMirrorJob job = { .n_parts = (uint8_t) format->n_grids,
+  CufMirrorJob job = { .bits = cuf_picture_bits (&src->picture),
+    .n_parts = (uint8_t) format->n_grids,
     .transpose = params->transpose,
     .flip_x = params->flip_x,
     .flip_y = params->flip_y };
@@ -78,7 +79,8 @@ run (CufOp *op, const CufRun *images, CufError *error)
 
     part->src = cuf_image_grid (src, grid);
     part->dst = cuf_image_grid (dst, grid);
-    part->averages = grid > 0 && params->transpose && format->sub_x != format->sub_y;
+    part->averages = cuf_format_grid_is_chroma (format, grid) && params->transpose &&
+        format->sub_x != format->sub_y;
     if (!part->averages) { /* A crop at an odd pixel can leave one chroma sample too many. */
       part->src.width = params->transpose ? part->dst.height : part->dst.width;
       part->src.height = params->transpose ? part->dst.width : part->dst.height;

@@ -99,11 +99,12 @@ bool
 cuf_redact_plan (CufOp *op, const CufRedactParams *params, const CufPicture *in, CufError *error)
 {
   Redact *self = (Redact *) op;
+  const CufPicture lowered = cuf_picture_with_depth (in, params->bit_depth);
   CufReach reaches[CUF_MAX_GRIDS] = { 0 };
 
   for (int grid = 0; grid < in->format->n_grids; grid++) {
     reaches[grid] = cuf_reach_of_grid (in, grid, params->interlaced);
-    cuf_color_samples (in, grid, params->color, self->job.parts[grid].color);
+    cuf_color_samples (&lowered, grid, params->color, self->job.parts[grid].color);
   }
 
   const bool same_samples = memcmp (reaches, self->reaches, sizeof reaches) == 0;
@@ -242,7 +243,7 @@ cuf_redact_set_regions (CufOp *op, const CufRedactRegion *regions, int count, Cu
     return false;
 
   CufArea *areas = (CufArea *) self->areas.data;
-  const CufReach *coarsest = &self->reaches[self->picture.format->n_grids > 1 ? 1 : 0];
+  const CufReach *coarsest = &self->reaches[self->picture.format->n_grids - 1];
   const int n_groups = cuf_group_areas (areas, list_areas (self, regions, count, areas), coarsest,
       (CufAreaGroup *) self->groups.data);
   return n_groups == 0 ||

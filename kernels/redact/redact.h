@@ -21,6 +21,7 @@ typedef struct {
   uint32_t color;              /* ARGB, for CUF_REDACT_FILL */
   const CufPolygons *polygons; /* or NULL */
   bool interlaced;
+  int bit_depth; /* of the data in GRAY16; 0 is the format's */
 } CufRedactParams;
 
 typedef struct {

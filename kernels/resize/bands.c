@@ -27,7 +27,7 @@ piece_start (Pieces pieces, int output)
 static int
 longest_piece (const CufResizeTables *tables, Pieces pieces)
 {
-  const CufSpan *spans = (const CufSpan *) (tables->data + pieces.axis->spans);
+  const CufTapSpan *spans = (const CufTapSpan *) (tables->data + pieces.axis->spans);
   int longest = 1;
 
   for (int first = 0; first < pieces.outputs; first += pieces.size) {
@@ -86,7 +86,7 @@ add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSour
     return false;
 
   for (ptrdiff_t y = 0; y < part->height; y++) {
-    const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[y];
+    const CufTapSpan span = ((const CufTapSpan *) (tables->data + axis->spans))[y];
     const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + y * axis->taps;
     const int start = cuf_resize_band_top (axis, y - y % CUF_BAND_ROWS);
     const ptrdiff_t group = y % CUF_GROUPS, bottom = y % CUF_BAND_ROWS / CUF_GROUPS;
@@ -119,7 +119,7 @@ add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeS
     return false;
 
   for (ptrdiff_t x = part->content.x; x < part->content.x + part->content.width; x++) {
-    const CufSpan span = ((const CufSpan *) (tables->data + axis->spans))[x];
+    const CufTapSpan span = ((const CufTapSpan *) (tables->data + axis->spans))[x];
     const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + x * axis->taps;
     const int start = piece_start (column_bands (part, source), (int) x);
     const ptrdiff_t group = x % CUF_BAND_COLUMNS;

@@ -190,8 +190,10 @@ resize_bands (const CufResizeJob &job)
     finish_border (job, part, tile);
   else if constexpr (HAS_ONE_GRID<Family>)
     finish_tile<Family, TALL, Family::channels> (job, part, tile);
-  else if (part.n_sources == 2)
+  else if (part.n_sources == 2 && part.sources[0].channels == 1)
     finish_samples<1, 2> (job, part, tile);
+  else if (Family::dense && part.n_sources == 2)
+    finish_samples<2, 2> (job, part, tile);
   else if (part.sources[0].channels == 1)
     finish_tile<Family, TALL, 1> (job, part, tile);
   else if (part.sources[0].channels == 2)

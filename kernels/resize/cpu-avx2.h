@@ -126,7 +126,7 @@ filter_across_with_avx2 (
 CUF_AVX2 static inline void
 mix_levels_with_avx2 (CufRowMix mix, int n_levels, int count, uint16_t *samples)
 {
-  const __m128i most = _mm_set1_epi16 ((int16_t) cuf_bits_max (mix.bits));
+  const __m128i most = _mm_set1_epi16 ((int16_t) cuf_bits_white (mix.bits));
   const __m256i to_code = _mm256_set1_epi32 (CUF_MIX_BITS - 32 - mix.bits.depth);
   const __m128i to_sample = _mm_cvtsi32_si128 (mix.bits.shift);
 

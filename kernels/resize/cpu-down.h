@@ -13,7 +13,7 @@ enum {
 typedef struct {
   CufGrid grid;
   CufBits bits;
-  CufSpan span;
+  CufTapSpan span;
   const int32_t *weights;
 } Column;
 

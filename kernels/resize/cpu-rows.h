@@ -12,7 +12,7 @@ enum {
 /* The outputs of one axis that hold content. */
 typedef struct {
   int count, taps;
-  const CufSpan *spans;
+  const CufTapSpan *spans;
   const int32_t *weights;
 } CufRowFilter;
 
@@ -32,7 +32,7 @@ filter_across (const CufRowFilter *filter, const int16_t *middles, int32_t *rest
   const int32_t *weights = filter->weights;
 
   for (int x = 0; x < filter->count; x++, weights += filter->taps) {
-    const CufSpan span = filter->spans[x];
+    const CufTapSpan span = filter->spans[x];
     int32_t sum = 0;
 
     for (int tap = 0; tap < span.count; tap++)

@@ -78,4 +78,5 @@ run (CufOp *op, const CufRun *images, CufError *error)
 const CufOpClass cuf_field_resize_class = { .name = "field_resize",
   .size = sizeof (FieldResize),
   .steps = { &cuf_resize_class, &cuf_resize_class },
-  .run = run };
+  .run = run,
+  .takes_packings = true };

@@ -95,7 +95,7 @@ CUF_INLINE const int32_t *
 stage_stretch (const CufResizeJob &job, const CufGrid &grid, const CufResizeAxis &axis, int y,
     int first, int width)
 {
-  const CufSpan span = cuf_resize_spans (&job, &axis)[y];
+  const CufTapSpan span = cuf_resize_spans (&job, &axis)[y];
   const int32_t *weights = cuf_resize_weights (&job, &axis, y);
   const uint8_t *top = cuf_grid_at (&grid, first, span.first, 0);
   const int bytes = cuf_grid_row_bytes (&grid) - (grid.width - width) * grid.step;
@@ -143,8 +143,8 @@ CUF_INLINE void
 sum_grid (const CufResizeJob &job, const CufResizeSource &source, const CufGrid &grid,
     const Team &team, int left, int right, int y, int64_t (&sums)[CUF_MAX_CHANNELS])
 {
-  const CufSpan *spans = cuf_resize_spans (&job, &source.x);
-  const CufSpan own = team.x >= left && team.x < right ? spans[team.x] : CufSpan{ 0, 0 };
+  const CufTapSpan *spans = cuf_resize_spans (&job, &source.x);
+  const CufTapSpan own = team.x >= left && team.x < right ? spans[team.x] : CufTapSpan{ 0, 0 };
   const int32_t *weights = cuf_resize_weights (&job, &source.x, min (team.x, right - 1));
   const int end = spans[right - 1].first + spans[right - 1].count;
   const int halve = grid.sample_bytes - 1;

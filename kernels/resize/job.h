@@ -29,7 +29,7 @@ enum {
 /* The run of input samples that one output is made from. Each of them is a tap. */
 typedef struct {
   int32_t first, count;
-} CufSpan;
+} CufTapSpan;
 
 /* One direction's weights. The unsigned fields are byte offsets into the job's tables. */
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
   int64_t origin, stride;
   int32_t inputs;   /* the samples that the input has in this direction */
   int32_t taps;     /* no span is longer */
-  uint32_t spans;   /* a CufSpan for each output, empty in the letterbox */
+  uint32_t spans;   /* a CufTapSpan for each output, empty in the letterbox */
   uint32_t weights; /* `taps` int32_t for each output, zero past its span */
   /* The same weights as the tensor-core kernels read them, which fragments.h draws. */
   uint32_t bands;
@@ -150,10 +150,10 @@ cuf_resize_lanes_are_aligned (const CufGrid *grid, bool dense)
   return ((start | grid->pitch) & 7) == 0;
 }
 
-CUF_INLINE const CufSpan *
+CUF_INLINE const CufTapSpan *
 cuf_resize_spans (const CufResizeJob *job, const CufResizeAxis *axis)
 {
-  return (const CufSpan *) (job->tables + axis->spans);
+  return (const CufTapSpan *) (job->tables + axis->spans);
 }
 
 CUF_INLINE const int32_t *

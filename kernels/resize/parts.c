@@ -78,44 +78,77 @@ add_source (const CufFormat *format, CufResizePart *part, int first_grid, int n_
   };
 }
 
+/* A format's grids fall into at most two groups, each of one size and layout. This is where the
+ * second starts. */
+static int
+first_group_size (const CufFormat *format)
+{
+  return format->n_grids == CUF_MAX_GRIDS ? 2
+      : format->family == CUF_FAMILY_YUV  ? 1
+                                          : format->n_grids;
+}
+
+/* Whether the two groups are alike too, and few enough to be filtered as one. */
+static bool
+is_uniform (const CufFormat *format)
+{
+  return format->n_grids == 1 || (format->n_grids == 3 && !format->sub_x);
+}
+
+static bool
+needs_grids (const Planner *planner, const CufResizePart *part, int first, int end)
+{
+  const CufGridFormat *grids = planner->in->format->grids;
+
+  for (const CufGridFormat *grid = grids + first; grid < grids + end; grid++) {
+    for (int c = 0; c < grid->channels; c++) {
+      if (needs_component (planner, part, grid->components[c]))
+        return true;
+    }
+  }
+  return false;
+}
+
 static void
 add_sources (const Planner *planner, CufResizePart *part)
 {
   const CufFormat *format = planner->in->format;
-  const bool yuv = format->family == CUF_FAMILY_YUV;
-  const bool chroma =
-      yuv && (needs_component (planner, part, 1) || needs_component (planner, part, 2));
-  const bool luma = !chroma || needs_component (planner, part, 0);
+  const int split = first_group_size (format);
+  const bool second = needs_grids (planner, part, split, format->n_grids),
+             first = !second || needs_grids (planner, part, 0, split);
 
-  if (!yuv || (luma && chroma && !format->sub_x)) {
+  if (first && second && is_uniform (format)) {
     add_source (format, part, 0, format->n_grids);
     return;
   }
-  if (luma)
-    add_source (format, part, 0, 1);
-  if (chroma)
-    add_source (format, part, 1, format->n_grids - 1);
+  /* A plane of alpha that the output has no place for is left unread. */
+  if (first)
+    add_source (format, part, 0,
+        format->family == CUF_FAMILY_YUV && !needs_grids (planner, part, 1, split) ? 1 : split);
+  if (second)
+    add_source (format, part, split, format->n_grids - split);
 }
 
 /* Lists the component that each level holds, and returns how many there are. */
 static int
 list_levels (const Planner *planner, const CufResizePart *part, int components[CUF_MAX_CHANNELS])
 {
-  const CufResizeSource *last = &part->sources[part->n_sources - 1];
   int n_levels = 0;
 
-  for (int grid = part->sources[0].first_grid; grid < last->first_grid + last->n_grids; grid++) {
-    const CufGridFormat *layout = &planner->in->format->grids[grid];
-    for (int c = 0; c < layout->channels; c++)
-      components[n_levels++] = layout->components[c];
+  for (const CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
+       source++) {
+    const CufGridFormat *grids = &planner->in->format->grids[source->first_grid];
+
+    for (int i = 0; i < source->channels; i++)
+      components[n_levels++] = grids[i / grids->channels].components[i % grids->channels];
   }
   return n_levels;
 }
 
 static void
-add_mix (const Planner *planner, CufResizePart *part)
+add_mix (const Planner *planner, CufResizePart *part, int out_depth)
 {
-  const int in_depth = planner->in->format->depth, out_depth = planner->out->format->depth;
+  const int in_depth = planner->in->format->depth;
   const int code_bits = CUF_MIX_BITS - out_depth;
   int components[CUF_MAX_CHANNELS] = { 0 };
   const int n_levels = list_levels (planner, part, components);
@@ -215,25 +248,39 @@ add_weights (const Planner *planner, CufResizeJob *job, bool *narrow_suffices)
   return true;
 }
 
+/* Where the input's white lies far below its largest code, the mix's gains would overflow. So the
+ * output then counts as that much deeper, with the same white. */
+static CufBits
+find_out_bits (const Planner *planner)
+{
+  const int deeper = cuf_max (planner->in->headroom - planner->out->headroom, 0);
+  CufBits bits = cuf_picture_bits (planner->out);
+
+  bits.depth += deeper;
+  bits.headroom += deeper;
+  return bits;
+}
+
 bool
 cuf_resize_plan_parts (CufResizeJob *job, CufResizeTables *tables, const CufResizeParams *params,
     const CufPicture *in, const CufPicture *out)
 {
   const Planner planner = { params, in, out, cuf_color_transform (in, out), tables };
-  const int n_grids = out->format->n_grids;
+  const int n_grids = out->format->n_grids,
+            split = is_uniform (out->format) ? n_grids : first_group_size (out->format);
   bool narrow_suffices = true;
 
   job->in_bits = cuf_picture_bits (in);
-  job->out_bits = cuf_picture_bits (out);
-  job->n_parts = out->format->sub_x ? 2 : 1;
+  job->out_bits = find_out_bits (&planner);
+  job->n_parts = split < n_grids ? 2 : 1;
   for (int i = 0; i < job->n_parts; i++) {
     CufResizePart *part = &job->parts[i];
 
-    part->first_grid = (uint8_t) i;
-    part->n_grids = (uint8_t) (i == job->n_parts - 1 ? n_grids - i : 1);
+    part->first_grid = (uint8_t) (i ? split : 0);
+    part->n_grids = (uint8_t) (i ? n_grids - split : split);
     add_outputs (&planner, part);
     add_sources (&planner, part);
-    add_mix (&planner, part);
+    add_mix (&planner, part, job->out_bits.depth);
   }
 
   job->wide = job->in_bits.depth > CUF_NARROW_MAX_DEPTH;

@@ -3,12 +3,17 @@
 
 #include <stdlib.h>
 
+#include "kernels/convert/convert.h"
 #include "kernels/resize/bands.h"
 #include "kernels/resize/kernels.h"
 #include "kernels/resize/parts.h"
 #include "kernels/resize/weights.h"
 
 CUF_DEFINE_KERNELS (CUF_RESIZE_KERNELS)
+
+enum {
+  STEP_CONVERT
+};
 
 /* All kinds but the last have a kernel for each family of inputs, and go by the first of those. */
 typedef enum {
@@ -36,15 +41,6 @@ typedef struct {
   CufTable device_tables;
 } Resize;
 
-static void
-set_grids (CufResizeJob *job, const CufImage *src, const CufImage *dst)
-{
-  for (int grid = 0; grid < src->picture.format->n_grids; grid++)
-    job->src[grid] = cuf_image_grid (src, grid);
-  for (int grid = 0; grid < dst->picture.format->n_grids; grid++)
-    job->dst[grid] = cuf_image_grid (dst, grid);
-}
-
 static Family
 find_family (const CufGrid grids[CUF_MAX_GRIDS])
 {
@@ -62,7 +58,7 @@ find_family (const CufGrid grids[CUF_MAX_GRIDS])
 static int
 longest_span (const CufResizeTables *tables, const CufResizeAxis *axis, int outputs)
 {
-  const CufSpan *spans = (const CufSpan *) (tables->data + axis->spans);
+  const CufTapSpan *spans = (const CufTapSpan *) (tables->data + axis->spans);
   int longest = 0;
 
   for (int i = 0; i < outputs; i++)
@@ -94,7 +90,8 @@ choose_kind (const Resize *self, CufFilter filter, const CufPicture *in, const C
   const CufRect *content = &job->parts[0].content;
   const int taps = count_own_taps (self, in, out);
 
-  if (taps == 1)
+  /* Those kernels do not clamp to a lowered white. */
+  if (taps == 1 && job->out_bits.headroom == 0)
     return KIND_NEAREST;
   if (job->wide)
     return KIND_GENERAL;
@@ -147,8 +144,8 @@ plan_tiles (Resize *self)
 
   if (general)
     self->shared_bytes = (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t);
-  else if (!cuf_resize_plan_bands (job, &self->tables,
-               cuf_gpu_multiprocessors (self->op.stream.gpu), &self->shared_bytes))
+  else if (!cuf_resize_plan_bands (
+               job, &self->tables, cuf_op_multiprocessors (&self->op), &self->shared_bytes))
     return false;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
@@ -191,33 +188,50 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
     const CufPicture *out, CufError *error)
 {
   Resize *self = (Resize *) op;
-  const CufPicture cropped = cuf_picture_crop (in, params->crop);
-  const CufImage src = cuf_image_outline (&cropped), dst = cuf_image_outline (out);
+  const CufPicture cropped = cuf_picture_crop (in, params->crop),
+                   from = cuf_picture_with_depth (&cropped, params->bit_depth),
+                   to = cuf_picture_with_depth (out, params->bit_depth);
+  const CufImage src = cuf_image_outline (&from), dst = cuf_image_outline (&to);
 
   self->crop = params->crop;
   memset (&self->job, 0, sizeof self->job);
-  set_grids (&self->job, &src, &dst);
-  if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &src.picture, out))
+  cuf_image_grids (&src, self->job.src);
+  cuf_image_grids (&dst, self->job.dst);
+  if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &from, &to))
     return no_memory (error);
   /* The other kinds differ only in how they use a GPU. */
-  return plan_launch (self,
-      op->stream.gpu ? choose_kind (self, params->filter, &src.picture, out) : KIND_GENERAL, error);
+  if (!op->stream.gpu)
+    return plan_launch (self, KIND_GENERAL, error);
+  if (!plan_launch (self, choose_kind (self, params->filter, &from, &to), error))
+    return false;
+  cuf_convert_plan (op->steps[STEP_CONVERT], &self->job, self->tables.data, &from, &to);
+  return true;
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+run_cropped (CufOp *op, const CufRun *images, CufError *error)
 {
-  const CufImage *src = images->in, *dst = images->out;
   Resize *self = (Resize *) op;
-  const CufImage cropped = cuf_image_crop (src, self->crop);
   const void *job = &self->job;
 
-  set_grids (&self->job, &cropped, dst);
+  cuf_image_grids (images->in, self->job.src);
+  cuf_image_grids (images->out, self->job.dst);
   if (is_sparse (self->kind)) {
     cuf_sparse_set_frames (&self->sparse, &self->job);
     job = &self->sparse;
   }
   return cuf_op_launch (op, find_kernel (self), job, self->blocks, self->shared_bytes, error);
+}
+
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  const CufImage src = cuf_image_crop (images->in, ((Resize *) op)->crop);
+  const CufRun cropped = { &src, 1, images->out };
+
+  if (op->stream.gpu && cuf_convert_takes (op->steps[STEP_CONVERT], &cropped))
+    return cuf_op_run (op->steps[STEP_CONVERT], &cropped, error);
+  return cuf_op_run_on_grids (op, run_cropped, &cropped, error);
 }
 
 static void
@@ -229,7 +243,8 @@ clear (CufOp *op)
   free (self->tables.data);
 }
 
-CUF_DEFINE_OP (resize, Resize, .run = run, .clear = clear);
+CUF_DEFINE_OP (resize, Resize, .run = run, .clear = clear, .takes_packings = true,
+    .steps = { [STEP_CONVERT] = &cuf_convert_class });
 
 CufMatrix
 cuf_resize_matrix (const CufResizeParams *params)

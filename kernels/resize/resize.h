@@ -26,6 +26,7 @@ typedef struct {
    * samples. */
   CufRect content;
   uint32_t border_color; /* ARGB */
+  int bit_depth;         /* of the data in GRAY16, in and out; 0 is the format's */
 } CufResizeParams;
 
 extern const CufOpClass cuf_resize_class;

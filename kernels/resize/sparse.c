@@ -6,7 +6,8 @@
 static CufSparseAxis
 sparse_axis (const CufResizeJob *job, const CufResizeAxis *axis)
 {
-  return (CufSparseAxis){ axis->origin, axis->stride, axis->inputs, axis->taps,
+  /* A wide job comes here only if no output has a second tap. */
+  return (CufSparseAxis){ axis->origin, axis->stride, axis->inputs, job->wide ? 1 : axis->taps,
     cuf_resize_weights (job, axis, 0) };
 }
 

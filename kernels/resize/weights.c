@@ -106,19 +106,19 @@ place_spans (const CufScaling *scaling, const Window *window, CufResizeAxis *axi
 
 static void
 fill_output (const CufScaling *scaling, const Window *window, double centre, int first, int bits,
-    double *exact, CufSpan *span, int32_t *weights, CufWeightBounds *bounds)
+    double *exact, CufTapSpan *span, int32_t *weights, CufWeightBounds *bounds)
 {
   const double one = ldexp (1, bits);
   const int last = cuf_min ((int) ceil (centre + window->reach - 1e-9) - 1, scaling->in.count - 1);
 
   if (first >= last) {
-    *span = (CufSpan){ first, 1 };
+    *span = (CufTapSpan){ first, 1 };
     weights[0] = (int32_t) one;
     return;
   }
 
   double total = 0, so_far = 0, given = 0, error = 0, gain = 0;
-  *span = (CufSpan){ first, last - first + 1 };
+  *span = (CufTapSpan){ first, last - first + 1 };
   for (int i = 0; i < span->count; i++) {
     exact[i] = weight_at (window, first + i - centre);
     total += exact[i];
@@ -149,12 +149,12 @@ cuf_resize_add_weights (CufResizeTables *tables, const CufScaling *scaling, int 
 
   place_spans (scaling, &window, axis);
   axis->taps = cuf_clamp ((int) ceil (2 * window.reach), 1, scaling->in.count);
-  if (!cuf_resize_tables_add (tables, outputs * sizeof (CufSpan), &axis->spans) ||
+  if (!cuf_resize_tables_add (tables, outputs * sizeof (CufTapSpan), &axis->spans) ||
       !cuf_resize_tables_add (tables, outputs * axis->taps * sizeof (int32_t), &axis->weights) ||
       !cuf_resize_tables_add (tables, axis->taps * sizeof (double), &exact))
     return false;
 
-  CufSpan *spans = (CufSpan *) (tables->data + axis->spans);
+  CufTapSpan *spans = (CufTapSpan *) (tables->data + axis->spans);
   int32_t *weights = (int32_t *) (tables->data + axis->weights);
   *bounds = (CufWeightBounds){ .gain = 1 };
   for (int i = 0; i < scaling->count; i++) {

@@ -48,7 +48,7 @@ typedef struct {
   int32_t n_sources;
   bool converts; /* false if the gains and offsets leave the components as they are */
   float gains[CUF_COLORS][CUF_COLORS], offsets[CUF_COLORS]; /* by channel, from the components */
-  CufTensorSource sources[CUF_MAX_GRIDS];
+  CufTensorSource sources[CUF_COLORS];
 } CufTensorSlot;
 
 typedef struct {

@@ -172,7 +172,8 @@ static void
 plan_colors (const Tensor *self, const CufPicture *picture, CufTensorSlot *slot)
 {
   const CufFormat *format = picture->format;
-  const CufColorTransform transform = cuf_color_transform (picture, &self->colors);
+  const CufPicture lowered = cuf_picture_with_depth (picture, self->params.bit_depth);
+  const CufColorTransform transform = cuf_color_transform (&lowered, &self->colors);
 
   memset (slot, 0, offsetof (CufTensorSlot, sources));
   for (int c = 0; c < self->job.channels; c++) {
@@ -196,7 +197,7 @@ plan_slot (const Tensor *self, const CufCut *cut, const CufImage *whole,
 
   memcpy (slot, colors, offsetof (CufTensorSlot, sources));
   slot->content = cut->content;
-  for (int grid = 0; grid < image.picture.format->n_grids; grid++)
+  for (int grid = 0; grid < image.picture.format->n_grids && slot->n_sources < CUF_COLORS; grid++)
     slot->n_sources += plan_source (self, &image, grid, slot, &slot->sources[slot->n_sources]);
 }
 
@@ -207,7 +208,8 @@ entry_bytes (const CufRun *images)
 
   for (int i = 0; i < images->n_in; i++)
     most_grids = cuf_max (most_grids, images->in[i].picture.format->n_grids);
-  return offsetof (CufTensorSlot, sources) + most_grids * sizeof (CufTensorSource);
+  return offsetof (CufTensorSlot, sources) +
+      cuf_min (most_grids, CUF_COLORS) * sizeof (CufTensorSource);
 }
 
 static int

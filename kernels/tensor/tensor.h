@@ -27,6 +27,7 @@ typedef struct {
   uint32_t border_color;  /* ARGB */
   CufFilter filter;       /* nearest, bilinear or catrom */
   bool antialias;
+  int bit_depth; /* of the data in GRAY16; 0 is the format's */
 } CufTensorParams;
 
 /* One slot's work. */

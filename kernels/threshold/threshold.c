@@ -20,7 +20,6 @@ typedef struct {
   CufOp op;
   CufThresholdMethod method;
   CufThresholdJob job;
-  bool reads_deep_luma; /* and not the grey picture */
   CufScratch means;
   CufBuffer otsu;
 } Threshold;
@@ -75,16 +74,16 @@ cuf_threshold_plan (CufOp *op, const CufThresholdParams *params, const CufPictur
   const CufPaintParams paint = { .color = 0xffffffff,
     .picture_on = params->output == CUF_THRESHOLD_MASKED,
     .bit_depth = params->bit_depth };
+  const CufGreyParams grey = { params->bit_depth,
+    .keeps_depth = params->method == CUF_THRESHOLD_FIXED };
 
   self->method = params->method;
-  self->reads_deep_luma = params->method == CUF_THRESHOLD_FIXED && in->format->depth > 8;
   self->job =
       (CufThresholdJob){ .mask = { .bits = cuf_picture_bits (in), .invert = params->invert != 0 },
         .tiles = cuf_mask_tiles (in->width, in->height) };
   cuf_paint_plan (&self->job.paint, &paint, in, out);
   return plan_level (self, params, in, error) &&
-      (self->reads_deep_luma ||
-          cuf_grey_plan (op->steps[STEP_GREY], &(CufGreyParams){ params->bit_depth }, in, error));
+      cuf_grey_plan (op->steps[STEP_GREY], &grey, in, error);
 }
 
 /* Works out what each pixel is compared with. */
@@ -114,9 +113,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
   CufThresholdJob *job = &self->job;
 
   cuf_paint_set_images (&job->paint, images->in, images->out);
-  job->mask.grey = cuf_image_grid (images->in, 0);
-  return (self->reads_deep_luma ||
-             cuf_grey_make (op->steps[STEP_GREY], images->in, &job->mask.grey, error)) &&
+  return cuf_grey_make (op->steps[STEP_GREY], images->in, &job->mask.grey, error) &&
       find_levels (self, &job->mask.grey, error) &&
       cuf_op_launch (op, KERNEL_threshold, job, cuf_mask_blocks (&job->tiles), 0, error);
 }

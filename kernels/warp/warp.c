@@ -188,7 +188,9 @@ bake (Warp *self, const CufMap *map, const CufPicture *in, const CufPicture *out
 {
   CufWarpPart *parts = self->job.parts;
   /* Grids that share their sites share a table. */
-  const int n_tables = in->format->sub_x ? 2 : 1, cells = parts[n_tables - 1].tiling.end_block;
+  const CufTiling *last = &parts[self->job.n_parts - 1].tiling;
+  const int full_cells = parts[0].tiling.end_block,
+            cells = full_cells + (in->format->sub_x ? last->end_block - last->first_block : 0);
   const size_t cell_bytes =
       sizeof (CufBox) + sizeof (CufFixedPoint) * CUF_CELL_WIDTH * CUF_CELL_HEIGHT;
   CufBakeJob job = { .map = *map };
@@ -201,11 +203,11 @@ bake (Warp *self, const CufMap *map, const CufPicture *in, const CufPicture *out
   CufBaked all = { .positions = (CufFixedPoint *) self->baked.data };
   all.boxes = (CufBox *) cuf_baked_cell (&all, cells);
   for (int grid = 0; grid < self->job.n_parts; grid++) {
-    const int first = parts[cuf_min (grid, n_tables - 1)].tiling.first_block;
+    const int first = cuf_format_grid_is_subsampled (in->format, grid) ? full_cells : 0;
 
     parts[grid].baked = (CufBaked){ cuf_baked_cell (&all, first), all.boxes + first };
     job.part = parts[grid];
-    if (grid < n_tables &&
+    if ((grid == 0 || parts[grid].baked.boxes != parts[grid - 1].baked.boxes) &&
         !bake_part (self, &job, samples_to_pixels (in, grid), samples_to_pixels (out, grid), error))
       return false;
   }
@@ -237,6 +239,9 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
   Warp *self = (Warp *) op;
   CufWarpJob *job = &self->job;
   const CufImage src = cuf_image_outline (in), dst = cuf_image_outline (out);
+  const CufPicture lowered = cuf_picture_with_depth (out, params->bit_depth);
+  /* The other methods cannot overshoot, and so clamp nothing. */
+  const CufBits bits = cuf_picture_bits (params->method == CUF_SAMPLE_CATROM ? &lowered : out);
 
   *job = (CufWarpJob){
     .n_parts = in->format->n_grids, .route = choose_route (&params->map), .method = params->method
@@ -246,9 +251,8 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
   for (int grid = 0; grid < job->n_parts; grid++) {
     CufWarpPart *part = &job->parts[grid];
 
-    part->source = (CufSource){ cuf_image_grid (&src, grid), cuf_picture_bits (in),
-      params->border_mode, { 0 } };
-    cuf_color_samples (out, grid, params->border_color, part->source.border);
+    part->source = (CufSource){ cuf_image_grid (&src, grid), bits, params->border_mode, { 0 } };
+    cuf_color_samples (&lowered, grid, params->border_color, part->source.border);
     for (int c = 0; c < CUF_MAX_CHANNELS; c++)
       part->source.border[c] >>= out->format->shift;
     part->dst = cuf_image_grid (&dst, grid);

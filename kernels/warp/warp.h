@@ -14,6 +14,7 @@ typedef struct {
   CufBorderMode border_mode;
   uint32_t border_color; /* ARGB */
   bool antialias;        /* for matrices, and methods that filter */
+  int bit_depth;         /* of the data in GRAY16; 0 is the format's */
 } CufWarpParams;
 
 extern const CufOpClass cuf_warp_class;

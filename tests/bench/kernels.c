@@ -174,6 +174,8 @@ plan (CufOp *op, const Row *row, int frame)
     cuf_redact_plan (op, &row->redact, &row->in, &cause);
   else if (row->work == WORK_TENSOR)
     cuf_tensor_plan (op, &row->tensor, &cause);
+  else if (row->work == WORK_DEMOSAIC)
+    cuf_demosaic_plan (op, &row->demosaic, &row->in, &row->out, &cause);
   else if (row->work >= WORK_BLUR)
     plan_filter (op, row, &cause);
   else
@@ -186,7 +188,7 @@ new_op (const Row *row, CufStream where)
 {
   static const CufOpClass *const classes[] = { &cuf_mirror_class, &cuf_resize_class,
     &cuf_warp_class, &cuf_canny_class, &cuf_compare_class, &cuf_draw_class, &cuf_redact_class,
-    &cuf_tensor_class };
+    &cuf_tensor_class, &cuf_demosaic_class };
   CufOp *op = cuf_op_new (
       row->work >= WORK_BLUR ? filter_class (row->work) : classes[row->work], where, &error);
 

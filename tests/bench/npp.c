@@ -82,6 +82,9 @@ call (const Row *row, const uint8_t *src, int src_pitch, uint8_t *dst, int dst_p
     case WORK_RESIZE:
       return BY_CHANNELS (nppiResize_8u) (
           src, src_pitch, in, from, dst, dst_pitch, out, to, interpolation (row), context);
+    case WORK_DEMOSAIC:
+      return nppiCFAToRGB_8u_C1C3R_Ctx (
+          src, src_pitch, in, from, dst, dst_pitch, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, context);
     case WORK_CANNY:
       return nppiFilterCannyBorder_8u_C1R_Ctx (src, src_pitch, in, (NppiPoint){ 0, 0 }, dst,
           dst_pitch, out, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 50, 150, nppiNormL2,

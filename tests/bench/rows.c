@@ -16,7 +16,7 @@ static const char *const formats[] = { "GRAY8", "RGB", "RGBA" },
 static const char *const filters[] = { "nearest", "bilinear", "catrom", "mitchell", "spline",
   "hermite", "b05c03", "lanczos", "area" };
 
-static Row table[512];
+static Row table[640];
 static int n_rows;
 
 static CufPicture
@@ -209,6 +209,66 @@ add_conversions (void)
   relative (row, row, 0, " to RGBP letterbox")->out = picture_of ("RGBP", square);
   row->resize.content = (CufRect){ 0, 140, 640, 360 };
   row->most_copies = 2.5;
+}
+
+static Row *
+convert (const char *from, Size in, const char *to, Size out, bool antialias)
+{
+  Row *row = resize (from, in, out, CUF_FILTER_BILINEAR, antialias);
+
+  snprintf (row->name, sizeof row->name, "convert %s %s to %s %s%s", in.name, from, out.name, to,
+      antialias ? "" : " aliased");
+  row->out = picture_of (to, out);
+  row->most_copies = in.width == out.width ? 1.5 : 2;
+  return row;
+}
+
+static void
+add_format_pairs (void)
+{
+  static const char *const usual[] = { "NV12", "I420", "YUY2", "P010_10LE", "RGB", "RGBA", "RGBP" };
+  static const char *const rarer[] = { "I422_10LE", "A420", "AYUV", "Y210", "Y444_12LE",
+    "RGBA64_LE" };
+  const int count = CUF_N_ELEMENTS (usual);
+
+  for (int i = 0; i < count * count; i++) {
+    if (i / count != i % count)
+      convert (usual[i / count], uhd, usual[i % count], uhd, true);
+  }
+  convert ("v210", uhd, "NV12", uhd, true);
+  for (int i = 0; i < 8; i++)
+    convert (i & 4 ? "RGBA" : "NV12", i & 2 ? uhd : fhd, i & 4 ? "NV12" : "RGBA", i & 2 ? fhd : uhd,
+        i & 1);
+
+  /* What has no fast route. */
+  convert ("NV12", fhd, "RGBA", hd, true)->most_copies = 0;
+  convert ("NV12", uhd, "v210", uhd, true)->most_copies = 0;
+  for (int i = 0; i < CUF_N_ELEMENTS (rarer); i++) {
+    convert (rarer[i], uhd, "NV12", uhd, true)->most_copies = 0;
+    mirror (rarer[i], uhd, 0);
+  }
+}
+
+static void
+add_demosaics (void)
+{
+  static const char *const pairs[][2] = { { "rggb", "RGB" }, { "rggb", "RGBx" },
+    { "rggb16le", "RGBx" }, { "rggb16le", "RGBA64_LE" } };
+
+  for (int i = 0; i < 2 * CUF_N_ELEMENTS (pairs); i++) {
+    const bool bilinear = i % 2;
+    Row *row = add (WORK_DEMOSAIC, pairs[i / 2][0], uhd, uhd, "demosaic 4K %s to %s from",
+        bilinear ? "bilinear" : "malvar", pairs[i / 2][1]);
+
+    row->out = picture_of (pairs[i / 2][1], uhd);
+    row->demosaic = (CufDemosaicParams){ bilinear ? CUF_DEMOSAIC_BILINEAR : CUF_DEMOSAIC_MALVAR, 0,
+      { 1, 1, 1 }, 1 };
+    row->has_pattern = true;
+    row->pattern = PATTERN_MOSAIC;
+    row->most_copies = bilinear && i < 4 ? 1.3 : 0;
+    if (i < 2)
+      beats_npp (row, 1);
+  }
 }
 
 static void
@@ -415,6 +475,8 @@ make_rows (Row **rows)
   for (int i = 0; i < 3; i++)
     add_resizes (formats[i]);
   add_conversions ();
+  add_format_pairs ();
+  add_demosaics ();
   for (int i = 0; i < 3; i++)
     add_warps (formats[i]);
   add_cannys ();

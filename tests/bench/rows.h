@@ -6,6 +6,7 @@
 #include "kernels/canny/canny.h"
 #include "kernels/combine/combine.h"
 #include "kernels/corners/corners.h"
+#include "kernels/demosaic/demosaic.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
 #include "kernels/math/math.h"
@@ -28,6 +29,7 @@ typedef enum {
   WORK_DRAW,
   WORK_REDACT,
   WORK_TENSOR,
+  WORK_DEMOSAIC,
   WORK_BLUR,
   WORK_MORPHOLOGY,
   WORK_THRESHOLD,
@@ -66,6 +68,7 @@ typedef struct {
   bool has_peer;
   CufMirrorParams mirror;
   CufResizeParams resize;
+  CufDemosaicParams demosaic;
   CufWarpParams warp;
   CufRedactParams redact;
   const CufRedactRegion *regions;

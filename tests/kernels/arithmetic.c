@@ -137,7 +137,7 @@ typedef struct {
   CufCombineParams params;
   int n_in;
   Planes planes[2];
-  bool is_yuv;
+  const CufFormat *format;
   double white;
 } Combine;
 
@@ -146,16 +146,18 @@ combine_reference (void *data, int component, int x, int y)
 {
   const Combine *self = data;
   const CufCombineParams *params = &self->params;
-  const bool is_chroma = self->is_yuv && component > 0;
+  const bool chroma = is_chroma (self->format, component);
   const double a = *at (self->planes[0].of[component], x, y),
                b = *at (self->planes[1].of[component], x, y);
-  const double zero = is_chroma ? (self->white + 1) / 2 : 0;
+  const double zero = chroma ? (self->white + 1) / 2 : 0;
   const double results[] = { (a - zero) * params->alpha + (b - zero) * params->beta +
-        (is_chroma ? zero : params->offset),
+        (chroma ? zero : params->offset),
     a + b, a - b, fabs (a - b), params->scale * a * b, b == 0 ? 0 : params->scale * a / b,
     fmin (a, b), fmax (a, b), (int) a & (int) b, (int) a | (int) b, (int) a ^ (int) b };
 
-  if (self->n_in == 1 || (is_chroma && params->operation != CUF_COMBINE_BLEND))
+  if (self->n_in == 1 ||
+      (self->format->family == CUF_FAMILY_YUV && component > 0 &&
+          params->operation != CUF_COMBINE_BLEND))
     return (Expected){ a, a, 0 };
   /* What float32 can lose. */
   return rounded (results[params->operation], self->white, 1e-6 * fmax (self->white, fmax (a, b)));
@@ -167,7 +169,7 @@ check_combine (Case *test)
   Random *random = &test->random;
   const CufPicture picture = random_picture (test);
   Frame in[2];
-  Combine self = { .is_yuv = picture.format->family == CUF_FAMILY_YUV };
+  Combine self = { .format = picture.format };
   CufCombineParams *params = &self.params;
 
   for (int i = 0; i < 2; i++) {

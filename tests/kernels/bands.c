@@ -32,11 +32,11 @@ typedef struct {
   int planned, letterboxes, two_sources, padded_rows, many_row_steps, one_step, several_pairs;
 } Coverage;
 
-static CufSpan
+static CufTapSpan
 span_of (const Band *band, int output)
 {
   return output < band->outputs ? cuf_resize_spans (band->job, band->axis)[output]
-                                : (CufSpan){ 0, 0 };
+                                : (CufTapSpan){ 0, 0 };
 }
 
 /* Takes a high byte, whose low byte lies `to_low` further on. The output and the input count from
@@ -50,7 +50,7 @@ take_weight (Band *band, int to_low, int output, int input)
   output += band->first_output;
   input += band->first_input;
 
-  const CufSpan span = span_of (band, output);
+  const CufTapSpan span = span_of (band, output);
   const bool is_tap = input >= span.first && input < span.first + span.count;
   const int expected =
       is_tap ? cuf_resize_weights (band->job, band->axis, output)[input - span.first] : 0;

@@ -34,13 +34,13 @@ static void
 blur_component (const CufBlurParams *params, const CufPicture *picture, int component, Plane *plane)
 {
   const CufFormat *format = picture->format;
-  const bool is_chroma = format->family == CUF_FAMILY_YUV && component > 0;
+  const bool chroma = is_chroma (format, component);
   const int bits = format->depth > 8 ? 16 : 8;
   Taps taps[2];
 
   for (int axis = 0; axis < 2; axis++) {
     const int size = cuf_blur_size (params, picture, axis);
-    const bool halved = is_chroma && (axis ? format->sub_y : format->sub_x);
+    const bool halved = chroma && (axis ? format->sub_y : format->sub_x);
     const double sigma = params->sigma > 0 ? params->sigma : 0.15 * size + 0.35;
 
     if (params->method != CUF_BLUR_GAUSSIAN)
@@ -52,7 +52,7 @@ blur_component (const CufBlurParams *params, const CufPicture *picture, int comp
   if (params->method == CUF_BLUR_MEDIAN)
     take_medians (plane, taps[0].radius, taps[1].radius);
   else
-    plane_smooth (plane, taps, params->border, is_chroma ? 1 << (format->depth - 1) : 0);
+    plane_smooth (plane, taps, params->border, chroma ? 1 << (format->depth - 1) : 0);
 }
 
 static CufBlurParams

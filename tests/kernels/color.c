@@ -3,9 +3,15 @@
 #include "tests/kernels/harness.h"
 
 static double
+most_of (const CufPicture *picture)
+{
+  return pow (2, picture->format->depth - picture->headroom) - 1;
+}
+
+static double
 to_code (const CufPicture *picture, double value, bool chroma)
 {
-  const int depth = picture->format->depth;
+  const int depth = picture->format->depth - picture->headroom;
 
   if (picture->full_range)
     return value * (pow (2, depth) - 1) + (chroma ? pow (2, depth - 1) : 0);
@@ -26,7 +32,7 @@ code_of_color (const CufPicture *picture, const double rgba[4], int component)
       picture->kr * rgba[0] + (1 - picture->kr - picture->kb) * rgba[1] + picture->kb * rgba[2];
 
   if (component == 3)
-    return picture->format->has_alpha ? 255 * rgba[3] : 255;
+    return most_of (picture) * (picture->format->has_alpha ? rgba[3] : 1);
   if (picture->format->family == CUF_FAMILY_RGB)
     return to_code (picture, rgba[component], false);
   if (component == 0)
@@ -43,8 +49,7 @@ code_of_argb (const CufPicture *picture, uint32_t argb, int component)
   const double rgba[] = { (argb >> 16 & 255) / 255.0, (argb >> 8 & 255) / 255.0,
     (argb & 255) / 255.0, (argb >> 24) / 255.0 };
 
-  return fmin (
-      round (code_of_color (picture, rgba, component)), pow (2, picture->format->depth) - 1);
+  return fmin (round (code_of_color (picture, rgba, component)), most_of (picture));
 }
 
 void
@@ -55,7 +60,7 @@ color_of_codes (const CufPicture *picture, const double codes[4], double rgba[4]
 
   for (int i = 0; i < 3; i++)
     rgba[i] = family == CUF_FAMILY_RGB ? to_value (picture, codes[i], false) : luma;
-  rgba[3] = picture->format->has_alpha ? codes[3] / 255 : 1;
+  rgba[3] = picture->format->has_alpha ? codes[3] / most_of (picture) : 1;
   if (family == CUF_FAMILY_YUV) {
     rgba[0] += (2 - 2 * picture->kr) * to_value (picture, codes[2], true);
     rgba[2] += (2 - 2 * picture->kb) * to_value (picture, codes[1], true);

@@ -83,7 +83,8 @@ reference (void *data, int component, int x, int y)
 {
   const Drawing *self = data;
   const CufFormat *format = self->picture.format;
-  const int halve_x = component && format->sub_x, halve_y = component && format->sub_y;
+  const int halve_x = is_chroma (format, component) && format->sub_x,
+            halve_y = halve_x && format->sub_y;
   const int left = x << halve_x, right = cuf_min (left + halve_x, self->picture.width - 1);
   const int top = y << halve_y, bottom = cuf_min (top + halve_y, self->picture.height - 1);
   const double share = 1.0 / ((right - left + 1) * (bottom - top + 1)),
@@ -206,10 +207,16 @@ check_draw (Case *test)
     self.picture.height = cuf_min (self.picture.height, 70);
   }
   Frame in = frame_new_input (test, &self.picture);
+  const int bit_depth = random_bit_depth (test, &in);
+  const CufPicture picture = self.picture;
+
   self.in = &in;
+  self.picture = with_depth (picture, bit_depth);
+  for (int op = 0; op < test->n_ops; op++)
+    cuf_draw_plan (test->ops[op], bit_depth);
   for (int frames = random_int (random, 1, 2); frames > 0 && !test->failed; frames--) {
     const int count = crowded ? random_int (random, 250, MOST_MARKS) : random_int (random, 0, 9);
-    Frame out = frame_new_output (test, &self.picture);
+    Frame out = frame_new_output (test, &picture);
 
     keep_marks (test, &self, random_int (random, 0, count));
     while (self.count < count)

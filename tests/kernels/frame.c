@@ -22,15 +22,23 @@ random_size (Case *test)
   }
 }
 
+const CufFormat *
+random_format (Random *random, bool all)
+{
+  const CufFormat *end = all ? cuf_formats + cuf_n_formats : cuf_format_by_name ("v210");
+
+  return &cuf_formats[random_int (random, 0, (int) (end - cuf_formats) - 1)];
+}
+
 CufPicture
 random_picture (Case *test)
 {
   static const double matrices[][2] = { { 0.299, 0.114 }, { 0.2126, 0.0722 }, { 0.2627, 0.0593 } };
   Random *random = &test->random;
   const double *matrix = matrices[random_int (random, 0, 2)];
-  CufPicture picture = { .format = &cuf_formats[random_int (random, 0, cuf_n_formats - 1)],
-    .kr = matrix[0],
-    .kb = matrix[1] };
+  CufPicture picture = {
+    .format = random_format (random, false), .kr = matrix[0], .kb = matrix[1]
+  };
 
   picture.width = random_size (test);
   picture.height = random_size (test);
@@ -84,9 +92,9 @@ frame_new (Case *test, const CufPicture *whole, CufRect crop, Fill fill)
   Random *random = &test->random;
   const CufFormat *format = whole->format;
   const int bytes = cuf_format_sample_bytes (format),
-            alignment = one_in (random, 2) ? 16
-      : one_in (random, 2)                 ? 4
-                                           : bytes;
+            alignment = one_in (random, 2) || test->aligns_rows ? 16
+      : one_in (random, 2)                                      ? 4
+                                                                : cuf_format_alignment (format);
   Frame frame = {
     .whole = *whole, .crop = crop, .images = { { .picture = *whole }, { .picture = *whole } }
   };
@@ -131,7 +139,7 @@ frame_new_input (Case *test, const CufPicture *picture)
   CufPicture whole = *picture;
   CufRect crop = { 0, 0, picture->width, picture->height };
 
-  if (one_in (random, 4)) {
+  if (one_in (random, 4) && !test->aligns_rows) {
     crop.x = random_int (random, 0, 5);
     crop.y = random_int (random, 0, 5);
     whole.width += crop.x + random_int (random, 0, 3);
@@ -177,31 +185,65 @@ frame_upload (Case *test, const Frame *frame)
         frame->planes[p].size);
 }
 
-/* The byte offset of a sample in its plane's allocation, or -1. */
-static ptrdiff_t
-locate (const Frame *frame, int component, int x, int y, int *plane)
+/* Where a code lies in its plane's allocation. */
+typedef struct {
+  int plane;
+  ptrdiff_t first_bit;
+  int bits; /* 0 if the format has no such component */
+} Place;
+
+/* Written from the formats' own definitions, and so a check on the table. */
+static Place
+place_in_packed_row (const CufFormat *format, int component, int x)
+{
+  const int in_pair = component == 0 ? 2 * x : 4 * x + 2 * component - 1,
+            in_v210 = in_pair + (component == 0 ? 1 : -1);
+  const struct {
+    const char *name;
+    int first_bit, bits;
+  } places[] = {
+    { "AYUV", 32 * x + 8 * ((component + 1) % 4), 8 },
+    { "VUYA", 32 * x + 8 * ((6 - component) % 4), 8 },
+    { "RGBA64_LE", 64 * x + 16 * component, 16 },
+    { "Y210", 16 * in_pair + 6, 10 },
+    { "v210", in_v210 / 3 * 32 + in_v210 % 3 * 10, 10 },
+    { "RGB10A2_LE", 32 * x + 10 * component, component == 3 ? 2 : 10 },
+  };
+
+  for (int i = 0; i < CUF_N_ELEMENTS (places); i++) {
+    if (strcmp (format->name, places[i].name) == 0)
+      return (Place){ 0, places[i].first_bit, places[i].bits };
+  }
+  return (Place){ 0, 16 * (ptrdiff_t) x, format->depth };
+}
+
+static Place
+locate (const Frame *frame, int component, int x, int y)
 {
   const CufFormat *format = frame->whole.format;
+  Place place = { 0 };
 
   for (const CufGridFormat *grid = format->grids; grid < format->grids + format->n_grids; grid++) {
     for (int c = 0; c < grid->channels; c++) {
-      if (grid->components[c] == component) {
-        *plane = grid->plane;
-        return (ptrdiff_t) frame->planes[*plane].offset +
-            (ptrdiff_t) y * frame->planes[*plane].pitch +
-            (grid->offset + x * grid->step + c * grid->channel_step) * (format->depth > 8 ? 2 : 1);
-      }
+      if (grid->components[c] == component)
+        place = (Place){ grid->plane,
+          (grid->offset + x * grid->step + c * grid->channel_step) * (format->depth > 8 ? 16 : 8) +
+              format->shift,
+          format->depth };
     }
   }
-  return -1;
+  if (place.bits && format->planar)
+    place = place_in_packed_row (format, component, x);
+  place.first_bit += 8 *
+      ((ptrdiff_t) frame->planes[place.plane].offset +
+          (ptrdiff_t) y * frame->planes[place.plane].pitch);
+  return place;
 }
 
 bool
 has_component (const CufFormat *format, int component)
 {
-  int plane;
-
-  return locate (&(Frame){ .whole.format = format }, component, 0, 0, &plane) >= 0;
+  return locate (&(Frame){ .whole.format = format }, component, 0, 0).bits > 0;
 }
 
 Samples
@@ -209,69 +251,111 @@ samples_in (const CufPicture *picture, CufRect rect, int component, int axis)
 {
   const int start = axis ? rect.y : rect.x, pixels = axis ? rect.height : rect.width;
 
-  if (component == 0 || !(axis ? picture->format->sub_y : picture->format->sub_x))
+  if (!is_chroma (picture->format, component) ||
+      !(axis ? picture->format->sub_y : picture->format->sub_x))
     return (Samples){ start, pixels, 1, 0 };
   return (Samples){ start / 2, (start + pixels - 1) / 2 - start / 2 + 1, 2,
     (picture->cosited[axis] ? 0 : 0.5) - start % 2 };
 }
 
-static int
-stored_sample (const Frame *frame, int component, int x, int y)
+/* The one or two bytes that a place lies in, the less significant first. */
+static uint8_t *
+byte_of (const Frame *frame, Place place, int index)
 {
-  int plane = 0;
-  const ptrdiff_t offset = locate (frame, component, x, y, &plane);
-  const uint8_t *at = frame->planes[plane].memory[0] + offset;
+  const bool swapped = frame->whole.format->packing.kind == CUF_PACKING_SWAPPED;
 
-  return frame->whole.format->depth > 8 ? at[0] + 256 * at[1] : at[0];
+  return frame->planes[place.plane].memory[0] + place.first_bit / 8 + (index ^ swapped);
+}
+
+/* Two bits of alpha count as the format's ten. */
+static int
+code_step (const Frame *frame, Place place)
+{
+  return place.bits == 2 ? 341 : 1;
 }
 
 int
 frame_code (const Frame *frame, int component, int x, int y)
 {
-  return (stored_sample (frame, component, x, y) >> frame->whole.format->shift) %
-      (1 << frame->whole.format->depth);
+  const Place place = locate (frame, component, x, y);
+  const int stored =
+      *byte_of (frame, place, 0) + (place.bits > 8 ? 256 * *byte_of (frame, place, 1) : 0);
+
+  return (stored >> place.first_bit % 8 & ((1 << place.bits) - 1)) * code_step (frame, place);
 }
 
 void
 frame_set_code (Frame *frame, int component, int x, int y, int code)
 {
-  int plane = 0;
-  const ptrdiff_t offset = locate (frame, component, x, y, &plane);
+  const Place place = locate (frame, component, x, y);
 
-  for (int byte = 0; byte < (frame->whole.format->depth > 8 ? 2 : 1); byte++)
-    frame->planes[plane].memory[0][offset + byte] =
-        (uint8_t) (code << frame->whole.format->shift >> 8 * byte);
+  for (int i = 0; i < (place.bits > 8 ? 2 : 1); i++)
+    *byte_of (frame, place, i) = (uint8_t) (code << place.first_bit % 8 >> 8 * i);
+}
+
+CufPicture
+with_depth (CufPicture picture, int bit_depth)
+{
+  picture.headroom =
+      bit_depth && strncmp (picture.format->name, "GRAY16", 6) == 0 ? 16 - bit_depth : 0;
+  return picture;
+}
+
+int
+random_bit_depth (Case *test, Frame *in)
+{
+  const int depth = one_in (&test->random, 3) ? 0 : random_int (&test->random, 8, 16);
+
+  in->whole = with_depth (in->whole, depth);
+  for (int y = 0; in->whole.headroom && y < in->whole.height; y++) {
+    for (int x = 0; x < in->whole.width; x++) {
+      if (!one_in (&test->random, 500))
+        frame_set_code (in, 0, x, y, frame_code (in, 0, x, y) >> in->whole.headroom);
+    }
+  }
+  describe (test, "bit depth %d", depth);
+  return depth;
 }
 
 static void
 check_sample (Case *test, const Frame *out, Expected expected, int component, int x, int y)
 {
-  const double most = (1 << out->whole.format->depth) - 1;
+  const double most = (1 << (out->whole.format->depth - out->whole.headroom)) - 1;
   const double low = fmin (fmax (floor (expected.low + 0.5 - 1e-9), 0), most),
                high = fmin (fmax (floor (expected.high + 0.5 + 1e-9), 0), most);
   const int code = frame_code (out, component, x, y);
 
+  expected.tolerance += code_step (out, locate (out, component, x, y)) / 2;
   if (!(code >= low - expected.tolerance && code <= high + expected.tolerance))
     fail (test, "component %d at %d,%d is %d on the CPU, and %.3f to %.3f in float64", component, x,
         y, code, expected.low, expected.high);
 }
 
+static void
+keep_bytes (Frame *frame, int plane, ptrdiff_t offset, size_t count)
+{
+  memcpy (frame->planes[plane].original + offset, frame->planes[plane].memory[0] + offset, count);
+}
+
 /* Copies every sample over the frame's original bytes, which then differ only where padding was
- * overwritten. */
+ * overwritten. A packed row is written in whole units. */
 static void
 check_cpu (Case *test, Frame *out, Reference reference, void *data)
 {
+  const CufFormat *format = out->whole.format;
+
+  for (ptrdiff_t y = 0; format->planar && y < out->whole.height; y++)
+    keep_bytes (out, 0, (ptrdiff_t) out->planes[0].offset + y * out->planes[0].pitch,
+        cuf_format_row_bytes (format, 0, out->whole.width));
   for (int component = 0; component < CUF_MAX_CHANNELS; component++) {
     const int width = samples_in (&out->whole, out->crop, component, 0).count,
               height = samples_in (&out->whole, out->crop, component, 1).count;
 
     for (int i = 0;
          i < width * height && has_component (out->whole.format, component) && !test->failed; i++) {
-      int plane = 0;
-      const ptrdiff_t offset = locate (out, component, i % width, i / width, &plane);
+      const Place place = locate (out, component, i % width, i / width);
 
-      memcpy (out->planes[plane].original + offset, out->planes[plane].memory[0] + offset,
-          cuf_format_sample_bytes (out->whole.format));
+      keep_bytes (out, place.plane, place.first_bit / 8, place.bits > 8 ? 2 : 1);
       if (reference)
         check_sample (test, out, reference (data, component, i % width, i / width), component,
             i % width, i / width);

@@ -18,6 +18,7 @@ typedef struct {
   CufError error;
   char description[400];
   bool failed;
+  bool aligns_rows; /* all of them, and crops no frame */
 } Case;
 
 /* Each plane has an allocation of its own, so that sanitizers see any access beyond it. */
@@ -51,6 +52,12 @@ void fail (Case *test, const char *format, ...) __attribute__ ((format (printf, 
 
 int random_size (Case *test);
 CufPicture random_picture (Case *test);
+/* Any but those that only cudaresize takes, or with `all` those too. */
+const CufFormat *random_format (Random *random, bool all);
+/* At times lowers a GRAY16 frame's white, and nearly all its samples with it. Returns bit-depth. */
+int random_bit_depth (Case *test, Frame *in);
+/* A picture whose codes the references work out for that depth. */
+CufPicture with_depth (CufPicture picture, int bit_depth);
 CufRect random_rect (Case *test, int width, int height);
 
 /* Random pixels. An input is at times a crop of a larger frame. */
@@ -60,6 +67,12 @@ void frame_free (Case *test, Frame *frame);
 void frame_upload (Case *test, const Frame *frame);
 /* Done on return. */
 void transfer (Case *test, CufDirection direction, uint8_t *host, uint8_t *device, size_t size);
+
+static inline bool
+is_chroma (const CufFormat *format, int component)
+{
+  return format->family == CUF_FAMILY_YUV && (component == 1 || component == 2);
+}
 
 bool has_component (const CufFormat *format, int component);
 Samples samples_in (const CufPicture *picture, CufRect rect, int component, int axis);
@@ -93,6 +106,8 @@ void check_mirror (Case *test);
 void check_resize (Case *test);
 void check_enlarge (Case *test);
 void check_convert (Case *test);
+void check_routes (Case *test);
+void check_demosaic (Case *test);
 void check_affine (Case *test);
 void check_perspective (Case *test);
 void check_lens (Case *test);

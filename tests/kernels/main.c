@@ -13,6 +13,7 @@
 #include "kernels/combine/combine.h"
 #include "kernels/compare/compare.h"
 #include "kernels/corners/corners.h"
+#include "kernels/demosaic/demosaic.h"
 #include "kernels/draw/draw.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
@@ -38,7 +39,9 @@ static const Suite suites[] = {
   { "mirror", &cuf_mirror_class, check_mirror, 800 },
   { "resize", &cuf_resize_class, check_resize, 800 },
   { "enlarge", &cuf_resize_class, check_enlarge, 200 },
-  { "convert", &cuf_resize_class, check_convert, 28 * 28 },
+  { "convert", &cuf_resize_class, check_convert, 49 * 49 },
+  { "routes", &cuf_resize_class, check_routes, 600 },
+  { "demosaic", &cuf_demosaic_class, check_demosaic, 200 },
   { "affine", &cuf_warp_class, check_affine, 500 },
   { "perspective", &cuf_warp_class, check_perspective, 200 },
   { "lens", &cuf_warp_class, check_lens, 100 },
@@ -109,6 +112,8 @@ note_launches (const CufOp *op) /* NOLINT(misc-no-recursion): into its steps */
   }
   for (int i = 0; i < CUF_MAX_STEPS && op->steps[i]; i++)
     note_launches (op->steps[i]);
+  if (op->packer)
+    note_launches (op->packer);
 }
 
 /* Prints the kernels that no case has launched, and returns how many there are. */
@@ -141,7 +146,7 @@ run_suite (const Suite *suite, CufStream stream, long first_seed, long cases)
   }
   for (long seed = first_seed; seed < first_seed + cases && failures < 5; seed++) {
     test.random.state = seed;
-    test.failed = false;
+    test.failed = test.aligns_rows = false;
     snprintf (test.description, sizeof test.description, "%s seed %ld", suite->name, seed);
     suite->check (&test);
     failures += test.failed;

@@ -15,7 +15,8 @@ reference (void *data, int component, int x, int y)
   const CufMirrorParams *params = &self->params;
   const CufFormat *format = self->in->whole.format;
   const CufRect crop = self->in->crop;
-  const int halve_x = component && format->sub_x, halve_y = component && format->sub_y;
+  const int halve_x = is_chroma (format, component) && format->sub_x,
+            halve_y = halve_x && format->sub_y;
   const int columns = (crop.width + halve_x) >> halve_x, rows = (crop.height + halve_y) >> halve_y;
   const int u = params->transpose ? y : x, v = params->transpose ? x : y;
   const bool resampled = params->transpose && halve_x != halve_y;

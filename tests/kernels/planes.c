@@ -60,22 +60,32 @@ data_depth (const Frame *frame, int bit_depth)
 }
 
 Plane
-grey_of (const Frame *frame, int bit_depth)
+luma_of (const Frame *frame, int shift)
 {
   const Plane grey = plane_new (frame->crop.width, frame->crop.height);
-  const int shift = data_depth (frame, bit_depth) - 8;
 
   FOR_EACH_PIXEL (x, y, grey) {
     const int column = frame->crop.x + x, row = frame->crop.y + y;
     const int first = frame_code (frame, 0, column, row);
 
     *at (grey, x, y) = frame->whole.format->family != CUF_FAMILY_RGB
-        ? fmin (first >> shift, 255)
-        : floor ((9798 * first + 19235 * frame_code (frame, 1, column, row) +
-                     3735 * frame_code (frame, 2, column, row)) /
+        ? first >> shift
+        : (int) floor ((9798 * first + 19235 * frame_code (frame, 1, column, row) +
+                           3735 * frame_code (frame, 2, column, row)) /
                   32768.0 +
-              0.5);
+              0.5) >>
+            shift;
   }
+  return grey;
+}
+
+Plane
+grey_of (const Frame *frame, int bit_depth)
+{
+  const Plane grey = luma_of (frame, data_depth (frame, bit_depth) - 8);
+
+  FOR_EACH_PIXEL (x, y, grey)
+    *at (grey, x, y) = fmin (*at (grey, x, y), 255);
   return grey;
 }
 

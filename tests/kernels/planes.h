@@ -37,6 +37,8 @@ Expected planes_reference (void *planes, int component, int x, int y);
 
 int data_depth (const Frame *frame, int bit_depth);
 Plane grey_of (const Frame *frame, int bit_depth);
+/* The same at its full depth, but for the lowest `shift` bits. */
+Plane luma_of (const Frame *frame, int shift);
 /* Makes a pixel of the crop that grey, as a code of `depth` bits. */
 void set_grey (Frame *frame, int depth, int x, int y, int grey);
 

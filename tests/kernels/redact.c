@@ -45,7 +45,8 @@ pixels_along (const Redact *self, int axis)
 static bool
 is_halved (const Redact *self, int component, int axis)
 {
-  return component > 0 && (axis ? self->picture.format->sub_y : self->picture.format->sub_x);
+  return is_chroma (self->picture.format, component) &&
+      (axis ? self->picture.format->sub_y : self->picture.format->sub_x);
 }
 
 static int
@@ -370,7 +371,8 @@ check_redact (Case *test)
   Redact *self = calloc (1, sizeof *self);
 
   self->in = &in;
-  self->picture = picture;
+  self->params.bit_depth = random_bit_depth (test, &in);
+  self->picture = with_depth (picture, self->params.bit_depth);
   self->params.method = random_int (random, CUF_REDACT_PIXELATE, CUF_REDACT_FILL);
   self->params.cells = random_int (random, 1,
       one_in (random, 8)       ? 256

@@ -159,8 +159,8 @@ resize_reference (void *data, int component, int x, int y)
   }
 
   for (int c = 0; c < CUF_MAX_CHANNELS; c++) {
-    if (self->planes[component > 0][c])
-      codes[c] = self->planes[component > 0][c][y * across.count + x];
+    if (self->planes[is_chroma (self->out.format, component)][c])
+      codes[c] = self->planes[is_chroma (self->out.format, component)][c][y * across.count + x];
   }
   if (!self->converts || (component == 3 && self->out.format == self->in->whole.format))
     return (
@@ -224,10 +224,13 @@ check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilte
   params->filter = filter;
   params->antialias = !one_in (random, 3);
   params->border_color = random_bits (random);
-  params->crop = one_in (random, 4) ? random_rect (test, picture->width, picture->height)
-                                    : (CufRect){ 0, 0, picture->width, picture->height };
-  params->content = one_in (random, 4) ? random_content (test, &self.out)
-                                       : (CufRect){ 0, 0, self.out.width, self.out.height };
+  params->bit_depth = random_bit_depth (test, &in);
+  params->crop = one_in (random, 4) && !test->aligns_rows
+      ? random_rect (test, picture->width, picture->height)
+      : (CufRect){ 0, 0, picture->width, picture->height };
+  params->content = one_in (random, 4) && !test->aligns_rows
+      ? random_content (test, &self.out)
+      : (CufRect){ 0, 0, self.out.width, self.out.height };
 
   Frame out = frame_new_output (test, &self.out);
   describe (test, "filter %d, antialias %d, %dx%d to %dx%d", params->filter, params->antialias,
@@ -236,6 +239,7 @@ check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilte
     require (
         cuf_resize_plan (test->ops[op], params, &in.images[0].picture, &self.out, &test->error),
         &test->error);
+  out.whole = self.out = with_depth (self.out, params->bit_depth);
   fill_planes (&self);
   run_and_check (test, &in, &out, resize_reference, &self);
 
@@ -266,8 +270,9 @@ check_resiting (Case *test, CufPicture picture)
 void
 check_resize (Case *test)
 {
-  const CufPicture picture = random_picture (test);
+  CufPicture picture = random_picture (test);
 
+  picture.format = random_format (&test->random, true);
   if (picture.format->sub_y && one_in (&test->random, 8))
     check_resiting (test, picture);
   else
@@ -321,4 +326,36 @@ check_convert (Case *test)
         pictures[i].format->family != CUF_FAMILY_YUV || one_in (&test->random, 3);
   }
   check_any_scaling (test, &pictures[0], pictures[1], true);
+}
+
+/* Conversions that the fast routes take, or nearly take. */
+void
+check_routes (Case *test)
+{
+  static const char *const scaled[] = { "NV12", "NV61", "I420", "Y42B", "RGBA", "xBGR" };
+  static const char *const unscaled[] = { "NV12", "NV21", "I420", "Y42B", "P010_10LE", "I422_10LE",
+    "YUY2", "UYVY", "v210", "GBR", "Y444", "BGR", "RGBA", "ARGB" };
+  Random *random = &test->random;
+  const int factor = one_in (random, 3) ? 2 : 1, halves = one_in (random, 2);
+  CufPicture pictures[] = { random_picture (test), random_picture (test) };
+  const int width = random_int (random, 8, one_in (random, 3) ? 560 : 80),
+            height = random_int (random, 4, 36);
+
+  pictures[0].format = cuf_format_by_name (factor == 2
+          ? scaled[random_int (random, 0, CUF_N_ELEMENTS (scaled) - 1)]
+          : unscaled[random_int (random, 0, CUF_N_ELEMENTS (unscaled) - 1)]);
+  if (!one_in (random, 4)) {
+    const CufFormat *format = pictures[1].format;
+
+    pictures[1] = pictures[0];
+    pictures[1].format = format;
+  }
+  for (int i = 0; i < 2; i++) {
+    pictures[i].width = width * (i == halves ? 1 : factor);
+    pictures[i].height = height * (i == halves ? 1 : factor);
+    pictures[i].full_range = pictures[i].format->family != CUF_FAMILY_YUV || one_in (random, 4);
+  }
+  test->aligns_rows = true;
+  check (test, &pictures[0], &pictures[1],
+      one_in (random, 5) ? random_filter (random) : CUF_FILTER_BILINEAR, true);
 }

@@ -45,7 +45,9 @@ find_mask (Threshold *self)
   const CufThresholdParams *params = &self->params;
   const int depth = data_depth (self->in, params->bit_depth);
   const bool is_adaptive = params->method >= CUF_THRESHOLD_MEAN;
-  Plane grey = grey_of (self->in, params->bit_depth), means = grey_of (self->in, params->bit_depth);
+  const bool is_fixed = params->method == CUF_THRESHOLD_FIXED;
+  Plane grey = is_fixed ? luma_of (self->in, 0) : grey_of (self->in, params->bit_depth),
+        means = grey_of (self->in, params->bit_depth);
   const double level = params->method == CUF_THRESHOLD_OTSU ? otsu_level (grey)
       : !is_adaptive                                        ? params->threshold
       : params->invert                                      ? -floor (params->offset)
@@ -60,8 +62,8 @@ find_mask (Threshold *self)
   FOR_EACH_PIXEL (x, y, grey) {
     double value = *at (grey, x, y) - (is_adaptive ? floor (*at (means, x, y) + 0.5) : 0);
 
-    if (params->method == CUF_THRESHOLD_FIXED && self->in->whole.format->depth > 8)
-      value = fmin (*at (self->planes.of[0], x, y), (1 << depth) - 1);
+    if (is_fixed)
+      value = fmin (value, (1 << depth) - 1);
     *at (grey, x, y) = (value > level) != params->invert;
   }
   self->mask = grey;
@@ -73,7 +75,7 @@ reference (void *data, int component, int x, int y)
 {
   const Threshold *self = data;
   const CufFormat *format = self->out.format;
-  const int sub_x = component > 0 && format->sub_x, sub_y = component > 0 && format->sub_y;
+  const int sub_x = is_chroma (format, component) && format->sub_x, sub_y = sub_x && format->sub_y;
   bool is_on = false;
   double code;
 

@@ -15,6 +15,7 @@
 #include "kernels/resize/bands.h"
 #include "kernels/shared/grey/job.h"
 #include "kernels/shared/label/job.h"
+#include "kernels/shared/pack/job.h"
 #include "kernels/shared/smooth/job.h"
 #include "kernels/shared/sweep.h"
 #include "kernels/tensor/job.h"
@@ -58,6 +59,8 @@ main (void)
         1 },
     { "compare", cuf_div_up (ROW_BYTES, CUF_LANES * CUF_COMPARE_LANE_BYTES (4)),
         CUF_COMPARE_WARPS },
+    { "convert and demosaic", cuf_div_up (SIZE, 8 * (CUF_LANES - 2)), 8 },
+    { "pack", cuf_div_up (SIZE, CUF_PACK_THREADS), CUF_PACK_ROWS },
     { "draw", cuf_div_up (SIZE, CUF_DRAW_TILE_WIDTH), CUF_DRAW_TILE_HEIGHT },
     { "flip", cuf_div_up (ROW_BYTES, CUF_FLIP_TILE_BYTES), CUF_FLIP_TILE_ROWS },
     { "turn", cuf_div_up (SIZE, cuf_turn_tile_rows (4)), CUF_TURN_TILE_COLUMNS },

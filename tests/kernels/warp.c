@@ -439,12 +439,17 @@ check (Case *test, MakeMap make_map, bool may_antialias)
     self.out.width = params->antialias ? random_int (random, 1, 80) : random_size (test);
     self.out.height = params->antialias ? random_int (random, 1, 40) : random_size (test);
   }
+  params->bit_depth = random_bit_depth (test, &in);
+
+  const CufPicture lowered = with_depth (self.out, params->bit_depth);
   for (int c = 0; c < CUF_MAX_CHANNELS; c++)
-    self.border[c] = code_of_argb (&self.out, params->border_color, c);
+    self.border[c] = code_of_argb (&lowered, params->border_color, c);
 
   Frame out = frame_new_output (test, &self.out);
   describe (test, "method %d, border %d, antialias %d", params->method, params->border_mode,
       params->antialias);
+  if (params->method == CUF_SAMPLE_CATROM)
+    out.whole = lowered;
   make_map (test, &picture, &self.out, params);
   for (int op = 0; op < test->n_ops; op++)
     require (cuf_warp_plan (test->ops[op], params, &in.images[0].picture, &self.out, &test->error),

@@ -13,4 +13,16 @@ make_grey (const void *data, void *scratch, CufSlice slice)
   }
 }
 
+static void
+make_deep_luma (const void *data, void *scratch, CufSlice slice)
+{
+  const CufGreyJob job = *(const CufGreyJob *) data;
+
+  CUF_FOR_EACH_IN_SLICE (y, slice, job.dst.height) {
+    for (int x = 0; x < job.dst.width; x++)
+      cuf_store_deep_luma (&job, x, y, cuf_deep_luma (&job.source, x, y));
+  }
+}
+
+const CufCpuKernel cuf_deep_luma_cpu = { make_deep_luma, .is_sliced = true };
 const CufCpuKernel cuf_grey_cpu = { make_grey, .is_sliced = true };

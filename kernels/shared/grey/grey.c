@@ -39,8 +39,11 @@ cuf_grey_plan (CufOp *op, const CufGreyParams *params, const CufPicture *in, Cuf
   Grey *self = (Grey *) op;
   CufGreyJob *job = &self->job;
   const CufFormat *format = in->format;
-  const CufPicture grey = cuf_picture_gray8 (in->width, in->height);
+  const bool stays_deep = params->keeps_depth && format->depth > 8;
+  CufPicture grey = cuf_picture_gray8 (in->width, in->height);
 
+  if (stays_deep)
+    grey.format = cuf_format_by_name ("GRAY16_LE");
   *job = (CufGreyJob){
     .columns = cuf_div_up (in->width, CUF_GREY_TILE_WIDTH),
     .source = { .rgb = format->family == CUF_FAMILY_RGB,
@@ -48,7 +51,8 @@ cuf_grey_plan (CufOp *op, const CufGreyParams *params, const CufPicture *in, Cuf
         .data_depth = cuf_picture_data_depth (in, params->bit_depth) },
   };
   job->by_columns = cuf_divisor (job->columns);
-  self->is_luma = !job->source.rgb && format->depth == 8 && format->grids[0].step == 1;
+  self->is_luma =
+      !job->source.rgb && (format->depth == 8 || stays_deep) && format->grids[0].step == 1;
   return (self->is_luma || cuf_scratch_reserve (&self->sharp, &op->stream, &grey, error)) &&
       plan_blur (self, params->blur_sigma, &grey, error);
 }
@@ -96,7 +100,8 @@ make_sharp (Grey *self, const CufImage *src, CufGrid *grey, CufError *error)
     return true;
   find_components (&job->source, src);
   find_packed_rgb (&job->source, src);
-  return cuf_op_launch (&self->op, KERNEL_grey, job,
+  return cuf_op_launch (&self->op,
+      job->source.rgb && job->source.bits.depth > 8 ? KERNEL_deep_luma : KERNEL_grey, job,
       job->columns * cuf_div_up (job->dst.height, CUF_GREY_TILE_HEIGHT), 0, error);
 }
 

@@ -101,4 +101,24 @@ make_grey (const CufGreyJob &job)
     write ();
 }
 
+CUF_INLINE void
+make_deep_luma (const CufGreyJob &job)
+{
+  constexpr int DOWN = CUF_GREY_THREADS / TILE_WIDTH, ROUNDS = TILE_HEIGHT / DOWN;
+  const int2 corner = tile_corner (job);
+  const int x = corner.x + threadIdx.x % TILE_WIDTH, top = corner.y + threadIdx.x / TILE_WIDTH;
+  int lumas[ROUNDS];
+
+  if (x >= job.dst.width)
+    return;
+  CUF_UNROLL
+  for (int i = 0; i < ROUNDS; i++)
+    lumas[i] = cuf_deep_luma (&job.source, x, min (top + i * DOWN, job.dst.height - 1));
+  CUF_UNROLL
+  for (int i = 0; i < ROUNDS; i++) {
+    if (top + i * DOWN < job.dst.height)
+      cuf_store_deep_luma (&job, x, top + i * DOWN, lumas[i]);
+  }
+}
+
 CUF_DEFINE_KERNELS (CUF_GREY_KERNELS)

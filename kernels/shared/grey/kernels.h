@@ -4,9 +4,10 @@
 #include "kernels/kernel.h"
 #include "kernels/shared/grey/job.h"
 
-extern const CufCpuKernel cuf_grey_cpu;
+extern const CufCpuKernel cuf_grey_cpu, cuf_deep_luma_cpu;
 
 /* clang-format off */
 #define CUF_GREY_KERNELS(X) \
-  X (grey, CufGreyJob, &cuf_grey_cpu, make_grey, CUF_GREY_THREADS)
+  X (grey, CufGreyJob, &cuf_grey_cpu, make_grey, CUF_GREY_THREADS) \
+  X (deep_luma, CufGreyJob, &cuf_deep_luma_cpu, make_deep_luma, CUF_GREY_THREADS)
 /* clang-format on */

@@ -15,10 +15,11 @@ typedef struct {
   bool flat; /* two colours with a period of 1, in rows of whole and aligned chunks of 16 bytes */
 } CufPaintPattern;
 
+/* Its grids are in the order of their planes. */
 typedef struct {
   CufGrid src[CUF_MAX_GRIDS], dst[CUF_MAX_GRIDS];
   uint16_t on[CUF_MAX_GRIDS][CUF_MAX_CHANNELS], off[CUF_MAX_GRIDS][CUF_MAX_CHANNELS];
-  uint8_t n_grids, sub_x, sub_y;
+  uint8_t n_grids, sub_x[CUF_MAX_GRIDS], sub_y[CUF_MAX_GRIDS];
   bool picture_on, picture_off; /* instead of those samples */
   uint8_t n_patterns;           /* one for each plane, or 0 to paint sample by sample */
   CufPaintPattern patterns[CUF_MAX_PLANES];

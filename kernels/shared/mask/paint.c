@@ -3,12 +3,20 @@
 
 #include "common/color.h"
 
+/* A grid's number in a CufPaint. */
+static int
+place_of (const CufFormat *format, int grid)
+{
+  return cuf_format_n_planes (format) < format->n_grids ? grid : format->grids[grid].plane;
+}
+
 /* Adds one grid's samples to its plane's pattern. */
 static void
 add_to_pattern (CufPaintPattern *pattern, const CufPaint *paint, const CufFormat *format, int grid)
 {
   const CufGridFormat *layout = &format->grids[grid];
-  const int bytes = cuf_format_sample_bytes (format), spacing = grid > 0 ? 1 << format->sub_x : 1;
+  const int bytes = cuf_format_sample_bytes (format), place = place_of (format, grid),
+            spacing = 1 << paint->sub_x[place];
 
   pattern->period = layout->step == 3 ? 3 : 1;
   pattern->period_pixels = 4 * pattern->period / (layout->step * bytes) * spacing;
@@ -19,8 +27,8 @@ add_to_pattern (CufPaintPattern *pattern, const CufPaint *paint, const CufFormat
           (layout->offset + x * layout->step + channel * layout->channel_step) * bytes + byte;
 
       ((uint8_t *) pattern->selectors)[at] = (uint8_t) (((1 << spacing) - 1) << (x * spacing));
-      ((uint8_t *) pattern->on)[at] = (uint8_t) (paint->on[grid][channel] >> (8 * byte));
-      ((uint8_t *) pattern->off)[at] = (uint8_t) (paint->off[grid][channel] >> (8 * byte));
+      ((uint8_t *) pattern->on)[at] = (uint8_t) (paint->on[place][channel] >> (8 * byte));
+      ((uint8_t *) pattern->off)[at] = (uint8_t) (paint->off[place][channel] >> (8 * byte));
     }
   }
 }
@@ -29,26 +37,28 @@ void
 cuf_paint_plan (
     CufPaint *paint, const CufPaintParams *params, const CufPicture *in, const CufPicture *out)
 {
-  const CufFormat *format = out->format;
+  const CufFormat *format = cuf_format_unpacked (out->format);
+  const CufPicture lowered = cuf_picture_with_depth (out, params->bit_depth);
   const int n_planes = cuf_format_n_planes (format);
-  const bool is_plain = format != in->format;
+  const bool is_plain = out->format != in->format;
   const bool splits_pairs = n_planes < format->n_grids && (out->width % 2 || in->phase[CUF_X]);
 
   *paint = (CufPaint){
     .n_grids = (uint8_t) format->n_grids,
-    .sub_x = (uint8_t) format->sub_x,
-    .sub_y = (uint8_t) format->sub_y,
     .picture_on = params->picture_on && !is_plain,
     .picture_off = params->picture_off && !is_plain,
     .n_patterns = (uint8_t) (splits_pairs ? 0 : n_planes),
   };
   for (int grid = 0; grid < format->n_grids; grid++) {
+    const int place = place_of (format, grid);
+
+    paint->sub_x[place] = cuf_format_grid_is_subsampled (format, grid);
+    paint->sub_y[place] = paint->sub_x[place] && format->sub_y;
     if (is_plain) {
-      paint->on[grid][0] = 255;
+      paint->on[place][0] = 255;
     } else {
-      cuf_color_samples (out, grid, params->color, paint->on[grid]);
-      cuf_color_samples (out, grid, 0xff000000, paint->off[grid]);
-      paint->on[grid][0] >>= format->depth - cuf_picture_data_depth (out, params->bit_depth);
+      cuf_color_samples (&lowered, grid, params->color, paint->on[place]);
+      cuf_color_samples (&lowered, grid, 0xff000000, paint->off[place]);
     }
     add_to_pattern (&paint->patterns[format->grids[grid].plane], paint, format, grid);
   }
@@ -62,8 +72,10 @@ void
 cuf_paint_set_images (CufPaint *paint, const CufImage *src, const CufImage *dst)
 {
   for (int grid = 0; grid < paint->n_grids; grid++) {
-    paint->src[grid] = cuf_image_grid (src, grid);
-    paint->dst[grid] = cuf_image_grid (dst, grid);
+    const int place = place_of (dst->picture.format, grid);
+
+    paint->src[place] = cuf_image_grid (src, grid);
+    paint->dst[place] = cuf_image_grid (dst, grid);
   }
   for (int plane = 0; plane < paint->n_patterns; plane++) {
     CufPaintPattern *pattern = &paint->patterns[plane];
@@ -116,5 +128,5 @@ cuf_paint_on_cpu (const CufPaint *paint, const CufGrid *map)
   else
     paint_grid (paint, 0, map, 0, 0);
   for (int grid = 1; grid < paint->n_grids; grid++)
-    paint_grid (paint, grid, map, paint->sub_x, paint->sub_y);
+    paint_grid (paint, grid, map, paint->sub_x[grid], paint->sub_y[grid]);
 }

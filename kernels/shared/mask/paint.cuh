@@ -45,7 +45,7 @@ paint_plane (const CufPaint &paint, int plane, int2 corner, const uint64_t *mask
 {
   const CufPaintPattern &pattern = paint.patterns[plane];
   const CufGrid &src = paint.src[plane], &dst = paint.dst[plane];
-  const int sub_y = plane > 0 ? paint.sub_y : 0, top = corner.y >> sub_y;
+  const int sub_y = paint.sub_y[plane], top = corner.y >> sub_y;
   const int chunks = PERIOD == 3 ? 12 : TILE_WIDTH / 4 >> (__ffs (pattern.period_pixels) - 1);
   const int count = chunks * min (TILE_HEIGHT >> sub_y, dst.height - top);
 
@@ -72,7 +72,7 @@ paint_flat_plane (const CufPaint &paint, int plane, int2 corner, const uint64_t 
   const CufGrid &dst = paint.dst[plane];
   const uint32_t selector = pattern.selectors[0], on = pattern.on[0], off = pattern.off[0];
   const int word_pixels = pattern.period_pixels, chunk_bits = 5 - __ffs (word_pixels);
-  const int sub_y = plane > 0 ? paint.sub_y : 0, top = corner.y >> sub_y;
+  const int sub_y = paint.sub_y[plane], top = corner.y >> sub_y;
   const int rows = min (TILE_HEIGHT >> sub_y, dst.height - top), down = 32 >> chunk_bits;
   const int chunk = lane () & ((1 << chunk_bits) - 1);
   const int offset = ((corner.x / TILE_WIDTH << chunk_bits) + chunk) * CHUNK;
@@ -97,7 +97,7 @@ paint_flat_plane (const CufPaint &paint, int plane, int2 corner, const uint64_t 
 CUF_INLINE void
 paint_samples (const CufPaint &paint, int grid, int2 corner, const uint64_t *mask)
 {
-  const int sub_x = grid > 0 ? paint.sub_x : 0, sub_y = grid > 0 ? paint.sub_y : 0;
+  const int sub_x = paint.sub_x[grid], sub_y = paint.sub_y[grid];
   const int left = corner.x >> sub_x, top = corner.y >> sub_y;
 
   for (int y = 0; y < min (TILE_HEIGHT >> sub_y, paint.dst[grid].height - top); y++) {

@@ -142,7 +142,7 @@ plan_part (CufSmoothJob *job, int grid, const CufSmoothParams *params, const Cuf
 {
   const CufImage outline = cuf_image_outline (picture);
   const CufBits bits = cuf_picture_bits (picture);
-  const bool is_chroma = picture->format->family == CUF_FAMILY_YUV && grid > 0;
+  const bool is_chroma = cuf_format_grid_is_chroma (picture->format, grid);
   const bool narrow = job->arithmetic == CUF_SMOOTH_NARROW;
   CufSmoothPart *part = &job->parts[grid];
   CufTaps taps[2];

@@ -17,10 +17,12 @@ cuf_unpack_plan (CufOp *step, CufPicture *picture, int n_in, CufError *error)
 {
   Unpack *self = (Unpack *) step;
 
-  self->is_packed = cuf_format_n_planes (picture->format) < picture->format->n_grids;
+  self->is_packed =
+      cuf_format_n_planes (cuf_format_unpacked (picture->format)) < picture->format->n_grids;
   if (!self->is_packed)
     return true;
-  picture->format = cuf_format_by_name ("NV16");
+  picture->format =
+      cuf_format_by_name (picture->format->grids[1].components[0] == 1 ? "NV16" : "NV61");
   for (int i = 0; i < n_in; i++) {
     if (!cuf_scratch_reserve (&self->in[i], &step->stream, picture, error))
       return false;

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/convert/convert.h"
+
+#include "kernels/convert/feeds.h"
+#include "kernels/convert/kernels.h"
+
+CUF_DEFINE_KERNELS (CUF_CONVERT_KERNELS)
+
+enum {
+  NO_ROUTE = -1,
+  ALIGNMENT = 16
+};
+
+/* As readers.cuh names them. */
+typedef enum {
+  LikeNothing,
+  LikeNv12,
+  LikeI420,
+  LikeP010,
+  LikeI010,
+  LikeYuy2,
+  LikeV210,
+  LikeRgbp,
+  LikeRgb,
+  LikeRgba
+} Input;
+
+typedef struct {
+  CufOp op;
+  CufConvertJob job;
+  int kernel;
+} Convert;
+
+static Input
+find_input (const CufFormat *format)
+{
+  const bool deep = format->depth > 8;
+
+  if (format->packing.kind == CUF_PACKING_THIRDS_422)
+    return LikeV210;
+  if (format->planar || format->depth > CUF_CONVERT_MAX_DEPTH || format->n_grids == CUF_MAX_GRIDS)
+    return LikeNothing;
+  if (format->sub_x && format->n_grids == 3)
+    return deep ? LikeI010 : LikeI420;
+  if (format->sub_x)
+    return format->grids[0].step > 1 ? LikeYuy2 : deep ? LikeP010 : LikeNv12;
+  if (format->n_grids == 3)
+    return deep ? LikeNothing : LikeRgbp;
+  return format->grids[0].channels == 4 ? LikeRgba
+      : format->grids[0].channels == 3  ? LikeRgb
+                                        : LikeNothing;
+}
+
+static bool
+can_write (const CufFormat *format)
+{
+  return !format->planar && format->n_grids < CUF_MAX_GRIDS &&
+      (format->sub_x || format->n_grids == 3 || format->grids[0].channels >= 3);
+}
+
+static int
+find_kernel (Input input, CufConvertShape shape)
+{
+#define ROUTE(X, name, layout, pixels, to_subsampled) { layout, pixels, to_subsampled },
+  static const struct {
+    Input input;
+    int pixels;
+    bool to_subsampled;
+  } routes[] = { CUF_CONVERT_ROUTES (ROUTE, ) };
+
+  for (int i = 0; i < CUF_N_ELEMENTS (routes); i++) {
+    if (routes[i].input == input && routes[i].pixels == shape.pixels &&
+        routes[i].to_subsampled == shape.to_subsampled)
+      return i;
+  }
+  return NO_ROUTE;
+}
+
+static uint8_t
+skew_of (const CufFormat *format)
+{
+  return format->grids[0].offset || format->grids[0].components[0] == CUF_ALPHA;
+}
+
+/* Between two subsampled formats, the kernels make luma from luma alone, and chroma from chroma. */
+static bool
+has_usual_sources (const CufConvertJob *job)
+{
+  const CufResizePart *parts = job->resize.parts;
+
+  if (!job->shape.from_subsampled)
+    return true;
+  if (!job->shape.to_subsampled)
+    return parts[0].n_sources == 2;
+  return parts[0].n_sources == 1 && parts[1].n_sources == 1 && parts[1].sources[0].first_grid == 1;
+}
+
+/* Also finds where the cells are, and so the rims. `host` is the job with the host's tables. */
+static bool
+plan_feeds (CufConvertJob *job, const CufResizeJob *host, int sub_y)
+{
+  const CufResizePart *first = &host->parts[0], *last = &host->parts[host->n_parts - 1];
+  const int halo = cuf_convert_has_halo (job->shape), whole_cells = first->width / CUF_CELL;
+  CufStretch cells = { halo, whole_cells - halo }, rows = { 0, first->height };
+
+  if (!cuf_feed_plan (
+          &job->feeds[0], cuf_feed_shape (job->shape, 0), host, &first->sources[0], &cells, &rows))
+    return false;
+  rows = (CufStretch){ (rows.first + sub_y) >> sub_y, cuf_min (rows.end >> sub_y, last->height) };
+  if (!cuf_feed_plan (&job->feeds[1], cuf_feed_shape (job->shape, 1), host,
+          &last->sources[last->n_sources - 1], &cells, &rows))
+    return false;
+
+  job->first_cell = cells.first;
+  job->end_cell = cells.end;
+  job->last_whole_cell = whole_cells - 1;
+  job->top = rows.first << sub_y;
+  job->bottom = rows.end << sub_y;
+  for (int i = 0; i < host->n_parts; i++)
+    job->rims[i] = (CufRim){ host->parts[i].width, host->parts[i].height,
+      { cells.first * CUF_CELL >> i, job->top >> (i & sub_y),
+          (cells.end - cells.first) * CUF_CELL >> i, (job->bottom - job->top) >> (i & sub_y) } };
+  return true;
+}
+
+/* What a part's output takes of one channel of the input. */
+static int32_t
+find_gain (const CufResizePart *part, int output, CufResizeOutput input)
+{
+  int level = 0;
+
+  for (const CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
+       source++) {
+    const int grid = input.grid - source->first_grid;
+
+    if (grid >= 0 && grid < source->n_grids && grid + input.channel < source->channels)
+      return part->mix[output][level + grid + input.channel];
+    level += source->channels;
+  }
+  return 0;
+}
+
+/* A level is a feed's sum with zeros below it. Those bits of the offset cannot change a code. */
+static void
+plan_mix (CufConvertJob *job)
+{
+  const CufResizeJob *resize = &job->resize;
+  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - 2 * CUF_FEED_BITS;
+
+  job->shift = CUF_MIX_BITS - resize->out_bits.depth - zeros - 32;
+  for (int slot = 0; slot < cuf_max (resize->dst[0].channels, 3); slot++) {
+    const CufResizeOutput place = cuf_slot_place (resize->dst, job->out_skew, slot);
+    const CufResizePart *part = &resize->parts[job->shape.to_subsampled && slot > 0];
+    int output = 0;
+
+    while (
+        part->outputs[output].grid != place.grid || part->outputs[output].channel != place.channel)
+      output++;
+    job->offsets[slot] = part->mix_offset[output] >> zeros;
+    for (int i = 0; i < cuf_max (resize->src[0].channels, 3); i++)
+      job->gains[slot][i] = find_gain (part, output, cuf_slot_place (resize->src, job->in_skew, i));
+  }
+}
+
+void
+cuf_convert_plan (CufOp *step, const CufResizeJob *resize, const uint8_t *tables,
+    const CufPicture *in, const CufPicture *out)
+{
+  Convert *self = (Convert *) step;
+  CufConvertJob *job = &self->job;
+  const CufResizePart *part = &resize->parts[0];
+  const CufConvertShape shape = { CUF_CELL * in->width / out->width, in->format->sub_x,
+    out->format->sub_x };
+  const Input input = find_input (in->format);
+  CufResizeJob host = *resize;
+
+  host.tables = tables;
+  *job = (CufConvertJob){ *resize, shape, input == LikeV210, skew_of (in->format),
+    skew_of (out->format) };
+  self->kernel = find_kernel (input, shape);
+  /* The resize has faster kernels of its own for a format that stays. */
+  if (self->kernel == NO_ROUTE || in->format == out->format || !can_write (out->format) ||
+      out->width * shape.pixels != in->width * CUF_CELL ||
+      out->height * shape.pixels != in->height * CUF_CELL || part->content.width != part->width ||
+      part->content.height != part->height || !has_usual_sources (job) ||
+      !plan_feeds (job, &host, out->format->sub_y)) {
+    self->kernel = NO_ROUTE;
+    return;
+  }
+  plan_mix (job);
+
+  int blocks = job->rim_blocks =
+      cuf_div_up (cuf_rim_size (&job->rims[0]) + cuf_rim_size (&job->rims[1]), CUF_CONVERT_THREADS);
+  job->tiling = cuf_tiling_add (&blocks,
+      cuf_div_up (job->end_cell - job->first_cell, cuf_cells_of_warp (shape)),
+      cuf_div_up (job->bottom - job->top, CUF_CONVERT_ROWS));
+}
+
+static bool
+is_aligned (const CufImage *image)
+{
+  uintptr_t all = 0;
+
+  for (int plane = 0; plane < cuf_format_n_planes (image->picture.format); plane++)
+    all |= (uintptr_t) image->planes[plane] | image->pitches[plane];
+  return all % ALIGNMENT == 0 && image->picture.phase[CUF_X] == 0 && image->skipped == 0;
+}
+
+bool
+cuf_convert_takes (const CufOp *step, const CufRun *run)
+{
+  return ((const Convert *) step)->kernel != NO_ROUTE && is_aligned (run->in) &&
+      is_aligned (run->out);
+}
+
+static bool
+run (CufOp *step, const CufRun *images, CufError *error)
+{
+  Convert *self = (Convert *) step;
+  CufResizeJob *resize = &self->job.resize;
+  CufImage src = *images->in;
+
+  for (int plane = 1; self->job.is_v210 && plane < CUF_MAX_PLANES; plane++) {
+    src.planes[plane] = src.planes[0];
+    src.pitches[plane] = src.pitches[0];
+  }
+  cuf_image_grids (&src, resize->src);
+  cuf_image_grids (images->out, resize->dst);
+  return cuf_op_launch (step, self->kernel, &self->job, self->job.tiling.end_block, 0, error);
+}
+
+CUF_DEFINE_OP (convert, Convert, .run = run, .takes_packings = true);

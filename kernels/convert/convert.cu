@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Conversions in registers. A warp makes part of one output row, and each thread a cell of it:
+ *  1. It loads the rows that the cell reads, and sums them down, two columns to a word.
+ *  2. It gets the sums just outside the cell from its neighbours, and sums across.
+ *  3. It mixes those into codes, and stores them.
+ *
+ * The first blocks make the rim instead. */
+#include "kernels/convert/kernels.h"
+#include "kernels/convert/readers.cuh"
+#include "kernels/convert/writers.cuh"
+
+/* The most words of input that a thread has in flight for one feed. */
+constexpr int WORDS_IN_FLIGHT = 32;
+
+template <bool FROM_SUBSAMPLED, int PIXELS, bool TO_SUBSAMPLED>
+struct Shape {
+  static constexpr CufConvertShape whole = { PIXELS, FROM_SUBSAMPLED, TO_SUBSAMPLED };
+};
+
+/* Takes one feed's inputs to its outputs. The constructor starts the first loads. */
+template <typename Reader, typename S, int FEED>
+struct Feed {
+  static constexpr int INPUTS = cuf_feed_shape (S::whole, FEED).inputs,
+                       OUTPUTS = cuf_feed_shape (S::whole, FEED).outputs,
+                       TAPS = cuf_feed_shape (S::whole, FEED).most_taps, PAIRS = INPUTS / 2;
+  static constexpr bool HAS_HALO = cuf_feed_shape (S::whole, FEED).has_halo;
+  static constexpr int BATCH = TAPS * sizeof (Reader) <= 4 * WORDS_IN_FLIGHT ? TAPS : 2;
+
+  const CufConvertJob &job;
+  const int cell, phase, top, taps;
+  Reader rows[BATCH];
+
+  /* Nothing is loaded unless the row is `wanted`. */
+  __device__ Feed (const CufConvertJob &job, int cell, unsigned y, bool wanted = true)
+      : job (job), cell (cell), phase (y % CUF_FEED_PERIOD),
+        top (cuf_feed_top (&job.feeds[FEED], y)), taps (!wanted       ? 0
+                                                          : TAPS == 1 ? 1
+                                                                      : job.feeds[FEED].taps[phase])
+  {
+    load (0);
+  }
+
+  __device__ void load (int first)
+  {
+    CUF_UNROLL
+    for (int i = 0; i < BATCH; i++) {
+      if (first + i < taps)
+        rows[i].load (job, cell, top + first + i);
+    }
+  }
+
+  __device__ void sum_down (uint32_t (&columns)[Reader::channels][PAIRS])
+  {
+    CUF_UNROLL
+    for (int tap = 0; tap < TAPS; tap++) {
+      if (tap > 0 && tap >= taps)
+        break;
+      if (tap > 0 && tap % BATCH == 0)
+        load (tap);
+
+      const uint32_t weight = TAPS == 1 ? 1 << CUF_FEED_BITS : job.feeds[FEED].down[phase][tap];
+      CUF_UNROLL
+      for (int i = 0; i < Reader::channels * PAIRS; i++) {
+        uint32_t &column = columns[i / PAIRS][i % PAIRS];
+
+        column = (tap ? column : 0) + weight * rows[tap % BATCH].pair (job, i / PAIRS, i % PAIRS);
+      }
+    }
+  }
+
+  /* The whole warp calls this. Fills in `sums` for each of the reader's channels. */
+  __device__ void sum (int (*sums)[OUTPUTS])
+  {
+    constexpr CufFeedShape SHAPE = { INPUTS, OUTPUTS, TAPS, HAS_HALO };
+    constexpr int WINDOW = cuf_window_pairs (SHAPE), BEFORE = -cuf_window_start (SHAPE, 0),
+                  END = cuf_window_start (SHAPE, OUTPUTS - 1) + WINDOW;
+    uint32_t columns[Reader::channels][PAIRS];
+
+    sum_down (columns);
+    CUF_UNROLL
+    for (int c = 0; c < Reader::channels; c++) {
+      uint32_t line[BEFORE + END];
+
+      CUF_UNROLL
+      for (int i = -BEFORE; i < END; i++) {
+        const uint32_t own = columns[c][(i + PAIRS) % PAIRS];
+
+        line[BEFORE + i] = i < 0 ? __shfl_up_sync (ALL_LANES, own, 1)
+            : i >= PAIRS         ? __shfl_down_sync (ALL_LANES, own, 1)
+                                 : own;
+      }
+      CUF_UNROLL
+      for (int x = 0; x < OUTPUTS; x++) {
+        uint32_t sum = 0;
+
+        CUF_UNROLL
+        for (int i = 0; i < WINDOW; i++)
+          sum = __dp2a_lo (
+              line[BEFORE + cuf_window_start (SHAPE, x) + i], job.feeds[FEED].across[x][i], sum);
+        sums[c][x] = sum;
+      }
+    }
+  }
+};
+
+/* One slot's codes, from the sums of N input slots that start with FIRST. */
+template <int FIRST, int N, int COUNT>
+CUF_INLINE void
+mix (const CufConvertJob &job, int slot, const int (*sums)[COUNT], int (&codes)[COUNT])
+{
+  CUF_UNROLL
+  for (int x = 0; x < COUNT; x++) {
+    int64_t sum = job.offsets[slot];
+
+    CUF_UNROLL
+    for (int i = 0; i < N; i++)
+      sum += int64_t (job.gains[slot][FIRST + i]) * sums[i][x];
+    codes[x] = int (sum >> 32) >> job.shift;
+  }
+}
+
+template <typename Input, typename S, int PIXELS>
+CUF_INLINE void
+convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
+{
+  int sums[4][CUF_CELL] = {}, codes[4][CUF_CELL];
+
+  if constexpr (Input::subsampled) {
+    Feed<typename Input::template Luma<PIXELS>, S, 0> luma (job, from, cell.y);
+    Feed<typename Input::template Chroma<PIXELS / 2>, S, 1> chroma (job, from, cell.y);
+
+    luma.sum (sums);
+    chroma.sum (sums + 1);
+  } else {
+    Feed<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
+  }
+  CUF_UNROLL
+  for (int slot = 0; slot < 3; slot++)
+    mix<0, 3> (job, slot, sums, codes[slot]);
+  mix<CUF_ALPHA, 1> (job, CUF_ALPHA, sums + CUF_ALPHA, codes[CUF_ALPHA]);
+  store_pixels (job, cell, codes);
+}
+
+/* In 4:2:0, the even rows make the chroma. */
+template <typename LumaReader, typename ChromaReader, typename S>
+CUF_INLINE void
+convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
+{
+  const int sub_y = job.resize.dst[1].height < job.resize.dst[0].height;
+  const bool has_chroma = (cell.y & sub_y) == 0;
+  Feed<LumaReader, S, 0> luma_feed (job, from, cell.y);
+  Feed<ChromaReader, S, 1> chroma_feed (job, from, cell.y >> sub_y, has_chroma);
+  int luma_sums[LumaReader::channels][CUF_CELL], luma[CUF_CELL];
+  int chroma_sums[ChromaReader::channels][CUF_CELL / 2], chroma[2][CUF_CELL / 2];
+
+  luma_feed.sum (luma_sums);
+  mix<0, LumaReader::channels> (job, 0, luma_sums, luma);
+  if (!has_chroma)
+    return store_luma (job, cell, luma);
+
+  chroma_feed.sum (chroma_sums);
+  CUF_UNROLL
+  for (int c = 0; c < 2; c++)
+    mix<3 - ChromaReader::channels, ChromaReader::channels> (job, 1 + c, chroma_sums, chroma[c]);
+  store_luma_and_chroma (job, cell, luma, chroma, cell.y >> sub_y);
+}
+
+template <typename Input, int PIXELS, bool TO_SUBSAMPLED>
+CUF_INLINE void
+convert (const CufConvertJob &job)
+{
+  using S = Shape<Input::subsampled, PIXELS, TO_SUBSAMPLED>;
+  constexpr int CELLS = cuf_cells_of_warp (S::whole), HALO = (CUF_LANES - CELLS) / 2;
+
+  if (blockIdx.x < job.rim_blocks)
+    return cuf_convert_rim_place (&job, blockIdx.x * CUF_CONVERT_THREADS + threadIdx.x);
+
+  const int2 tile = locate_block (blockIdx.x, job.tiling);
+  const int left = job.first_cell + tile.x * CELLS - HALO;
+  const Cell cell = { left + lane (), job.top + tile.y * CUF_CONVERT_ROWS + warp (), HALO,
+    min (HALO + CELLS, job.end_cell - left) };
+  const int from = min (cell.index, job.last_whole_cell);
+
+  if (cell.y >= job.bottom)
+    return;
+  if constexpr (!TO_SUBSAMPLED) {
+    convert_to_full<Input, S, PIXELS> (job, cell, from);
+  } else if constexpr (Input::subsampled) {
+    convert_to_subsampled<typename Input::template Luma<PIXELS>,
+        typename Input::template Chroma<PIXELS / 2>, S> (job, cell, from);
+  } else {
+    using Reader = typename Input::template Pixels<PIXELS, false>;
+
+    convert_to_subsampled<Reader, Reader, S> (job, cell, from);
+  }
+}
+
+CUF_DEFINE_KERNELS (CUF_CONVERT_KERNELS)

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the conversion kernels compute, a sample at a time. The CPU backend gets the same bytes from
+ * the resize, so this runs only where a simulated GPU stands in for a real one. */
+#include "kernels/convert/kernels.h"
+
+static int
+feed_sum (const CufConvertJob *job, int index, int slot, int x, int y)
+{
+  const CufFeed *feed = &job->feeds[index];
+  const CufFeedShape shape = cuf_feed_shape (job->shape, index);
+  const CufResizeOutput from = cuf_slot_place (job->resize.src, job->in_skew, slot);
+  const int output = x % shape.outputs, phase = y % CUF_FEED_PERIOD,
+            left = x / shape.outputs * shape.inputs + 2 * cuf_window_start (shape, output);
+  int sum = 0;
+
+  for (int i = 0; i < 2 * cuf_window_pairs (shape); i++) {
+    const int weight = (uint8_t) (feed->across[output][i / 2] >> 8 * (i % 2));
+
+    for (int tap = 0; weight > 0 && tap < feed->taps[phase]; tap++)
+      sum += weight * feed->down[phase][tap] *
+          cuf_convert_input (job, from.grid, left + i, cuf_feed_top (feed, y) + tap, from.channel);
+  }
+  return sum;
+}
+
+static void
+convert_slot (const CufConvertJob *job, int slot)
+{
+  const CufResizeOutput to = cuf_slot_place (job->resize.dst, job->out_skew, slot);
+  const CufGrid *dst = &job->resize.dst[to.grid];
+  const int part = job->shape.to_subsampled && slot > 0;
+  const CufRect inside = job->rims[part].inside;
+
+  for (int y = inside.y; y < inside.y + inside.height; y++) {
+    for (int x = inside.x; x < inside.x + inside.width; x++) {
+      int64_t sum = job->offsets[slot];
+
+      for (int i = 0; i < CUF_MAX_CHANNELS; i++) {
+        if (job->gains[slot][i] != 0)
+          sum += (int64_t) job->gains[slot][i] *
+              feed_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y);
+      }
+      cuf_store_sample (cuf_grid_at (dst, x, y, to.channel), dst->sample_bytes,
+          cuf_bits_encode (job->resize.out_bits, (int) (sum >> 32) >> job->shift));
+    }
+  }
+}
+
+static void
+convert (const void *data, void *scratch, CufSlice slice)
+{
+  const CufConvertJob *job = data;
+
+  for (int i = 0; i < job->rim_blocks * CUF_CONVERT_THREADS; i++)
+    cuf_convert_rim_place (job, i);
+  for (int slot = 0; slot < cuf_max (job->resize.dst[0].channels, 3); slot++)
+    convert_slot (job, slot);
+}
+
+const CufCpuKernel cuf_convert_cpu = { convert };

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/convert/feeds.h"
+
+typedef struct {
+  CufFeedShape shape;
+  const CufResizeJob *resize;
+  const CufResizeSource *source;
+} Reading;
+
+/* Stores an output's weights in 64ths, from the input `first` on. False unless each lies within
+ * `room` of that, and is a whole multiple of `coarsest` of them. */
+static bool
+read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, int output, int first,
+    int room, int coarsest, uint8_t *to)
+{
+  const int unit =
+      1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) - CUF_FEED_BITS);
+  const CufTapSpan span = cuf_resize_spans (resize, axis)[output];
+  const int32_t *weights = cuf_resize_weights (resize, axis, output);
+
+  memset (to, 0, room);
+  for (int i = 0; i < span.count; i++) {
+    const int place = span.first + i - first;
+
+    if (weights[i] == 0)
+      continue;
+    if (weights[i] < 0 || weights[i] % (unit * coarsest) != 0 || place < 0 || place >= room)
+      return false;
+    to[place] = (uint8_t) (weights[i] / unit);
+  }
+  return true;
+}
+
+static bool
+read_cell (const Reading *reading, int cell, CufFeed *feed)
+{
+  const CufFeedShape shape = reading->shape;
+
+  for (int x = 0; x < shape.outputs; x++) {
+    uint8_t weights[2 * CUF_FEED_MAX_PAIRS];
+
+    if (!read_weights (reading->resize, &reading->source->x, cell * shape.outputs + x,
+            cell * shape.inputs + 2 * cuf_window_start (shape, x), 2 * cuf_window_pairs (shape), 1,
+            weights))
+      return false;
+    for (int i = 0; i < cuf_window_pairs (shape); i++)
+      feed->across[x][i] = weights[2 * i] | weights[2 * i + 1] << 8;
+  }
+  return true;
+}
+
+static bool
+read_row (const Reading *reading, int y, CufFeed *feed)
+{
+  const CufResizeJob *resize = reading->resize;
+  const CufTapSpan span = cuf_resize_spans (resize, &reading->source->y)[y];
+  const int phase = y % CUF_FEED_PERIOD;
+  /* Finer weights would have the narrow arithmetic round a column of deep samples. */
+  const int coarsest =
+      resize->wide ? 1 : 1 << (resize->in_bits.depth + CUF_FEED_BITS - CUF_NARROW_MIDDLE_BITS);
+
+  feed->top[phase] = span.first - y / CUF_FEED_PERIOD * feed->advance;
+  feed->taps[phase] = span.count;
+  return span.count <= reading->shape.most_taps &&
+      read_weights (
+          resize, &reading->source->y, y, span.first, span.count, coarsest, feed->down[phase]);
+}
+
+typedef bool (*Read) (const Reading *reading, int index, CufFeed *feed);
+
+static bool
+repeats (const Reading *reading, Read read, int index, const CufFeed *feed)
+{
+  CufFeed own = *feed;
+
+  return read (reading, index, &own) && memcmp (&own, feed, sizeof own) == 0;
+}
+
+/* Takes `period` items from the middle as the pattern. */
+static bool
+find_pattern (const Reading *reading, Read read, int period, CufFeed *feed, CufStretch *stretch)
+{
+  const int middle = (stretch->first + stretch->end - period) / 2;
+  CufStretch found = { middle, middle };
+
+  if (stretch->end - stretch->first < period)
+    return false;
+  for (; found.end < middle + period; found.end++) {
+    if (!read (reading, found.end, feed))
+      return false;
+  }
+  while (found.first > stretch->first && repeats (reading, read, found.first - 1, feed))
+    found.first--;
+  while (found.end < stretch->end && repeats (reading, read, found.end, feed))
+    found.end++;
+  *stretch = found;
+  return true;
+}
+
+bool
+cuf_feed_plan (CufFeed *feed, CufFeedShape shape, const CufResizeJob *resize,
+    const CufResizeSource *source, CufStretch *cells, CufStretch *rows)
+{
+  const Reading reading = { shape, resize, source };
+
+  *feed =
+      (CufFeed){ .advance = (int32_t) cuf_round_shift64 (source->y.stride * CUF_FEED_PERIOD, 32) };
+  return find_pattern (&reading, read_cell, 1, feed, cells) &&
+      find_pattern (&reading, read_row, CUF_FEED_PERIOD, feed, rows);
+}

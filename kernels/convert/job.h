@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One frame's conversion, for a resize that does not scale, or that doubles or halves.
+ *
+ * Away from the edges, such a resize's weights repeat. If they are also whole 64ths, as a tent's
+ * are, then none of its sums is ever rounded, and any order of adding gives the same bytes. A cell
+ * of eight outputs in a row then needs no table, and two samples share each multiplication. The
+ * rim, where weights differ, is made by the resize's own definition.
+ *
+ * Slots are a frame's channels in the order that they are stored, but with alpha last. */
+#pragma once
+
+#include "common/packing.h"
+#include "kernels/device/lanes.h"
+#include "kernels/resize/job.h"
+#include "kernels/shared/rim.h"
+
+enum {
+  CUF_CELL = 8,         /* output pixels */
+  CUF_CONVERT_ROWS = 8, /* of a block, a warp each */
+  CUF_CONVERT_THREADS = CUF_CONVERT_ROWS * CUF_LANES,
+  CUF_FEED_BITS = 6,   /* of a weight's fraction */
+  CUF_FEED_PERIOD = 4, /* output rows */
+  CUF_FEED_MAX_TAPS = 8,
+  CUF_FEED_MAX_PAIRS = 5,
+  CUF_CONVERT_MAX_DEPTH = 16 - CUF_FEED_BITS, /* of the input, for a column's sum to fit 16 bits */
+};
+
+/* How samples of one size become samples of another. */
+typedef struct {
+  /* Output row y reads `taps` rows from y / period * advance + top. The rest are by y % period. */
+  int32_t advance;
+  int32_t top[CUF_FEED_PERIOD], taps[CUF_FEED_PERIOD];
+  uint8_t down[CUF_FEED_PERIOD][CUF_FEED_MAX_TAPS];
+  /* For each output of a cell, and each pair of inputs in its window: their weights, a byte each.
+   */
+  uint32_t across[CUF_CELL][CUF_FEED_MAX_PAIRS];
+} CufFeed;
+
+/* What a kernel fixes about a feed. */
+typedef struct {
+  int inputs, outputs; /* in a cell */
+  int most_taps;       /* down */
+  bool has_halo;       /* or else each output reads its own column alone */
+} CufFeedShape;
+
+/* What a kernel fixes about a conversion. */
+typedef struct {
+  int pixels; /* of the input in a cell */
+  bool from_subsampled, to_subsampled;
+} CufConvertShape;
+
+/* The second feed is that of the side whose chroma is subsampled, if any is. */
+CUF_CONSTANT CufFeedShape
+cuf_feed_shape (CufConvertShape shape, int feed)
+{
+  const int inputs = shape.pixels >> (feed && shape.from_subsampled),
+            outputs = CUF_CELL >> (feed && shape.to_subsampled);
+  const int taps = shape.pixels < CUF_CELL ? 2
+      : !feed                              ? (shape.pixels == CUF_CELL ? 1 : 4)
+                                           : shape.pixels / (shape.to_subsampled ? 2 : 4);
+  const CufFeedShape result = { inputs, outputs, taps,
+    shape.pixels != CUF_CELL || inputs != outputs };
+
+  return result;
+}
+
+CUF_CONSTANT bool
+cuf_convert_has_halo (CufConvertShape shape)
+{
+  return cuf_feed_shape (shape, 1).has_halo;
+}
+
+/* An output's window is this many pairs of inputs. It holds a tent at any siting of the chroma. */
+CUF_CONSTANT int
+cuf_window_pairs (CufFeedShape shape)
+{
+  return !shape.has_halo ? 1 : shape.inputs > shape.outputs ? shape.inputs / shape.outputs + 1 : 2;
+}
+
+/* The first of them, counted from the cell's first. */
+CUF_CONSTANT int
+cuf_window_start (CufFeedShape shape, int output)
+{
+  const int before = !shape.has_halo ? 0 : shape.inputs == 4 * shape.outputs ? 3 : 1;
+
+  return (output * shape.inputs / shape.outputs - before) >> 1;
+}
+
+typedef struct {
+  CufResizeJob resize; /* for its grids, and for the rim */
+  CufConvertShape shape;
+  bool is_v210; /* so the input's grids only say where its rows are */
+  /* How many bytes late the first slot comes in a pixel, as in ARGB and UYVY. */
+  uint8_t in_skew, out_skew;
+
+  CufRim rims[2]; /* by part */
+  int32_t rim_blocks;
+  CufTiling tiling;
+  int32_t first_cell, end_cell, last_whole_cell, top, bottom;
+
+  CufFeed feeds[2];
+  /* A slot's code is its offset plus its gains times the inputs' sums, shifted down. */
+  int32_t gains[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
+  int64_t offsets[CUF_MAX_CHANNELS];
+  int32_t shift; /* beyond 32 bits */
+} CufConvertJob;
+
+/* With a halo, the outer lanes of a warp only fetch their neighbours' inputs. */
+CUF_CONSTANT int
+cuf_cells_of_warp (CufConvertShape shape)
+{
+  return CUF_LANES - (cuf_convert_has_halo (shape) ? 2 : 0);
+}
+
+CUF_INLINE int
+cuf_feed_top (const CufFeed *feed, unsigned row)
+{
+  return (int) (row / CUF_FEED_PERIOD) * feed->advance + feed->top[row % CUF_FEED_PERIOD];
+}
+
+CUF_INLINE int
+cuf_convert_input (const CufConvertJob *job, int grid, int x, int y, int channel)
+{
+  const CufGrid *src = &job->resize.src[grid];
+
+  if (job->is_v210) {
+    const int index = grid == 0 ? 2 * x + 1 : 4 * x + 2 * (grid - 1);
+    const uint32_t word = cuf_load_word (cuf_grid_row (src, y) + index / 3 * 4);
+
+    return (int) cuf_packed_field (cuf_packing_unit (CUF_PACKING_THIRDS_422), &word, index % 3);
+  }
+  return cuf_bits_decode (
+      job->resize.in_bits, cuf_load_sample (cuf_grid_at (src, x, y, channel), src->sample_bytes));
+}
+
+CUF_INLINE int32_t
+cuf_rim_level (
+    const CufConvertJob *job, const CufResizeSource *source, int channel, CufRimPlace place)
+{
+  const CufResizeJob *resize = &job->resize;
+  const CufTapSpan across = cuf_resize_spans (resize, &source->x)[place.x],
+                   down = cuf_resize_spans (resize, &source->y)[place.y];
+  const int32_t *weights_x = cuf_resize_weights (resize, &source->x, place.x),
+                *weights_y = cuf_resize_weights (resize, &source->y, place.y);
+  const int grid = source->first_grid + (source->n_grids > 1 ? channel : 0);
+  int64_t sum = 0;
+
+  for (int x = 0; x < across.count; x++) {
+    int64_t column = 0;
+
+    for (int y = 0; y < down.count; y++)
+      column += (int64_t) weights_y[y] *
+          cuf_convert_input (
+              job, grid, across.first + x, down.first + y, source->n_grids > 1 ? 0 : channel);
+    sum += weights_x[x] *
+        cuf_round_shift64 (column, cuf_resize_middle_shift (resize->wide, resize->in_bits.depth));
+  }
+  return cuf_resize_level (resize->wide, sum);
+}
+
+/* The rims of both parts are numbered as one. A number beyond them does nothing. */
+CUF_INLINE void
+cuf_convert_rim_place (const CufConvertJob *job, int index)
+{
+  const int first_size = cuf_rim_size (&job->rims[0]), second = index >= first_size;
+  const CufResizePart *part = &job->resize.parts[second];
+  int32_t levels[CUF_MAX_CHANNELS] = { 0 };
+
+  index -= second ? first_size : 0;
+  if (index >= cuf_rim_size (&job->rims[second]))
+    return;
+
+  const CufRimPlace place = cuf_rim_place (&job->rims[second], index);
+  const int firsts = part->sources[0].channels;
+  for (int level = 0; level < firsts + part->sources[1].channels; level++) {
+    const int32_t value = cuf_rim_level (
+        job, &part->sources[level >= firsts], level >= firsts ? level - firsts : level, place);
+
+    /* Constant indices keep the levels in registers. */
+    CUF_UNROLL
+    for (int i = 0; i < CUF_MAX_CHANNELS; i++)
+      levels[i] = i == level ? value : levels[i];
+  }
+  for (int i = 0; i < part->n_outputs; i++) {
+    const CufGrid *dst = &job->resize.dst[part->outputs[i].grid];
+
+    cuf_store_sample (cuf_grid_at (dst, place.x, place.y, part->outputs[i].channel),
+        dst->sample_bytes,
+        cuf_resize_finish (part, job->resize.out_bits, i, levels, CUF_MAX_CHANNELS));
+  }
+}
+
+/* Where a slot of a frame with these grids lies. */
+CUF_INLINE CufResizeOutput
+cuf_slot_place (const CufGrid grids[CUF_MAX_GRIDS], int skew, int slot)
+{
+  const int grid = grids[0].channels > 1 ? 0 : grids[1].channels > 1 ? slot > 0 : slot;
+  const CufResizeOutput place = { (uint8_t) grid,
+    (uint8_t) (grids[0].channels > 1 ? (slot + skew) % CUF_MAX_CHANNELS : slot - grid), 0 };
+
+  return place;
+}

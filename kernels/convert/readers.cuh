@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How a thread gets at its cell's inputs in one row.
+ *
+ * A reader has COUNT samples of each of its channels. It loads them as they are stored, and hands
+ * them out in pairs: two neighbours of one channel, in the halves of a word. */
+#pragma once
+
+#include "kernels/convert/job.h"
+#include "kernels/device/rows.cuh"
+
+template <int BYTES>
+CUF_INLINE Words<(BYTES + 3) / 4>
+load_cell (const uint8_t *row, int cell)
+{
+  if constexpr (BYTES == 2)
+    return { { __ldg ((const uint16_t *) row + cell) } };
+  else
+    return load_aligned<BYTES / 4> (row + cell * BYTES);
+}
+
+CUF_INLINE uint32_t
+decode_pair (const CufConvertJob &job, uint32_t stored)
+{
+  return stored >> job.resize.in_bits.shift & cuf_bits_max (job.resize.in_bits) * IN_BOTH_HALVES;
+}
+
+/* A grid for each channel, from FIRST on. */
+template <int SAMPLE_BYTES, int FIRST, int CHANNELS, int COUNT>
+struct Planes {
+  static constexpr int channels = CHANNELS;
+  Words<(COUNT * SAMPLE_BYTES + 3) / 4> words[CHANNELS];
+
+  __device__ void load (const CufConvertJob &job, int cell, int y)
+  {
+    CUF_UNROLL
+    for (int c = 0; c < CHANNELS; c++)
+      words[c] =
+          load_cell<COUNT * SAMPLE_BYTES> (cuf_grid_row (&job.resize.src[FIRST + c], y), cell);
+  }
+
+  __device__ uint32_t pair (const CufConvertJob &job, int channel, int index) const
+  {
+    if constexpr (SAMPLE_BYTES == 2)
+      return decode_pair (job, words[channel][index]);
+    else
+      return __byte_perm (
+          words[channel][index / 2], 0, index % 2 ? pick (A2, B0, A3, B0) : pick (A0, B0, A1, B0));
+  }
+};
+
+/* The CHANNELS of one grid, whose layout is L. */
+template <typename L, int GRID, int CHANNELS, int COUNT>
+struct Woven {
+  static constexpr int channels = CHANNELS;
+  Words<COUNT * L::step / 4> words;
+
+  /* The bytes before the grid's first. Packed 4:2:2 has one before its luma or its chroma. */
+  CUF_INLINE int lead (const CufConvertJob &job)
+  {
+    return L::dense ? 0 : job.in_skew ^ GRID;
+  }
+
+  __device__ void load (const CufConvertJob &job, int cell, int y)
+  {
+    words = load_cell<COUNT * L::step> (cuf_grid_row (&job.resize.src[GRID], y) - lead (job), cell);
+  }
+
+  __device__ uint32_t pair (const CufConvertJob &job, int channel, int index) const
+  {
+    const int left = 2 * index * L::step + channel * L::channel_step, right = left + L::step;
+    const int moved = L::channels < 4 ? lead (job) : (channel + job.in_skew) % 4 - channel;
+
+    if constexpr (L::sample_bytes == 2)
+      return decode_pair (job,
+          __byte_perm (words[left / 4], words[right / 4], left % 4 ? HIGH_HALVES : LOW_HALVES));
+    else if (left / 4 == right / 4)
+      return __byte_perm (words[left / 4], 0,
+          pick (A0 + left % 4, B0, A0 + right % 4, B0) + moved * pick (1, 0, 1, 0));
+    else
+      return __byte_perm (words[left / 4], words[right / 4],
+                 pick (A0 + left % 4, A0, B0 + right % 4, A0) + moved * pick (1, 0, 1, 0)) &
+          0xff * IN_BOTH_HALVES;
+  }
+};
+
+/* The luma or the chroma of v210. A cell's 16 samples start anywhere in a word of three. */
+template <bool CHROMA>
+struct Thirds {
+  static constexpr int channels = 1 + CHROMA, SAMPLES = 2 * CUF_CELL, WORDS = 6, BITS = 10;
+  Words<WORDS> words;
+  int lead_bits;
+
+  __device__ void load (const CufConvertJob &job, int cell, int y)
+  {
+    const uint32_t *row = (const uint32_t *) cuf_grid_row (&job.resize.src[0], y);
+    const unsigned first = cell * SAMPLES;
+
+    lead_bits = first % 3 * BITS;
+    CUF_UNROLL
+    for (int i = 0; i < WORDS; i++)
+      words[i] = __ldg (row + first / 3 + i);
+  }
+
+  /* With other bits above it. */
+  __device__ uint32_t sample (int index) const
+  {
+    const int word = index / 3;
+    /* Without the two spare bits between them, the words are one run of samples. */
+    const uint32_t moved =
+        __funnelshift_rc (words[word] << 2, words[cuf_min (word + 1, WORDS - 1)], lead_bits + 2);
+
+    return moved >> index % 3 * BITS;
+  }
+
+  __device__ uint32_t pair (const CufConvertJob &job, int channel, int index) const
+  {
+    const int step = CHROMA ? 4 : 2, left = 2 * index * step + (CHROMA ? 2 * channel : 1);
+
+    return __byte_perm (sample (left), sample (left + step), LOW_HALVES) &
+        ((1 << BITS) - 1) * IN_BOTH_HALVES;
+  }
+};
+
+/* The layouts of whole frames. One with subsampled chroma has a reader for each feed. */
+
+template <int SAMPLE_BYTES>
+struct SemiPlanar {
+  static constexpr bool subsampled = true;
+  template <int COUNT>
+  using Luma = Planes<SAMPLE_BYTES, 0, 1, COUNT>;
+  template <int COUNT>
+  using Chroma = Woven<Layout<SAMPLE_BYTES, 2>, 1, 2, COUNT>;
+};
+
+template <int SAMPLE_BYTES>
+struct Planar {
+  static constexpr bool subsampled = true;
+  template <int COUNT>
+  using Luma = Planes<SAMPLE_BYTES, 0, 1, COUNT>;
+  template <int COUNT>
+  using Chroma = Planes<SAMPLE_BYTES, 1, 2, COUNT>;
+};
+
+struct LikeYuy2 {
+  static constexpr bool subsampled = true;
+  template <int COUNT>
+  using Luma = Woven<Layout<1, 1, 2>, 0, 1, COUNT>;
+  template <int COUNT>
+  using Chroma = Woven<Layout<1, 2, 2>, 1, 2, COUNT>;
+};
+
+struct LikeV210 {
+  static constexpr bool subsampled = true;
+  template <int COUNT>
+  using Luma = Thirds<false>;
+  template <int COUNT>
+  using Chroma = Thirds<true>;
+};
+
+struct LikeRgbp {
+  static constexpr bool subsampled = false;
+  template <int COUNT, bool WITH_ALPHA>
+  using Pixels = Planes<1, 0, 3, COUNT>;
+};
+
+template <int STEP>
+struct WovenRgb {
+  static constexpr bool subsampled = false;
+  template <int COUNT, bool WITH_ALPHA>
+  using Pixels = Woven<Layout<1, STEP>, 0, WITH_ALPHA ? STEP : 3, COUNT>;
+};
+
+using LikeNv12 = SemiPlanar<1>;
+using LikeP010 = SemiPlanar<2>;
+using LikeI420 = Planar<1>;
+using LikeI010 = Planar<2>;
+using LikeRgb = WovenRgb<3>;
+using LikeRgba = WovenRgb<4>;

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/shared/pack/pack.h"
+
+#include <stdlib.h>
+
+#include "common/scratch.h"
+#include "kernels/shared/pack/kernels.h"
+
+CUF_DEFINE_KERNELS (CUF_PACK_KERNELS)
+
+/* Each array has an entry for each input, and then one for the output. */
+typedef struct {
+  CufOp op;
+  int room;
+  CufScratch *copies;
+  CufImage *images;
+} Pack;
+
+static bool
+make_room (Pack *self, int count, CufError *error)
+{
+  if (count <= self->room)
+    return true;
+
+  CufScratch *copies = realloc (self->copies, count * sizeof *copies);
+  self->copies = copies ? copies : self->copies;
+  CufImage *images = realloc (self->images, count * sizeof *images);
+  self->images = images ? images : self->images;
+  if (!copies || !images)
+    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory");
+  memset (copies + self->room, 0, (count - self->room) * sizeof *copies);
+  self->room = count;
+  return true;
+}
+
+static CufPackPlace
+find_place (const CufImage *copy, int index, const int32_t components[4])
+{
+  const CufFormat *format = copy->picture.format;
+  CufPackPlace place = { 0 };
+
+  for (int grid = 0; grid < format->n_grids; grid++) {
+    if (format->grids[grid].components[0] == components[index])
+      place.grid = cuf_image_grid (copy, grid);
+  }
+  /* 4:2:2 has two lumas among the four. */
+  place.step = format->sub_x && components[index] == 0 ? 2 : 1;
+  place.first = place.step == 2 && index >= 2;
+  return place;
+}
+
+/* `copy` starts at the unit in which `image` does. */
+static bool
+move (Pack *self, int kernel, const CufImage *image, const CufImage *copy, CufError *error)
+{
+  const CufPacking *packing = &image->picture.format->packing;
+  const CufPackingUnit unit = cuf_packing_unit (packing->kind);
+  CufPackJob job = { image->planes[0] + image->skipped / unit.pixels * unit.bytes,
+    image->pitches[0], cuf_div_up (copy->picture.width, unit.pixels), copy->picture.height,
+    packing->kind };
+  int blocks = 0;
+
+  for (int i = 0; i < CUF_N_ELEMENTS (job.places); i++)
+    job.places[i] = find_place (copy, i, packing->components);
+  job.tiling = cuf_tiling_add (
+      &blocks, cuf_div_up (job.units, CUF_PACK_THREADS), cuf_div_up (job.rows, CUF_PACK_ROWS));
+  return cuf_op_launch (&self->op, kernel, &job, blocks, 0, error);
+}
+
+static bool
+stand_in_for (Pack *self, int index, const CufImage *image, CufError *error)
+{
+  const CufPicture *picture = &image->picture;
+  const int lead = image->skipped % cuf_packing_unit (picture->format->packing.kind).pixels +
+      picture->phase[CUF_X];
+  CufPicture wider = *picture;
+
+  self->images[index] = *image;
+  if (!picture->format->planar)
+    return true;
+  wider.width += lead;
+  if (!cuf_scratch_reserve (&self->copies[index], &self->op.stream, &wider, error))
+    return false;
+  self->images[index] = cuf_image_crop (
+      &self->copies[index].image, (CufRect){ lead, 0, picture->width, picture->height });
+  return true;
+}
+
+bool
+cuf_pack_begin (CufOp *step, const CufRun *run, CufRun *planar, CufError *error)
+{
+  Pack *self = (Pack *) step;
+
+  if (!make_room (self, run->n_in + 1, error))
+    return false;
+  for (int i = 0; i < run->n_in; i++) {
+    if (!stand_in_for (self, i, &run->in[i], error) ||
+        (run->in[i].picture.format->planar &&
+            !move (self, KERNEL_to_planes, &run->in[i], &self->copies[i].image, error)))
+      return false;
+  }
+  *planar =
+      (CufRun){ self->images, run->n_in, run->out ? &self->images[run->n_in] : NULL, run->tensor };
+  return !run->out || stand_in_for (self, run->n_in, run->out, error);
+}
+
+bool
+cuf_pack_end (CufOp *step, const CufRun *run, const CufRun *planar, CufError *error)
+{
+  return !run->out || !run->out->picture.format->planar ||
+      move ((Pack *) step, KERNEL_from_planes, run->out, planar->out, error);
+}
+
+static void
+clear (CufOp *step)
+{
+  Pack *self = (Pack *) step;
+
+  for (int i = 0; i < self->room; i++)
+    cuf_scratch_clear (&self->copies[i], &step->stream);
+  free (self->copies);
+  free (self->images);
+}
+
+CUF_DEFINE_OP (pack, Pack, .clear = clear);
