@@ -34,6 +34,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudacorners, plugin);
   registered &= GST_ELEMENT_REGISTER (cudalines, plugin);
   registered &= GST_ELEMENT_REGISTER (cudahog, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudademosaic, plugin);
   return registered;
 }
 

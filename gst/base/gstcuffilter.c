@@ -7,6 +7,7 @@
 #include "gst/core/gstcufallocation.h"
 #include "gst/core/gstcufgeometrymeta.h"
 #include "gst/core/gstcufmeta.h"
+#include "gst/core/gstcufparams.h"
 #include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufrun.h"
 
@@ -62,7 +63,7 @@ find_shape (GstBaseTransform *base, gconstpointer settings, const GstCufVideo *i
 
   *shape = (GstCufShape){ klass->formats, klass->size_rule, klass->format_rule,
     .takes_overlays = klass->takes_overlays, .natural_width = in ? in->picture.width : 0,
-    .natural_height = in ? in->picture.height : 0 };
+    .natural_height = in ? in->picture.height : 0, .input_formats = klass->input_formats };
   return !klass->shape || klass->shape (GST_CUF_FILTER (base), settings, in, shape, complaint);
 }
 
@@ -435,7 +436,7 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
       !PARENT->query (base, direction, query))
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK)
-    gst_cuf_explain_refusal (&priv->backend, GST_CUF_FILTER_GET_CLASS (base)->formats, query);
+    gst_cuf_explain_refusal (&priv->backend, GST_CUF_FILTER_GET_CLASS (base)->input_formats, query);
   return TRUE;
 }
 
@@ -546,7 +547,10 @@ gst_cuf_filter_init (GstCufFilter *self)
 void
 gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats *formats)
 {
-  GstCaps *frames = gst_cuf_formats_caps (formats, TRUE);
+  if (!klass->input_formats)
+    klass->input_formats = formats;
+
+  GstCaps *frames = gst_cuf_formats_caps (klass->input_formats, TRUE);
   g_autoptr (GstCaps) inputs =
       klass->takes_overlays ? gst_cuf_caps_allow_overlays (frames) : gst_caps_ref (frames);
 
@@ -566,4 +570,11 @@ gst_cuf_filter_class_add (GstCufFilterClass *klass, GstCufFields id, GParamSpec 
   object_class->set_property = set_property;
   object_class->get_property = get_property;
   return gst_cuf_schema_add (&klass->schema, object_class, id, pspec);
+}
+
+void
+gst_cuf_filter_class_add_bit_depth (GstCufFilterClass *klass, GstCufFields id)
+{
+  gst_cuf_filter_class_add (klass, id, gst_cuf_bit_depth_param ())->accept =
+      gst_cuf_accept_bit_depth;
 }

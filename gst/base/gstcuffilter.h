@@ -28,6 +28,7 @@ struct _GstCufFilterClass {
 
   const CufOpClass *op_class;
   const GstCufFormats *formats;
+  const GstCufFormats *input_formats; /* if they are others; set before the formats */
   GstCufSchema schema;
   GstCufSizeRule size_rule;
   GstCufFormatRule format_rule;
@@ -61,6 +62,8 @@ void gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFor
 /* Installs a property that the base class keeps in a field of the settings. */
 GstCufField *gst_cuf_filter_class_add (
     GstCufFilterClass *klass, GstCufFields id, GParamSpec *pspec);
+
+void gst_cuf_filter_class_add_bit_depth (GstCufFilterClass *klass, GstCufFields id);
 
 GstCufSettings *gst_cuf_filter_get_settings (gpointer filter);
 

@@ -110,15 +110,12 @@ ensure_plan (GstCufMixer *self, CufError *error)
 {
   GstCufMixerPrivate *priv = private_of (self);
   const GstSegment *segment = &GST_AGGREGATOR_PAD (GST_AGGREGATOR_SRC_PAD (self))->segment;
-  const GstClockTime time = gst_segment_to_stream_time (
-      segment, GST_FORMAT_TIME, output_position (GST_AGGREGATOR (self)));
   const gboolean new_picture =
       !priv->planned.format || !cuf_picture_equal (&priv->planned, &priv->out.picture);
   g_autoptr (GstCufValues) replaced = NULL;
   GstCufNotices notices = { 0 };
 
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    gst_object_sync_values (GST_OBJECT (self), time);
+  gst_cuf_sync_values (self, segment, output_position (GST_AGGREGATOR (self)));
 
   const GstCufUpdate update =
       gst_cuf_settings_update (&priv->settings, new_picture, accept_any, NULL, &replaced, error);

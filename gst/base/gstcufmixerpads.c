@@ -61,7 +61,7 @@ gst_cuf_mixer_answer_caps (
         pictures_of (gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (backend->element), NULL)));
     prefer (&caps, pictures_of (current ? current : gst_pad_peer_query_caps (other, NULL)));
   }
-  gst_query_set_caps_result (query, caps);
+  gst_cuf_answer_with_formats (query, caps);
 }
 
 void

@@ -67,7 +67,8 @@ transform_input (
   GstStructure *structure = gst_caps_get_structure (input, 0);
   const gboolean cuda = gst_cuf_backend_may_use_cuda (self->backend);
 
-  if (!gst_caps_can_intersect (input, gst_cuf_formats_caps (shape->formats, cuda)))
+  if (!gst_caps_can_intersect (
+          input, gst_cuf_formats_caps (gst_cuf_shape_formats (shape, GST_PAD_SINK), cuda)))
     return gst_caps_new_empty ();
   gst_caps_set_features (input, 0, NULL);
   gst_cuf_port_spell_out (port, structure);
@@ -169,7 +170,10 @@ gst_cuf_negotiation_answer_caps (
   gst_query_parse_caps (query, &filter);
   g_autoptr (GstCaps) caps =
       gst_cuf_negotiation_transform_caps (self, GST_PAD_DIRECTION (other_pad), peer_caps, filter);
-  gst_query_set_caps_result (query, caps);
+  if (direction == GST_PAD_SINK)
+    gst_cuf_answer_with_formats (query, caps);
+  else
+    gst_query_set_caps_result (query, caps);
 }
 
 /* Most muxers end the stream on any change of caps. So before one, the current caps stay unless
@@ -208,7 +212,11 @@ choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
     return NULL;
   }
 
-  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream,
+  g_autoptr (GstCaps) liked =
+      gst_cuf_formats_have (gst_cuf_common_formats (), self->in.picture.format)
+      ? gst_cuf_caps_narrow_to_common (allowed)
+      : gst_caps_ref (allowed);
+  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, liked, downstream,
       gst_cuf_feeds_gpu_encoder (self->base->srcpad, downstream));
   GST_DEBUG_OBJECT (self->base, "of those, the least work is %" GST_PTR_FORMAT, chosen);
 

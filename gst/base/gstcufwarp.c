@@ -84,12 +84,13 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
     cuf_lens_find_fold (&map.map.lens);
 
   const CufWarpParams params = { map.map, settings->method, settings->border_mode,
-    settings->border_color, settings->antialias };
+    settings->border_color, settings->antialias, settings->bit_depth };
   plan->map = map.map;
   plan->field = map.field;
   plan->notices = map.notices;
   if (settings->antialias && settings->method == CUF_SAMPLE_NEAREST)
     gst_cuf_notice (&plan->notices, "antialias has no effect with method nearest-neighbour");
+  gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
   plan->keeps_fields = keeps_fields (&params, &in->picture, &out->picture);
   plan->idle = map.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (map.map.matrix);
   return cuf_warp_plan (op, &params, &in->picture, &out->picture, error);
@@ -118,6 +119,7 @@ gst_cuf_warp_class_init (GstCufWarpClass *klass)
       g_param_spec_uint ("border-color", "Border colour",
           "The colour of a constant border, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000,
           GST_CUF_PARAM));
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 
 static void

@@ -14,6 +14,7 @@ typedef struct {
   guint border_color;
   gint width, height;
   gboolean antialias;
+  gint bit_depth;
 } GstCufWarpSettings;
 
 /* What an element's settings make of an input. */

@@ -3,6 +3,12 @@
 
 #include "gst/memory/gstcufcuda.h"
 
+const GstCufFormats *
+gst_cuf_shape_formats (const GstCufShape *shape, GstPadDirection direction)
+{
+  return direction == GST_PAD_SINK && shape->input_formats ? shape->input_formats : shape->formats;
+}
+
 gboolean
 gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b)
 {
@@ -86,11 +92,12 @@ static void
 transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStructure *structure,
     Candidates *candidates)
 {
-  const gboolean may_keep_format = shape->format_rule != GST_CUF_FORMAT_GRAY16;
+  const gboolean demosaics = shape->format_rule == GST_CUF_FORMAT_DEMOSAIC,
+                 may_keep_format = shape->format_rule != GST_CUF_FORMAT_GRAY16 && !demosaics;
   /* The one other format that the output can have, if it cannot have any. */
-  const gchar *only = !may_keep_format                     ? "GRAY16_LE"
-      : shape->format_rule == GST_CUF_FORMAT_KEEP_OR_GRAY8 ? "GRAY8"
-                                                           : NULL;
+  const gchar *only = shape->format_rule == GST_CUF_FORMAT_GRAY16 ? "GRAY16_LE"
+      : shape->format_rule == GST_CUF_FORMAT_KEEP_OR_GRAY8        ? "GRAY8"
+                                                                  : NULL;
 
   if (shape->transposes)
     transpose (structure);
@@ -110,6 +117,8 @@ transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStr
       (only && direction == GST_PAD_SRC && !allows_format (structure, only)))
     return;
   forget_colors (structure);
+  if (demosaics)
+    gst_structure_set_name (structure, direction == GST_PAD_SINK ? "video/x-raw" : "video/x-bayer");
   if (only && direction == GST_PAD_SINK)
     gst_structure_set (structure, "format", G_TYPE_STRING, only, NULL);
   merge (&candidates->converted, structure);
@@ -119,9 +128,13 @@ static GstCaps *
 transform_frames (const GstCufShape *shape, GstPadDirection direction, const GstCaps *caps,
     gboolean with_cuda_memory)
 {
-  GstCaps *supported = gst_cuf_formats_caps (shape->formats, with_cuda_memory);
+  const GstPadDirection other = direction == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK;
+  GstCaps *given =
+              gst_cuf_formats_caps (gst_cuf_shape_formats (shape, direction), with_cuda_memory),
+          *supported =
+              gst_cuf_formats_caps (gst_cuf_shape_formats (shape, other), with_cuda_memory);
   g_autoptr (GstCaps) usable =
-      gst_caps_intersect_full ((GstCaps *) caps, supported, GST_CAPS_INTERSECT_FIRST);
+      gst_caps_intersect_full ((GstCaps *) caps, given, GST_CAPS_INTERSECT_FIRST);
   Candidates candidates = { gst_caps_new_empty (), gst_caps_new_empty (), gst_caps_new_empty () };
 
   GstCufShape offered = *shape;

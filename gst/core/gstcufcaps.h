@@ -19,7 +19,8 @@ typedef enum {
   GST_CUF_FORMAT_KEEP,          /* The output has the input's format. */
   GST_CUF_FORMAT_KEEP_OR_GRAY8, /* It may also be a grey mask. */
   GST_CUF_FORMAT_GRAY16,        /* It is GRAY16_LE, whatever the input. */
-  GST_CUF_FORMAT_CONVERT        /* It may have any of the element's formats. */
+  GST_CUF_FORMAT_CONVERT,       /* It may have any of the element's formats. */
+  GST_CUF_FORMAT_DEMOSAIC       /* Likewise, but the input is Bayer. */
 } GstCufFormatRule;
 
 typedef struct {
@@ -41,7 +42,11 @@ typedef struct {
   /* The size that the output takes where neither the settings nor downstream say otherwise. It is
    * given before transposing, and is 0 while the input is unknown. */
   gint natural_width, natural_height;
+  const GstCufFormats *input_formats; /* if they are not the output's */
 } GstCufShape;
+
+/* Those of the pad of `direction`. */
+const GstCufFormats *gst_cuf_shape_formats (const GstCufShape *shape, GstPadDirection direction);
 
 gboolean gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b);
 

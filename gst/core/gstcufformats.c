@@ -2,6 +2,7 @@
 #include "gst/core/gstcufformats.h"
 
 #include "gst/memory/gstcufcuda.h"
+#include "gst/memory/gstcufvideoinfo.h"
 
 static void
 append_formats (
@@ -19,7 +20,7 @@ append_formats (
     }
   }
   if (gst_value_list_get_size (&formats) > 0) {
-    GstStructure *structure = gst_structure_new_empty ("video/x-raw");
+    GstStructure *structure = gst_structure_new_empty (gst_cuf_media_type (self->list[0]));
 
     gst_structure_set_value (structure, "format",
         gst_value_list_get_size (&formats) > 1 ? &formats : gst_value_list_get_value (&formats, 0));
@@ -53,6 +54,63 @@ gst_cuf_formats_new (const gchar *const *names, guint count)
   GST_MINI_OBJECT_FLAG_SET (self->plain, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   GST_MINI_OBJECT_FLAG_SET (self->with_cuda_memory, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   return self;
+}
+
+const GstCufFormats *
+gst_cuf_formats_new_bayer (void)
+{
+  g_autofree const gchar **names = g_new (const gchar *, cuf_n_bayer_formats);
+
+  for (gint i = 0; i < cuf_n_bayer_formats; i++)
+    names[i] = cuf_bayer_formats[i].name;
+  return gst_cuf_formats_new (names, cuf_n_bayer_formats);
+}
+
+gboolean
+gst_cuf_formats_have (const GstCufFormats *self, const CufFormat *format)
+{
+  for (guint i = 0; i < self->count; i++) {
+    if (self->list[i] == format)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+const GstCufFormats *
+gst_cuf_common_formats (void)
+{
+  static gpointer common;
+
+  if (g_once_init_enter (&common))
+    g_once_init_leave (&common, (gpointer) GST_CUF_FORMATS (GST_CUF_COMMON_FORMATS));
+  return common;
+}
+
+GstCaps *
+gst_cuf_caps_narrow_to_common (GstCaps *caps)
+{
+  g_autoptr (GstCaps) common = gst_caps_copy (gst_cuf_common_formats ()->plain);
+
+  gst_caps_set_features (common, 0, gst_caps_features_new_any ());
+
+  g_autoptr (GstCaps) narrowed = gst_caps_intersect_full (caps, common, GST_CAPS_INTERSECT_FIRST);
+  return gst_caps_ref (gst_caps_is_empty (narrowed) ? caps : narrowed);
+}
+
+void
+gst_cuf_answer_with_formats (GstQuery *query, GstCaps *caps)
+{
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+
+  g_autoptr (GstCaps) wanted = filter
+      ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (caps);
+  g_autoptr (GstCaps) result = gst_cuf_caps_narrow_to_common (wanted);
+  if (!filter)
+    result = gst_caps_merge (result, g_steal_pointer (&wanted));
+  gst_query_set_caps_result (query, result);
 }
 
 GstCaps *

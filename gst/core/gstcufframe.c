@@ -64,13 +64,15 @@ read_video_meta (GstCufFrame *frame, const GstVideoMeta *meta, CufError *error)
 {
   const GstVideoInfo *info = &frame->port->info;
 
-  if (meta->format != GST_VIDEO_INFO_FORMAT (info) ||
+  /* Sources have no one name for a mosaic's format. */
+  if ((meta->format != GST_VIDEO_INFO_FORMAT (info) &&
+          frame->whole.format->family != CUF_FAMILY_BAYER) ||
       meta->n_planes != GST_VIDEO_INFO_N_PLANES (info) || meta->width < (guint) info->width ||
       meta->height < (guint) info->height || MAX (meta->width, meta->height) > 2 * CUF_MAX_SIZE)
     return cuf_bad_frame (error,
         "the video meta (%s %ux%u, %u planes) contradicts the caps (%s %dx%d)",
         format_name (meta->format), meta->width, meta->height, meta->n_planes,
-        GST_VIDEO_INFO_NAME (info), info->width, info->height);
+        frame->whole.format->name, info->width, info->height);
 
   frame->whole.width = (gint) meta->width;
   frame->whole.height = (gint) meta->height;
@@ -93,7 +95,7 @@ assume_layout (GstCufFrame *frame, CufError *error)
   return size >= info->size ||
       cuf_bad_frame (error,
           "the buffer is too short for its caps: it has %zu bytes, and %s %dx%d takes %zu", size,
-          GST_VIDEO_INFO_NAME (info), info->width, info->height, info->size);
+          frame->whole.format->name, info->width, info->height, info->size);
 }
 
 static gboolean

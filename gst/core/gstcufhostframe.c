@@ -6,6 +6,7 @@
 #include "gst/memory/gstcufshelf.h"
 #include "gst/memory/gstcufstaging.h"
 #include "gst/memory/gstcuftwin.h"
+#include "gst/memory/gstcufvideoinfo.h"
 
 /* GStreamer would join the memories itself, but aborts if it has no room for that. */
 static GstBuffer *
@@ -25,6 +26,18 @@ join_memories (const GstCufFrame *frame, CufError *error)
   return whole || cuf_bad_frame (error, "could not map a frame") ? g_steal_pointer (&joined) : NULL;
 }
 
+/* GStreamer asserts that a meta has the format of the caps, which a mosaic's need not. */
+static gboolean
+map_frame (GstVideoFrame *mapped, const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags flags)
+{
+  GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  if (!meta || meta->format == GST_VIDEO_INFO_FORMAT (info))
+    return gst_video_frame_map (mapped, info, buffer, flags);
+  *mapped = (GstVideoFrame){ *info, .buffer = buffer, .meta = meta };
+  return gst_video_meta_map (meta, 0, mapped->map, mapped->data, mapped->info.stride, flags);
+}
+
 gboolean
 gst_cuf_host_frame_map (
     GstCufHostFrame *self, const GstCufFrame *frame, GstMapFlags access, CufError *error)
@@ -39,7 +52,7 @@ gst_cuf_host_frame_map (
     if (!self->joined)
       return FALSE;
   }
-  if (!gst_video_frame_map (mapped, &frame->port->info, self->joined ? self->joined : frame->buffer,
+  if (!map_frame (mapped, &frame->port->info, self->joined ? self->joined : frame->buffer,
           access | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
     gst_clear_buffer (&self->joined);
     return cuf_bad_frame (error, "could not map a frame");
@@ -94,10 +107,10 @@ acquire_staging (GstCufBackend *backend, const GstCufFrame *frame, CufError *err
   if (port->staging_width != whole->width || port->staging_height != whole->height)
     gst_cuf_port_drop_staging (port);
   if (!port->staging) {
-    g_autoptr (GstCaps) caps =
-        gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, whole->format->name, "width",
-            G_TYPE_INT, whole->width, "height", G_TYPE_INT, whole->height, "interlace-mode",
-            G_TYPE_STRING, gst_video_interlace_mode_to_string (port->info.interlace_mode), NULL);
+    g_autoptr (GstCaps) caps = gst_caps_new_simple (gst_cuf_media_type (whole->format), "format",
+        G_TYPE_STRING, whole->format->name, "width", G_TYPE_INT, whole->width, "height", G_TYPE_INT,
+        whole->height, "interlace-mode", G_TYPE_STRING,
+        gst_video_interlace_mode_to_string (port->info.interlace_mode), NULL);
     port->staging = gst_cuf_new_pool (backend, caps, NULL, 2, &size, error);
     port->staging_width = whole->width;
     port->staging_height = whole->height;

@@ -33,7 +33,7 @@ gst_cuf_notice_bit_depth (GstCufNotices *notices, gint depth, const CufPicture *
 {
   if (depth > 0 && depth != cuf_picture_data_depth (picture, depth))
     gst_cuf_notice (
-        notices, "bit-depth has no effect on %s, only on GRAY16_LE", picture->format->name);
+        notices, "bit-depth has no effect on %s, only on GRAY16", picture->format->name);
 }
 
 static gboolean

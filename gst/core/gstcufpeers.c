@@ -100,26 +100,23 @@ gst_cuf_feeds_muxer (GstPad *srcpad)
   return FALSE;
 }
 
-static gboolean
-has_format (const GstCufFormats *formats, const gchar *name)
-{
-  for (guint i = 0; i < formats->count; i++) {
-    if (g_str_equal (formats->list[i]->name, name))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void
 find_cause (const GstCufFormats *formats, const GstStructure *structure, CufError *cause)
 {
   const gchar *format = gst_structure_get_string (structure, "format");
+  const gboolean takes_bayer = formats->list[0]->family == CUF_FAMILY_BAYER;
   gint width = 0, height = 0;
 
   gst_structure_get (structure, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
-  if (format && !has_format (formats, format))
+  if (gst_structure_has_name (structure, "video/x-bayer") != takes_bayer)
     cuf_error_set (cause, CUF_ERROR_BAD_FRAME,
-        "the format %s is not supported; put videoconvert in front", format);
+        takes_bayer ? "the video is no Bayer mosaic; if it is one, say so with capssetter"
+                    : "the video is a Bayer mosaic; put cudademosaic in front");
+  else if (format && !gst_cuf_formats_have (formats, cuf_format_by_name (format)))
+    cuf_error_set (cause, CUF_ERROR_BAD_FRAME, "the format %s is not supported%s", format,
+        takes_bayer                       ? ""
+            : cuf_format_by_name (format) ? "; put videoconvert in front, or cudaresize"
+                                          : "; put videoconvert in front");
   else if (MAX (width, height) > CUF_MAX_SIZE)
     cuf_error_set (cause, CUF_ERROR_BAD_FRAME, "%dx%d is too large: a side may be up to %d", width,
         height, CUF_MAX_SIZE);
@@ -138,7 +135,8 @@ gst_cuf_explain_refusal (GstCufBackend *backend, const GstCufFormats *formats, G
   gst_query_parse_accept_caps (query, &caps);
   gst_query_parse_accept_caps_result (query, &accepted);
   if (accepted || !gst_caps_is_fixed (caps) ||
-      !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
+      !g_strv_contains ((const gchar *const[]){ "video/x-raw", "video/x-bayer", NULL },
+          gst_structure_get_name (gst_caps_get_structure (caps, 0))))
     return;
 
   /* Other memory is only ever offered on trial, by a source that can do without it. */

@@ -2,6 +2,7 @@
 #include "gst/core/gstcufport.h"
 
 #include "gst/memory/gstcufcuda.h"
+#include "gst/memory/gstcufvideoinfo.h"
 
 void
 gst_cuf_port_drop_staging (GstCufPort *port)
@@ -56,18 +57,13 @@ gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
   CufPicture *picture = &port->picture;
 
   gst_cuf_port_clear (port);
-  if (!gst_caps_is_fixed (caps))
-    return FALSE;
 
-  const GstStructure *structure = gst_caps_get_structure (caps, 0);
-  const CufFormat *format = cuf_format_by_name (gst_structure_get_string (structure, "format"));
-  if (!format || gst_cuf_has_separate_fields (structure) ||
-      !gst_structure_get_int (structure, "width", &picture->width) ||
-      !gst_structure_get_int (structure, "height", &picture->height) ||
-      MIN (picture->width, picture->height) < 1 ||
-      MAX (picture->width, picture->height) > CUF_MAX_SIZE ||
-      !gst_video_info_from_caps (info, caps))
+  const CufFormat *format = gst_cuf_video_info_from_caps (info, caps, CUF_MAX_SIZE);
+  const GstStructure *structure = format ? gst_caps_get_structure (caps, 0) : NULL;
+  if (!format || gst_cuf_has_separate_fields (structure))
     return FALSE;
+  picture->width = info->width;
+  picture->height = info->height;
   port->has_absurd_pixels = info->par_n > 0 && has_absurd_shape (info);
   if (info->par_n <= 0 || port->has_absurd_pixels)
     info->par_n = info->par_d = 1;

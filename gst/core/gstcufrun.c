@@ -48,11 +48,11 @@ stage (GstCufBackend *backend, Use *use, CufError *error)
 static gboolean
 is_usable_cuda (GstCufBackend *backend, const Use *use)
 {
-  const gint sample_bytes = cuf_format_sample_bytes (use->frame->whole.format);
+  const gint alignment = cuf_format_alignment (use->frame->whole.format);
 
   return gst_cuf_cuda_memory_is_of (use->memory, backend->device->context) &&
-      use->memory->offset % sample_bytes == 0 &&
-      gst_cuf_layout_is_aligned (&use->frame->layout, sample_bytes);
+      use->memory->offset % alignment == 0 &&
+      gst_cuf_layout_is_aligned (&use->frame->layout, alignment);
 }
 
 static Route

@@ -120,8 +120,7 @@ gst_cuf_blobs_class_init (GstCufBlobsClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (output),
       g_param_spec_enum (
           "output", "Output", "What to send on", output_get_type (), OUTPUT_FRAME, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
-      gst_cuf_accept_bit_depth;
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 
 static void

@@ -101,8 +101,7 @@ gst_cuf_canny_class_init (GstCufCannyClass *klass)
       g_param_spec_double ("blur-sigma", "Blur sigma",
           "The Gaussian blur of the grey picture, in pixels (0 = none)", 0, CUF_MAX_CANNY_SIGMA, 0,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
-      gst_cuf_accept_bit_depth;
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
   gst_cuf_filter_class_add (filter_class, FIELD (output),
       g_param_spec_enum (
           "output", "Output", "What to draw", output_get_type (), CUF_CANNY_EDGES, GST_CUF_PARAM));

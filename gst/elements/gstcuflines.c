@@ -131,8 +131,7 @@ gst_cuf_lines_class_init (GstCufLinesClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (max_count),
       g_param_spec_int ("max-count", "Max count", "List only this many, those with the most votes",
           0, CUF_MAX_RANKED, 100, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
-      gst_cuf_accept_bit_depth;
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 
 static void

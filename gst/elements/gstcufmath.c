@@ -82,7 +82,7 @@ shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstC
     return TRUE;
 
   const CufFormat *format = in->picture.format;
-  const gboolean has_fourth = format->grids[0].channels == 4;
+  const gboolean has_fourth = format->has_alpha || format->grids[0].channels == 4;
   if (format->family != CUF_FAMILY_GRAY &&
       (params.n_values == 3 || (params.n_values == 4 && has_fourth)))
     return TRUE;
@@ -135,8 +135,7 @@ gst_cuf_math_class_init (GstCufMathClass *klass)
       g_param_spec_string ("value", "Value",
           "One number, or one for each component, or a curve's outputs", NULL, GST_CUF_PARAM_TEXT))
       ->parse = parse_value;
-  gst_cuf_filter_class_add (filter_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
-      gst_cuf_accept_bit_depth;
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 
 static void

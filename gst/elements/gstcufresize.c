@@ -3,6 +3,7 @@
 #include "gst/base/gstcuffilter.h"
 #include "gst/core/gstcufgeometrymeta.h"
 #include "gst/core/gstcufletterbox.h"
+#include "gst/core/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/resize/fields.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   gboolean antialias, add_borders;
   guint border_color;
   gint crop_left, crop_right, crop_top, crop_bottom;
+  gint bit_depth;
 } Settings;
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
@@ -120,7 +122,11 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
     gst_cuf_notice (&plan->notices, "border-color has no effect without add-borders");
 
   const CufResizeParams params = { filter_of (settings->method), settings->antialias, crop,
-    plan->shown, settings->border_color };
+    plan->shown, settings->border_color, settings->bit_depth };
+  gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth,
+      out->picture.format->family == CUF_FAMILY_GRAY && out->picture.format->depth > 8
+          ? &out->picture
+          : &in->picture);
   cuf_matrix_invert (cuf_resize_matrix (&params), &plan->map.matrix);
   plan->idle = crop.width == in->picture.width && crop.height == in->picture.height &&
       memcmp (&crop, &plan->shown, sizeof crop) == 0;
@@ -160,7 +166,8 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA resize",
       "Filter/Converter/Video/Scaler/Colorspace/Hardware",
       "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
-  gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
+  gst_cuf_filter_class_set_formats (
+      filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS, "v210", "RGB10A2_LE", "GRAY16_BE"));
   filter_class->op_class = &cuf_field_resize_class;
   filter_class->schema.size = sizeof (Settings);
   filter_class->size_rule = GST_CUF_SIZE_SCALE;
@@ -191,6 +198,7 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (border_color),
       g_param_spec_uint ("border-color", "Border colour",
           "The colour of the letterbox, as 0xAARRGGBB", 0, G_MAXUINT32, BLACK, GST_CUF_PARAM));
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 
   G_OBJECT_CLASS (klass)->get_property = get_property;
   g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_CONTENT_RECTANGLE,

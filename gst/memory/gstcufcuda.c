@@ -137,10 +137,50 @@ gst_cuf_cuda_stream_close (GstCufCudaStream *stream)
 gint
 gst_cuf_cuda_height_multiple (const CufFormat *format)
 {
-  /* Asking for one of these aborts. */
-  static const gchar *const lacking[] = { "GRAY8", "GRAY16_LE", "NV16", "xRGB", "xBGR", NULL };
+  /* Asking for any other aborts. */
+  static const gchar *const known[] = {
+    "NV12",
+    "I420",
+    "YV12",
+    "NV21",
+    "Y42B",
+    "YUY2",
+    "UYVY",
+    "Y444",
+    "P010_10LE",
+    "I420_10LE",
+    "P016_LE",
+    "Y444_16LE",
+    "RGBA",
+    "BGRA",
+    "ARGB",
+    "ABGR",
+    "RGBx",
+    "BGRx",
+    "RGB",
+    "BGR",
+    "RGBP",
+    "BGRP",
+    "GBR",
+    "GBRA",
+    "I422_10LE",
+    "I422_12LE",
+    "RGB10A2_LE",
+#if GST_CHECK_VERSION(1, 24, 0)
+    "Y444_10LE",
+    "I420_12LE",
+    "Y444_12LE",
+    "P012_LE",
+    "GBR_10LE",
+    "GBR_12LE",
+#endif
+#if GST_CHECK_VERSION(1, 26, 0)
+    "VUYA",
+#endif
+    NULL
+  };
 
-  if (g_strv_contains (lacking, format->name))
+  if (!g_strv_contains (known, format->name))
     return 0;
   /* NV21 of odd height is allocated one row short. */
   return HAVE_STREAMS && g_str_equal (format->name, "NV21") ? 2 : 1;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufkeeper.h"
 
-#include "common/format.h"
+#include "gst/memory/gstcufvideoinfo.h"
 
 /* After this many frames without need of the shelf, the batches that it grew for have ended. */
 enum {
@@ -21,19 +21,8 @@ base_class (void)
 gboolean
 gst_cuf_pool_info_from_caps (GstVideoInfo *info, const GstCaps *caps)
 {
-  if (!caps || !gst_caps_is_fixed (caps))
-    return FALSE;
-
-  const GstStructure *structure = gst_caps_get_structure (caps, 0);
-  gint width = 0, height = 0;
-
-  gst_structure_get_int (structure, "width", &width);
-  gst_structure_get_int (structure, "height", &height);
   /* A decoder may store more than it shows. */
-  return gst_structure_has_name (structure, "video/x-raw") &&
-      cuf_format_by_name (gst_structure_get_string (structure, "format")) &&
-      MIN (width, height) > 0 && MAX (width, height) <= 2 * CUF_MAX_SIZE &&
-      gst_video_info_from_caps (info, caps) && info->size <= G_MAXUINT;
+  return gst_cuf_video_info_from_caps (info, caps, 2 * CUF_MAX_SIZE) && info->size <= G_MAXUINT;
 }
 
 void

@@ -164,7 +164,10 @@ with_sparse_tile (const CufSparseJob &job, Body body)
   } else if (block < unsigned (job.grids[0].tiling.end_block)) {
     take (OneChannel<Family> (), job.grids[0]);
   } else {
-    const CufSparseGrid &grid = job.grids[block < unsigned (job.grids[1].tiling.end_block) ? 1 : 2];
+    const auto is_in = [&] (int grid) {
+      return block < unsigned (job.grids[grid].tiling.end_block);
+    };
+    const CufSparseGrid &grid = job.grids[is_in (1) ? 1 : is_in (2) ? 2 : 3];
 
     with_family_layout<Family> (grid.channels, [&] (auto layout) { take (layout, grid); });
   }

@@ -85,7 +85,9 @@ static void
 change_input (Soak *self)
 {
   const GstVideoFormat format = gst_video_format_from_string (
-      cuf_formats[random_int (&self->random, 0, cuf_n_formats - 1)].name);
+      cuf_formats[random_int (
+                      &self->random, 0, (gint) (cuf_format_by_name ("v210") - cuf_formats) - 1)]
+          .name);
   const gint width = random_int (&self->random, 64, 320),
              height = random_int (&self->random, 64, 240);
   GstVideoInfo info;

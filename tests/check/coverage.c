@@ -4,8 +4,9 @@
 
 #define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
 
-/* They have tensors on one side, and suites of their own. */
-static const gchar *const tensor_elements[] = { "cudahog", "cudatensor", "cudatensorsplit" };
+/* They have tensors or a mosaic on one side, and suites of their own. */
+static const gchar *const other_elements[] = { "cudademosaic", "cudahog", "cudatensor",
+  "cudatensorsplit" };
 
 static gboolean
 describes (const gchar *description, const gchar *name)
@@ -26,7 +27,7 @@ GST_START_TEST (the_table_has_every_element_and_no_other)
     fail_unless (describes (element->busy, element->name));
     fail_unless (!element->idle || describes (element->idle, element->name));
   }
-  FOR_EACH (name, tensor_elements)
+  FOR_EACH (name, other_elements)
   g_hash_table_add (listed, (gpointer) *name);
   for (const GList *feature = features; feature; feature = feature->next)
     fail_unless (g_hash_table_remove (listed, GST_OBJECT_NAME (feature->data)),

@@ -6,8 +6,8 @@ check_support = static_library(
 
 suites = {'lists': ['cpu']}
 foreach name : [
-  'analysis', 'combine', 'compare', 'compare-faults', 'coverage', 'draw', 'features', 'fields',
-  'filters', 'hog', 'metas', 'negotiation', 'pixels',
+  'analysis', 'bit-depth', 'combine', 'compare', 'compare-faults', 'coverage', 'demosaic', 'draw',
+  'features', 'fields', 'filters', 'formats', 'hog', 'metas', 'negotiation', 'pixels',
   'pools', 'properties', 'recording', 'redact', 'reports', 'resizing', 'stream', 'tensor',
   'tensor-branches', 'tensor-export', 'tensor-live', 'tensor-split',
 ]

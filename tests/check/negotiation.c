@@ -191,7 +191,7 @@ GST_END_TEST
 GST_START_TEST (unsupported_caps_are_refused)
 {
   static const gchar *const refused[] = { RAW "format=NV12,width=16385,height=16",
-    RAW "format=NV12,width=16,height=16385", RAW "format=v210,width=48,height=16",
+    RAW "format=NV12,width=16,height=16385", RAW "format=Y41B,width=48,height=16",
     RAW "format=NV12,width=16,height=16,interlace-mode=alternate",
     "video/x-raw(format:Interlaced),format=NV12,width=16,height=16,interlace-mode=alternate",
     CUDA "format=GRAY8,width=16,height=16" };

@@ -265,7 +265,7 @@ GST_END_TEST
 GST_START_TEST (our_pools_refuse_caps_that_they_cannot_hold)
 {
   static const gchar *const unfit[] = { "format=RGBA,width=[1,9],height=8",
-    "format=RGBA,width=0,height=0", "format=v210,width=48,height=8",
+    "format=RGBA,width=0,height=0", "format=Y41B,width=48,height=8",
     "format=Y444_16LE,width=32768,height=32768", "format=RGBA,width=2000000000,height=1" };
 
   for (gint memory = 0; memory <= on_cuda (); memory++) {

@@ -108,7 +108,7 @@ GST_END_TEST
 GST_START_TEST (refused_caps_get_their_cause)
 {
   static const gchar *const cases[][3] = {
-    { RAW "format=v210,width=48,height=16,framerate=25/1", "v210", "videoconvert" },
+    { RAW "format=Y41B,width=48,height=16,framerate=25/1", "Y41B", "videoconvert" },
     { RAW "format=NV12,width=20000,height=16,framerate=25/1", "20000x16", "16384" },
     { "video/x-raw(format:Interlaced),format=NV12,width=16,height=16,framerate=25/"
       "1,interlace-mode=alternate",

@@ -53,13 +53,16 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner, GstBuffer
 
   /* Differences between a stream's own frames do not belong in the score against a reference. */
   const gboolean counts = partner == &self->reference || !self->had_reference;
+  const CufPicture cropped = cuf_picture_crop (&frame->whole, frame->crop),
+                   picture = cuf_picture_with_depth (&cropped,
+                       gst_cuf_settings_get_int (
+                           &self->settings, GST_CUF_FIELD (GstCufCompareSettings, bit_depth)));
   self->scores.unpaired += !counts;
   self->quiet_pairs -= self->quiet_pairs > 0;
   gst_element_post_message (GST_ELEMENT (self),
       gst_message_new_element (GST_OBJECT (self),
           gst_cuf_scores_add (counts ? &self->scores : &(GstCufScores){ 0 }, &comparison,
-              self->stream.port.info.finfo, frame->crop.width, frame->crop.height,
-              gst_cuf_input_time (&self->stream, buffer))));
+              self->stream.port.info.finfo, &picture, gst_cuf_input_time (&self->stream, buffer))));
   return GST_FLOW_OK;
 }
 
@@ -356,6 +359,11 @@ gst_cuf_compare_class_init (GstCufCompareClass *klass)
           "The reference pad will be linked later, as by decodebin, so do not compare frames with "
           "those before them",
           FALSE, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
+  gst_cuf_schema_add (&klass->schema, object_class,
+      GST_CUF_FIELD (GstCufCompareSettings, bit_depth),
+      g_param_spec_int ("bit-depth", "Bit depth",
+          "How many low bits of GRAY16 hold the data, which sets PSNR's peak (0 = all)", 0, 16, 0,
+          GST_CUF_PARAM_TEXT));
 
   gst_element_class_set_static_metadata (element_class, "CUDA compare",
       "Filter/Analyzer/Video/Hardware",

@@ -11,6 +11,7 @@
 
 typedef struct {
   gboolean wait_for_reference;
+  gint bit_depth;
 } GstCufCompareSettings;
 
 typedef struct {

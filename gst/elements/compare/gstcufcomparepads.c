@@ -263,15 +263,12 @@ static void
 answer_caps (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query)
 {
   GstCaps *supported = supported_caps (self);
-  g_autoptr (GstCaps) caps = pad == self->stream.pad
-      ? gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (self), supported)
+  g_autoptr (GstCaps) taken = pad == self->stream.pad
+      ? gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (self), NULL)
       : gst_caps_ref (supported);
-  GstCaps *filter;
+  g_autoptr (GstCaps) caps = gst_caps_intersect_full (supported, taken, GST_CAPS_INTERSECT_FIRST);
 
-  gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) result =
-      gst_caps_intersect_full (filter ? filter : supported, caps, GST_CAPS_INTERSECT_FIRST);
-  gst_query_set_caps_result (query, result);
+  gst_cuf_answer_with_formats (query, caps);
 }
 
 /* Downstream cannot answer for caps that are still in the pad's queue. Upstream is then told to ask

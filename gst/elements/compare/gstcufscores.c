@@ -40,7 +40,7 @@ set_psnr (GstStructure *structure, const GstCufScores *scores)
 
 GstStructure *
 gst_cuf_scores_add (GstCufScores *scores, const CufComparison *comparison,
-    const GstVideoFormatInfo *format, gint width, gint height, GstClockTime running_time)
+    const GstVideoFormatInfo *format, const CufPicture *picture, GstClockTime running_time)
 {
   static const gchar *const names[CUF_N_SUMS] = { "dot", "l1", "sse", "linf" };
   GstStructure *structure =
@@ -55,11 +55,11 @@ gst_cuf_scores_add (GstCufScores *scores, const CufComparison *comparison,
   }
 
   for (guint c = 0; c < pair.components; c++) {
-    const gdouble peak = (1 << format->depth[c]) - 1;
+    const gdouble peak = cuf_bits_white (cuf_picture_bits (picture));
 
     pair.squared_error[c] = (gdouble) comparison->sums[c][CUF_SUM_SSE] / (peak * peak);
-    pair.samples[c] = (gdouble) GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (format, c, width) *
-        GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (format, c, height);
+    pair.samples[c] = (gdouble) GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (format, c, picture->width) *
+        GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (format, c, picture->height);
     scores->squared_error[c] += pair.squared_error[c];
     scores->samples[c] += pair.samples[c];
   }

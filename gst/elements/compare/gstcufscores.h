@@ -14,6 +14,6 @@ typedef struct {
 
 /* Counts a pair, and returns its message's contents. */
 GstStructure *gst_cuf_scores_add (GstCufScores *scores, const CufComparison *comparison,
-    const GstVideoFormatInfo *format, gint width, gint height, GstClockTime running_time);
+    const GstVideoFormatInfo *format, const CufPicture *picture, GstClockTime running_time);
 
 GstStructure *gst_cuf_scores_summary (const GstCufScores *scores);

@@ -2,6 +2,7 @@
 /* cudadraw: draws a frame's regions, features and overlays on it. Each frame's metas become a list
  * of marks, which one operation paints. */
 #include "gst/base/gstcuffilter.h"
+#include "gst/core/gstcufparams.h"
 #include "gst/elements/draw/gstcufboxes.h"
 #include "gst/elements/draw/gstcuffeatures.h"
 #include "gst/elements/draw/gstcufoverlays.h"
@@ -20,7 +21,7 @@ typedef struct {
   guint32 color;
   gint line_width;
   gboolean show_text;
-  gint text_size;
+  gint text_size, bit_depth;
 } Settings;
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
@@ -123,6 +124,8 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
 
   if (settings->color != 0 && settings->color >> 24 == 0)
     gst_cuf_notice (&plan->notices, "color has no alpha, so lines are invisible; it is 0xAARRGGBB");
+  gst_cuf_notice_bit_depth (&plan->notices, settings->bit_depth, &in->picture);
+  cuf_draw_plan (op, settings->bit_depth);
   GST_CUF_DRAW (filter)->picture = out->picture;
   plan->keeps_fields = TRUE;
   /* Until a frame says otherwise, so that upstream's pool allows for frames that are passed on. */
@@ -216,6 +219,7 @@ gst_cuf_draw_class_init (GstCufDrawClass *klass)
       g_param_spec_int ("text-size", "Text size",
           "The size of the font, in pixels (0 = by the frame's size)", 0, MAX_TEXT_SIZE, 0,
           GST_CUF_PARAM));
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 
 static void

@@ -11,7 +11,7 @@ typedef struct {
   GstCufText *labels, *polygons;
   gdouble margin;
   guint64 hold_time;
-  gint method, cells;
+  gint method, cells, bit_depth;
   guint color;
 } Settings;
 
@@ -43,11 +43,12 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
 {
   const Settings *settings = data;
   const CufRedactParams params = { settings->method, settings->cells, settings->color,
-    gst_cuf_text_get (settings->polygons), in->interlaced };
+    gst_cuf_text_get (settings->polygons), in->interlaced, settings->bit_depth };
 
   if (params.method != CUF_REDACT_FILL && params.color != BLACK)
     gst_cuf_notice (&plan->notices, "color has no effect without method fill");
   gst_cuf_notice_useless_polygon (&plan->notices, params.polygons, &in->picture, "hides");
+  gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
   plan->keeps_fields = TRUE;
   plan->idle = !params.polygons;
   return cuf_redact_plan (op, &params, &in->picture, error);
@@ -190,6 +191,7 @@ gst_cuf_redact_class_init (GstCufRedactClass *klass)
       g_param_spec_uint64 ("hold-time", "Hold time",
           "How long to go on hiding a region that is lost, in nanoseconds", 0, G_MAXUINT64, 0,
           GST_CUF_PARAM));
+  gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 
 static void

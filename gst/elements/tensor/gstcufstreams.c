@@ -135,6 +135,10 @@ gst_cuf_stream_relay_caps_query (GstPad *link, GstPad *pad, GstCaps *supported, 
   g_autoptr (GstCaps) caps = gst_cuf_stream_query_caps (link, pad, supported);
   GstCaps *filter;
 
+  if (GST_PAD_IS_SINK (pad)) {
+    gst_cuf_answer_with_formats (query, caps);
+    return;
+  }
   gst_query_parse_caps (query, &filter);
   g_autoptr (GstCaps) result = filter
       ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)

@@ -214,9 +214,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
         ? GST_FLOW_EOS
         : GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  if (GST_CLOCK_TIME_IS_VALID (self->pts))
-    gst_object_sync_values (
-        GST_OBJECT (self), gst_segment_to_stream_time (&segment, GST_FORMAT_TIME, self->pts));
+  gst_cuf_sync_values (self, &segment, self->pts);
   note_batch_start (self, latency, now);
   self->batch.manifest.is_live = is_live;
   const GstFlowReturn flow = push_batch (self, members, &segment);

@@ -2,6 +2,7 @@
 #include "gst/elements/tensor/gstcuftensorsettings.h"
 
 #include "gst/core/gstcufletterbox.h"
+#include "gst/core/gstcufparams.h"
 #include "gst/core/gstcufregions.h"
 #include "gst/core/gstcuftensormeta.h"
 #include "gst/input/gstcufnumbers.h"
@@ -146,6 +147,8 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
   schema->size = sizeof (GstCufTensorSettings);
   for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
     gst_cuf_schema_add (schema, klass, fields[i].id, fields[i].pspec)->parse = fields[i].parse;
+  gst_cuf_schema_add (schema, klass, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
+      gst_cuf_accept_bit_depth;
 }
 
 CufTensorParams
@@ -160,7 +163,8 @@ gst_cuf_tensor_settings_params (const GstCufTensorSettings *settings)
     .filter = settings->method == METHOD_NEAREST ? CUF_FILTER_NEAREST
         : settings->method == METHOD_CATROM      ? CUF_FILTER_CATROM
                                                  : CUF_FILTER_BILINEAR,
-    .antialias = settings->antialias };
+    .antialias = settings->antialias,
+    .bit_depth = settings->bit_depth };
   const CufTensorShape slot = cuf_tensor_shape (&params, 1);
   const gint fitting = (gint) (CUF_MAX_TENSOR_BYTES / cuf_tensor_bytes (&slot));
 

@@ -14,6 +14,7 @@ typedef struct {
   guint border_color;
   gboolean takes_regions;
   gint batch_size, max_batch_size;
+  gint bit_depth;
   gdouble margin;
   GstCufText *mean, *std, *labels;
 } GstCufTensorSettings;
