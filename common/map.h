@@ -6,6 +6,10 @@
 
 #include "common/matrix.h"
 
+enum {
+  CUF_FOLD_STEPS = 16 /* in which the way to a ray is searched for a fold */
+};
+
 typedef enum {
   CUF_MAP_MATRIX,
   CUF_MAP_LENS,
@@ -48,21 +52,6 @@ cuf_project (const CufMatrix *matrix, double x, double y, CufPoint *result)
   result->x = (matrix->m[0][0] * x + matrix->m[0][1] * y + matrix->m[0][2]) / depth;
   result->y = (matrix->m[1][0] * x + matrix->m[1][1] * y + matrix->m[1][2]) / depth;
   return depth > 0;
-}
-
-/* The C library's atan and CUDA's differ in the last bit. Halving the angle three times leaves a
- * short series. */
-CUF_INLINE double
-cuf_atan (double x)
-{
-  double series = 0;
-
-  for (int i = 0; i < 3; i++)
-    x = x / (1 + sqrt (1 + x * x));
-  CUF_UNROLL
-  for (int power = 15; power > 0; power -= 2)
-    series = 1.0 / power - x * x * series;
-  return 8 * x * series;
 }
 
 #ifndef __CUDACC__
@@ -110,16 +99,14 @@ cuf_lens_mirrors (const CufLens *lens, double x, double y)
 CUF_INLINE bool
 cuf_lens_has_folded (const CufLens *lens, CufPoint ray, double r2)
 {
-  const int steps = 16;
-
   if (r2 * lens->per_fold_start * lens->per_fold_start < 1)
     return false;
   if (r2 * lens->per_fold_end * lens->per_fold_end >= 1)
     return true;
 
   const double beyond = sqrt (r2) * lens->per_fold_start - 1;
-  for (int i = 0; i < steps; i++) {
-    const double scale = 1 / (1 + beyond * i / steps);
+  for (int i = 0; i < CUF_FOLD_STEPS; i++) {
+    const double scale = 1 / (1 + beyond * i / CUF_FOLD_STEPS);
     if (cuf_lens_mirrors (lens, ray.x * scale, ray.y * scale))
       return true;
   }
@@ -139,7 +126,7 @@ cuf_lens_apply (const CufLens *lens, double x, double y, CufPoint *result)
   if (cuf_lens_has_folded (lens, ray, r2))
     return false;
   if (lens->fisheye) {
-    const double radius = sqrt (r2), angle = cuf_atan (radius), a2 = angle * angle;
+    const double radius = sqrt (r2), angle = atan (radius), a2 = angle * angle;
     const double scale =
         radius > 0 ? angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) / radius : 1;
     bent.x = ray.x * scale;

@@ -28,7 +28,8 @@ kernel_sources = files(
   'shared/unpack/cpu.c', 'shared/unpack/unpack.c',
   'tensor/cpu.c', 'tensor/tensor.c',
   'threshold/cpu.c', 'threshold/threshold.c',
-  'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/pyramid.c', 'warp/warp.c',
+  'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/places.c', 'warp/pyramid.c',
+  'warp/warp.c',
 )
 # Each has a .cu file of its name. The slowest to compile come first.
 kernel_folders = [

@@ -11,7 +11,7 @@
 #ifdef __x86_64__
 #define CUF_HAVE_AVX2 1
 /* For a function, with all that it calls in its file. */
-#define CUF_AVX2 __attribute__ ((target ("avx2"), flatten))
+#define CUF_AVX2 __attribute__ ((target ("avx2,fma"), flatten))
 
 /* Defines a CufCpuKernel. The rest are more of its fields. */
 #define CUF_DEFINE_VECTOR_KERNEL(name, function, ...) \
@@ -29,7 +29,7 @@ static inline bool
 cuf_cpu_has_avx2 (void)
 {
 #if CUF_HAVE_AVX2
-  return __builtin_cpu_supports ("avx2");
+  return __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma");
 #else
   return false;
 #endif

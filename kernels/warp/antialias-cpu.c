@@ -13,9 +13,13 @@ antialias_as (const void *data, CufSampleMethod method, int channels, CufSlice s
     const int top = band * CUF_CELL_HEIGHT;
 
     for (int left = 0; left < dst->width; left += CUF_CELL_WIDTH) {
+      const CufProjectiveCell cell = job.route == CUF_WARP_AFFINE
+          ? (CufProjectiveCell){ left, top }
+          : cuf_projective_cell (&job.part, left, top);
+
       for (int y = 0; y < cuf_min (CUF_CELL_HEIGHT, dst->height - top); y++)
-        cuf_antialias_span (&job, method, channels,
-            (CufSpan){ left, top, 0, y, 1, 0, cuf_min (CUF_CELL_WIDTH, dst->width - left) });
+        cuf_antialias_line (&job, method, channels, &cell,
+            (CufCellLine){ 0, y, 1, 0, cuf_min (CUF_CELL_WIDTH, dst->width - left) });
     }
   }
 }
@@ -106,12 +110,16 @@ halve_across (const CufHalveJob *job, int sample_bytes)
 static void
 halve (const void *data, void *scratch, CufSlice slice)
 {
-  const CufHalveJob job = *(const CufHalveJob *) data;
+  const CufHalveBatch *batch = data;
 
-  if (job.source.grid.sample_bytes == 1)
-    job.axis ? halve_down (&job, 1) : halve_across (&job, 1);
-  else
-    job.axis ? halve_down (&job, 2) : halve_across (&job, 2);
+  for (int i = 0; i < batch->count; i++) {
+    const CufHalveJob job = batch->jobs[i];
+
+    if (job.source.grid.sample_bytes == 1)
+      job.axis ? halve_down (&job, 1) : halve_across (&job, 1);
+    else
+      job.axis ? halve_down (&job, 2) : halve_across (&job, 2);
+  }
 }
 
 const CufCpuKernel cuf_antialias_cpu = { antialias, .is_sliced = true }, cuf_halve_cpu = { halve };

@@ -60,9 +60,11 @@ cuf_antialias_plan (CufAntialiasJob *job, CufMatrix matrix, int canvas_pixels)
 
   const CufEllipse widest = affine ? cuf_ellipse_at (job, 0, 0) : widest_ellipse (job);
   const int most = cuf_reads_grid (job, widest) ? 0 : CUF_LEVELS - 1;
-  pyramid->last[0] = cuf_count_halvings (widest.xx, most);
-  pyramid->last[1] = cuf_count_halvings (widest.yy, most);
+  pyramid->last[0] = cuf_count_halvings (widest.xx, most, &(float){ 0 });
+  pyramid->last[1] = cuf_count_halvings (widest.yy, most, &(float){ 0 });
   /* All pixels of an affine map read one copy. */
   pyramid->first_down = affine ? pyramid->last[1] : 0;
+  if (affine)
+    job->affine_reading = cuf_reading_at (job, 0, 0);
   return !affine || cuf_footprint (widest, job->method).stretched;
 }

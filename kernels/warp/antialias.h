@@ -14,8 +14,15 @@
 #define CUF_NARROW_ON_SMALL_CANVAS 6.0F
 
 enum {
-  CUF_SMALL_CANVAS = 128 * 128
+  CUF_SMALL_CANVAS = 128 * 128,
+  CUF_ANTIALIAS_THREADS = 256,
 };
+
+/* Which copy a pixel reads, and how. */
+typedef struct {
+  int across, down;
+  CufFootprint footprint;
+} CufReading;
 
 typedef struct {
   CufWarpPart part;
@@ -24,14 +31,9 @@ typedef struct {
   /* Each is linear in x and y. The Jacobian is `slopes` over the square of `depth`. */
   float slopes[4][3], depth[3];
   float narrow_in_grid;
+  CufReading affine_reading; /* of every pixel; zeroed on the other route */
   CufPyramid pyramid;
 } CufAntialiasJob;
-
-/* Which copy a pixel reads, and how. */
-typedef struct {
-  int across, down;
-  CufFootprint footprint;
-} CufReading;
 
 CUF_INLINE float
 cuf_linear (const float terms[3], int x, int y)
@@ -53,12 +55,14 @@ cuf_ellipse_at (const CufAntialiasJob *job, int x, int y)
 
 /* Halves an axis until it is narrow, and returns how often. `square` is its stretch squared. */
 CUF_INLINE int
-cuf_count_halvings (float square, int most)
+cuf_count_halvings (float square, int most, float *scale)
 {
   int count = 0;
 
-  for (; count < most && !(square < CUF_NARROW * CUF_NARROW); count++)
+  for (*scale = 1; count < most && !(square < CUF_NARROW * CUF_NARROW); count++) {
     square *= 0.25F;
+    *scale *= 0.5F;
+  }
   return count;
 }
 
@@ -79,11 +83,11 @@ cuf_reading_at (const CufAntialiasJob *job, int x, int y)
 
   reading.across = reading.down = 0;
   if (!cuf_reads_grid (job, ellipse)) {
-    reading.across = cuf_count_halvings (ellipse.xx, job->pyramid.last[0]);
-    reading.down = cuf_count_halvings (ellipse.yy, job->pyramid.last[1]);
+    float scale_x, scale_y;
 
-    const float scale_x = 1 / (float) (1 << reading.across),
-                scale_y = 1 / (float) (1 << reading.down);
+    reading.across = cuf_count_halvings (ellipse.xx, job->pyramid.last[0], &scale_x);
+    reading.down = cuf_count_halvings (ellipse.yy, job->pyramid.last[1], &scale_y);
+
     const float xx = ellipse.xx * scale_x * scale_x, yy = ellipse.yy * scale_y * scale_y;
     /* Beyond the last copy the footprint stops growing. The halvings have blurred as much as a
      * tent would whose stretch squared is 1.5 (1 - scale^2). */
@@ -116,6 +120,35 @@ cuf_position_in_copy (const CufAntialiasJob *job, const CufReading *reading, Cuf
       cuf_level_coordinate (job->pyramid.levels[1], reading->down, mode, at.y, at.fraction_y));
 }
 
+/* The plain method, for a pixel that is not shrunk. Most are bilinear, in bytes and far from the
+ * edges. */
+CUF_INLINE void
+cuf_sample_unshrunk (
+    const CufSource *source, CufSampleMethod method, int channels, CufPosition at, uint8_t *out)
+{
+  const CufGrid *grid = &source->grid;
+
+  if (method != CUF_SAMPLE_BILINEAR || grid->sample_bytes > 1 ||
+      (uint32_t) at.x >= (uint32_t) grid->width - 1 ||
+      (uint32_t) at.y >= (uint32_t) grid->height - 1) {
+    cuf_sample_pixel (source, method, grid->sample_bytes, at, out);
+    return;
+  }
+  CUF_UNROLL
+  for (int c = 0; c < channels; c++) {
+    const uint8_t *upper = cuf_grid_at (grid, at.x, at.y, c), *lower = upper + grid->pitch;
+    const uint32_t above =
+                       upper[0] * CUF_ONE_PIXEL + (upper[grid->step] - upper[0]) * at.fraction_x,
+                   below =
+                       lower[0] * CUF_ONE_PIXEL + (lower[grid->step] - lower[0]) * at.fraction_x;
+
+    out[c * grid->channel_step] =
+        (uint8_t) ((above * CUF_ONE_PIXEL + (below - above) * at.fraction_y +
+                       CUF_ONE_PIXEL * CUF_ONE_PIXEL / 2) >>
+            2 * CUF_FRACTION_BITS);
+  }
+}
+
 /* Writes one output pixel from `copy`, which is the reading's. `method` and `channels` repeat the
  * job's, so that they can be constants. */
 CUF_INLINE void
@@ -129,7 +162,7 @@ cuf_antialias_pixel (const CufAntialiasJob *job, CufSampleMethod method, int cha
   int codes[CUF_MAX_CHANNELS];
 
   if (at.x == CUF_NOWHERE || (!halved && !footprint->stretched)) {
-    cuf_sample_pixel (source, method, bytes, at, out);
+    cuf_sample_unshrunk (source, method, channels, at, out);
     return;
   }
   if (halved)
@@ -139,10 +172,14 @@ cuf_antialias_pixel (const CufAntialiasJob *job, CufSampleMethod method, int cha
     return;
   }
 
-  if (copy->grid.sample_bytes == 1)
-    cuf_filter_footprint (copy, method, 1, channels, footprint, at, codes);
+  const CufWindow window = cuf_footprint_window (footprint, at);
+  if (!cuf_window_is_inside (&copy->grid, &window, at))
+    cuf_filter_footprint (
+        copy, method, copy->grid.sample_bytes, channels, false, footprint, &window, at, codes);
+  else if (copy->grid.sample_bytes == 1)
+    cuf_filter_footprint (copy, method, 1, channels, true, footprint, &window, at, codes);
   else
-    cuf_filter_footprint (copy, method, 2, channels, footprint, at, codes);
+    cuf_filter_footprint (copy, method, 2, channels, true, footprint, &window, at, codes);
   CUF_UNROLL
   for (int c = 0; c < channels; c++, out += source->grid.channel_step)
     cuf_store_sample (out, bytes,
@@ -161,35 +198,56 @@ cuf_anchor_position (const CufWarpPart *part, int x, int y)
 
 /* `count` pixels of a cell from (x, y) in it, each a step of (dx, dy) from the last. */
 typedef struct {
-  int left, top; /* of the cell */
   int x, y, dx, dy, count;
-} CufSpan;
+} CufCellLine;
 
+/* On the affine route, only the corner of `cell` counts. */
 CUF_INLINE void
-cuf_antialias_span (const CufAntialiasJob *job, CufSampleMethod method, int channels, CufSpan span)
+cuf_antialias_line (const CufAntialiasJob *job, CufSampleMethod method, int channels,
+    const CufProjectiveCell *cell, CufCellLine line)
 {
   const CufWarpPart *part = &job->part;
   const bool affine = job->route == CUF_WARP_AFFINE;
-  CufReading reading = cuf_reading_at (job, span.left + span.x, span.top + span.y);
+  CufReading reading = job->affine_reading;
   CufSource copy = cuf_pyramid_copy (&job->pyramid, &part->source, reading.across, reading.down);
-  CufProjectiveCell cell;
 
-  if (!affine)
-    cell = cuf_projective_cell (part, span.left, span.top);
-  for (int i = 0, x = span.x, y = span.y; i < span.count; i++, x += span.dx, y += span.dy) {
-    const CufPosition at = affine ? cuf_anchor_position (part, span.left + x, span.top + y)
-                                  : cuf_projective_position (part, &cell, x, y);
+  for (int i = 0, x = line.x, y = line.y; i < line.count; i++, x += line.dx, y += line.dy) {
+    const CufPosition at = affine ? cuf_anchor_position (part, cell->left + x, cell->top + y)
+                                  : cuf_projective_position (part, cell, x, y);
 
     if (!affine && at.x != CUF_NOWHERE) {
-      const CufReading next = cuf_reading_at (job, span.left + x, span.top + y);
+      const CufReading next = cuf_reading_at (job, cell->left + x, cell->top + y);
 
       if (next.across != reading.across || next.down != reading.down)
         copy = cuf_pyramid_copy (&job->pyramid, &part->source, next.across, next.down);
       reading = next;
     }
     cuf_antialias_pixel (job, method, channels, &reading, &copy, at,
-        cuf_grid_at (&part->dst, span.left + x, span.top + y, 0));
+        cuf_grid_at (&part->dst, cell->left + x, cell->top + y, 0));
   }
+}
+
+/* Whether every footprint of an affine cell holds nothing but a constant border. */
+CUF_INLINE bool
+cuf_affine_cell_misses (const CufAntialiasJob *job, int left, int top)
+{
+  const CufSource *source = &job->part.source;
+  /* Beyond the filter's reach lies that of the halvings. */
+  const float reach =
+      fmaxf (job->affine_reading.footprint.reach_x, job->affine_reading.footprint.reach_y);
+  const int margin = ((int) reach + 8)
+      << cuf_max (job->affine_reading.across, job->affine_reading.down);
+  int sides = source->border_mode == CUF_BORDER_CONSTANT ? 15 : 0;
+
+  CUF_UNROLL
+  for (int i = 0; i < 4; i++) {
+    const CufPosition at = cuf_anchor_position (
+        &job->part, left + i % 2 * CUF_CELL_WIDTH, top + i / 2 * CUF_CELL_HEIGHT);
+
+    sides &= (at.x < -margin) | (at.y < -margin) << 1 | (at.x > source->grid.width + margin) << 2 |
+        (at.y > source->grid.height + margin) << 3;
+  }
+  return sides != 0;
 }
 
 #ifndef __CUDACC__

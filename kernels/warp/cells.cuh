@@ -130,7 +130,7 @@ struct ProjectiveCell {
   CufProjectiveCell cell;
   CufBox corners;
 
-  /* Most cards are slow at doubles, so one thread anchors the cell for all. */
+  /* Anchoring takes hundreds of operations, so one thread does it for all. */
   __device__ ProjectiveCell (const CufWarpPart &part, int2 tile) : part (part)
   {
     __shared__ CufProjectiveCell shared_cell;

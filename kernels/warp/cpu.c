@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The warp on the CPU, a cell at a time. */
+#include "kernels/vector.h"
 #include "kernels/warp/kernels.h"
 
 enum {
@@ -183,5 +184,5 @@ bake_map (const void *data, void *scratch, CufSlice slice)
   }
 }
 
-const CufCpuKernel cuf_warp_cpu = { warp, .is_sliced = true },
-                   cuf_bake_map_cpu = { bake_map, .is_sliced = true };
+const CufCpuKernel cuf_warp_cpu = { warp, .is_sliced = true };
+CUF_DEFINE_VECTOR_KERNEL (cuf_bake_map_cpu, bake_map, .is_sliced = true);

@@ -11,17 +11,15 @@
 enum {
   /* Holds the cubic filter over the widest ellipse that kernels/warp/antialias.h gives it. */
   CUF_MAX_WINDOW = 44,
-  CUF_TAP_GROUP = 4, /* whose weights a CPU finds at once */
 };
 
-/* GCC vectorises a short loop only if it has not unrolled it first, and nvcc runs out of registers
- * if it unrolls a long one. */
+/* nvcc runs out of registers if it unrolls the loops over taps any further. */
 #ifdef __CUDACC__
-#define CUF_SHORT_LOOP CUF_UNROLL
-#define CUF_LONG_LOOP _Pragma ("unroll 1")
+#define CUF_ROW_LOOP _Pragma ("unroll 1")
+#define CUF_TAP_LOOP _Pragma ("unroll 2")
 #else
-#define CUF_SHORT_LOOP _Pragma ("GCC unroll 1")
-#define CUF_LONG_LOOP
+#define CUF_ROW_LOOP
+#define CUF_TAP_LOOP
 #endif
 
 /* A Jacobian times its transpose. `xx` and `yy` are the squares of its stretches along the axes. */
@@ -58,6 +56,11 @@ cuf_footprint (CufEllipse ellipse, CufSampleMethod method)
   const float radius = method == CUF_SAMPLE_BILINEAR ? 1 : 2;
   const float mean = (ellipse.xx + ellipse.yy) / 2, lean = (ellipse.xx - ellipse.yy) / 2,
               spread = sqrtf (lean * lean + ellipse.xy * ellipse.xy);
+  const CufFootprint plain = { 1, 0, 1, radius, radius, false };
+
+  if (mean + spread <= 1)
+    return plain;
+
   const float major = sqrtf (cuf_at_least (mean + spread, 1)),
               minor = sqrtf (cuf_at_least (mean - spread, 1));
   /* The projection onto the major axis. */
@@ -73,72 +76,94 @@ cuf_footprint (CufEllipse ellipse, CufSampleMethod method)
   return footprint;
 }
 
-/* A multiple of the method's filter, in a form without branches. Weights are divided by their sum
- * anyway. */
+/* How far |x| lies below `limit`, which is 1 or 2, or 0 beyond it. */
+CUF_INLINE float
+cuf_room_below (float limit, float x)
+{
+#ifdef __CUDACC__
+  if (limit == 1)
+    return __saturatef (1 - fabsf (x));
+#endif
+  return cuf_at_least (limit - fabsf (x), 0);
+}
+
+/* A multiple of the method's filter. Weights are divided by their sum anyway. */
 CUF_INLINE float
 cuf_footprint_filter (CufSampleMethod method, float x)
 {
-  /* Twice the distance to 1 and to 2, or 0 beyond them. */
-  const float near = (1 - fabsf (x)) + fabsf (1 - fabsf (x)),
-              far = (2 - fabsf (x)) + fabsf (2 - fabsf (x));
+  const float near = cuf_room_below (1, x), far = cuf_room_below (2, x);
 
   return method == CUF_SAMPLE_BILINEAR ? near
-                                       : far * far * (far - 2) + 4 * near * near * (1 - near);
+                                       : far * far * (far - 1) + 2 * near * near * (1 - 2 * near);
 }
 
-/* Each channel's code, not yet clamped. `sample_bytes` and `channels` repeat the grid's fields, so
- * that they can be constants. */
+/* The taps around a position, counted from the sample before it. */
+typedef struct {
+  int left, top, right, bottom;
+  float centre_x, centre_y;
+} CufWindow;
+
+CUF_INLINE CufWindow
+cuf_footprint_window (const CufFootprint *footprint, CufPosition at)
+{
+  const float x = (float) at.fraction_x / (float) CUF_ONE_PIXEL,
+              y = (float) at.fraction_y / (float) CUF_ONE_PIXEL;
+  const CufWindow window = { (int) (x - footprint->reach_x), (int) (y - footprint->reach_y),
+    (int) (x + footprint->reach_x), (int) (y + footprint->reach_y), x, y };
+
+  return window;
+}
+
+CUF_INLINE bool
+cuf_window_is_inside (const CufGrid *grid, const CufWindow *window, CufPosition at)
+{
+  return at.x >= -window->left && at.y >= -window->top && at.x < grid->width - window->right &&
+      at.y < grid->height - window->bottom;
+}
+
+/* Each channel's code, not yet clamped. `sample_bytes` and `channels` repeat the grid's fields, and
+ * `inside` says that no tap needs the border rule, so that they can be constants. */
 CUF_INLINE void
 cuf_filter_footprint (const CufSource *source, CufSampleMethod method, int sample_bytes,
-    int channels, const CufFootprint *footprint, CufPosition at, int *codes)
+    int channels, bool inside, const CufFootprint *footprint, const CufWindow *window,
+    CufPosition at, int *codes)
 {
   const CufGrid *grid = &source->grid;
   const CufBorderMode mode = source->border_mode;
-  const float centre_x = (float) at.fraction_x / (float) CUF_ONE_PIXEL,
-              centre_y = (float) at.fraction_y / (float) CUF_ONE_PIXEL;
-  const int left = (int) (centre_x - footprint->reach_x),
-            count = cuf_min ((int) (centre_x + footprint->reach_x) - left + 1, CUF_MAX_WINDOW);
-  const int top = (int) (centre_y - footprint->reach_y),
-            bottom = (int) (centre_y + footprint->reach_y);
-  const int base_column = cuf_border_index (mode, at.x, grid->width),
-            base_row = cuf_border_index (mode, at.y, grid->height);
-  int columns[CUF_MAX_WINDOW];
   float sums[CUF_MAX_CHANNELS] = { 0 }, total = 0;
 
-  CUF_LONG_LOOP
-  for (int i = 0; i < count; i++)
-    columns[i] = cuf_border_index (mode, at.x + left + i, grid->width);
   /* Summing differences from one tap keeps flat areas exactly flat. */
   CUF_UNROLL
   for (int c = 0; c < channels; c++)
-    codes[c] = cuf_source_code (source, sample_bytes, base_column, base_row, c);
+    codes[c] = inside
+        ? cuf_inner_code (source, sample_bytes, cuf_grid_at (grid, at.x, at.y, c))
+        : cuf_source_code (source, sample_bytes, cuf_border_index (mode, at.x, grid->width),
+              cuf_border_index (mode, at.y, grid->height), c);
 
-  CUF_LONG_LOOP
-  for (int y = top; y <= bottom; y++) {
-    const int row = cuf_border_index (mode, at.y + y, grid->height);
-    const float dy = (float) y - centre_y;
+  CUF_ROW_LOOP
+  for (int y = window->top; y <= window->bottom; y++) {
+    const int row = inside ? at.y + y : cuf_border_index (mode, at.y + y, grid->height);
+    const uint8_t *tap = inside ? cuf_grid_at (grid, at.x + window->left, row, 0) : NULL;
+    const float dy = (float) y - window->centre_y;
+    float dx = (float) window->left - window->centre_x;
 
-    CUF_LONG_LOOP
-    for (int first = 0; first < count; first += CUF_TAP_GROUP) {
-      float weights[CUF_TAP_GROUP];
+    CUF_TAP_LOOP
+    for (int x = window->left; x <= window->right; x++) {
+      const int column = inside ? 0 : cuf_border_index (mode, at.x + x, grid->width);
+      const float weight = cuf_footprint_filter (method, footprint->xx * dx + footprint->xy * dy) *
+          cuf_footprint_filter (method, footprint->xy * dx + footprint->yy * dy);
 
-      CUF_SHORT_LOOP
-      for (int i = 0; i < CUF_TAP_GROUP; i++) {
-        const float dx = (float) (left + first + i) - centre_x;
-        weights[i] = cuf_footprint_filter (method, footprint->xx * dx + footprint->xy * dy) *
-            cuf_footprint_filter (method, footprint->xy * dx + footprint->yy * dy);
-      }
+      total += weight;
       CUF_UNROLL
-      for (int i = 0; i < CUF_TAP_GROUP; i++) {
-        if (first + i >= count)
-          break;
-        total += weights[i];
-        CUF_UNROLL
-        for (int c = 0; c < channels; c++)
-          sums[c] += weights[i] *
-              (float) (cuf_source_code (source, sample_bytes, columns[first + i], row, c) -
-                  codes[c]);
+      for (int c = 0; c < channels; c++) {
+        const int code = inside
+            ? cuf_inner_code (source, sample_bytes, tap + c * grid->channel_step)
+            : cuf_source_code (source, sample_bytes, column, row, c);
+
+        sums[c] += weight * (float) (code - codes[c]);
       }
+      tap = inside ? tap + grid->step : NULL;
+      dx += 1;
     }
   }
   CUF_UNROLL

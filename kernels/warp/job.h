@@ -6,8 +6,8 @@
  * are baked into a table when they are planned. */
 #pragma once
 
-#include "common/map.h"
 #include "kernels/tiling.h"
+#include "kernels/warp/places.h"
 #include "kernels/warp/sampler.h"
 
 enum {
@@ -55,7 +55,7 @@ typedef struct {
   CufTiling tiling;
   union {
     int64_t affine[2][3]; /* CUF_ANCHOR_BITS */
-    CufMatrix matrix;
+    CufFineMatrix matrix;
     CufBaked baked;
   };
   CufShortSteps steps;
@@ -101,11 +101,11 @@ cuf_affine_position (const CufAffineCell *cell, int x, int y)
 }
 
 CUF_INLINE CufFixedPoint
-cuf_fixed_point (const CufSource *source, bool valid, CufPoint point)
+cuf_fixed_point (const CufSource *source, bool valid, CufFinePoint point)
 {
   CufFixedPoint fixed = { CUF_NOWHERE, 0 };
 
-  if (valid && cuf_point_is_finite (point)) {
+  if (valid && fabsf (point.x.high) < INFINITY && fabsf (point.y.high) < INFINITY) {
     fixed.x = cuf_fixed_coordinate (source->border_mode, point.x, source->grid.width);
     fixed.y = cuf_fixed_coordinate (source->border_mode, point.y, source->grid.height);
   }
@@ -113,7 +113,8 @@ cuf_fixed_point (const CufSource *source, bool valid, CufPoint point)
 }
 
 /* From its centre, a position moves by (across * x + down * y) / (1 + the same for the depth),
- * which floats hold well enough in a gentle cell. Other cells take each pixel in doubles. */
+ * which floats hold well enough in a gentle cell. Other cells take each pixel in twofold numbers.
+ */
 typedef struct {
   int32_t left, top;
   int32_t centre[2];
@@ -124,31 +125,35 @@ typedef struct {
 CUF_INLINE CufProjectiveCell
 cuf_projective_cell (const CufWarpPart *part, int left, int top)
 {
-  const double half_width = 0.5 * (double) CUF_CELL_WIDTH,
-               half_height = 0.5 * (double) CUF_CELL_HEIGHT;
-  const double x = left + half_width, y = top + half_height, *far = part->matrix.m[2];
-  const double per_depth = 1 / (far[0] * x + far[1] * y + far[2]);
+  const float half_width = 0.5F * (float) CUF_CELL_WIDTH,
+              half_height = 0.5F * (float) CUF_CELL_HEIGHT, one_pixel = (float) CUF_ONE_PIXEL;
+  const CufFinePoint middle = { cuf_twofold ((float) left + half_width),
+    cuf_twofold ((float) top + half_height) };
+  const CufTwofold *far = part->matrix.m[2],
+                   per_depth = cuf_twofold_divide (cuf_twofold (1), cuf_fine_row (far, middle));
   CufProjectiveCell cell = { left, top, { 0 }, { 0 }, { 0 }, false };
 
-  cell.gentle = per_depth > 0 &&
-      (fabs (far[0]) * half_width + fabs (far[1]) * half_height) * per_depth < 0.25;
+  cell.across[2] = cuf_twofold_multiply (far[0], per_depth).high;
+  cell.down[2] = cuf_twofold_multiply (far[1], per_depth).high;
+  cell.gentle = per_depth.high > 0 &&
+      fabsf (cell.across[2]) * half_width + fabsf (cell.down[2]) * half_height < 0.25F;
   CUF_UNROLL
   for (int axis = 0; axis < 2; axis++) {
-    const double *row = part->matrix.m[axis],
-                 centre = (row[0] * x + row[1] * y + row[2]) * per_depth;
-    const double across = (row[0] - centre * far[0]) * per_depth,
-                 down = (row[1] - centre * far[1]) * per_depth;
+    const CufTwofold *row = part->matrix.m[axis],
+                     centre = cuf_twofold_multiply (cuf_fine_row (row, middle), per_depth),
+                     back = cuf_twofold_scale (centre, -1);
+    const float
+        across =
+            cuf_twofold_multiply (cuf_twofold_multiply_add (back, far[0], row[0]), per_depth).high,
+        down =
+            cuf_twofold_multiply (cuf_twofold_multiply_add (back, far[1], row[1]), per_depth).high;
 
-    cell.gentle = cell.gentle && fabs (centre) < (double) CUF_FARTHEST &&
-        fabs (across) * half_width + fabs (down) * half_height < 256;
-    if (!cell.gentle)
-      return cell;
-    cell.centre[axis] = (int32_t) rint (centre * (double) CUF_ONE_PIXEL);
-    cell.across[axis] = (float) (across * (double) CUF_ONE_PIXEL);
-    cell.down[axis] = (float) (down * (double) CUF_ONE_PIXEL);
+    cell.gentle = cell.gentle && fabsf (centre.high) < (float) CUF_FARTHEST &&
+        fabsf (across) * half_width + fabsf (down) * half_height < 256;
+    cell.centre[axis] = cell.gentle ? cuf_twofold_round (cuf_twofold_scale (centre, one_pixel)) : 0;
+    cell.across[axis] = across * one_pixel;
+    cell.down[axis] = down * one_pixel;
   }
-  cell.across[2] = (float) (far[0] * per_depth);
-  cell.down[2] = (float) (far[1] * per_depth);
   return cell;
 }
 
@@ -180,11 +185,13 @@ cuf_gentle_position (const CufProjectiveCell *cell, float x, float y)
 CUF_INLINE CufPosition
 cuf_projective_position (const CufWarpPart *part, const CufProjectiveCell *cell, int x, int y)
 {
-  CufPoint point;
+  const CufFinePoint pixel = { cuf_twofold ((float) (cell->left + x)),
+    cuf_twofold ((float) (cell->top + y)) };
+  CufFinePoint point;
 
   if (cell->gentle)
     return cuf_position_of (cuf_gentle_position (cell, (float) x, (float) y));
-  const bool valid = cuf_project (&part->matrix, cell->left + x, cell->top + y, &point);
+  const bool valid = cuf_fine_project (&part->matrix, pixel, &point);
   return cuf_position_of (cuf_fixed_point (&part->source, valid, point));
 }
 
@@ -196,23 +203,27 @@ cuf_baked_cell (const CufBaked *baked, int index)
 
 /* Fills in one part's table. */
 typedef struct {
-  CufMap map;
   CufWarpPart part;
-  /* By axis: pixel = sample * spacing + origin. */
-  double spacing[2], in_origin[2], out_origin[2];
+  /* From the part's samples to rays or to a field's pixels, and from what those become to the
+   * source's samples. */
+  CufFineMatrix before, after;
+  CufFineLens lens;
+  CufField field; /* if it has positions, it stands in for the lens */
 } CufBakeJob;
 
 CUF_INLINE CufFixedPoint
 cuf_bake_position (const CufBakeJob *job, int x, int y)
 {
-  const CufPoint site = { x * job->spacing[0] + job->out_origin[0],
-    y * job->spacing[1] + job->out_origin[1] };
-  CufPoint point = { 0, 0 };
-  const bool valid = x < job->part.dst.width && y < job->part.dst.height &&
-      cuf_map_to_input (&job->map, site, &point);
+  const CufFinePoint sample = { cuf_twofold ((float) x), cuf_twofold ((float) y) };
+  CufFinePoint between, point = sample;
+  bool valid = x < job->part.dst.width && y < job->part.dst.height &&
+      cuf_fine_project (&job->before, sample, &between);
 
-  point.x = (point.x - job->in_origin[0]) / job->spacing[0];
-  point.y = (point.y - job->in_origin[1]) / job->spacing[1];
+  if (valid && job->field.positions)
+    between = cuf_fine_field_apply (&job->field, between.x.high, between.y.high);
+  else
+    valid = valid && cuf_fine_lens_bend (&job->lens, &between);
+  valid = valid && cuf_fine_project (&job->after, between, &point);
   return cuf_fixed_point (&job->part.source, valid, point);
 }
 

@@ -10,6 +10,9 @@ extern const CufCpuKernel cuf_warp_cpu, cuf_antialias_cpu, cuf_halve_cpu, cuf_ba
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments of a template */
 #define CUF_WARP_KERNEL(X, name, Cell, METHOD) \
   X (name, CufWarpJob, &cuf_warp_cpu, (warp_own_cell<Cell, METHOD>), CUF_WARP_THREADS, 8)
+#define CUF_ANTIALIAS_KERNEL(X, name, METHOD, channels) \
+  X (name##_##channels, CufAntialiasJob, &cuf_antialias_cpu, (antialias<METHOD, channels>), \
+      CUF_ANTIALIAS_THREADS, 4)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A route's kernels, in the order of CufSampleMethod. */
@@ -18,11 +21,17 @@ extern const CufCpuKernel cuf_warp_cpu, cuf_antialias_cpu, cuf_halve_cpu, cuf_ba
   CUF_WARP_KERNEL (X, warp_##route##_bilinear, Cell, CUF_SAMPLE_BILINEAR) \
   CUF_WARP_KERNEL (X, warp_##route##_catrom, Cell, CUF_SAMPLE_CATROM)
 
+/* A method's antialiasing kernels, by the channels of a grid. */
+#define CUF_ANTIALIAS_KERNELS(X, name, METHOD) \
+  CUF_ANTIALIAS_KERNEL (X, name, METHOD, 1) CUF_ANTIALIAS_KERNEL (X, name, METHOD, 2) \
+  CUF_ANTIALIAS_KERNEL (X, name, METHOD, 3) CUF_ANTIALIAS_KERNEL (X, name, METHOD, 4)
+
 #define CUF_WARP_KERNELS(X) \
   CUF_WARP_METHODS (X, affine, AffineCell) \
   CUF_WARP_METHODS (X, projective, ProjectiveCell) \
   CUF_WARP_METHODS (X, baked, BakedCell) \
-  X (warp_antialiased, CufAntialiasJob, &cuf_antialias_cpu, warp_antialiased, CUF_WARP_THREADS, 4) \
-  X (halve, CufHalveJob, &cuf_halve_cpu, halve, CUF_HALVE_COLUMNS * CUF_HALVE_ROWS) \
+  CUF_ANTIALIAS_KERNELS (X, antialias_bilinear, CUF_SAMPLE_BILINEAR) \
+  CUF_ANTIALIAS_KERNELS (X, antialias_catrom, CUF_SAMPLE_CATROM) \
+  X (halve, CufHalveBatch, &cuf_halve_cpu, halve, CUF_HALVE_COLUMNS * CUF_HALVE_ROWS) \
   X (bake_map, CufBakeJob, &cuf_bake_map_cpu, bake_map, CUF_WARP_THREADS)
 /* clang-format on */

@@ -61,24 +61,25 @@ cuf_pyramid_lay_out (CufPyramid *pyramid, const CufSource *source, size_t *bytes
   }
 }
 
-int
-cuf_pyramid_list_jobs (
-    const CufPyramid *pyramid, const CufSource *source, CufHalveJob jobs[CUF_LEVELS * CUF_LEVELS])
+void
+cuf_pyramid_add_jobs (
+    const CufPyramid *pyramid, const CufSource *source, int halvings, CufHalveBatch *batch)
 {
-  int count = 0;
+  int blocks = batch->count > 0 ? batch->jobs[batch->count - 1].tiling.end_block : 0;
 
-  for (int down = 0; down <= pyramid->last[1]; down++) {
-    for (int across = 0; across <= pyramid->last[0]; across++) {
-      if (!has_copy (pyramid, across, down))
-        continue;
+  for (int across = 0; across <= cuf_min (pyramid->last[0], halvings); across++) {
+    const int down = halvings - across, axis = across == 0;
 
-      const int axis = across == 0;
-      const CufSource from = cuf_pyramid_copy (pyramid, source, across - !axis, down - axis);
-      const Half half = halve (source->border_mode, axis ? from.grid.height : from.grid.width);
-      jobs[count++] = (CufHalveJob){ from, cuf_pyramid_copy (pyramid, source, across, down).grid,
-        axis, (int32_t) lrint (half.origin * CUF_ONE_PIXEL),
-        llrint (ldexp (half.step, CUF_SCALE_BITS)) };
-    }
+    if (down > pyramid->last[1] || !has_copy (pyramid, across, down))
+      continue;
+
+    const CufSource from = cuf_pyramid_copy (pyramid, source, across - !axis, down - axis);
+    const CufGrid to = cuf_pyramid_copy (pyramid, source, across, down).grid;
+    const Half half = halve (source->border_mode, axis ? from.grid.height : from.grid.width);
+    batch->jobs[batch->count++] = (CufHalveJob){ from, to, axis,
+      (int32_t) lrint (half.origin * CUF_ONE_PIXEL), llrint (ldexp (half.step, CUF_SCALE_BITS)),
+      cuf_tiling_add (&blocks,
+          cuf_div_up (to.width, CUF_HALVE_COLUMNS * (axis ? CUF_HALVE_PIXELS : 1)),
+          cuf_div_up (to.height, CUF_HALVE_ROWS * (axis ? 1 : CUF_HALVE_PIXELS))) };
   }
-  return count;
 }

@@ -6,13 +6,17 @@
  * where nothing changes any more, and under the others it divides their period evenly. */
 #pragma once
 
+#include "kernels/tiling.h"
 #include "kernels/warp/sampler.h"
 
 enum {
   CUF_LEVELS = 7,
   CUF_SCALE_BITS = 30,
+  /* A block's threads, across and down. Each makes several pixels that have the same taps. */
   CUF_HALVE_COLUMNS = 32,
   CUF_HALVE_ROWS = 8,
+  CUF_HALVE_PIXELS = 8,
+  CUF_HALVE_BATCH = 2 * CUF_LEVELS,
 };
 
 /* A position of the grid lies at offset + scale * position. */
@@ -38,7 +42,14 @@ typedef struct {
   /* Where in the source the samples lie along that axis. */
   int32_t origin; /* CUF_FRACTION_BITS */
   int64_t step;   /* CUF_SCALE_BITS */
+  CufTiling tiling;
 } CufHalveJob;
+
+/* Halvings that do not depend on each other, for one launch. */
+typedef struct {
+  int32_t count;
+  CufHalveJob jobs[CUF_HALVE_BATCH];
+} CufHalveBatch;
 
 CUF_INLINE int
 cuf_spare_bits (const CufSource *source)
@@ -132,7 +143,8 @@ cuf_halve_pixel (
 /* Sizes the levels up to `last`, and places the copies from `*bytes` on, which it advances. */
 void cuf_pyramid_lay_out (CufPyramid *pyramid, const CufSource *source, size_t *bytes);
 
-/* The jobs that fill the copies, in order. Returns how many there are. */
-int cuf_pyramid_list_jobs (
-    const CufPyramid *pyramid, const CufSource *source, CufHalveJob jobs[CUF_LEVELS * CUF_LEVELS]);
+/* Adds the jobs for the copies that are halved so often in all, of which there are at most
+ * CUF_LEVELS. They read those that are halved once less. */
+void cuf_pyramid_add_jobs (
+    const CufPyramid *pyramid, const CufSource *source, int halvings, CufHalveBatch *batch);
 #endif

@@ -10,6 +10,7 @@
 #include "common/border.h"
 #include "common/grid.h"
 #include "common/limits.h"
+#include "kernels/twofold.h"
 
 typedef enum {
   CUF_SAMPLE_NEAREST,
@@ -58,11 +59,19 @@ cuf_position_of (CufFixedPoint point)
   return position;
 }
 
+/* Brings it within reach as cuf_border_fold() does. */
 CUF_INLINE int32_t
-cuf_fixed_coordinate (CufBorderMode mode, double coordinate, int size)
+cuf_fixed_coordinate (CufBorderMode mode, CufTwofold coordinate, int size)
 {
-  return (int32_t) rint (
-      cuf_border_fold (mode, coordinate, size, CUF_FARTHEST) * (double) CUF_ONE_PIXEL);
+  const float period = (float) cuf_border_period (mode, size), limit = (float) CUF_FARTHEST;
+
+  /* A float counts the periods only roughly, so a second round takes off what the first left. */
+  for (int i = 0; i < 2 && period > 0 && fabsf (coordinate.high) > limit; i++)
+    coordinate = cuf_twofold_multiply_add (
+        cuf_twofold (-period), cuf_twofold (floorf (coordinate.high / period)), coordinate);
+  if (!(fabsf (coordinate.high) < limit))
+    coordinate = cuf_twofold (coordinate.high < 0 ? -limit : limit);
+  return cuf_twofold_round (cuf_twofold_scale (coordinate, (float) CUF_ONE_PIXEL));
 }
 
 /* How many taps a method takes each way. */
@@ -145,15 +154,21 @@ typedef struct {
   uint16_t border[CUF_MAX_CHANNELS]; /* codes */
 } CufSource;
 
+CUF_INLINE int
+cuf_inner_code (const CufSource *source, int sample_bytes, const uint8_t *at)
+{
+  const int sample = cuf_load_sample (at, sample_bytes);
+
+  return sample_bytes == 1 ? sample : cuf_bits_decode (source->bits, sample);
+}
+
 /* `x` and `y` come from cuf_border_index(). */
 CUF_INLINE int
 cuf_source_code (const CufSource *source, int sample_bytes, int x, int y, int channel)
 {
-  if ((x | y) < 0)
-    return source->border[channel];
-
-  const int sample = cuf_load_sample (cuf_grid_at (&source->grid, x, y, channel), sample_bytes);
-  return sample_bytes == 1 ? sample : cuf_bits_decode (source->bits, sample);
+  return (x | y) < 0
+      ? source->border[channel]
+      : cuf_inner_code (source, sample_bytes, cuf_grid_at (&source->grid, x, y, channel));
 }
 
 CUF_INLINE void

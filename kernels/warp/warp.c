@@ -98,7 +98,7 @@ set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix matrix)
   const int sizes[] = { part->source.grid.width, part->source.grid.height };
 
   if (route != CUF_WARP_AFFINE) {
-    part->matrix = matrix;
+    part->matrix = cuf_fine_matrix (matrix);
     return;
   }
 
@@ -171,14 +171,28 @@ upload_field (Warp *self, CufField *field, CufError *error)
   return true;
 }
 
-static bool
-bake_part (Warp *self, CufBakeJob *job, CufMatrix in_pixels, CufMatrix out_pixels, CufError *error)
+/* From an ideal sensor to the input's pixels. */
+static CufMatrix
+sensor_matrix (const CufLens *lens)
 {
-  for (int axis = 0; axis < 2; axis++) {
-    job->spacing[axis] = in_pixels.m[axis][axis];
-    job->in_origin[axis] = in_pixels.m[axis][2];
-    job->out_origin[axis] = out_pixels.m[axis][2];
-  }
+  const CufMatrix camera = cuf_matrix_then (cuf_matrix_scaling (lens->focal_x, lens->focal_y),
+      cuf_matrix_translation (lens->centre_x, lens->centre_y));
+
+  return lens->fisheye ? camera : cuf_matrix_then (lens->tilt, camera);
+}
+
+static bool
+bake_part (Warp *self, CufBakeJob *job, const CufMap *map, CufMatrix in_pixels,
+    CufMatrix out_pixels, CufError *error)
+{
+  const bool is_lens = map->kind == CUF_MAP_LENS;
+  CufMatrix in_samples;
+
+  cuf_matrix_invert (in_pixels, &in_samples);
+  job->before =
+      cuf_fine_matrix (is_lens ? cuf_matrix_then (out_pixels, map->lens.to_ray) : out_pixels);
+  job->after = cuf_fine_matrix (
+      is_lens ? cuf_matrix_then (sensor_matrix (&map->lens), in_samples) : in_samples);
   return cuf_op_launch (&self->op, KERNEL_bake_map, job,
       job->part.tiling.end_block - job->part.tiling.first_block, 0, error);
 }
@@ -193,11 +207,12 @@ bake (Warp *self, const CufMap *map, const CufPicture *in, const CufPicture *out
             cells = full_cells + (in->format->sub_x ? last->end_block - last->first_block : 0);
   const size_t cell_bytes =
       sizeof (CufBox) + sizeof (CufFixedPoint) * CUF_CELL_WIDTH * CUF_CELL_HEIGHT;
-  CufBakeJob job = { .map = *map };
+  CufBakeJob job = { .lens = cuf_fine_lens (&map->lens),
+    .field = map->kind == CUF_MAP_FIELD ? map->field : (CufField){ 0 } };
 
   if (!cuf_buffer_reserve (&self->baked, &self->op.stream, cells * cell_bytes, error) ||
       (map->kind == CUF_MAP_FIELD && self->op.stream.gpu &&
-          !upload_field (self, &job.map.field, error)))
+          !upload_field (self, &job.field, error)))
     return false;
 
   CufBaked all = { .positions = (CufFixedPoint *) self->baked.data };
@@ -208,7 +223,8 @@ bake (Warp *self, const CufMap *map, const CufPicture *in, const CufPicture *out
     parts[grid].baked = (CufBaked){ cuf_baked_cell (&all, first), all.boxes + first };
     job.part = parts[grid];
     if ((grid == 0 || parts[grid].baked.boxes != parts[grid - 1].baked.boxes) &&
-        !bake_part (self, &job, samples_to_pixels (in, grid), samples_to_pixels (out, grid), error))
+        !bake_part (
+            self, &job, map, samples_to_pixels (in, grid), samples_to_pixels (out, grid), error))
       return false;
   }
   return true;
@@ -269,42 +285,68 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
       plan_antialias (self, params->map.matrix, in, out, error);
 }
 
+/* Empties the batch. */
 static bool
-run_antialiased (Warp *self, int grid, CufError *error)
+launch_halvings (Warp *self, CufHalveBatch *batch, CufError *error)
 {
-  CufAntialiasJob *job = &self->antialias[grid];
-  CufHalveJob halvings[CUF_LEVELS * CUF_LEVELS];
+  const bool launched = batch->count == 0 ||
+      cuf_op_launch (
+          &self->op, KERNEL_halve, batch, batch->jobs[batch->count - 1].tiling.end_block, 0, error);
 
-  job->part = self->job.parts[grid];
-  job->pyramid.data = self->pyramids.data;
+  batch->count = 0;
+  return launched;
+}
 
-  const int count = cuf_pyramid_list_jobs (&job->pyramid, &job->part.source, halvings);
-  for (const CufHalveJob *halving = halvings; halving < halvings + count; halving++) {
-    const int blocks = cuf_div_up (halving->dst.width, CUF_HALVE_COLUMNS) *
-        cuf_div_up (halving->dst.height, CUF_HALVE_ROWS);
+static bool
+fill_pyramids (Warp *self, CufError *error)
+{
+  CufHalveBatch batch = { 0 };
 
-    if (!cuf_op_launch (&self->op, KERNEL_halve, halving, blocks, 0, error))
+  for (int halvings = 1; halvings < 2 * CUF_LEVELS - 1; halvings++) {
+    for (const CufAntialiasJob *job = self->antialias; job < self->antialias + self->job.n_parts;
+         job++) {
+      if (batch.count + CUF_LEVELS > CUF_HALVE_BATCH && !launch_halvings (self, &batch, error))
+        return false;
+      cuf_pyramid_add_jobs (&job->pyramid, &job->part.source, halvings, &batch);
+    }
+    if (!launch_halvings (self, &batch, error))
       return false;
   }
-  return cuf_op_launch (&self->op, KERNEL_warp_antialiased, job,
-      job->part.tiling.end_block - job->part.tiling.first_block, 0, error);
+  return true;
+}
+
+static bool
+run_antialiased (Warp *self, CufError *error)
+{
+  const int kernel = self->job.method == CUF_SAMPLE_BILINEAR ? KERNEL_antialias_bilinear_1
+                                                             : KERNEL_antialias_catrom_1;
+
+  for (int grid = 0; grid < self->job.n_parts; grid++) {
+    self->antialias[grid].part = self->job.parts[grid];
+    self->antialias[grid].pyramid.data = self->pyramids.data;
+  }
+
+  bool launched = fill_pyramids (self, error);
+  for (const CufAntialiasJob *job = self->antialias;
+       launched && job < self->antialias + self->job.n_parts; job++)
+    launched = cuf_op_launch (&self->op, kernel + job->part.dst.channels - 1, job,
+        job->part.tiling.end_block - job->part.tiling.first_block, 0, error);
+  return launched;
 }
 
 static bool
 run (CufOp *op, const CufRun *images, CufError *error)
 {
-  const CufImage *src = images->in, *dst = images->out;
   Warp *self = (Warp *) op;
 
   for (int grid = 0; grid < self->job.n_parts; grid++) {
-    self->job.parts[grid].source.grid = cuf_image_grid (src, grid);
-    self->job.parts[grid].dst = cuf_image_grid (dst, grid);
-    if (self->antialiases && !run_antialiased (self, grid, error))
-      return false;
+    self->job.parts[grid].source.grid = cuf_image_grid (images->in, grid);
+    self->job.parts[grid].dst = cuf_image_grid (images->out, grid);
   }
-  return self->antialiases ||
-      cuf_op_launch (
-          op, choose_kernel (&self->job), &self->job, self->blocks, self->job.shared_bytes, error);
+  if (self->antialiases)
+    return run_antialiased (self, error);
+  return cuf_op_launch (
+      op, choose_kernel (&self->job), &self->job, self->blocks, self->job.shared_bytes, error);
 }
 
 static void

@@ -4,6 +4,7 @@
  * The block stages the box of the source that its cell reads in shared memory, with the border
  * filled in, so that the inner loop has no tests. A cell that misses the picture is only filled,
  * and one whose box is too large reads the source directly. */
+#include "kernels/warp/antialias.cuh"
 #include "kernels/warp/cells.cuh"
 #include "kernels/warp/filter.cuh"
 #include "kernels/warp/kernels.h"
@@ -177,51 +178,6 @@ warp_own_cell (const CufWarpJob &job)
 
   with_layout (part.dst,
       [&] (auto layout) { warp_cell<decltype (layout), METHOD> (job, part, cell, tile); });
-}
-
-CUF_INLINE void
-antialias_span (const CufAntialiasJob &job, CufSampleMethod method, CufSpan span)
-{
-  if (job.part.dst.channels == 1)
-    cuf_antialias_span (&job, method, 1, span);
-  else if (job.part.dst.channels == 2)
-    cuf_antialias_span (&job, method, 2, span);
-  else if (job.part.dst.channels == 3)
-    cuf_antialias_span (&job, method, 3, span);
-  else
-    cuf_antialias_span (&job, method, 4, span);
-}
-
-CUF_INLINE void
-warp_antialiased (const CufAntialiasJob &job)
-{
-  const CufGrid &dst = job.part.dst;
-  const int columns = job.part.tiling.columns;
-  const int left = blockIdx.x % columns * CUF_CELL_WIDTH,
-            top = blockIdx.x / columns * CUF_CELL_HEIGHT;
-  const int rows = min (dst.height - top - thread_top (), THREAD_ROWS);
-  const CufSpan span = { left, top, thread_column (), thread_top (), 0, 1, rows };
-
-  if (left + span.x >= dst.width || rows <= 0)
-    return;
-  if (job.method == CUF_SAMPLE_BILINEAR)
-    antialias_span (job, CUF_SAMPLE_BILINEAR, span);
-  else
-    antialias_span (job, CUF_SAMPLE_CATROM, span);
-}
-
-/* A thread makes one pixel. */
-CUF_INLINE void
-halve (const CufHalveJob &job)
-{
-  const int columns = cuf_div_up (job.dst.width, CUF_HALVE_COLUMNS);
-  const int x = blockIdx.x % columns * CUF_HALVE_COLUMNS + threadIdx.x % CUF_HALVE_COLUMNS,
-            y = blockIdx.x / columns * CUF_HALVE_ROWS + threadIdx.x / CUF_HALVE_COLUMNS;
-
-  if (x < job.dst.width && y < job.dst.height) {
-    const CufHalveTaps taps = cuf_halve_taps (&job, job.axis ? y : x);
-    cuf_halve_pixel (&job, job.axis, job.source.grid.sample_bytes, &taps, x, y);
-  }
 }
 
 CUF_INLINE void

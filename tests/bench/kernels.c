@@ -86,7 +86,7 @@ place (CufImage *image, const Row *row, const CufPicture *picture, uint8_t *memo
   const int pixel = picture->format->grids[0].step;
   size_t size = row->unaligned ? pixel : 0;
 
-  image->picture = *picture;
+  *image = (CufImage){ *picture };
   for (int plane = 0; plane < cuf_format_n_planes (picture->format); plane++) {
     const int row_bytes = cuf_format_row_bytes (picture->format, plane, picture->width);
     image->planes[plane] = memory + size;
@@ -154,8 +154,8 @@ copy (const uint8_t *src, uint8_t *dst, size_t bytes)
 static void
 plan (CufOp *op, const Row *row, int frame)
 {
-  static const CufCannyParams canny = { 50, 150, .aperture = 3, .norm = CUF_NORM_L2,
-    .edge_color = 0xffffffff };
+  const CufCannyParams canny = { 50, 150, .aperture = 3, .blur_sigma = row->blur_sigma,
+    .norm = CUF_NORM_L2, .edge_color = 0xffffffff };
   CufWarpParams warp = row->warp;
   CufError cause = { 0 };
 

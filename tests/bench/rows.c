@@ -316,8 +316,11 @@ add_cannys (void)
 
   for (int i = 0; i < 2 * N_PATTERNS; i++)
     beats_npp (canny ("GRAY8", i % 2 ? uhd : fhd, i / 2), 1);
-  for (int yuv = 0; yuv < 3; yuv++)
-    per_byte (canny (yuv_formats[yuv], uhd, PATTERN_MOSAIC), row);
+
+  const Row *nv12 = per_byte (canny ("NV12", uhd, PATTERN_MOSAIC), row);
+  per_byte (canny ("I420", uhd, PATTERN_MOSAIC), row);
+  per_byte (canny ("YUY2", uhd, PATTERN_MOSAIC), row);
+  relative (canny ("NV12", uhd, PATTERN_MOSAIC), nv12, 1.5, ", blur-sigma 1.4")->blur_sigma = 1.4;
   canny ("RGB", uhd, PATTERN_MOSAIC);
   canny ("RGBA", uhd, PATTERN_MOSAIC);
   no_cliff (canny ("GRAY8", odd, PATTERN_MOSAIC), row, "");
@@ -325,14 +328,19 @@ add_cannys (void)
   relative (canny ("GRAY8", tenfold, PATTERN_MOSAIC), row, 11, "");
 }
 
+static CufLens
+barrel (void)
+{
+  return (CufLens){ cuf_matrix_then (cuf_matrix_translation (-1920, -1080),
+                        cuf_matrix_scaling (1 / 2600.0, 1 / 2600.0)),
+    cuf_matrix_identity (), 2600, 2600, 1920, 1080, { -0.28, 0.07, 0.001 }, false };
+}
+
 static void
 add_other_maps (const char *format)
 {
   static const CufPoint canvas[] = { { 0, 0 }, { 3839, 0 }, { 3839, 2159 }, { 0, 2159 } };
   static const CufPoint road[] = { { 700, 200 }, { 3100, 260 }, { 3839, 2100 }, { 0, 2159 } };
-  const CufLens lens = { cuf_matrix_then (cuf_matrix_translation (-1920, -1080),
-                             cuf_matrix_scaling (1 / 2600.0, 1 / 2600.0)),
-    cuf_matrix_identity (), 2600, 2600, 1920, 1080, { -0.28, 0.07, 0.001 }, false };
   static float *positions;
 
   Row *row = beats_npp (add (WORK_WARP, format, uhd, uhd, "perspective 4K bilinear"), 1.5);
@@ -340,7 +348,7 @@ add_other_maps (const char *format)
   cuf_matrix_from_points (canvas, road, 4, &row->warp.map.matrix);
 
   row = beats_npp (add (WORK_WARP, format, uhd, uhd, "undistort 4K bilinear"), 1);
-  row->warp = (CufWarpParams){ .map = { .kind = CUF_MAP_LENS, .lens = lens },
+  row->warp = (CufWarpParams){ .map = { .kind = CUF_MAP_LENS, .lens = barrel () },
     .method = CUF_SAMPLE_BILINEAR };
 
   if (!positions) {
@@ -384,6 +392,35 @@ add_antialiased (const char *format, CufSampleMethod method)
     row->warp = plain->warp;
     relative (row, plain, 10, "")->warp.antialias = true;
   }
+}
+
+/* What cameras are set to: a turn while shrinking, a road from above, and a lens that zooms. */
+static void
+add_camera_warps (void)
+{
+  static const CufPoint canvas[] = { { 0, 0 }, { 3839, 0 }, { 3839, 2159 }, { 0, 2159 } };
+  static const CufPoint road[] = { { 1200, 500 }, { 2640, 500 }, { 3839, 2159 }, { 0, 2159 } };
+
+  for (int i = 0; i < 2; i++) {
+    Row *plain = NULL;
+
+    for (int antialias = 0; antialias < 2; antialias++) {
+      Row *row = i ? add (WORK_WARP, "NV12", uhd, uhd, "warp 4K to a bird's-eye view")
+                   : warp ("NV12", uhd, CUF_SAMPLE_BILINEAR, 10, 1 / 3.0);
+
+      row->warp.method = CUF_SAMPLE_BILINEAR;
+      row->warp.antialias = antialias;
+      if (i)
+        cuf_matrix_from_points (canvas, road, 4, &row->warp.map.matrix);
+      plain = antialias ? plain : row;
+      relative (row, plain, 5 * antialias, i ? "" : ", zoom 1/3");
+      relative (row, plain, 5 * antialias, antialias ? ", antialiased" : "");
+    }
+  }
+
+  Row *row = add (WORK_WARP, "NV12", uhd, uhd, "undistort 4K bilinear, new lens each frame");
+  row->warp = (CufWarpParams){ { CUF_MAP_LENS, .lens = barrel () }, CUF_SAMPLE_BILINEAR };
+  row->replans = true;
 }
 
 static void
@@ -485,6 +522,7 @@ make_rows (Row **rows)
   add_antialiased (formats[0], CUF_SAMPLE_BILINEAR);
   add_antialiased (formats[2], CUF_SAMPLE_BILINEAR);
   add_antialiased (formats[2], CUF_SAMPLE_CATROM);
+  add_camera_warps ();
   add_drawing ();
   add_redactions ();
   add_letterboxes ();

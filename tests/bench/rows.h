@@ -70,6 +70,7 @@ typedef struct {
   CufResizeParams resize;
   CufDemosaicParams demosaic;
   CufWarpParams warp;
+  double blur_sigma; /* Canny's */
   CufRedactParams redact;
   const CufRedactRegion *regions;
   int n_regions;

@@ -50,4 +50,11 @@ if have_cuda
     suite: 'kernels',
     timeout: 300,
   )
+  test(
+    'kernel-float64',
+    find_program('check-float64'),
+    args: [cuobjdump.found() ? cuobjdump.full_path() : '', fatbins],
+    suite: 'kernels',
+    timeout: 300,
+  )
 endif
