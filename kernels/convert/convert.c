@@ -140,6 +140,18 @@ find_gain (const CufResizePart *part, int output, CufResizeOutput input)
   return 0;
 }
 
+static int
+find_chroma_of_first (const CufConvertJob *job)
+{
+  const int32_t (*gains)[CUF_MAX_CHANNELS] = job->gains;
+  const int chroma = gains[0][1] ? 1 : 2;
+
+  return gains[0][0] == gains[1][0] && gains[2][0] == gains[1][0] && gains[0][3 - chroma] == 0 &&
+          gains[2][chroma] == 0
+      ? chroma
+      : 0;
+}
+
 /* A level is a feed's sum with zeros below it. Those bits of the offset cannot change a code. */
 static void
 plan_mix (CufConvertJob *job)
@@ -160,6 +172,7 @@ plan_mix (CufConvertJob *job)
     for (int i = 0; i < cuf_max (resize->src[0].channels, 3); i++)
       job->gains[slot][i] = find_gain (part, output, cuf_slot_place (resize->src, job->in_skew, i));
   }
+  job->chroma_of_first = find_chroma_of_first (job);
 }
 
 void

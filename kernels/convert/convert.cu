@@ -119,6 +119,26 @@ mix (const CufConvertJob &job, int slot, const int (*sums)[COUNT], int (&codes)[
   }
 }
 
+/* The same codes for three slots from five products, which are what takes the time. The slots share
+ * their luma's, and the outer ones each take only one chroma. */
+template <int CHROMA_OF_FIRST>
+CUF_INLINE void
+mix_yuv_to_rgb (const CufConvertJob &job, const int (*sums)[CUF_CELL], int (*codes)[CUF_CELL])
+{
+  CUF_UNROLL
+  for (int x = 0; x < CUF_CELL; x++) {
+    const auto term = [&] (int slot, int i) { return int64_t (job.gains[slot][i]) * sums[i][x]; };
+    const int64_t luma = job.offsets[1] + term (1, 0);
+    const int64_t mixed[] = { luma + (job.offsets[0] - job.offsets[1]) + term (0, CHROMA_OF_FIRST),
+      luma + term (1, 1) + term (1, 2),
+      luma + (job.offsets[2] - job.offsets[1]) + term (2, 3 - CHROMA_OF_FIRST) };
+
+    CUF_UNROLL
+    for (int slot = 0; slot < 3; slot++)
+      codes[slot][x] = int (mixed[slot] >> 32) >> job.shift;
+  }
+}
+
 template <typename Input, typename S, int PIXELS>
 CUF_INLINE void
 convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
@@ -134,9 +154,15 @@ convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
   } else {
     Feed<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
   }
-  CUF_UNROLL
-  for (int slot = 0; slot < 3; slot++)
-    mix<0, 3> (job, slot, sums, codes[slot]);
+  if (Input::subsampled && job.chroma_of_first == 1) {
+    mix_yuv_to_rgb<1> (job, sums, codes);
+  } else if (Input::subsampled && job.chroma_of_first == 2) {
+    mix_yuv_to_rgb<2> (job, sums, codes);
+  } else {
+    CUF_UNROLL
+    for (int slot = 0; slot < 3; slot++)
+      mix<0, 3> (job, slot, sums, codes[slot]);
+  }
   mix<CUF_ALPHA, 1> (job, CUF_ALPHA, sums + CUF_ALPHA, codes[CUF_ALPHA]);
   store_pixels (job, cell, codes);
 }

@@ -103,6 +103,8 @@ typedef struct {
   int32_t gains[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
   int64_t offsets[CUF_MAX_CHANNELS];
   int32_t shift; /* beyond 32 bits */
+  /* From YUV to RGB or BGR: the one chroma slot that the first slot takes. Otherwise 0. */
+  int32_t chroma_of_first;
 } CufConvertJob;
 
 /* With a halo, the outer lanes of a warp only fetch their neighbours' inputs. */

@@ -24,7 +24,6 @@ _Static_assert(CUF_CORNERS_TILE_WIDTH + CUF_MAX_CORNER_BLOCK - 1 <= CUF_HALO_THR
 typedef struct {
   CufOp op;
   CufCornersJob job;
-  int score_blocks;
   CufBuffer spacing;
 } Corners;
 
@@ -63,10 +62,9 @@ cuf_corners_plan (CufOp *op, const CufCornersParams *params, const CufPicture *i
   const CufRankParams rank = { in->width, in->height, SCORE_BITS, in->width * in->height,
     params->max_count };
 
-  self->score_blocks = 0;
   self->job = (CufCornersJob){
     .grey = { .bits = { 8 }, .reach_x = reach, .reach_y = reach, CUF_BORDER_REFLECT_101 },
-    .tiling = cuf_tiling_add (&self->score_blocks, cuf_div_up (in->width, CUF_CORNERS_TILE_WIDTH),
+    .tiling = cuf_tiling_add (&(int){ 0 }, cuf_div_up (in->width, CUF_CORNERS_TILE_WIDTH),
         cuf_div_up (in->height, CUF_CORNERS_TILE_HEIGHT)),
     .block_size = params->block_size,
     .is_harris = params->method == CUF_CORNERS_HARRIS,
@@ -87,7 +85,8 @@ score_pixels (Corners *self, CufError *error)
 
   cuf_halo_set_tile (&job->grey, CUF_CORNERS_TILE_WIDTH);
   return cuf_op_launch (&self->op,
-      job->block_size == 3 ? KERNEL_corners_score_3 : KERNEL_corners_score, job, self->score_blocks,
+      job->block_size == 3 ? KERNEL_corners_score_3 : KERNEL_corners_score, job,
+      job->tiling.end_block,
       rows * CUF_HALO_THREADS * (int) sizeof (uint32_t) + (rows + 2) * job->grey.pitch, error);
 }
 

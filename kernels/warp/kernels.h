@@ -12,7 +12,7 @@ extern const CufCpuKernel cuf_warp_cpu, cuf_antialias_cpu, cuf_halve_cpu, cuf_ba
   X (name, CufWarpJob, &cuf_warp_cpu, (warp_own_cell<Cell, METHOD>), CUF_WARP_THREADS, 8)
 #define CUF_ANTIALIAS_KERNEL(X, name, METHOD, channels) \
   X (name##_##channels, CufAntialiasJob, &cuf_antialias_cpu, (antialias<METHOD, channels>), \
-      CUF_ANTIALIAS_THREADS, 4)
+      CUF_ANTIALIAS_THREADS, (METHOD) == CUF_SAMPLE_CATROM && (channels) > 2 ? 3 : 4)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A route's kernels, in the order of CufSampleMethod. */
