@@ -178,11 +178,9 @@ is_interlaced (const GstVideoInfo *info, GstBuffer *buffer)
 static GstFlowReturn
 give_up_frame (GstCufFilterPrivate *priv, const CufError *error)
 {
-  if (error->kind != CUF_ERROR_BAD_FRAME)
-    return gst_cuf_backend_fail (&priv->backend, error);
-  return gst_cuf_backend_note_bad_frame (&priv->backend, error) == GST_FLOW_OK
-      ? GST_BASE_TRANSFORM_FLOW_DROPPED
-      : GST_FLOW_ERROR;
+  const GstFlowReturn flow = gst_cuf_backend_give_up_frame (&priv->backend, error);
+
+  return flow == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : flow;
 }
 
 static GstFlowReturn

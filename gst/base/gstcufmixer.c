@@ -147,13 +147,6 @@ inherit_from_first (GstCufMixerPrivate *priv, const GstCufFrame *first, GstBuffe
 }
 
 static GstFlowReturn
-give_up_frame (GstCufMixerPrivate *priv, const CufError *error)
-{
-  return error->kind == CUF_ERROR_BAD_FRAME ? gst_cuf_backend_note_bad_frame (&priv->backend, error)
-                                            : gst_cuf_backend_fail (&priv->backend, error);
-}
-
-static GstFlowReturn
 mix (GstCufMixer *self, const GstCufFrame *in, guint n_in, GstBuffer **output)
 {
   GstCufMixerPrivate *priv = private_of (self);
@@ -168,7 +161,7 @@ mix (GstCufMixer *self, const GstCufFrame *in, guint n_in, GstBuffer **output)
   inherit_from_first (priv, in, buffer);
   if (!ensure_plan (self, &error) || !gst_cuf_frame_init (&out, &priv->out, buffer, &error) ||
       !gst_cuf_run (&priv->backend, in, n_in, &out, &error))
-    return give_up_frame (priv, &error);
+    return gst_cuf_backend_give_up_frame (&priv->backend, &error);
 
   if (n_in < N_INPUTS)
     cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
@@ -197,7 +190,7 @@ create_output_buffer (GstVideoAggregator *aggregator, GstBuffer **output)
     return gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (first)) ? GST_FLOW_EOS : GST_FLOW_OK;
   for (guint i = 0; i < n_in; i++) {
     if (!take_frame (priv, i, &in[i], &error))
-      return give_up_frame (priv, &error);
+      return gst_cuf_backend_give_up_frame (&priv->backend, &error);
   }
   return mix (GST_CUF_MIXER (aggregator), in, n_in, output);
 }
@@ -220,7 +213,12 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
     return GST_FLOW_EOS;
 
   priv->is_gap = FALSE;
-  const GstFlowReturn flow = PARENT->aggregate (aggregator, timeout);
+  GstFlowReturn flow = PARENT->aggregate (aggregator, timeout);
+  /* The parent would keep the first frame with new caps until the next one comes. */
+  if (flow == GST_AGGREGATOR_FLOW_NEED_DATA && gst_pad_needs_reconfigure (aggregator->srcpad) &&
+      gst_aggregator_negotiate (aggregator))
+    flow = PARENT->aggregate (aggregator, timeout);
+
   const GstClockTime end = output_position (aggregator);
   if (priv->is_gap && end > start)
     gst_cuf_aggregator_push_event (aggregator, &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment,
@@ -320,6 +318,30 @@ static GstFlowReturn
 sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
   return PARENT->sink_event_pre_queue (aggregator, pad, gst_cuf_mixer_put_segment_in_time (event));
+}
+
+/* The parent refuses caps whose interlacing is not the output's, and goes on with the old ones.
+ * Samples are combined one by one, whatever their field, so it is shown an output that agrees. */
+static gboolean
+sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  GstVideoInfo *output = &GST_VIDEO_AGGREGATOR (aggregator)->info, agreeing;
+  GstCaps *caps = NULL;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    gst_event_parse_caps (event, &caps);
+  if (!caps || !gst_video_info_from_caps (&agreeing, caps))
+    return PARENT->sink_event (aggregator, pad, event);
+
+  const GstVideoFormatInfo *format = output->finfo;
+  const GstVideoInterlaceMode mode = output->interlace_mode;
+  output->finfo = agreeing.finfo;
+  output->interlace_mode = agreeing.interlace_mode;
+
+  const gboolean taken = PARENT->sink_event (aggregator, pad, event);
+  output->finfo = format;
+  output->interlace_mode = mode;
+  return taken;
 }
 
 static GstFlowReturn
@@ -427,6 +449,7 @@ gst_cuf_mixer_class_init (GstCufMixerClass *klass)
   aggregator_class->flush = flush;
   aggregator_class->clip = gst_cuf_mixer_give_time;
   aggregator_class->sink_event_pre_queue = sink_event_pre_queue;
+  aggregator_class->sink_event = sink_event;
   aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
   aggregator_class->sink_query = sink_query;
   aggregator_class->src_event = src_event;

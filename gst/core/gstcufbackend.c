@@ -307,3 +307,10 @@ gst_cuf_backend_note_bad_frame (GstCufBackend *backend, const CufError *error)
   backend->quiet_frames = GST_CUF_QUIET_FRAMES;
   return GST_FLOW_OK;
 }
+
+GstFlowReturn
+gst_cuf_backend_give_up_frame (GstCufBackend *backend, const CufError *error)
+{
+  return error->kind == CUF_ERROR_BAD_FRAME ? gst_cuf_backend_note_bad_frame (backend, error)
+                                            : gst_cuf_backend_fail (backend, error);
+}

@@ -77,3 +77,5 @@ GstFlowReturn gst_cuf_backend_fail (GstCufBackend *backend, const CufError *erro
  * is it an error, since then the caps are the likelier fault. */
 void gst_cuf_backend_note_good_frame (GstCufBackend *backend);
 GstFlowReturn gst_cuf_backend_note_bad_frame (GstCufBackend *backend, const CufError *error);
+/* That, if the fault is the frame's. Any other is an error. */
+GstFlowReturn gst_cuf_backend_give_up_frame (GstCufBackend *backend, const CufError *error);

@@ -155,6 +155,29 @@ GST_START_TEST (frames_are_dropped_until_both_have_a_new_size)
 }
 GST_END_TEST
 
+/* Each frame is taken before the next is given, so none may wait for its successor. */
+GST_START_TEST (interlacing_may_differ_and_change)
+{
+  static const gchar *const modes[] = { "interleaved", "progressive", "mixed" };
+  const Rig rig = rig_new (FALSE, TIMED (8), TIMED (8));
+
+  for (guint i = 0; i < G_N_ELEMENTS (modes); i++) {
+    g_autoptr (GstCaps) caps = gst_caps_from_string (SIZE (8) ",framerate=25/1");
+
+    gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING, modes[i], NULL);
+    gst_app_src_set_caps (rig.inputs[0], caps);
+    push (&rig, 0, 8, 100, i, 1);
+    push (&rig, 1, 8, 10, i, 1);
+
+    g_autoptr (GstSample) sample =
+        gst_app_sink_try_pull_sample (GST_APP_SINK (child (rig.pipeline, "sink")), 10 * GST_SECOND);
+    fail_unless (sample && gst_buffer_memcmp (gst_sample_get_buffer (sample), 0, "\x5a", 1) == 0);
+    fail_unless (gst_caps_is_subset (gst_sample_get_caps (sample), caps));
+  }
+  assert_outcome (&rig, "", NULL);
+}
+GST_END_TEST
+
 GST_START_TEST (a_free_input_follows_the_other)
 {
   static const gchar *const pads[][2] = { { "sink_0", "sink_1" }, { "sink_1", "sink_0" } };
@@ -260,6 +283,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, an_input_without_any_frame_ends_in_order);
   tcase_add_test (tests, inputs_that_differ_at_first_are_an_error);
   tcase_add_test (tests, frames_are_dropped_until_both_have_a_new_size);
+  tcase_add_test (tests, interlacing_may_differ_and_change);
   tcase_add_test (tests, a_free_input_follows_the_other);
   tcase_add_test (tests, a_mismatch_that_caps_foretell_still_gets_its_message);
   tcase_add_test (tests, a_free_input_follows_a_change);

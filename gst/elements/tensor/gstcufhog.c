@@ -29,7 +29,7 @@ struct _GstCufHog {
   GstCufManifest manifest; /* its shape is that of the output's caps and of the store */
   GstCufStore *store;
   CufPicture planned;
-  GstCufNotices notices;
+  GstCufNotices notices, caveats;
 };
 
 G_DEFINE_TYPE (GstCufHog, gst_cuf_hog, GST_TYPE_ELEMENT)
@@ -148,12 +148,21 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   GstBuffer *tensor = make_tensor (self, input, &error);
   if (!tensor)
-    return error.kind == CUF_ERROR_BAD_FRAME
-        ? gst_cuf_backend_note_bad_frame (&self->backend, &error)
-        : gst_cuf_backend_fail (&self->backend, &error);
+    return gst_cuf_backend_give_up_frame (&self->backend, &error);
   gst_cuf_backend_note_good_frame (&self->backend);
   gst_clear_buffer (&input);
   return gst_pad_push (self->srcpad, tensor);
+}
+
+static void
+post_caveats (GstCufHog *self)
+{
+  GstCufNotices found = { 0 };
+
+  if (GST_VIDEO_INFO_IS_INTERLACED (&self->port.info))
+    gst_cuf_caveat (
+        &found, "the video is interlaced, and this mixes its fields; put deinterlace in front");
+  gst_cuf_notices_post (self, &self->caveats, &found);
 }
 
 static gboolean
@@ -172,8 +181,10 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   gst_event_parse_caps (event, &caps);
   const gboolean taken = gst_cuf_port_set_caps (&self->port, caps);
   /* A size that will not do is the fault of each frame that has it. */
-  if (taken)
+  if (taken) {
     follow_size (self, &self->port.picture, NULL);
+    post_caveats (self);
+  }
   gst_event_unref (event);
   return taken;
 }
@@ -215,7 +226,7 @@ stop (GstCufHog *self)
   gst_cuf_settings_stop (&self->settings);
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
   self->planned = (CufPicture){ 0 };
-  self->notices.count = 0;
+  self->notices.count = self->caveats.count = 0;
 }
 
 static GstStateChangeReturn
