@@ -10,6 +10,9 @@
 
 /* A tent that stretches with the reduction, for chroma too, as cudaresize's default is. */
 #define CONVERT "videoconvertscale method=bilinear2 chroma-resampler=linear dither=none"
+/* For some pairs it takes a shortcut that ignores that filter. A quantization rules shortcuts out,
+ * and without a dither does nothing else. */
+#define NO_SHORTCUT CONVERT " dither-quantization=2"
 
 enum {
   RUNS = 5,
@@ -35,6 +38,10 @@ static const Row rows[] = {
   { { "BGRx to NV12", 1920, 1080, 1920, 1080, "BGRx", "NV12" }, "cudaresize", CONVERT },
   { { "BGRx to I420", 1920, 1080, 1920, 1080, "BGRx", "I420" }, "cudaresize", CONVERT },
   { { "YUY2 to I420", 1920, 1080, 1920, 1080, "YUY2", "I420" }, "cudaresize", CONVERT },
+  { { "I420 to BGRx, without GStreamer's shortcut", 1920, 1080, 1920, 1080, "I420", "BGRx" },
+      "cudaresize", NO_SHORTCUT },
+  { { "YUY2 to I420, without GStreamer's shortcut", 1920, 1080, 1920, 1080, "YUY2", "I420" },
+      "cudaresize", NO_SHORTCUT },
 };
 
 /* They take turns, since the host's speed drifts, and each gives its median run. */

@@ -128,7 +128,10 @@ render (GstBaseSink *base, GstBuffer *buffer)
     gst_buffer_unmap (buffer, &map);
   }
 
-  const gdouble now = bench_now (), latency = now - (gdouble) GST_BUFFER_OFFSET_END (buffer) / 1000;
+  /* The system clock is the monotonic one. */
+  const GstClockTime since = self->live ? GST_ELEMENT (self)->base_time + GST_BUFFER_PTS (buffer)
+                                        : GST_BUFFER_OFFSET_END (buffer);
+  const gdouble now = bench_now (), latency = now - (gdouble) since / GST_USECOND;
   g_atomic_int_inc (&self->frames);
   if (frame == self->warm_up) {
     self->started = now;

@@ -22,6 +22,7 @@ G_DECLARE_FINAL_TYPE (BenchSink, bench_sink, BENCH, SINK, GstBaseSink)
 struct _BenchSink {
   GstBaseSink parent;
   guint64 warm_up, last; /* the frames that are timed lie between these */
+  gboolean live;         /* latency counts from a frame's time, not from when it was filled */
   GArray *latencies;     /* of those frames, in microseconds */
   gint frames;           /* that arrived, all told */
   gdouble started, started_cpu, elapsed, elapsed_cpu;

@@ -2,7 +2,7 @@ timing_dep = declare_dependency(
   sources: files('endpoints.c', 'timing.c'),
   dependencies: [common_dep, gst_base_dep, gst_video_dep],
 )
-executable('pipeline-bench', 'pipelines.c', dependencies: [timing_dep, device_dep])
+executable('pipeline-bench', 'live.c', 'pipelines.c', dependencies: [timing_dep, device_dep])
 executable('cpu-bench', 'cpu.c', dependencies: timing_dep)
 executable('cameras-bench', 'cameras.c', dependencies: timing_dep)
 shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])

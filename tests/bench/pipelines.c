@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* pipeline-bench [cpu]
+/* pipeline-bench [cpu] [transfers] [conversions] [settings] [live]
  *
  * Times whole pipelines beside GStreamer's own CUDA and CPU elements and the bare bus, then runs
- * 32 live ones at once. With `cpu`, or without a GPU, it times the CPU backend alone. Prints
- * Markdown, in microseconds a frame. */
+ * hundreds of live ones at once. Arguments pick parts of that; without a GPU there is only `cpu`.
+ * Prints Markdown, in microseconds a frame. */
 #include <stdio.h>
 
+#include "tests/bench/live.h"
 #include "tests/bench/order.h"
 #include "tests/bench/timing.h"
 #include "tests/support/device.h"
@@ -14,10 +15,7 @@
 #define CUDA "video/x-raw(memory:CUDAMemory)"
 
 enum {
-  CUDA_MEMORY_RUNS = 5,
-  LIVE_PIPELINES = 32,
-  LIVE_FRAMES = 240,
-  LIVE_WARM_UP = 30
+  CUDA_MEMORY_RUNS = 5
 };
 
 static CufStream stream;
@@ -74,20 +72,25 @@ compare_timings (gconstpointer a, gconstpointer b)
   return compare_doubles (&((const Timing *) a)->time, &((const Timing *) b)->time);
 }
 
+static Timing
+median_of (Timing *runs)
+{
+  qsort (runs, CUDA_MEMORY_RUNS, sizeof (Timing), compare_timings);
+  return runs[CUDA_MEMORY_RUNS / 2];
+}
+
 /* The host bounds both, and its speed drifts. So they take turns, and each gives its median run. */
 static void
-time_cuda_memory (const Work *work, const gchar *ours, const gchar *theirs)
+time_cuda_memory (const Work *work, const gchar *ours, const gchar *theirs, gint frames)
 {
   const gchar *const filters[] = { ours, theirs },
                      *const paths[] = { "CUDAMemory: ours", "CUDAMemory: cudaconvertscale" };
   Timing timings[2][CUDA_MEMORY_RUNS];
 
   for (gint i = 0; i < 2 * CUDA_MEMORY_RUNS; i++)
-    timings[i % 2][i / 2] = time_pipeline (work, CUDA, filters[i % 2], "", FALSE, 10000);
-  for (gint i = 0; i < 2; i++) {
-    qsort (timings[i], CUDA_MEMORY_RUNS, sizeof (Timing), compare_timings);
-    print_timing (work->name, paths[i], timings[i][CUDA_MEMORY_RUNS / 2]);
-  }
+    timings[i % 2][i / 2] = time_pipeline (work, CUDA, filters[i % 2], "", FALSE, frames);
+  for (gint i = 0; i < 2; i++)
+    print_timing (work->name, paths[i], median_of (timings[i]));
 }
 
 static void
@@ -108,59 +111,92 @@ time_work (const Work *work)
   print_timing (work->name, "Bare transfers, overlapped", time_bus (work, TRUE));
   print_timing (work->name, "Offered pool and a queue: ours",
       time_pipeline (work, PLAIN, ours, "queue !", FALSE, frames));
-  print_timing (
-      work->name, "malloc'd: ours", time_pipeline (work, PLAIN, ours, "", TRUE, frames / 4));
+  print_timing (work->name, "malloc'd: ours", time_pipeline (work, PLAIN, ours, "", TRUE, frames));
   print_timing (
       work->name, "malloc'd: GStreamer's chain", time_pipeline (work, PLAIN, chain, "", TRUE, few));
   print_timing (work->name, mirrors ? "malloc'd: videoflip" : "malloc'd: videoscale",
       time_pipeline (
           work, PLAIN, mirrors ? "videoflip video-direction=horiz" : "videoscale", "", TRUE, few));
-  time_cuda_memory (work, aliased, theirs);
+  time_cuda_memory (work, aliased, theirs, 10000);
 }
 
-static gdouble
-free_mebibytes (void)
-{
-  int (*get_info) (size_t *, size_t *) = device_symbol ("cuMemGetInfo_v2");
-  size_t available = 0, total;
-
-  require (
-      CUF_GPU_CHECK (stream.gpu, &error, "cuMemGetInfo", get_info (&available, &total)), &error);
-  return (gdouble) available / (1 << 20);
-}
-
-/* The sinks keep time, and drop any frame that is more than a frame late. */
+/* An empty kernel, as fast as the host can queue it. */
 static void
-time_live (void)
+time_bare_launch (void)
 {
-  const Work work = { "", 1920, 1080, 1280, 720 };
-  const gdouble memory_before = free_mebibytes ();
-  Run runs[LIVE_PIPELINES];
-  gint arrived = 0, timed = 0;
+  static const gchar ptx[] =
+      ".version 6.3 .target sm_75 .address_size 64 .entry idle (.param .u32 job) { ret; }";
+  const gint launches = 10000;
+  CufLaunch launch = { .blocks = 1, .threads = 32, .job = &launches };
+  Timing timings[CUDA_MEMORY_RUNS];
 
-  for (Run *run = runs; run < runs + LIVE_PIPELINES; run++) {
-    *run = run_new (&work, PLAIN,
-        "cudamirror ! cudaresize width=1280 ! cudawarpaffine angle=10 ! cudacanny", "",
-        LIVE_WARM_UP, LIVE_FRAMES);
-    gst_base_src_set_live (GST_BASE_SRC (run->source), TRUE);
-    g_object_set (run->sink, "sync", TRUE, "qos", TRUE, "max-lateness", (gint64) 0, NULL);
-    gst_element_set_state (run->pipeline, GST_STATE_PLAYING);
-  }
-  for (const Run *run = runs; run < runs + LIVE_PIPELINES; run++) {
-    run_wait (run);
-    arrived += run->sink->frames;
-    timed += (gint) run->sink->latencies->len;
-  }
+  require (cuf_gpu_kernel (stream.gpu, ptx, "idle", &launch.kernel, &error) &&
+          cuf_gpu_hold (stream.gpu, &error),
+      &error);
+  for (gint run = 0; run < CUDA_MEMORY_RUNS; run++) {
+    const gdouble started = bench_now ();
 
-  const BenchSink *middle = runs[LIVE_PIPELINES / 2].sink;
-  const gint dropped = LIVE_PIPELINES * LIVE_FRAMES - timed;
-  printf ("\n%d live 1080p30 pipelines of all four elements: %d of %d frames dropped, and %d in "
-          "the first second; %.2f cores; %.1f MiB of GPU memory each.\n",
-      LIVE_PIPELINES, dropped, LIVE_PIPELINES * LIVE_FRAMES,
-      LIVE_PIPELINES * (LIVE_WARM_UP + LIVE_FRAMES + 1) - arrived - dropped,
-      middle->elapsed_cpu / middle->elapsed, (memory_before - free_mebibytes ()) / LIVE_PIPELINES);
-  for (const Run *run = runs; run < runs + LIVE_PIPELINES; run++)
-    run_free (run);
+    for (gint i = 0; i < launches; i++)
+      require (cuf_stream_launch (&stream, &launch, &error), &error);
+    require (cuf_stream_drain (&stream, &error), &error);
+    timings[run] = (Timing){ .time = (bench_now () - started) / launches };
+  }
+  cuf_gpu_let_go ();
+  print_timing ("Nothing", "A bare launch", median_of (timings));
+}
+
+static void
+time_transfers (void)
+{
+  static const Work works[] = {
+    { "Mirror 1080p", 1920, 1080, 1920, 1080 },
+    { "Mirror 4K", 3840, 2160, 3840, 2160 },
+    { "1080p to 720p", 1920, 1080, 1280, 720 },
+    { "4K to 1080p", 3840, 2160, 1920, 1080 },
+  };
+
+  time_bare_launch ();
+  for (guint i = 0; i < G_N_ELEMENTS (works); i++)
+    time_work (&works[i]);
+}
+
+static void
+time_conversions (void)
+{
+  static const Work works[] = {
+    { "4K NV12 to RGBA", 3840, 2160, 3840, 2160, "NV12", "RGBA" },
+    { "4K BGRx to NV12", 3840, 2160, 3840, 2160, "BGRx", "NV12" },
+    { "1080p NV12 to 4K RGBA", 1920, 1080, 3840, 2160, "NV12", "RGBA" },
+    { "4K NV12 to 1080p RGBA", 3840, 2160, 1920, 1080, "NV12", "RGBA" },
+    { "1080p RGBA to 4K NV12", 1920, 1080, 3840, 2160, "RGBA", "NV12" },
+    { "4K RGBA to 1080p NV12", 3840, 2160, 1920, 1080, "RGBA", "NV12" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (works); i++)
+    time_cuda_memory (&works[i], "cudaresize antialias=false", "cudaconvertscale", 2000);
+}
+
+/* Each filter without and with its costly setting. */
+static void
+time_settings (void)
+{
+  static const gchar *const filters[][3] = {
+    { "4K, a turn with a 3:1 reduction", "cudawarpaffine angle=10 scale=0.33333",
+        "antialias=true" },
+    { "4K, a bird's-eye view",
+        "cudawarpperspective src-points=\"1200 500 2640 500 3839 2159 0 2159\"", "antialias=true" },
+    { "4K noise, cudacanny", "cudacanny", "blur-sigma=1.4" },
+  };
+  const Work work = { "", 3840, 2160, 3840, 2160 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
+    g_autofree gchar *costly = g_strjoin (" ", filters[i][1], filters[i][2], NULL);
+
+    print_timing (
+        filters[i][0], "CUDAMemory", time_pipeline (&work, CUDA, filters[i][1], "", FALSE, 1000));
+    print_timing (
+        filters[i][0], filters[i][2], time_pipeline (&work, CUDA, costly, "", FALSE, 1000));
+  }
 }
 
 static void
@@ -194,34 +230,40 @@ time_filters_on_the_cpu (void)
   }
 }
 
+static gboolean
+is_wanted (char **argv, const gchar *part)
+{
+  return !argv[1] || g_strv_contains ((const gchar *const *) argv + 1, part);
+}
+
 int
 main (int argc, char **argv)
 {
-  static const Work works[] = {
-    { "Mirror 1080p", 1920, 1080, 1920, 1080 },
-    { "Mirror 4K", 3840, 2160, 3840, 2160 },
-    { "1080p to 720p", 1920, 1080, 1280, 720 },
-    { "4K to 1080p", 3840, 2160, 1920, 1080 },
-  };
-
   gst_init (&argc, &argv);
   bench_register_endpoints ();
   setvbuf (stdout, NULL, _IOLBF, 0);
-  const gboolean on_gpu = argc < 2 && device_open (&stream, NULL);
+  const gboolean on_gpu = device_open (&stream, NULL);
   printf ("%s, %s\n\n| Work | Path | Time | CPU time | Median latency | 99th percentile |\n| --- | "
           "--- | --: | --: | --: | --: |\n",
       gst_version_string (), on_gpu ? cuf_gpu_name (stream.gpu) : "no GPU");
-  time_cpu_backend ();
-  time_filters_on_the_cpu ();
+  if (is_wanted (argv, "cpu")) {
+    time_cpu_backend ();
+    time_filters_on_the_cpu ();
+  }
   if (!on_gpu)
     return 0;
 
   /* Keeps the process's context alive from one pipeline to the next. */
   GstElement *keeper = gst_element_factory_make_full ("cudamirror", "backend", 1, NULL);
   gst_element_set_state (keeper, GST_STATE_READY);
-  for (guint i = 0; i < G_N_ELEMENTS (works); i++)
-    time_work (&works[i]);
-  time_live ();
+  if (is_wanted (argv, "transfers"))
+    time_transfers ();
+  if (is_wanted (argv, "conversions"))
+    time_conversions ();
+  if (is_wanted (argv, "settings"))
+    time_settings ();
+  if (is_wanted (argv, "live"))
+    time_live_cameras (stream.gpu);
   gst_element_set_state (keeper, GST_STATE_NULL);
   gst_object_unref (keeper);
   return 0;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* soak FRAMES [SEED]
  *
- * Eight pipelines share the frames, with random changes of size, format, interlacing, property and
- * state. Short and empty frames, edited metas and sizes that downstream refuses are thrown in. No
- * good frame may be lost or reordered, and sampled ones must equal the CPU backend's. Prints the
- * memory in use as it goes. */
+ * Eight pipelines, which between them have every element, share the frames, with random changes of
+ * size, format, interlacing, property and state. Short and empty frames, edited metas and sizes
+ * that downstream refuses are thrown in. No good frame may be lost or reordered, and sampled ones
+ * must equal the CPU backend's. Prints the memory in use as it goes. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
 #include <stdio.h>
@@ -18,7 +18,8 @@ enum {
   PIPELINES = 8,
   REPORTS = 10,
   LONGEST_BURST = 400,
-  IN_FLIGHT = 4
+  IN_FLIGHT = 4,
+  FRAME_TIME = 40 * GST_MSECOND
 };
 
 static const struct {
@@ -38,30 +39,85 @@ static const struct {
   { "canny", "blur-sigma", 0, 2 },
 };
 
+/* What each pipeline has besides the four elements of the knobs: first, and in their middle. */
+static const struct {
+  const gchar *head, *middle;
+} extras[PIPELINES] = {
+  { "cudademosaic gains=\"2 1 1.5\" !", "cudaremap map-x=$MAP" },
+  { "",
+      "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.002 1\" antialias=true ! "
+      "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"0.1 0 0 0\"" },
+  { "", "cudablur ! cudamorphology ! cudathreshold method=otsu output=masked" },
+  { "", "cudamath value=9 ! cudablobs max-count=9 ! cudaredact labels=blob" },
+  { "", "cudacorners max-count=9 ! cudalines threshold=9 max-count=9 ! cudadraw show-text=false" },
+  { "",
+      "t.sink_0 cudatensor name=t width=64 height=64 ! cudatensorsplit name=s s.src_0 ! "
+      "cudamotion" },
+  { "", "cudaresize width=64 height=64 ! cudahog ! cudatensorsplit name=s s.src_0 ! cudacompare" },
+  { "",
+      "cudaresize width=96 height=64 ! video/x-raw,format=NV12 ! "
+      "tee name=t ! queue ! c.sink_1 t. ! queue ! cudacombine name=c operation=multiply "
+      "scale=0.01" },
+};
+
 typedef struct {
   GstElement *pipeline, *source, *sink;
+  GstClockTime pushed, pulled; /* the times of the next frames */
 } Chain;
 
 typedef struct {
   Random random;
   Chain chains[2]; /* under test, and on the CPU */
   GstBuffer *frame;
-  gint frames;
+  gint index, frames;
 } Soak;
 
+static gchar *map_path;
 static gint frames_done, frames_compared, faults;
 
-static Chain
-chain_new (const gchar *backend)
+/* An .npy file of 64x64 points that shear the picture. */
+static void
+write_map (void)
 {
-  g_autofree gchar *description =
-      g_strdup_printf ("appsrc name=source format=time ! cudamirror name=mirror backend=%s ! "
-                       "cudaresize name=resize backend=%s ! queue ! "
-                       "cudawarpaffine name=warp backend=%s ! cudacanny name=canny backend=%s ! "
-                       "appsink name=sink sync=false caps=video/x-raw,width=[1,4000]",
-          backend, backend, backend, backend);
-  GstElement *pipeline = gst_parse_launch (description, NULL);
+  g_autoptr (GString) file = g_string_new_len ("\x93NUMPY\1\0\x76\0", 10);
 
+  g_string_append_printf (
+      file, "%-117s\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (64, 64, 2)}");
+  for (gint y = 0; y < 64; y++) {
+    for (gint x = 0; x < 64; x++) {
+      const gfloat point[] = { (gfloat) (4 * x + y) / 5, (gfloat) y };
+
+      g_string_append_len (file, (const gchar *) point, sizeof point);
+    }
+  }
+  close (g_file_open_tmp ("soak-XXXXXX.npy", &map_path, NULL));
+  g_file_set_contents (map_path, file->str, (gssize) file->len, NULL);
+}
+
+static void
+use_cpu (const GValue *element, gpointer unused)
+{
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (g_value_get_object (element)), "backend"))
+    gst_util_set_object_arg (g_value_get_object (element), "backend", "cpu");
+}
+
+static Chain
+chain_new (gint index, gboolean on_cpu)
+{
+  g_autoptr (GString) description = g_string_new (NULL);
+
+  g_string_printf (description,
+      "appsrc name=source format=time ! %s cudamirror name=mirror ! cudaresize name=resize ! "
+      "queue ! %s ! cudawarpaffine name=warp ! cudacanny name=canny ! "
+      "appsink name=sink sync=false caps=video/x-raw,width=[1,4000]",
+      extras[index].head, extras[index].middle);
+  g_string_replace (description, "$MAP", map_path, 0);
+
+  GstElement *pipeline = gst_parse_launch (description->str, NULL);
+  gst_object_set_name (GST_OBJECT (pipeline), extras[index].middle);
+  g_autoptr (GstIterator) elements = gst_bin_iterate_elements (GST_BIN (pipeline));
+  if (on_cpu)
+    gst_iterator_foreach (elements, use_cpu, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   return (Chain){ pipeline, gst_bin_get_by_name (GST_BIN (pipeline), "source"),
     gst_bin_get_by_name (GST_BIN (pipeline), "sink") };
@@ -84,12 +140,14 @@ turn_knob (Soak *self)
 static void
 change_input (Soak *self)
 {
+  const gboolean is_sensor = *extras[self->index].head;
+  const gint before_v210 = (gint) (cuf_format_by_name ("v210") - cuf_formats) - 1;
   const GstVideoFormat format = gst_video_format_from_string (
-      cuf_formats[random_int (
-                      &self->random, 0, (gint) (cuf_format_by_name ("v210") - cuf_formats) - 1)]
-          .name);
-  const gint width = random_int (&self->random, 64, 320),
-             height = random_int (&self->random, 64, 240);
+      is_sensor ? "GRAY8" : cuf_formats[random_int (&self->random, 0, before_v210)].name);
+  /* Some frames are large enough to be pinned. */
+  const gint times = one_in (&self->random, 8) ? 3 : 1;
+  const gint width = times * random_int (&self->random, 64, 320),
+             height = times * random_int (&self->random, 64, 240);
   GstVideoInfo info;
 
   gst_video_info_set_interlaced_format (&info, format,
@@ -102,17 +160,24 @@ change_input (Soak *self)
   gst_clear_buffer (&self->frame);
   self->frame = gst_buffer_new_wrapped (pixels, info.size);
 
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  info.fps_n = GST_SECOND / FRAME_TIME;
+  g_autoptr (GstCaps) caps = is_sensor
+      ? gst_caps_new_simple ("video/x-bayer", "format", G_TYPE_STRING, "rggb", "width", G_TYPE_INT,
+            width, "height", G_TYPE_INT, height, "framerate", GST_TYPE_FRACTION, info.fps_n, 1,
+            NULL)
+      : gst_video_info_to_caps (&info);
   for (gint i = 0; i < 2; i++)
     gst_app_src_set_caps (GST_APP_SRC (self->chains[i].source), caps);
 }
 
 static void
-push (const Soak *self, const Chain *chain, gint number)
+push (const Soak *self, Chain *chain)
 {
   GstBuffer *buffer = gst_buffer_copy (self->frame);
 
-  GST_BUFFER_OFFSET (buffer) = number;
+  GST_BUFFER_PTS (buffer) = chain->pushed;
+  GST_BUFFER_DURATION (buffer) = FRAME_TIME;
+  chain->pushed += FRAME_TIME;
   gst_app_src_push_buffer (GST_APP_SRC (chain->source), buffer);
 }
 
@@ -167,21 +232,23 @@ check_messages (const Chain *chain)
     if (!warning ||
         !g_regex_match_simple (
             "dropping such frames|is interlaced|bad width: downstream", warning->message, 0, 0))
-      g_error ("%s", gst_structure_to_string (gst_message_get_structure (message)));
+      g_error ("%s: %s", warning ? warning->message : "an error",
+          gst_structure_to_string (gst_message_get_structure (message)));
   }
 }
 
 static gchar *
-pull (const Chain *chain, gint number, gboolean with_checksum)
+pull (Chain *chain, gint number, gboolean with_checksum)
 {
   g_autoptr (GstSample) sample =
       gst_app_sink_try_pull_sample (GST_APP_SINK (chain->sink), 60 * GST_SECOND);
   GstMapInfo map;
 
   check_messages (chain);
-  if (!sample || GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)) != (guint64) number ||
+  if (!sample || GST_BUFFER_PTS (gst_sample_get_buffer (sample)) != chain->pulled ||
       !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
-    g_error ("frame %d was lost", number);
+    g_error ("%s lost frame %d", GST_OBJECT_NAME (chain->pipeline), number);
+  chain->pulled += FRAME_TIME;
 
   gchar *checksum =
       with_checksum ? g_compute_checksum_for_data (G_CHECKSUM_MD5, map.data, map.size) : NULL;
@@ -203,14 +270,14 @@ run_burst (Soak *self, gint count)
     if (i > IN_FLIGHT && i < count - 1 && one_in (&self->random, 50))
       throw_in_a_fault (self);
     if (i < count)
-      push (self, &self->chains[0], i);
+      push (self, &self->chains[0]);
     if (i >= IN_FLIGHT)
       got = pull (&self->chains[0], i - IN_FLIGHT, i - IN_FLIGHT == count - 1);
   }
-  push (self, &self->chains[1], 0);
+  push (self, &self->chains[1]);
   g_autofree gchar *wanted = pull (&self->chains[1], 0, TRUE);
   if (!got || !g_str_equal (got, wanted))
-    g_error ("a frame differs from the CPU backend's");
+    g_error ("a frame of %s differs from the CPU backend's", extras[self->index].middle);
   g_atomic_int_add (&frames_done, count);
   g_atomic_int_inc (&frames_compared);
 }
@@ -220,8 +287,8 @@ soak (gpointer data)
 {
   Soak *self = data;
 
-  self->chains[0] = chain_new ("auto");
-  self->chains[1] = chain_new ("cpu");
+  self->chains[0] = chain_new (self->index, FALSE);
+  self->chains[1] = chain_new (self->index, TRUE);
   change_input (self);
   for (gint left = self->frames, count; left > 0; left -= count) {
     count = random_int (&self->random, 1, LONGEST_BURST);
@@ -231,8 +298,11 @@ soak (gpointer data)
     turn_knob (self);
     const gboolean restarts = one_in (&self->random, 4);
     if (restarts) {
-      gst_element_set_state (
-          self->chains[0].pipeline, random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED));
+      const GstState state = random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED);
+
+      gst_element_set_state (self->chains[0].pipeline, state);
+      if (state < GST_STATE_PAUSED)
+        self->chains[0].pushed = self->chains[0].pulled = 0;
       gst_element_set_state (self->chains[0].pipeline, GST_STATE_PLAYING);
     }
     if (restarts || one_in (&self->random, 3))
@@ -287,8 +357,10 @@ main (int argc, char **argv)
     return 77;
   }
 
+  write_map ();
   for (gint i = 0; i < PIPELINES; i++) {
-    soaks[i] = (Soak){ .random = { seed * PIPELINES + i }, .frames = frames / PIPELINES };
+    soaks[i] =
+        (Soak){ .random = { seed * PIPELINES + i }, .index = i, .frames = frames / PIPELINES };
     threads[i] = g_thread_new ("soak", soak, &soaks[i]);
   }
   for (gint64 step = 1; step <= REPORTS; step++) {
@@ -298,6 +370,8 @@ main (int argc, char **argv)
   }
   for (gint i = 0; i < PIPELINES; i++)
     g_thread_join (threads[i]);
+  unlink (map_path);
+  g_free (map_path);
   gst_element_set_state (probe, GST_STATE_NULL);
   gst_object_unref (probe);
   return 0;
