@@ -63,6 +63,8 @@ typedef struct {
   X (cuMemFree, _v2, (void *device)) \
   X (cuMemAllocHost, _v2, (uint8_t **host, size_t size)) \
   X (cuMemFreeHost, , (void *host)) \
+  X (cuMemHostRegister, _v2, (void *host, size_t size, unsigned flags)) \
+  X (cuMemHostUnregister, , (void *host)) \
   X (cuMemsetD8Async, , (void *device, unsigned char value, size_t size, void *stream)) \
   X (cuMemcpyHtoDAsync, _v2, (void *device, const void *host, size_t size, void *stream)) \
   X (cuMemcpyDtoHAsync, _v2, (void *host, const void *device, size_t size, void *stream)) \

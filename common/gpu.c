@@ -5,11 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/spares.h"
+
 typedef struct Module {
   struct Module *next;
   const void *fatbin;
   void *handle;
 } Module;
+
+typedef enum {
+  DEVICE,
+  PINNED,
+  KINDS
+} Kind;
 
 struct CufGpu {
   void *context;
@@ -17,6 +25,8 @@ struct CufGpu {
   int device, multiprocessors;
   pthread_mutex_t modules_lock;
   Module *modules;
+  CufSpares spares[KINDS];
+  size_t spare_limit;
 };
 
 static _Thread_local const CufGpu *held;
@@ -67,6 +77,8 @@ cuf_gpu_new (void *context, CufError *error)
   }
   gpu->context = context;
   pthread_mutex_init (&gpu->modules_lock, NULL);
+  for (Kind kind = 0; kind < KINDS; kind++)
+    cuf_spares_init (&gpu->spares[kind]);
   if (cuf_driver_load (&n_devices, error) &&
       CUF_GPU_CALL (gpu, error, cuCtxGetDevice, &gpu->device) &&
       CUF_GPU_CALL (gpu, error, cuDeviceGetName, gpu->name, sizeof gpu->name, gpu->device) &&
@@ -77,11 +89,35 @@ cuf_gpu_new (void *context, CufError *error)
   return NULL;
 }
 
+static void
+free_memory (CufGpu *gpu, Kind kind, uint8_t *memory)
+{
+  if (kind == DEVICE)
+    (void) CUF_GPU_CALL (gpu, NULL, cuMemFree, memory);
+  else
+    (void) CUF_GPU_CALL (gpu, NULL, cuMemFreeHost, memory);
+}
+
+/* Returns whether that freed any. */
+static bool
+trim_spares (CufGpu *gpu, Kind kind, size_t limit)
+{
+  bool freed = false;
+
+  for (uint8_t *memory; (memory = cuf_spares_evict (&gpu->spares[kind], limit)); freed = true)
+    free_memory (gpu, kind, memory);
+  return freed;
+}
+
 void
 cuf_gpu_free (CufGpu *gpu)
 {
   if (!gpu)
     return;
+  for (Kind kind = 0; kind < KINDS; kind++) {
+    trim_spares (gpu, kind, 0);
+    cuf_spares_clear (&gpu->spares[kind]);
+  }
   while (gpu->modules) {
     Module *module = gpu->modules;
     gpu->modules = module->next;
@@ -187,37 +223,85 @@ cuf_gpu_kernel (CufGpu *gpu, const void *fatbin, const char *name, void **kernel
   return module && CUF_GPU_CALL (gpu, error, cuModuleGetFunction, kernel, module->handle, name);
 }
 
+static bool
+allocate_anew (CufGpu *gpu, Kind kind, size_t size, uint8_t **memory, CufError *error)
+{
+  return kind == DEVICE ? CUF_GPU_CALL (gpu, error, cuMemAlloc, memory, size)
+                        : CUF_GPU_CALL (gpu, error, cuMemAllocHost, memory, size);
+}
+
+static bool
+allocate (CufGpu *gpu, Kind kind, size_t size, uint8_t **memory, CufError *error)
+{
+  CufError cause = { 0 };
+
+  *memory = cuf_spares_take (&gpu->spares[kind], size);
+  if (*memory)
+    return true;
+  if (allocate_anew (gpu, kind, size, memory, &cause) ||
+      (cause.kind == CUF_ERROR_NO_MEMORY && trim_spares (gpu, kind, 0) &&
+          allocate_anew (gpu, kind, size, memory, NULL))) {
+    if (cuf_spares_enter (&gpu->spares[kind], *memory, size))
+      return true;
+    free_memory (gpu, kind, *memory);
+    cuf_error_set (&cause, CUF_ERROR_NO_MEMORY, "out of host memory");
+  }
+  *memory = NULL;
+  if (error && !error->kind)
+    *error = cause;
+  return false;
+}
+
+static void
+release (CufGpu *gpu, Kind kind, const uint8_t *memory)
+{
+  if (!memory)
+    return;
+  cuf_spares_give (&gpu->spares[kind], memory);
+  trim_spares (gpu, kind, gpu->spare_limit);
+}
+
+void
+cuf_gpu_keep_spares (CufGpu *gpu, size_t bytes)
+{
+  gpu->spare_limit = bytes;
+}
+
 bool
 cuf_gpu_alloc (CufGpu *gpu, size_t size, uint8_t **device, CufError *error)
 {
   /* Kernels read whole aligned chunks of 16 bytes. */
-  if (CUF_GPU_CALL (gpu, error, cuMemAlloc, device, (size + 15) & ~(size_t) 15))
-    return true;
-  *device = NULL;
-  return false;
+  return allocate (gpu, DEVICE, (size + 15) & ~(size_t) 15, device, error);
 }
 
 void
 cuf_gpu_release (CufGpu *gpu, uint8_t *device)
 {
-  if (device)
-    (void) CUF_GPU_CALL (gpu, NULL, cuMemFree, device);
+  release (gpu, DEVICE, device);
 }
 
 bool
 cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error)
 {
-  if (CUF_GPU_CALL (gpu, error, cuMemAllocHost, host, size))
-    return true;
-  *host = NULL;
-  return false;
+  return allocate (gpu, PINNED, size, host, error);
 }
 
 void
 cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host)
 {
-  if (host)
-    (void) CUF_GPU_CALL (gpu, NULL, cuMemFreeHost, host);
+  release (gpu, PINNED, host);
+}
+
+bool
+cuf_gpu_pin (CufGpu *gpu, uint8_t *host, size_t size, CufError *error)
+{
+  return CUF_GPU_CALL (gpu, error, cuMemHostRegister, host, size, 0);
+}
+
+void
+cuf_gpu_unpin (CufGpu *gpu, uint8_t *host)
+{
+  (void) CUF_GPU_CALL (gpu, NULL, cuMemHostUnregister, host);
 }
 
 bool
@@ -286,14 +370,17 @@ cuf_stream_transfer (
   const bool up = direction == CUF_UPLOAD;
   const CufCuCopy copy = { up ? host : device, up ? device : host, transfer->row_bytes,
     transfer->rows };
+  const size_t size = transfer->row_bytes * transfer->rows;
 
-  if (transfer->rows > 1)
+  if (transfer->rows > 1 &&
+      (transfer->host_pitch != transfer->row_bytes ||
+          transfer->device_pitch != transfer->row_bytes))
     return CUF_GPU_CALL (stream->gpu, error, cuMemcpy2DAsync, &copy, stream->handle);
   if (up)
     return CUF_GPU_CALL (stream->gpu, error, cuMemcpyHtoDAsync, transfer->device, transfer->host,
-        transfer->row_bytes, stream->handle);
+        size, stream->handle);
   return CUF_GPU_CALL (stream->gpu, error, cuMemcpyDtoHAsync, transfer->host, transfer->device,
-      transfer->row_bytes, stream->handle);
+      size, stream->handle);
 }
 
 bool

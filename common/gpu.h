@@ -46,11 +46,18 @@ int cuf_gpu_multiprocessors (const CufGpu *gpu);
 bool cuf_gpu_kernel (
     CufGpu *gpu, const void *fatbin, const char *name, void **kernel, CufError *error);
 
-/* Freeing either kind waits for the whole device. */
+/* From now on, up to this much of each kind of memory is kept for reuse when it is released. */
+void cuf_gpu_keep_spares (CufGpu *gpu, size_t bytes);
+
+/* Memory is released only when no queued work uses it. */
 bool cuf_gpu_alloc (CufGpu *gpu, size_t size, uint8_t **device, CufError *error);
 void cuf_gpu_release (CufGpu *gpu, uint8_t *device);
 bool cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error);
 void cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host);
+
+/* Pins memory that someone else allocated. It must be unpinned before it is freed. */
+bool cuf_gpu_pin (CufGpu *gpu, uint8_t *host, size_t size, CufError *error);
+void cuf_gpu_unpin (CufGpu *gpu, uint8_t *host);
 
 /* With `after_default`, the stream is ordered with CUDA's default stream, as GStreamer's are.
  * Without, its work also goes ahead of other streams', such as a model's: a frame's takes only

@@ -8,6 +8,7 @@ foreach name : ['check', 'app', 'controller']
 endforeach
 
 build_tests = true
+gst_allocators_dep = dependency('gstreamer-allocators-1.0')
 python = find_program('/usr/bin/python3', 'python3')
 
 tsan_support = get_option('b_sanitize').contains('thread') ? files('support/glib-for-tsan.c') : []

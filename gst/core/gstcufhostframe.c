@@ -3,6 +3,7 @@
 
 #include "gst/core/gstcufallocation.h"
 #include "gst/memory/gstcufhost.h"
+#include "gst/memory/gstcufpins.h"
 #include "gst/memory/gstcufshelf.h"
 #include "gst/memory/gstcufstaging.h"
 #include "gst/memory/gstcuftwin.h"
@@ -137,8 +138,38 @@ write_pixels (const CufImage *pixels, const GstCufFrame *to, CufError *error)
   return filled;
 }
 
-/* The driver would copy a frame into pinned memory too, but more slowly, and could not let go of
- * the buffer without a wait if it happened to be pinned already. */
+/* A transfer cannot turn a plane over, nor make up a spare row. */
+static gboolean
+can_be_transferred (const GstCufHostFrame *from, const GstCufFrame *to)
+{
+  const GstCufBlockKind *kind = gst_cuf_twin_kind (gst_buffer_peek_memory (to->buffer, 0));
+  gboolean can = kind && !from->joined;
+
+  for (gint i = 0; can && i < kind->device.n_planes; i++)
+    can = from->image.pitches[i] > 0 && kind->device.planes[i].spare_rows == 0;
+  return can;
+}
+
+/* The driver would copy a frame that is not pinned too, but more slowly than we do. */
+static gboolean
+fill (GstCufBackend *backend, const GstCufFrame *frame, const GstCufHostFrame *from,
+    const GstCufFrame *to, CufError *error)
+{
+  GstCufPins pins;
+  gchar cause[160];
+
+  if (!can_be_transferred (from, to) ||
+      !gst_cuf_pins_hold (&pins, frame->buffer, backend->device->gpu, frame->port))
+    return write_pixels (&from->image, to, error);
+
+  g_snprintf (cause, sizeof cause, "%s reads a frame from where its source keeps it",
+      GST_OBJECT_NAME (backend->element));
+  const gboolean filled =
+      gst_cuf_twin_fill (gst_buffer_peek_memory (to->buffer, 0), &from->image, cause, error);
+  gst_cuf_pins_let_go (&pins);
+  return filled;
+}
+
 GstBuffer *
 gst_cuf_frame_stage (GstCufBackend *backend, const GstCufFrame *frame, CufError *error)
 {
@@ -152,7 +183,7 @@ gst_cuf_frame_stage (GstCufBackend *backend, const GstCufFrame *frame, CufError 
       !gst_cuf_host_frame_map (&from, frame, GST_MAP_READ, error))
     return NULL;
 
-  const gboolean written = write_pixels (&from.image, &to, error);
+  const gboolean written = fill (backend, frame, &from, &to, error);
   gst_cuf_host_frame_unmap (&from);
   if (!written)
     return NULL;

@@ -130,20 +130,13 @@ gst_cuf_block_kind_stream (GstCufBlockKind *kind, CufError *error)
 }
 
 static gboolean
-transfer_planes (
-    const GstCufBlock *block, const CufStream *stream, CufDirection direction, CufError *error)
+transfer_planes (const GstCufBlock *block, const CufImage *host, const CufStream *stream,
+    CufDirection direction, CufError *error)
 {
-  if (block->kind->same_layout)
-    return cuf_stream_transfer (stream, direction,
-        &(CufTransfer){
-            block->host, block->device, .row_bytes = block->kind->device_size, .rows = 1 },
-        error);
-
-  for (gint i = 0; i < block->kind->host.n_planes; i++) {
-    const GstCufPlane *host = &block->kind->host.planes[i],
-                      *device = &block->kind->device.planes[i];
-    const CufTransfer transfer = { block->host + host->offset, block->device + device->offset,
-      host->stride, device->stride, host->row_bytes, host->rows + host->spare_rows };
+  for (gint i = 0; i < block->kind->device.n_planes; i++) {
+    const GstCufPlane *plane = &block->kind->device.planes[i];
+    const CufTransfer transfer = { host->planes[i], block->device + plane->offset, host->pitches[i],
+      plane->stride, plane->row_bytes, plane->rows + plane->spare_rows };
 
     if (!cuf_stream_transfer (stream, direction, &transfer, error))
       return FALSE;
@@ -152,7 +145,23 @@ transfer_planes (
 }
 
 static gboolean
-queue_copy (GstCufBlock *block, CufDirection direction, const gchar *cause, CufError *error)
+transfer_own_frame (
+    const GstCufBlock *block, const CufStream *stream, CufDirection direction, CufError *error)
+{
+  const CufTransfer whole = { block->host, block->device, .row_bytes = block->kind->device_size,
+    .rows = 1 };
+  CufImage host;
+
+  if (block->kind->same_layout)
+    return cuf_stream_transfer (stream, direction, &whole, error);
+  gst_cuf_layout_place (&block->kind->host, block->host, &host);
+  return transfer_planes (block, &host, stream, direction, error);
+}
+
+/* Between the device side and `foreign`, or the host side if that is NULL. */
+static gboolean
+queue_copy (GstCufBlock *block, const CufImage *foreign, CufDirection direction, const gchar *cause,
+    CufError *error)
 {
   const CufStream *stream = gst_cuf_block_kind_stream (block->kind, error);
   gchar line[200];
@@ -160,19 +169,55 @@ queue_copy (GstCufBlock *block, CufDirection direction, const gchar *cause, CufE
   g_snprintf (line, sizeof line, "%s %s: %s", direction == CUF_UPLOAD ? "upload" : "download",
       block->kind->name, cause);
   GST_CAT_DEBUG (gst_cuf_transfer_debug, "%s", line);
-  if (!stream || !ensure_host (block, error) || !cuf_fence_order (&block->written, stream, error) ||
+  if (!stream || !(foreign ? ensure_device (block, stream, error) : ensure_host (block, error)) ||
+      !cuf_fence_order (&block->written, stream, error) ||
       (direction == CUF_UPLOAD && !cuf_fence_order (&block->read, stream, error)))
     return FALSE;
 
   gst_cuf_range_push (line);
-  gboolean queued = transfer_planes (block, stream, direction, error);
+  gboolean queued = foreign ? transfer_planes (block, foreign, stream, direction, error)
+                            : transfer_own_frame (block, stream, direction, error);
   queued &= cuf_fence_signal (&block->copied, stream, error);
   gst_cuf_range_pop ();
 
   block->last_copy = direction;
-  if (queued)
-    block->host_current = block->device_current = TRUE;
+  if (queued) {
+    block->host_current = !foreign;
+    block->device_current = TRUE;
+  }
   return queued;
+}
+
+gboolean
+gst_cuf_block_fill (GstCufBlock *block, const CufImage *pixels, const gchar *cause, CufError *error)
+{
+  GST_CUF_LOCK_SCOPE (&block->lock);
+
+  if (queue_copy (block, pixels, CUF_UPLOAD, cause, error) &&
+      cuf_fence_wait (&block->copied, error))
+    return TRUE;
+  /* The pixels go back to their owner, so nothing may still be reading them. */
+  cuf_stream_drain (&block->kind->copies, NULL);
+  return FALSE;
+}
+
+GstCufBlock *
+gst_cuf_block_snapshot (GstCufBlock *block)
+{
+  CufImage pixels = { 0 };
+
+  g_mutex_lock (&block->lock);
+  const gboolean is_open = block->host_writers > 0 && block->pinned;
+  g_mutex_unlock (&block->lock);
+  if (!is_open)
+    return NULL;
+
+  GstCufBlock *snapshot = gst_cuf_block_new (block->kind);
+  gst_cuf_layout_place (&block->kind->host, block->host, &pixels);
+  if (gst_cuf_block_fill (snapshot, &pixels, "its producer keeps it mapped", NULL))
+    return snapshot;
+  gst_cuf_block_free (snapshot);
+  return NULL;
 }
 
 guint8 *
@@ -181,7 +226,7 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
   GST_CUF_LOCK_SCOPE (&block->lock);
 
   if (block->host_current ? !ensure_host (block, error)
-                          : !queue_copy (block, CUF_DOWNLOAD, "the CPU mapped it", error))
+                          : !queue_copy (block, NULL, CUF_DOWNLOAD, "the CPU mapped it", error))
     return NULL;
   if (block->last_copy == CUF_DOWNLOAD)
     g_atomic_int_set (&block->kind->eager_downloads, EAGER_DOWNLOADS);
@@ -216,7 +261,7 @@ upload (GstCufBlock *block, const GstCufWork *work, CufError *error)
         work->element, work->staged_from);
   else
     g_snprintf (cause, sizeof cause, "%s reads a frame that the CPU wrote", work->element);
-  if (!queue_copy (block, CUF_UPLOAD, cause, error))
+  if (!queue_copy (block, NULL, CUF_UPLOAD, cause, error))
     return FALSE;
   if (block->host_writers == 0)
     return TRUE;
@@ -264,5 +309,5 @@ gst_cuf_block_end (GstCufBlock *block, const GstCufWork *work, CufError *error)
   if (g_atomic_int_get (&block->kind->eager_downloads) <= 0)
     return TRUE;
   g_atomic_int_add (&block->kind->eager_downloads, -1);
-  return queue_copy (block, CUF_DOWNLOAD, "the CPU mapped recent frames", error);
+  return queue_copy (block, NULL, CUF_DOWNLOAD, "the CPU mapped recent frames", error);
 }

@@ -43,6 +43,14 @@ void gst_cuf_block_free (GstCufBlock *block);
 guint8 *gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error);
 void gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access);
 
+/* As gst_cuf_twin_fill(). */
+gboolean gst_cuf_block_fill (
+    GstCufBlock *block, const CufImage *pixels, const gchar *cause, CufError *error);
+
+/* If the CPU has the block open for writing, a new one that holds its pixels on the device. NULL
+ * otherwise, and on failure. */
+GstCufBlock *gst_cuf_block_snapshot (GstCufBlock *block);
+
 /* As gst_cuf_twin_begin() and gst_cuf_twin_end(). NULL on failure. */
 guint8 *gst_cuf_block_begin (GstCufBlock *block, const GstCufWork *work, CufError *error);
 gboolean gst_cuf_block_end (GstCufBlock *block, const GstCufWork *work, CufError *error);

@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufdevice.h"
 
+#include "gst/memory/gstcufbudget.h"
 #include "gst/memory/gstcufcontext.h"
+#include "gst/memory/gstcufpins.h"
+
+/* Enough for the frames of a few 4K chains. */
+enum {
+  SPARE_BYTES = 256 << 20
+};
 
 G_DEFINE_TYPE (GstCufDevice, gst_cuf_device, G_TYPE_OBJECT)
 
@@ -18,6 +25,7 @@ gst_cuf_device_finalize (GObject *object)
 {
   GstCufDevice *self = GST_CUF_DEVICE (object);
 
+  gst_cuf_pins_drop_all (self->gpu);
   cuf_gpu_free (self->gpu);
   gst_object_unref (self->context);
   G_OBJECT_CLASS (gst_cuf_device_parent_class)->finalize (object);
@@ -59,6 +67,8 @@ device_of_context (GstObject *context, CufError *error)
   CufGpu *gpu = cuf_gpu_new (gst_cuf_cuda_context_handle (context), error);
   if (!gpu)
     return NULL;
+  cuf_gpu_keep_spares (gpu, gst_cuf_budget ("CUDAFILTERS_SPARE_MIB", SPARE_BYTES));
+  gst_cuf_pins_set_up ();
   self = g_object_new (gst_cuf_device_get_type (), NULL);
   self->context = gst_object_ref (context);
   self->gpu = gpu;

@@ -5,6 +5,11 @@
 #include "gst/memory/gstcufkeeper.h"
 #include "gst/memory/gstcuftwin.h"
 
+/* GStreamer's sums overflow on paddings and alignments that are far larger. */
+enum {
+  MAX_ROOM = 4095
+};
+
 G_DECLARE_FINAL_TYPE (GstCufPool, gst_cuf_pool, GST_CUF, POOL, GstBufferPool)
 
 struct _GstCufPool {
@@ -21,7 +26,8 @@ G_DEFINE_TYPE (GstCufPool, gst_cuf_pool, GST_TYPE_BUFFER_POOL)
 static const gchar **
 get_options (GstBufferPool *pool)
 {
-  static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META, NULL };
+  static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META,
+    GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT, NULL };
 
   return options;
 }
@@ -36,6 +42,27 @@ new_twin_allocator (const GstCufPool *self)
   return gst_cuf_twin_allocator_new (self->device, &layout, self->keeper.size, name);
 }
 
+/* A decoder asks for room around the picture, and then decodes straight into our frames. Only a
+ * video meta can tell others of that layout. */
+static gboolean
+make_room (GstVideoInfo *info, GstStructure *config)
+{
+  GstVideoAlignment room;
+
+  if (!gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META) ||
+      !gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT) ||
+      !gst_buffer_pool_config_get_video_alignment (config, &room))
+    return TRUE;
+
+  guint most = room.padding_left | room.padding_right | room.padding_top | room.padding_bottom;
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++)
+    most |= room.stride_align[i];
+  if (most > MAX_ROOM || !gst_video_info_align (info, &room) || info->size > G_MAXUINT)
+    return FALSE;
+  gst_buffer_pool_config_set_video_alignment (config, &room);
+  return TRUE;
+}
+
 static gboolean
 set_config (GstBufferPool *pool, GstStructure *config)
 {
@@ -45,7 +72,8 @@ set_config (GstBufferPool *pool, GstStructure *config)
   guint size, min, max;
 
   if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) ||
-      !gst_cuf_pool_info_from_caps (&info, caps) || (max > 0 && min > max))
+      !gst_cuf_pool_info_from_caps (&info, caps) || (max > 0 && min > max) ||
+      !make_room (&info, config))
     return FALSE;
   size = MAX (size, info.size);
   self->info = info;

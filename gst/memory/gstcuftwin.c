@@ -15,6 +15,7 @@ struct _GstCufTwinAllocator {
   GstAllocator parent;
   GstCufDevice *device;
   GstCufBlockKind kind;
+  GstMemoryCopyFunction copy_on_host;
 };
 
 typedef struct {
@@ -25,6 +26,17 @@ typedef struct {
 G_DEFINE_TYPE (GstCufTwinAllocator, gst_cuf_twin_allocator, GST_TYPE_ALLOCATOR)
 
 static GstMemory *
+twin_new (GstAllocator *allocator, GstCufBlock *block)
+{
+  const gsize size = GST_CUF_TWIN_ALLOCATOR (allocator)->kind.host_size;
+  Twin *twin = g_new0 (Twin, 1);
+
+  twin->block = block;
+  gst_memory_init (&twin->parent, 0, allocator, NULL, size, HOST_ALIGNMENT_MASK, 0, size);
+  return &twin->parent;
+}
+
+static GstMemory *
 twin_alloc (GstAllocator *allocator, gsize size, GstAllocationParams *params)
 {
   GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (allocator);
@@ -32,11 +44,7 @@ twin_alloc (GstAllocator *allocator, gsize size, GstAllocationParams *params)
   /* Anyone can find this allocator in a frame, and ask it for something else. */
   if (size != self->kind.host_size || params->prefix > 0 || params->padding > 0)
     return gst_allocator_alloc (gst_cuf_host_allocator (), size, params);
-
-  Twin *twin = g_new0 (Twin, 1);
-  twin->block = gst_cuf_block_new (&self->kind);
-  gst_memory_init (&twin->parent, 0, allocator, NULL, size, HOST_ALIGNMENT_MASK, 0, size);
-  return &twin->parent;
+  return twin_new (allocator, gst_cuf_block_new (&self->kind));
 }
 
 static void
@@ -76,6 +84,19 @@ twin_share (GstMemory *memory, gssize offset, gssize size)
   return &view->parent;
 }
 
+/* libav keeps its frames mapped for writing while later ones refer to them, so GStreamer copies
+ * each on its way out of the decoder. It is bound for the GPU, so the upload can be that copy. */
+static GstMemory *
+twin_copy (GstMemory *memory, gssize offset, gssize size)
+{
+  const gboolean whole = offset == 0 && memory->size == memory->maxsize &&
+      (size == -1 || (gsize) size == memory->size);
+  GstCufBlock *snapshot = whole ? gst_cuf_block_snapshot (((Twin *) memory)->block) : NULL;
+
+  return snapshot ? twin_new (memory->allocator, snapshot)
+                  : GST_CUF_TWIN_ALLOCATOR (memory->allocator)->copy_on_host (memory, offset, size);
+}
+
 static void
 gst_cuf_twin_allocator_finalize (GObject *object)
 {
@@ -103,6 +124,8 @@ gst_cuf_twin_allocator_init (GstCufTwinAllocator *self)
   allocator->mem_map_full = twin_map;
   allocator->mem_unmap_full = twin_unmap;
   allocator->mem_share = twin_share;
+  self->copy_on_host = allocator->mem_copy;
+  allocator->mem_copy = twin_copy;
   /* With this flag, the default mem_copy gives system memory. */
   GST_OBJECT_FLAG_SET (self, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
 }
@@ -135,6 +158,12 @@ gst_cuf_twin_matches (GstMemory *memory, const GstCufDevice *device, const GstCu
 
   const GstCufTwinAllocator *self = GST_CUF_TWIN_ALLOCATOR (memory->allocator);
   return self->device == device && gst_cuf_layout_equal (&self->kind.host, layout);
+}
+
+gboolean
+gst_cuf_twin_fill (GstMemory *memory, const CufImage *pixels, const gchar *cause, CufError *error)
+{
+  return gst_cuf_block_fill (((Twin *) memory)->block, pixels, cause, error);
 }
 
 gboolean

@@ -19,6 +19,11 @@ GstCufBlockKind *gst_cuf_twin_kind (GstMemory *memory);
 gboolean gst_cuf_twin_matches (
     GstMemory *memory, const GstCufDevice *device, const GstCufLayout *layout);
 
+/* Uploads a frame of the twin's format and size from pinned memory, and waits for that. No plane of
+ * it may be upside down. The log gives `cause`. */
+gboolean gst_cuf_twin_fill (
+    GstMemory *memory, const CufImage *pixels, const gchar *cause, CufError *error);
+
 /* Bracket the queueing of the work. The first fills in the image's planes. */
 gboolean gst_cuf_twin_begin (
     GstMemory *memory, const GstCufWork *work, CufImage *image, CufError *error);

@@ -2,9 +2,8 @@
 /* cudadraw: regions, their text, and overlay compositions. */
 #include <math.h>
 
+#include "tests/check/driver.h"
 #include "tests/check/support.h"
-#include "tests/sim/sim.h"
-#include "tests/support/device.h"
 
 #if HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
@@ -603,12 +602,6 @@ GST_START_TEST (each_frame_gets_its_own_marks_also_after_a_restart)
   }
 }
 GST_END_TEST
-
-static SimCounts
-counts (void)
-{
-  return ((SimCounts (*) (void)) device_symbol ("sim_counts")) ();
-}
 
 GST_START_TEST (new_scores_upload_only_the_marks_and_allocate_nothing)
 {

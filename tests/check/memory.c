@@ -154,7 +154,8 @@ GST_START_TEST (every_format_crosses_cuda_memory)
         process_on_cpu ("cudamirror ! cudawarpaffine angle=5", caps, noise_frame (caps, i)));
     tested++;
   }
-  fail_unless_equals_int (tested, 23);
+  fail_unless_equals_int (
+      tested, 26 + 6 * GST_CHECK_VERSION (1, 24, 0) + GST_CHECK_VERSION (1, 26, 0));
 }
 GST_END_TEST
 
@@ -603,6 +604,9 @@ free_device_memory (GstCudaContext *context)
 
 GST_START_TEST (a_hundred_lives_leak_nothing)
 {
+  /* Spares grow until each size has had its busiest moment, which would look like a leak. */
+  release_context ();
+  g_setenv ("CUDAFILTERS_SPARE_MIB", "0", TRUE);
   g_autoptr (GstHarness) keeper = harness_new ("cudamirror", NULL, NULL);
   GstCudaContext *context = context_of (filter_of (keeper)->srcpads->data);
   size_t memory = 0;

@@ -14,7 +14,8 @@ foreach name : [
   suites += {name: backends.keys()}
 endforeach
 if have_cuda
-  suites += {'memory': ['gpu', 'sim-lazy', 'sim-eager'], 'simulated': ['sim-lazy', 'sim-eager']}
+  on_devices = ['gpu', 'sim-lazy', 'sim-eager']
+  suites += {'foreign': on_devices, 'memory': on_devices, 'simulated': ['sim-lazy', 'sim-eager']}
 endif
 
 foreach name, runs_on : suites
@@ -27,7 +28,7 @@ foreach name, runs_on : suites
       '-DHAVE_PANGO=@0@'.format(pango_dep.found().to_int()),
     ],
     link_whole: check_support,
-    dependencies: [test_deps, device_dep, gst_cuda_dep],
+    dependencies: [test_deps, device_dep, gst_cuda_dep, gst_allocators_dep],
   )
   foreach backend : runs_on
     test(

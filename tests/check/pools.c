@@ -349,9 +349,56 @@ GST_START_TEST (the_allocator_of_a_frame_gives_any_size)
 }
 GST_END_TEST
 
+/* As libav does, which keeps each frame mapped and so makes GStreamer copy it. */
+GST_START_TEST (a_decoder_gets_room_around_its_frames)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (CAPS);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBufferPool) pool = NULL;
+  g_autoptr (GstBuffer) frame = NULL;
+  const GstVideoInfo info = info_of (CAPS);
+  GstVideoAlignment room = { 2, 3, 5, 7, { 63 } };
+  GstVideoFrame open, noise;
+
+  fail_unless (gst_pad_peer_query (harness->srcpad, query));
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  fail_unless (gst_buffer_pool_has_option (pool, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT));
+  for (gint absurd = 1; absurd >= 0; absurd--) {
+    GstStructure *config = gst_buffer_pool_get_config (pool);
+
+    room.padding_bottom = absurd ? G_MAXINT : 3;
+    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+    gst_buffer_pool_config_set_video_alignment (config, &room);
+    fail_unless_equals_int (gst_buffer_pool_set_config (pool, config), !absurd);
+  }
+  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+  gst_buffer_pool_acquire_buffer (pool, &frame, NULL);
+  fail_unless_equals_int (gst_buffer_get_video_meta (frame)->stride[0], 384);
+  fail_unless (gst_buffer_get_video_meta (frame)->offset[0] >= 2 * 384 + 5 * 4);
+  fail_unless_equals_int (gst_buffer_get_size (frame), (2 + ROWS + 3) * 384);
+
+  g_autoptr (GstBuffer) picture = noise_frame (CAPS, 1);
+  fail_unless (gst_video_frame_map (&open, &info, frame, GST_MAP_READWRITE));
+  fail_unless (gst_video_frame_map (&noise, &info, picture, GST_MAP_READ));
+  gst_video_frame_copy (&open, &noise);
+  gst_video_frame_unmap (&noise);
+
+  GstBuffer *copies[] = { gst_buffer_copy (frame), gst_buffer_copy (frame) };
+  memset (open.map[0].data, 0, open.map[0].size);
+  gst_video_frame_unmap (&open);
+  assert_same (
+      process (harness, copies[0]), process_on_cpu ("cudamirror", CAPS, gst_buffer_ref (picture)));
+  assert_same (process_on_cpu ("cudamirror", CAPS, copies[1]),
+      process_on_cpu ("cudamirror", CAPS, gst_buffer_ref (picture)));
+  gst_buffer_pool_set_active (pool, FALSE);
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
+  tcase_add_test (tests, a_decoder_gets_room_around_its_frames);
   tcase_add_test (tests, downstream_may_edit_our_buffers);
   tcase_add_test (tests, downstream_may_edit_the_buffers_of_its_own_pool);
   tcase_add_test (tests, no_frame_is_written_to_planes_that_overlap);

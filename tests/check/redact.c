@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudaredact: what it hides, for how long, and when it drops a frame instead. The kernel harness
  * checks the samples of every format. */
+#include "tests/check/driver.h"
 #include "tests/check/support.h"
-#include "tests/sim/sim.h"
-#include "tests/support/device.h"
 
 #if HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
@@ -590,7 +589,6 @@ GST_START_TEST (changing_regions_allocate_nothing)
   if (!can_run (g_getenv ("CUDA_SIM_MODE") != NULL, "the simulated driver"))
     return;
 
-  SimCounts (*counts) (void) = device_symbol ("sim_counts");
   g_autoptr (GstHarness) harness = harness_new ("cudaredact", NV12, NULL);
   gint allocations = 0;
 

@@ -3,26 +3,13 @@
  * costs, and what happens when any one call fails. */
 #include "gst/core/gstcufbackend.h"
 #undef GST_CAT_DEFAULT
+#include "tests/check/driver.h"
 #include "tests/check/support.h"
-#include "tests/sim/sim.h"
-#include "tests/support/device.h"
 
 #define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
 #define SOURCE "videotestsrc num-buffers=20 ! " CAPS
 #define FILE_SINK "filesink location=/dev/null"
 #define ALL_FOUR "cudamirror ! cudaresize width=96 ! cudawarpaffine angle=10 ! cudacanny"
-
-static SimCounts
-counts (void)
-{
-  return ((SimCounts (*) (void)) device_symbol ("sim_counts")) ();
-}
-
-static void
-set_faults (SimFaults faults)
-{
-  ((void (*) (SimFaults)) device_symbol ("sim_set_faults")) (faults);
-}
 
 GST_START_TEST (a_frame_crosses_the_bus_once)
 {
@@ -410,9 +397,45 @@ GST_START_TEST (any_call_may_fail)
 }
 GST_END_TEST
 
+static void
+run_camera (gint width)
+{
+  GstElement *pipeline = parse ("videotestsrc num-buffers=3 ! " RAW
+                                "format=NV12,width=%d,height=240 ! " ALL_FOUR " ! " FILE_SINK,
+      width);
+
+  fail_if (play (pipeline));
+  pipeline_free (pipeline);
+}
+
+GST_START_TEST (a_camera_starts_on_the_memory_that_another_left)
+{
+  release_context ();
+  g_setenv ("CUDAFILTERS_SPARE_MIB", "1", TRUE);
+  g_autoptr (GstHarness) neighbour = harness_new ("cudamirror", CAPS, NULL);
+  g_setenv ("CUDAFILTERS_SPARE_MIB", "0", TRUE);
+
+  run_camera (320);
+  const SimCounts warm = counts ();
+  run_camera (320);
+  fail_unless_equals_int (counts ().allocations, warm.allocations);
+
+  for (gint width = 328; width < 480; width += 8)
+    run_camera (width);
+  fail_unless (counts ().device_bytes <= 1 << 20 && counts ().device_bytes > warm.device_bytes);
+
+  /* Spares give way to a frame that finds no room. */
+  set_faults ((SimFaults){ .device_bytes = counts ().device_bytes });
+  run_camera (312);
+  set_faults ((SimFaults){ 0 });
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
+  /* Spares would hide what the pools allocate and free. */
+  g_setenv ("CUDAFILTERS_SPARE_MIB", "0", TRUE);
   tcase_add_test (tests, a_frame_crosses_the_bus_once);
   tcase_add_test (tests, downloads_start_early_only_while_frames_are_read);
   tcase_add_test (tests, running_allocates_nothing);
@@ -429,4 +452,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, pageable_memory_stands_in_for_pinned);
   tcase_add_test (tests, a_full_gpu_is_one_clear_error);
   tcase_add_test (tests, any_call_may_fail);
+  tcase_add_test (tests, a_camera_starts_on_the_memory_that_another_left);
 }

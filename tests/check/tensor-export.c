@@ -2,8 +2,8 @@
 /* The signal export-dlpack, with a consumer that works as frameworks do: on a stream of its own,
  * and letting go of a tensor while its work is still queued. */
 #include "common/dlpack.h"
+#include "tests/check/driver.h"
 #include "tests/check/rig.h"
-#include "tests/sim/sim.h"
 #include "tests/support/device.h"
 
 #define SLOT "width=64 height=64 "
@@ -207,12 +207,6 @@ GST_START_TEST (a_slow_consumer_never_sees_a_tensor_overwritten)
   close_stream (&stream);
 }
 GST_END_TEST
-
-static SimCounts
-counts (void)
-{
-  return ((SimCounts (*) (void)) device_symbol ("sim_counts")) ();
-}
 
 GST_START_TEST (a_batch_takes_one_launch_and_no_allocation_wait_or_download)
 {

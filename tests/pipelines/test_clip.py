@@ -2,6 +2,7 @@
 """A phone's clip through all four elements, and next to nvcodec's."""
 
 import hashlib
+import os
 
 import cv2
 import numpy as np
@@ -33,6 +34,26 @@ def test_the_gpu_gives_the_cpus_frames(gst, decoder):
     assert log.count(" download ") == len(frames)
     if "nvh264dec" in log.lower():
         assert " upload " not in log
+
+
+@pytest.mark.parametrize("between", ["", "queue !"])
+def test_libav_decodes_into_our_frames(gst, between):
+    """Without a GPU, the simulated driver tells as much."""
+    needs("avdec_h264")
+    driver = {}
+    if os.environ["CUDAFILTERS_BACKEND"] == "cpu":
+        folder = os.environ.get("CUDAFILTERS_TEST_SIMULATED_DRIVER") or pytest.skip("needs CUDA")
+        driver = {"CUDAFILTERS_BACKEND": "cuda", "LD_LIBRARY_PATH": folder}
+    source = f"filesrc location={phone_clip()} ! qtdemux ! avdec_h264"
+    rest = "cudaresize width=320 ! filesink location"
+    debug = "cudafilters-transfer:5,GST_PERFORMANCE:6"
+    log = gst.launch(f"{source} ! {between} {rest}=direct", GST_DEBUG=debug, **driver)
+    gst.launch(f"{source} ! identity drop-allocation=true ! {rest}=cpu", CUDAFILTERS_BACKEND="cpu")
+    frames = checksums(gst, "direct", 320 * 180 * 3 // 2)
+    assert frames == checksums(gst, "cpu", 320 * 180 * 3 // 2)
+    assert "memcpy" not in log and "copied a frame" not in log
+    # The first frames are decoded before there is a pool.
+    assert log.count("reads a frame that the CPU wrote") < len(frames) / 2
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 /* The simulated driver's entry points. The toolkit's header checks them, and renames some. */
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/sim/queue.h"
 
@@ -17,6 +18,7 @@ SimCounts counts;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static SimFaults faults;
+static pid_t process;
 static struct {
   CUcontext context;
   int users;
@@ -54,6 +56,7 @@ sim_counts (void)
   SimCounts now = counts;
 
   now.context_pushes = thread_pushes;
+  now.device_bytes = sim_memory_on_device ();
   return now;
 }
 
@@ -355,6 +358,37 @@ CUresult
 cuMemFreeHost (void *pointer)
 {
   return free_memory (pointer, FALSE);
+}
+
+static void
+outdate_pins (void)
+{
+  LOCK;
+  sim_memory_outdate_pins ();
+}
+
+CUresult
+cuMemHostRegister (void *pointer, size_t size, unsigned flags)
+{
+  ENTER_OR_FAIL;
+  if (faults.no_pinning)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  if (!sim_memory_pin (pointer, size))
+    return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+  if (counts.pins++ == 0) {
+    pthread_atfork (NULL, outdate_pins, NULL);
+    process = getpid ();
+  }
+  return count_objects (1);
+}
+
+CUresult
+cuMemHostUnregister (void *pointer)
+{
+  SIM_REQUIRE (getpid () == process, "called after a fork");
+  ENTER;
+  sim_memory_unpin (pointer);
+  return count_objects (-1);
 }
 
 typedef struct {

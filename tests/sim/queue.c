@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   guint8 *address;
   size_t size;
-  gboolean on_device;
+  gboolean on_device, foreign, outdated;
 } Allocation;
 
 #define ARENA_BYTES ((size_t) 16 << 30)
@@ -144,7 +144,40 @@ find (const void *address, size_t size, gboolean on_device)
 gboolean
 sim_memory_holds (const void *address, size_t size, gboolean on_device)
 {
-  return find (address, size, on_device) != NULL;
+  const Allocation *allocation = find (address, size, on_device);
+
+  SIM_REQUIRE (!allocation || !allocation->outdated, "pinned before a fork");
+  return allocation != NULL;
+}
+
+gboolean
+sim_memory_pin (void *address, size_t size)
+{
+  const Allocation pin = { address, size, .foreign = TRUE };
+
+  if (find (address, 1, FALSE) || find (pin.address + size - 1, 1, FALSE))
+    return FALSE;
+  allocations = g_slist_prepend (allocations, g_memdup2 (&pin, sizeof pin));
+  counts.pinned_bytes += size;
+  return TRUE;
+}
+
+void
+sim_memory_unpin (void *address)
+{
+  Allocation *pin = find (address, 1, FALSE);
+
+  SIM_REQUIRE (pin && pin->foreign && pin->address == address, "not pinned");
+  counts.pinned_bytes -= pin->size;
+  allocations = g_slist_remove (allocations, pin);
+  g_free (pin);
+}
+
+void
+sim_memory_outdate_pins (void)
+{
+  for (const GSList *link = allocations; link; link = link->next)
+    ((Allocation *) link->data)->outdated = ((Allocation *) link->data)->foreign;
 }
 
 void

@@ -45,6 +45,11 @@ gboolean sim_reach (SimMark mark);
 
 void *sim_memory_new (size_t size, gboolean on_device);
 void sim_memory_free (void *address, gboolean on_device);
+/* Memory of the application's. The first fails if some of it is pinned already. */
+gboolean sim_memory_pin (void *address, size_t size);
+void sim_memory_unpin (void *address);
+/* Called after a fork. It is a fault to use what was pinned before. */
+void sim_memory_outdate_pins (void);
 size_t sim_memory_on_device (void);
 gboolean sim_memory_holds (const void *address, size_t size, gboolean on_device);
 /* Device memory can be touched only while it is open. */

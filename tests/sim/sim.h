@@ -16,6 +16,9 @@ typedef struct {
   int queued_kernels;     /* that have not run yet */
   int allocations;        /* ever made, on the device or pinned */
   int memories;           /* those of them that are alive */
+  int pins;               /* of others' memory, ever made */
+  size_t pinned_bytes;    /* of others' memory, now */
+  size_t device_bytes;    /* in use */
   int host_waits;         /* that found work still queued */
   int hand_overs;         /* waits between two streams that are ordered with the default one */
   int default_waits;      /* of work for the default stream */
