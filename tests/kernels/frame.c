@@ -301,11 +301,9 @@ with_depth (CufPicture picture, int bit_depth)
   return picture;
 }
 
-int
-random_bit_depth (Case *test, Frame *in)
+void
+frame_lower_depth (Case *test, Frame *in, int depth)
 {
-  const int depth = one_in (&test->random, 3) ? 0 : random_int (&test->random, 8, 16);
-
   in->whole = with_depth (in->whole, depth);
   for (int y = 0; in->whole.headroom && y < in->whole.height; y++) {
     for (int x = 0; x < in->whole.width; x++) {
@@ -313,6 +311,14 @@ random_bit_depth (Case *test, Frame *in)
         frame_set_code (in, 0, x, y, frame_code (in, 0, x, y) >> in->whole.headroom);
     }
   }
+}
+
+int
+random_bit_depth (Case *test, Frame *in)
+{
+  const int depth = one_in (&test->random, 3) ? 0 : random_int (&test->random, 8, 16);
+
+  frame_lower_depth (test, in, depth);
   describe (test, "bit depth %d", depth);
   return depth;
 }

@@ -54,7 +54,9 @@ int random_size (Case *test);
 CufPicture random_picture (Case *test);
 /* Any but those that only cudaresize takes, or with `all` those too. */
 const CufFormat *random_format (Random *random, bool all);
-/* At times lowers a GRAY16 frame's white, and nearly all its samples with it. Returns bit-depth. */
+/* Lowers a GRAY16 frame's white, and nearly all its samples with it. */
+void frame_lower_depth (Case *test, Frame *in, int depth);
+/* Does that at times. Returns bit-depth. */
 int random_bit_depth (Case *test, Frame *in);
 /* A picture whose codes the references work out for that depth. */
 CufPicture with_depth (CufPicture picture, int bit_depth);

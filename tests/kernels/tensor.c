@@ -72,7 +72,8 @@ draw_batch (Case *test, Batch *batch)
     batch->frames[i] = frame_new_input (test, &picture);
     if (i == 0)
       batch->params.bit_depth = random_bit_depth (test, &batch->frames[i]);
-    batch->frames[i].whole = with_depth (batch->frames[i].whole, batch->params.bit_depth);
+    else
+      frame_lower_depth (test, &batch->frames[i], batch->params.bit_depth);
     frame_upload (test, &batch->frames[i]);
   }
   for (CufCut *cut = batch->cuts; cut < batch->cuts + batch->n_cuts; cut++) {
