@@ -66,6 +66,8 @@ fill (GstPushSrc *base, GstBuffer *buffer)
   Random random = { self->frames };
   GstMapInfo map;
 
+  if (self->last > 0 && self->frames > self->last)
+    return GST_FLOW_EOS;
   if (is_new || !self->cuda_memory) {
     if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
       return GST_FLOW_ERROR;
@@ -75,6 +77,10 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     gst_mini_object_set_qdata (memory, drawn, self, NULL);
   }
   GST_BUFFER_DURATION (buffer) = GST_SECOND / 30;
+  if (self->frames < self->skips_till)
+    self->frames = CLAMP (
+        gst_element_get_current_running_time (GST_ELEMENT (self)) / GST_BUFFER_DURATION (buffer),
+        self->frames, self->skips_till);
   GST_BUFFER_PTS (buffer) = self->frames * GST_BUFFER_DURATION (buffer);
   GST_BUFFER_OFFSET (buffer) = self->frames++;
   GST_BUFFER_OFFSET_END (buffer) = (guint64) (bench_now () * 1000);

@@ -14,6 +14,8 @@ struct _BenchSrc {
   GstVideoInfo info;
   gboolean cuda_memory;
   guint64 frames;
+  guint64 last;       /* the frame after which it ends, or 0 */
+  guint64 skips_till; /* before this frame it skips those whose time has passed, as cameras do */
 };
 
 G_DECLARE_FINAL_TYPE (BenchSink, bench_sink, BENCH, SINK, GstBaseSink)

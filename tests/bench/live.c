@@ -11,7 +11,7 @@
 #define PERIOD (GST_SECOND / 30)
 
 enum {
-  WARM_UP = 150,
+  WARM_UP = 240, /* hundreds of pipelines take seconds to negotiate and allocate */
   FRAMES = 150,
   STARTS_A_SECOND = 10
 };
@@ -64,6 +64,7 @@ start_cameras (const Scene *scene, Run *runs)
   for (gint i = 0; i < scene->cameras; i++) {
     runs[i] = run_new (&work, "video/x-raw", ALL_FOUR, "", WARM_UP, FRAMES);
     runs[i].source->own_frames = scene->own_frames;
+    runs[i].source->skips_till = WARM_UP;
     runs[i].sink->live = TRUE;
     gst_base_src_set_live (GST_BASE_SRC (runs[i].source), TRUE);
     gst_element_set_start_time (runs[i].pipeline, GST_CLOCK_TIME_NONE);

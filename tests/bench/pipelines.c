@@ -145,6 +145,19 @@ time_bare_launch (void)
   print_timing ("Nothing", "A bare launch", median_of (timings));
 }
 
+/* What every CUDAMemory row includes. The filter only gives the source a pool, and passes frames
+ * on.
+ */
+static void
+time_endpoints (const Work *work)
+{
+  Timing timings[CUDA_MEMORY_RUNS];
+
+  for (gint run = 0; run < CUDA_MEMORY_RUNS; run++)
+    timings[run] = time_pipeline (work, CUDA, "cudaresize", "", FALSE, 10000);
+  print_timing ("Nothing", "CUDAMemory: an idle element", median_of (timings));
+}
+
 static void
 time_transfers (void)
 {
@@ -156,6 +169,7 @@ time_transfers (void)
   };
 
   time_bare_launch ();
+  time_endpoints (&works[0]);
   for (guint i = 0; i < G_N_ELEMENTS (works); i++)
     time_work (&works[i]);
 }
@@ -181,7 +195,7 @@ static void
 time_settings (void)
 {
   static const gchar *const filters[][3] = {
-    { "4K, a turn with a 3:1 reduction", "cudawarpaffine angle=10 scale=0.33333",
+    { "4K, a turn with a 3:1 reduction", "cudawarpaffine angle=10 scale-x=0.3333 scale-y=0.3333",
         "antialias=true" },
     { "4K, a bird's-eye view",
         "cudawarpperspective src-points=\"1200 500 2640 500 3839 2159 0 2159\"", "antialias=true" },

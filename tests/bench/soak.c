@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* soak FRAMES [SEED]
  *
- * Eight pipelines, which between them have every element, share the frames, with random changes of
- * size, format, interlacing, property and state. Short and empty frames, edited metas and sizes
- * that downstream refuses are thrown in. No good frame may be lost or reordered, and sampled ones
- * must equal the CPU backend's. Prints the memory in use as it goes. */
+ * Eight kinds of pipeline, which between them have every element, share the frames, with random
+ * changes of size, format, interlacing, property and state. Short and empty frames, edited metas
+ * and sizes that downstream refuses are thrown in. No good frame may be lost or reordered, and
+ * sampled ones must equal the CPU backend's. Prints the memory in use as it goes. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
 #include <stdio.h>
@@ -15,9 +15,13 @@
 #include "tests/support/random.h"
 
 enum {
-  PIPELINES = 8,
+  KINDS = 8,
+  MAX_PIPELINES = 2 * KINDS, /* where there is a core for each */
   REPORTS = 10,
   LONGEST_BURST = 400,
+  /* A change takes as long as a hundred frames. So a longer soak has as many as one of this length,
+   * further apart. */
+  BUSIEST_FRAMES = 1000 * 1000,
   IN_FLIGHT = 4,
   FRAME_TIME = 40 * GST_MSECOND
 };
@@ -42,7 +46,7 @@ static const struct {
 /* What each pipeline has besides the four elements of the knobs: first, and in their middle. */
 static const struct {
   const gchar *head, *middle;
-} extras[PIPELINES] = {
+} extras[KINDS] = {
   { "cudademosaic gains=\"2 1 1.5\" !", "cudaremap map-x=$MAP" },
   { "",
       "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.002 1\" antialias=true ! "
@@ -69,11 +73,12 @@ typedef struct {
   Random random;
   Chain chains[2]; /* under test, and on the CPU */
   GstBuffer *frame;
-  gint index, frames;
+  gint index, frames; /* its kind, and how many it has taken */
 } Soak;
 
 static gchar *map_path;
-static gint frames_done, frames_compared, faults;
+static gint calm; /* how many times further apart the changes are */
+static gint frames_left, frames_done, frames_compared, faults;
 
 /* An .npy file of 64x64 points that shear the picture. */
 static void
@@ -265,9 +270,9 @@ run_burst (Soak *self, gint count)
   g_autofree gchar *got = NULL;
 
   for (gint i = 0; i < count + IN_FLIGHT; i++) {
-    if (i < count - 1 && one_in (&self->random, 100))
+    if (i < count - 1 && one_in (&self->random, 100 * calm))
       turn_knob (self);
-    if (i > IN_FLIGHT && i < count - 1 && one_in (&self->random, 50))
+    if (i > IN_FLIGHT && i < count - 1 && one_in (&self->random, 50 * calm))
       throw_in_a_fault (self);
     if (i < count)
       push (self, &self->chains[0]);
@@ -282,6 +287,17 @@ run_burst (Soak *self, gint count)
   g_atomic_int_inc (&frames_compared);
 }
 
+/* The length of the next burst, or 0 at the end. */
+static gint
+take_frames (Soak *self)
+{
+  const gint wanted = random_int (&self->random, 1, LONGEST_BURST * calm),
+             left = g_atomic_int_add (&frames_left, -wanted), taken = CLAMP (left, 0, wanted);
+
+  self->frames += taken;
+  return taken;
+}
+
 static gpointer
 soak (gpointer data)
 {
@@ -290,9 +306,7 @@ soak (gpointer data)
   self->chains[0] = chain_new (self->index, FALSE);
   self->chains[1] = chain_new (self->index, TRUE);
   change_input (self);
-  for (gint left = self->frames, count; left > 0; left -= count) {
-    count = random_int (&self->random, 1, LONGEST_BURST);
-    count = MIN (count, left);
+  for (gint count = self->frames; count > 0; count = take_frames (self)) {
     run_burst (self, count);
 
     turn_knob (self);
@@ -343,12 +357,13 @@ report (gint frames)
 int
 main (int argc, char **argv)
 {
-  Soak soaks[PIPELINES];
-  GThread *threads[PIPELINES];
+  const gint pipelines = g_get_num_processors () >= MAX_PIPELINES ? MAX_PIPELINES : KINDS;
+  Soak soaks[MAX_PIPELINES];
+  GThread *threads[MAX_PIPELINES];
 
   gst_init (&argc, &argv);
-  const gint frames =
-      (gint) strtol (argc > 1 ? argv[1] : "1000000", NULL, 10) / PIPELINES * PIPELINES;
+  setvbuf (stdout, NULL, _IOLBF, 0);
+  const gint frames = (gint) strtol (argc > 1 ? argv[1] : "1000000", NULL, 10);
   const guint64 seed = strtoull (argc > 2 ? argv[2] : "1", NULL, 10);
   GstElement *probe = gst_object_ref_sink (gst_element_factory_make ("cudamirror", NULL));
   if (gst_element_set_state (probe, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
@@ -358,9 +373,13 @@ main (int argc, char **argv)
   }
 
   write_map ();
-  for (gint i = 0; i < PIPELINES; i++) {
+  /* Each is sure of its first burst. The rest go to whichever is ready. */
+  const gint first_burst = MIN (frames / pipelines / 2, LONGEST_BURST);
+  calm = MAX (frames / BUSIEST_FRAMES, 1);
+  frames_left = frames - pipelines * first_burst;
+  for (gint i = 0; i < pipelines; i++) {
     soaks[i] =
-        (Soak){ .random = { seed * PIPELINES + i }, .index = i, .frames = frames / PIPELINES };
+        (Soak){ .random = { seed * MAX_PIPELINES + i }, .index = i % KINDS, .frames = first_burst };
     threads[i] = g_thread_new ("soak", soak, &soaks[i]);
   }
   for (gint64 step = 1; step <= REPORTS; step++) {
@@ -368,8 +387,10 @@ main (int argc, char **argv)
       g_usleep (10000);
     report (g_atomic_int_get (&frames_done));
   }
-  for (gint i = 0; i < PIPELINES; i++)
+  for (gint i = 0; i < pipelines; i++) {
     g_thread_join (threads[i]);
+    printf ("%d frames through %s\n", soaks[i].frames, extras[soaks[i].index].middle);
+  }
   unlink (map_path);
   g_free (map_path);
   gst_element_set_state (probe, GST_STATE_NULL);

@@ -9,10 +9,10 @@ run_new (const Work *work, const gchar *memory, const gchar *filters, const gcha
 {
   const gchar *format = work->format ? work->format : "NV12";
   g_autofree gchar *description = g_strdup_printf (
-      "benchsrc name=source num-buffers=%d ! "
+      "benchsrc name=source ! "
       "%s,format=%s,width=%d,height=%d,framerate=30/1 ! %s ! "
       "%s,format=%s,width=%d,height=%d ! %s benchsink name=sink",
-      warm_up + frames + 1, memory, format, work->width, work->height, filters, memory,
+      memory, format, work->width, work->height, filters, memory,
       work->out_format ? work->out_format : format, work->out_width, work->out_height, before_sink);
   Run run = { .pipeline =
                   gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL) };
@@ -21,7 +21,7 @@ run_new (const Work *work, const gchar *memory, const gchar *filters, const gcha
     run.source = BENCH_SRC (gst_bin_get_by_name (GST_BIN (run.pipeline), "source"));
     run.sink = BENCH_SINK (gst_bin_get_by_name (GST_BIN (run.pipeline), "sink"));
     run.sink->warm_up = warm_up;
-    run.sink->last = warm_up + frames;
+    run.source->last = run.sink->last = warm_up + frames;
   }
   return run;
 }
