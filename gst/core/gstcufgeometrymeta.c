@@ -2,6 +2,7 @@
 #include "gst/core/gstcufgeometrymeta.h"
 
 #include "gst/core/gstcufcustommeta.h"
+#include "gst/memory/gstcufkeeper.h"
 
 #define NAME "CudaGeometryMeta"
 
@@ -52,9 +53,11 @@ gst_cuf_geometry_meta_add (GstBuffer *buffer, CufRect source, CufRect content)
   if (meta && !GST_META_FLAG_IS_SET (meta, GST_META_FLAG_POOLED))
     return;
   meta = meta ? meta : gst_buffer_add_custom_meta (buffer, NAME);
-  GST_META_FLAG_SET (meta, GST_META_FLAG_POOLED);
+  GST_META_FLAG_SET (meta, GST_CUF_KEPT_META_FLAGS);
 
   GstStructure *structure = gst_custom_meta_get_structure (meta);
+  if (gst_structure_n_fields (structure) != G_N_ELEMENTS (fields))
+    gst_structure_remove_all_fields (structure);
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++) {
     GValue array = G_VALUE_INIT;
 

@@ -97,12 +97,15 @@ static gboolean
 has_metas_as_new (const GstCufKeeper *keeper, GstBuffer *buffer, const GstVideoInfo *info)
 {
   gpointer state = NULL;
-  const GstMeta *meta = gst_buffer_iterate_meta (buffer, &state);
+  gint video_metas = 0;
 
-  if (!keeper->adds_meta)
-    return !meta;
-  return meta && meta->info->api == GST_VIDEO_META_API_TYPE &&
-      describes ((const GstVideoMeta *) meta, info) && !gst_buffer_iterate_meta (buffer, &state);
+  for (const GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
+    if (meta->info->api == GST_VIDEO_META_API_TYPE && describes ((const GstVideoMeta *) meta, info))
+      video_metas++;
+    else if (meta->flags != GST_CUF_KEPT_META_FLAGS)
+      return FALSE;
+  }
+  return video_metas == (keeper->adds_meta ? 1 : 0);
 }
 
 static gboolean

@@ -9,6 +9,9 @@ enum {
   GST_CUF_MAX_IDLE_BUFFERS = 4 /* the memories of any more go to the shelf */
 };
 
+/* Of a meta that its producer puts right for each frame, and that may therefore stay. */
+#define GST_CUF_KEPT_META_FLAGS (GST_META_FLAG_POOLED | GST_META_FLAG_LAST)
+
 /* Starts zeroed, inside its pool. */
 typedef struct {
   GstCufShelf *shelf;

@@ -145,9 +145,7 @@ time_bare_launch (void)
   print_timing ("Nothing", "A bare launch", median_of (timings));
 }
 
-/* What every CUDAMemory row includes. The filter only gives the source a pool, and passes frames
- * on.
- */
+/* What every CUDAMemory row includes. The filter only offers a pool, and passes frames on. */
 static void
 time_endpoints (const Work *work)
 {

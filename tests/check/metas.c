@@ -393,6 +393,28 @@ GST_START_TEST (a_recycled_buffer_says_nothing_of_its_earlier_frame)
 }
 GST_END_TEST
 
+GST_START_TEST (a_buffer_comes_round_again_with_its_geometry_put_right)
+{
+  g_autoptr (GstHarness) harness = harness_new (LETTERBOX, CAPS, NULL);
+  const GQuark seen = g_quark_from_static_string ("seen");
+  gint recycled = 0;
+
+  for (gint i = 0; i < 12; i++) {
+    g_autoptr (GstBuffer) output = process (harness, noise_frame (CAPS, 1));
+    g_autofree gchar *geometry = geometry_of (output);
+    GstStructure *fields =
+        gst_custom_meta_get_structure (gst_buffer_get_custom_meta (output, "CudaGeometryMeta"));
+
+    fail_unless_equals_string (geometry, "0 0 200 100 0 25 100 50");
+    fail_unless_equals_int (gst_structure_n_fields (fields), 2);
+    gst_structure_set (fields, i % 3 ? "source-rectangle" : "note", G_TYPE_INT, i, NULL);
+    recycled += gst_mini_object_get_qdata (GST_MINI_OBJECT (output), seen) != NULL;
+    gst_mini_object_set_qdata (GST_MINI_OBJECT (output), seen, harness, NULL);
+  }
+  fail_unless (recycled >= 8, "only %d buffers were used again", recycled);
+}
+GST_END_TEST
+
 GST_START_TEST (a_held_frame_keeps_its_own_geometry)
 {
   g_autoptr (GstHarness) harness = harness_new (LETTERBOX, CAPS, NULL);
@@ -422,6 +444,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, auto_forgets_a_tag_that_no_longer_holds);
   tcase_add_test (tests, a_resized_frame_says_what_it_shows_until_pixels_move);
   tcase_add_test (tests, a_recycled_buffer_says_nothing_of_its_earlier_frame);
+  tcase_add_test (tests, a_buffer_comes_round_again_with_its_geometry_put_right);
   tcase_add_test (tests, a_held_frame_keeps_its_own_geometry);
   tcase_add_test (tests, clicks_reach_what_was_clicked);
   tcase_add_test (tests, other_metas_go_by_their_tags);
