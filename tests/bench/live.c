@@ -53,8 +53,8 @@ start_and_stop (gpointer unused)
   return GINT_TO_POINTER (starts * 1e6 / (bench_now () - began) + 0.5);
 }
 
-/* All count from one moment, so that they are timed together, and their frames are spread evenly
- * over the period. */
+/* All count from one moment, so that they are timed together. Each one's first frame sets its phase
+ * in the period. */
 static void
 start_cameras (const Scene *scene, Run *runs)
 {
@@ -73,7 +73,7 @@ start_cameras (const Scene *scene, Run *runs)
 
   const GstClockTime now = gst_clock_get_time (clock);
   for (gint i = 0; i < scene->cameras; i++) {
-    gst_element_set_base_time (runs[i].pipeline, now + i * PERIOD / scene->cameras);
+    gst_element_set_base_time (runs[i].pipeline, now);
     gst_element_set_state (runs[i].pipeline, GST_STATE_PLAYING);
   }
 }
