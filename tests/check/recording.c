@@ -127,10 +127,27 @@ GST_START_TEST (a_larger_input_keeps_the_colorimetry)
 }
 GST_END_TEST
 
+/* cudatensor joins streams too, but takes any change of caps. */
+GST_START_TEST (a_format_changes_in_front_of_a_tensor)
+{
+  GstElement *pipeline = parse (
+      SOURCE "join. videotestsrc num-buffers=2 ! " RAW "format=NV12,width=64,height=48 ! join. "
+             "concat name=join ! cudaresize name=ours width=32 ! cudatensor ! fakesink");
+
+  fail_if (play (pipeline));
+  GstCaps *caps = gst_pad_get_current_caps (child (pipeline, "ours")->srcpads->data);
+  fail_unless_equals_string (
+      gst_structure_get_string (gst_caps_get_structure (caps, 0), "format"), "NV12");
+  gst_caps_unref (caps);
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, a_size_that_a_muxer_refuses_is_one_warning);
   tcase_add_test (tests, a_zoom_keeps_the_shape_of_the_pixels);
   tcase_add_test (tests, a_larger_input_keeps_the_colorimetry);
+  tcase_add_test (tests, a_format_changes_in_front_of_a_tensor);
 }

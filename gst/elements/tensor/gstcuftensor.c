@@ -375,7 +375,7 @@ gst_cuf_tensor_class_init (GstCufTensorClass *klass)
   gst_cuf_export_install_signal (element_class);
 
   gst_element_class_set_static_metadata (element_class, "CUDA tensor",
-      "Muxer/Video/Tensor/Hardware",
+      "Filter/Converter/Video/Tensor/Hardware",
       "Crops, scales, converts and normalises video into batches for a neural network",
       GST_CUF_AUTHOR);
   element_class->change_state = change_state;
