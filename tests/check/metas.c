@@ -2,11 +2,8 @@
 /* Metas, navigation events and the orientation tag. */
 #include <math.h>
 
+#include "tests/check/detections.h"
 #include "tests/check/support.h"
-
-#if HAVE_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
 
 #define CAPS RAW "format=GRAY8,width=200,height=100,framerate=25/1"
 
@@ -131,7 +128,7 @@ check_detection (const gchar *description)
 
 GST_START_TEST (detections_still_frame_their_object)
 {
-  if (can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
+  if (can_copy_detections ())
     check_every_geometry (check_detection);
 }
 GST_END_TEST

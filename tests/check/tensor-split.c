@@ -2,11 +2,8 @@
 /* cudatensorsplit: frames back on their streams, and a model's rows as their regions. */
 #include <math.h>
 
+#include "tests/check/detections.h"
 #include "tests/check/rig.h"
-
-#if HAVE_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
 
 /* A SMALL frame lies at 0,4 in such a slot, at half its size. */
 #define SLOT "width=32 height=32 "
@@ -145,6 +142,8 @@ GST_END_TEST
 
 GST_START_TEST (detections_are_written_and_related_in_the_analytics_meta)
 {
+  if (!can_copy_detections ())
+    return;
 #if HAVE_ANALYTICS
   g_autoptr (Rig) rig = rig_new (SLOT "source=regions", "class-names=plate", FALSE);
   GstBuffer *frame = noise_frame (SMALL, 1);
@@ -164,8 +163,6 @@ GST_START_TEST (detections_are_written_and_related_in_the_analytics_meta)
       gst_analytics_od_mtd_get_mtd_type (), NULL, &plate));
   gst_analytics_od_mtd_get_location (&plate, &box[0], &box[1], &box[2], &box[3], &score);
   fail_unless (memcmp (box, (const gint[]){ 12, 16, 8, 8 }, sizeof box) == 0 && score == 0.5F);
-#else
-  can_run (FALSE, "GStreamer 1.24");
 #endif
 }
 GST_END_TEST
