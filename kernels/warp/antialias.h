@@ -173,13 +173,16 @@ cuf_antialias_pixel (const CufAntialiasJob *job, CufSampleMethod method, int cha
   }
 
   const CufWindow window = cuf_footprint_window (footprint, at);
-  if (!cuf_window_is_inside (&copy->grid, &window, at))
-    cuf_filter_footprint (
-        copy, method, copy->grid.sample_bytes, channels, false, footprint, &window, at, codes);
-  else if (copy->grid.sample_bytes == 1)
+  const bool inside = cuf_window_is_inside (&copy->grid, &window, at);
+  /* Each gets a loop of its own, with nothing to decide for each tap. */
+  if (inside && copy->grid.sample_bytes == 1)
     cuf_filter_footprint (copy, method, 1, channels, true, footprint, &window, at, codes);
-  else
+  else if (inside)
     cuf_filter_footprint (copy, method, 2, channels, true, footprint, &window, at, codes);
+  else if (copy->grid.sample_bytes == 1)
+    cuf_filter_footprint (copy, method, 1, channels, false, footprint, &window, at, codes);
+  else
+    cuf_filter_footprint (copy, method, 2, channels, false, footprint, &window, at, codes);
   CUF_UNROLL
   for (int c = 0; c < channels; c++, out += source->grid.channel_step)
     cuf_store_sample (out, bytes,

@@ -8,11 +8,6 @@
 
 #include "kernels/warp/job.h"
 
-enum {
-  /* Holds the cubic filter over the widest ellipse that kernels/warp/antialias.h gives it. */
-  CUF_MAX_WINDOW = 44,
-};
-
 /* nvcc runs out of registers if it unrolls the loops over taps any further. */
 #ifdef __CUDACC__
 #define CUF_ROW_LOOP _Pragma ("unroll 1")

@@ -74,7 +74,7 @@ main (void)
     { "perspective, bilinear", CUF_WARP_PROJECTIVE, CUF_SAMPLE_BILINEAR, WIDTH * HEIGHT,
         { 8, 3.3 } },
     { "small canvas, catrom", CUF_WARP_PROJECTIVE, CUF_SAMPLE_CATROM, CUF_SMALL_CANVAS,
-        { CUF_MAX_WINDOW, 3.3 } },
+        { 44, 3.3 } },
   };
   int failures = 0;
 
