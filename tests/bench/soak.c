@@ -282,7 +282,8 @@ run_burst (Soak *self, gint count)
   push (self, &self->chains[1]);
   g_autofree gchar *wanted = pull (&self->chains[1], 0, TRUE);
   if (!got || !g_str_equal (got, wanted))
-    g_error ("a frame of %s differs from the CPU backend's", extras[self->index].middle);
+    g_error ("after %d frames, %s differs from the CPU backend", self->frames,
+        extras[self->index].middle);
   g_atomic_int_add (&frames_done, count);
   g_atomic_int_inc (&frames_compared);
 }

@@ -412,7 +412,7 @@ GST_START_TEST (a_camera_starts_on_the_memory_that_another_left)
 {
   release_context ();
   g_setenv ("CUDAFILTERS_SPARE_MIB", "1", TRUE);
-  g_autoptr (GstHarness) neighbour = harness_new ("cudamirror", CAPS, NULL);
+  G_GNUC_UNUSED g_autoptr (GstHarness) neighbour = harness_new ("cudamirror", CAPS, NULL);
   g_setenv ("CUDAFILTERS_SPARE_MIB", "0", TRUE);
 
   run_camera (320);
