@@ -16,9 +16,10 @@ antialias_as (const void *data, CufSampleMethod method, int channels, CufSlice s
       const CufProjectiveCell cell = job.route == CUF_WARP_AFFINE
           ? (CufProjectiveCell){ left, top }
           : cuf_projective_cell (&job.part, left, top);
+      const bool vary = job.route != CUF_WARP_AFFINE && !cuf_cell_is_unshrunk (&job, left, top);
 
       for (int y = 0; y < cuf_min (CUF_CELL_HEIGHT, dst->height - top); y++)
-        cuf_antialias_line (&job, method, channels, &cell,
+        cuf_antialias_line (&job, method, channels, &cell, vary,
             (CufCellLine){ 0, y, 1, 0, cuf_min (CUF_CELL_WIDTH, dst->width - left) });
     }
   }

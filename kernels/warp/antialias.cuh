@@ -11,7 +11,7 @@ antialias (const CufAntialiasJob &job)
 {
   constexpr int ROWS = CUF_CELL_WIDTH * CUF_CELL_HEIGHT / CUF_ANTIALIAS_THREADS;
   __shared__ CufProjectiveCell cell;
-  __shared__ bool misses;
+  __shared__ bool misses, vary;
   const CufGrid &dst = job.part.dst;
   const int2 tile = locate_tile (blockIdx.x, job.part.tiling.columns, job.part.tiling.by_columns);
   const int left = tile.x * CUF_CELL_WIDTH, top = tile.y * CUF_CELL_HEIGHT;
@@ -24,12 +24,15 @@ antialias (const CufAntialiasJob &job)
     cell = affine ? CufProjectiveCell{ left, top } : cuf_projective_cell (&job.part, left, top);
     misses = affine && cuf_affine_cell_misses (&job, left, top);
   }
+  /* Another warp does this meanwhile. */
+  if (threadIdx.x == warpSize)
+    vary = job.route != CUF_WARP_AFFINE && !cuf_cell_is_unshrunk (&job, left, top);
   __syncthreads ();
 
   if (left + x >= dst.width)
     return;
   if (!misses)
-    return cuf_antialias_line (&job, METHOD, CHANNELS, &cell, { x, y, 0, 1, rows });
+    return cuf_antialias_line (&job, METHOD, CHANNELS, &cell, vary, { x, y, 0, 1, rows });
   for (int i = 0; i < rows; i++)
     cuf_store_border (
         &job.part.source, dst.sample_bytes, cuf_grid_at (&dst, left + x, top + y + i, 0));

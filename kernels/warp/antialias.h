@@ -31,7 +31,7 @@ typedef struct {
   /* Each is linear in x and y. The Jacobian is `slopes` over the square of `depth`. */
   float slopes[4][3], depth[3];
   float narrow_in_grid;
-  CufReading affine_reading; /* of every pixel; zeroed on the other route */
+  CufReading affine_reading; /* of every pixel; on the other route zeroed, which is unshrunk */
   CufPyramid pyramid;
 } CufAntialiasJob;
 
@@ -51,6 +51,31 @@ cuf_ellipse_at (const CufAntialiasJob *job, int x, int y)
   for (int i = 0; i < 4; i++)
     jacobian[i] = cuf_linear (job->slopes[i], x, y) * scale;
   return cuf_ellipse (jacobian);
+}
+
+/* Whether no pixel of a projective cell is shrunk, so that none needs its footprint worked out.
+ * The slopes are steepest at a corner, and the depth is least at one. */
+CUF_INLINE bool
+cuf_cell_is_unshrunk (const CufAntialiasJob *job, int left, int top)
+{
+  float stretches[4], nearest = INFINITY;
+
+  CUF_UNROLL
+  for (int corner = 0; corner < 4; corner++) {
+    const int x = left + corner % 2 * CUF_CELL_WIDTH, y = top + corner / 2 * CUF_CELL_HEIGHT;
+    float slopes[4];
+
+    CUF_UNROLL
+    for (int i = 0; i < 4; i++)
+      slopes[i] = cuf_linear (job->slopes[i], x, y);
+    stretches[corner] = cuf_ellipse_major (cuf_ellipse (slopes));
+    nearest = fminf (nearest, cuf_linear (job->depth, x, y));
+  }
+
+  /* The margin covers each pixel's own rounding. */
+  const float limit = 0.98F * (nearest * nearest) * (nearest * nearest);
+  return nearest > 0 && stretches[0] < limit && stretches[1] < limit && stretches[2] < limit &&
+      stretches[3] < limit;
 }
 
 /* Halves an axis until it is narrow, and returns how often. `square` is its stretch squared. */
@@ -204,10 +229,11 @@ typedef struct {
   int x, y, dx, dy, count;
 } CufCellLine;
 
-/* On the affine route, only the corner of `cell` counts. */
+/* On the affine route, only the corner of `cell` counts. Unless its footprints `vary`, all pixels
+ * have the job's reading. */
 CUF_INLINE void
 cuf_antialias_line (const CufAntialiasJob *job, CufSampleMethod method, int channels,
-    const CufProjectiveCell *cell, CufCellLine line)
+    const CufProjectiveCell *cell, bool vary, CufCellLine line)
 {
   const CufWarpPart *part = &job->part;
   const bool affine = job->route == CUF_WARP_AFFINE;
@@ -218,7 +244,7 @@ cuf_antialias_line (const CufAntialiasJob *job, CufSampleMethod method, int chan
     const CufPosition at = affine ? cuf_anchor_position (part, cell->left + x, cell->top + y)
                                   : cuf_projective_position (part, cell, x, y);
 
-    if (!affine && at.x != CUF_NOWHERE) {
+    if (vary && at.x != CUF_NOWHERE) {
       const CufReading next = cuf_reading_at (job, cell->left + x, cell->top + y);
 
       if (next.across != reading.across || next.down != reading.down)

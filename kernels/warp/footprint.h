@@ -45,6 +45,15 @@ cuf_ellipse (const float jacobian[4])
   return ellipse;
 }
 
+/* The square of its longest stretch. */
+CUF_INLINE float
+cuf_ellipse_major (CufEllipse ellipse)
+{
+  const float lean = (ellipse.xx - ellipse.yy) / 2;
+
+  return (ellipse.xx + ellipse.yy) / 2 + sqrtf (lean * lean + ellipse.xy * ellipse.xy);
+}
+
 CUF_INLINE CufFootprint
 cuf_footprint (CufEllipse ellipse, CufSampleMethod method)
 {

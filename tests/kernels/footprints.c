@@ -59,6 +59,35 @@ most_work (CufWarpRoute route, CufSampleMethod method, int canvas_pixels)
   return most;
 }
 
+/* Counts the cells that are said to be unshrunk. -1 if one has a pixel that is not. */
+static int
+count_unshrunk_cells (void)
+{
+  const CufGrid grid = { .width = WIDTH, .height = HEIGHT, .channels = 1 };
+  Random random = { 2 };
+  int count = 0;
+
+  for (int i = 0; i < 10 * MATRICES; i++) {
+    CufAntialiasJob job = { { .source = { grid }, .dst = grid }, CUF_WARP_PROJECTIVE,
+      CUF_SAMPLE_BILINEAR };
+    const int left = random_int (&random, 0, WIDTH - CUF_CELL_WIDTH),
+              top = random_int (&random, 0, HEIGHT - CUF_CELL_HEIGHT);
+
+    cuf_antialias_plan (&job, random_matrix (&random, false), WIDTH * HEIGHT);
+    if (!cuf_cell_is_unshrunk (&job, left, top))
+      continue;
+    count++;
+    for (int pixel = 0; pixel < CUF_CELL_WIDTH * CUF_CELL_HEIGHT; pixel++) {
+      const CufReading reading =
+          cuf_reading_at (&job, left + pixel % CUF_CELL_WIDTH, top + pixel / CUF_CELL_WIDTH);
+
+      if (reading.across || reading.down || reading.footprint.stretched)
+        return -1;
+    }
+  }
+  return count;
+}
+
 int
 main (void)
 {
@@ -76,16 +105,19 @@ main (void)
     { "small canvas, catrom", CUF_WARP_PROJECTIVE, CUF_SAMPLE_CATROM, CUF_SMALL_CANVAS,
         { 44, 3.3 } },
   };
-  int failures = 0;
+  const int unshrunk = count_unshrunk_cells ();
+  int failures = unshrunk < 100;
 
-  printf ("1..%d\n", CUF_N_ELEMENTS (cases));
+  printf ("1..%d\n", CUF_N_ELEMENTS (cases) + 1);
+  printf (
+      "%sok 1 - %d cells that skip their footprints need none\n", failures ? "not " : "", unshrunk);
   for (int i = 0; i < CUF_N_ELEMENTS (cases); i++) {
     const Work work = most_work (cases[i].route, cases[i].method, cases[i].canvas_pixels);
     const bool passed =
         work.window <= cases[i].allowed.window && work.copies <= cases[i].allowed.copies;
 
     printf ("%sok %d - %s: up to %d taps each way, and copies of %.2f frames\n",
-        passed ? "" : "not ", i + 1, cases[i].name, work.window, work.copies);
+        passed ? "" : "not ", i + 2, cases[i].name, work.window, work.copies);
     failures += !passed;
   }
   return failures > 0;
