@@ -7,6 +7,7 @@
  * sampled ones must equal the CPU backend's. Prints the memory in use as it goes. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -348,9 +349,12 @@ report (gint frames)
   if (get_info)
     (void) CUF_GPU_CHECK (stream.gpu, NULL, "cuMemGetInfo", get_info (&available, &total));
   g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
-  printf (
-      "%d frames, %d compared, %d faults thrown in: %ld MiB resident, %zu MiB of the GPU in use\n",
+  /* What is resident includes the pinned spares, and what malloc keeps after it is freed. */
+  const struct mallinfo2 heap = mallinfo2 ();
+  printf ("%d frames, %d compared, %d faults thrown in: %zu MiB of heap, %ld MiB resident, "
+          "%zu MiB of the GPU in use\n",
       frames, g_atomic_int_get (&frames_compared), g_atomic_int_get (&faults),
+      (heap.uordblks + heap.hblkhd) >> 20,
       strtol (strchr (statm, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) >> 20,
       (total - available) >> 20);
 }
