@@ -3,7 +3,7 @@
  *
  * The cost model was fitted to a sweep of tile widths over the benchmark's rows, whose times are
  * not in the repository. The cost of a direct band and the case of a single wave were tuned later.
- * The published figures come from an H100, and say nothing of how well these numbers
+ * The published figures come from an H200, and say nothing of how well these numbers
  * suit other cards.
  *
  * To fit the factors again:
