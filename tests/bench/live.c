@@ -100,7 +100,7 @@ time_scene (const Scene *scene, CufGpu *gpu)
   g_array_sort (latencies, compare_doubles);
   const gdouble *sorted = &g_array_index (latencies, gdouble, 0);
   for (guint i = 0; i < latencies->len; i++)
-    late += sorted[i] * GST_USECOND > PERIOD;
+    late += (GstClockTime) (sorted[i] * GST_USECOND) > PERIOD;
   printf ("| %d | %s | %d | %d of %u | %.2f | %.0f | %.0f | %.1f |\n", scene->cameras,
       scene->own_frames ? "malloc'd ring" : "offered pool", starts, late, latencies->len,
       runs->sink->elapsed_cpu / runs->sink->elapsed, sorted[latencies->len / 2],

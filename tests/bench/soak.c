@@ -146,7 +146,7 @@ turn_knob (Soak *self)
 static void
 change_input (Soak *self)
 {
-  const gboolean is_sensor = *extras[self->index].head;
+  const gboolean is_sensor = *extras[self->index].head != '\0';
   const gint before_v210 = (gint) (cuf_format_by_name ("v210") - cuf_formats) - 1;
   const GstVideoFormat format = gst_video_format_from_string (
       is_sensor ? "GRAY8" : cuf_formats[random_int (&self->random, 0, before_v210)].name);

@@ -305,7 +305,7 @@ void
 add_tests (TCase *tests)
 {
   gst_debug_set_active (TRUE);
-  gst_debug_remove_log_function (NULL);
+  gst_debug_remove_log_function_by_data (NULL);
   gst_debug_add_log_function (read_log, NULL, NULL);
   gst_debug_set_threshold_for_name ("cudafilters-transfer", GST_LEVEL_DEBUG);
 

@@ -97,7 +97,9 @@ def test_vp9_keeps_its_alpha(gst):
     got = encoded(
         gst,
         f"{gst.source(scene)} ! videoconvert ! video/x-raw,format=I420 ! {coded} ! both.sink "
-        f"filesrc location=alpha.raw ! rawvideoparse width=512 height=512 ! {coded} ! both.alpha "
+        # In 1.28, alphacombine can lose every frame if the alpha ends first.
+        "filesrc location=alpha.raw ! rawvideoparse width=512 height=512 ! imagefreeze ! "
+        f"{coded} ! both.alpha "
         "alphacombine name=both ! video/x-raw,format=A420 ! cudamirror ! cudaresize",
     )
     assert psnr(got[..., :3], scene[:, ::-1]) > 33 and psnr(got[..., 3], alpha[:, ::-1]) > 45
