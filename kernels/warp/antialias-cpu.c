@@ -16,7 +16,7 @@ antialias_as (const void *data, CufSampleMethod method, int channels, CufSlice s
       const CufProjectiveCell cell = job.route == CUF_WARP_AFFINE
           ? (CufProjectiveCell){ left, top }
           : cuf_projective_cell (&job.part, left, top);
-      const bool vary = job.route != CUF_WARP_AFFINE && !cuf_cell_is_unshrunk (&job, left, top);
+      const bool vary = cuf_footprints_vary (&job, left, top);
 
       for (int y = 0; y < cuf_min (CUF_CELL_HEIGHT, dst->height - top); y++)
         cuf_antialias_line (&job, method, channels, &cell, vary,

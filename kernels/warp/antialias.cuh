@@ -26,7 +26,7 @@ antialias (const CufAntialiasJob &job)
   }
   /* Another warp does this meanwhile. */
   if (threadIdx.x == warpSize)
-    vary = job.route != CUF_WARP_AFFINE && !cuf_cell_is_unshrunk (&job, left, top);
+    vary = cuf_footprints_vary (&job, left, top);
   __syncthreads ();
 
   if (left + x >= dst.width)

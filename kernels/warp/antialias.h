@@ -78,6 +78,13 @@ cuf_cell_is_unshrunk (const CufAntialiasJob *job, int left, int top)
       stretches[3] < limit;
 }
 
+/* Whether each pixel of a cell needs a reading of its own. */
+CUF_INLINE bool
+cuf_footprints_vary (const CufAntialiasJob *job, int left, int top)
+{
+  return job->route != CUF_WARP_AFFINE && !cuf_cell_is_unshrunk (job, left, top);
+}
+
 /* Halves an axis until it is narrow, and returns how often. `square` is its stretch squared. */
 CUF_INLINE int
 cuf_count_halvings (float square, int most, float *scale)
