@@ -1,94 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cudadraw: regions, their text, and overlay compositions. */
+/* cudadraw: regions and their text. */
 #include <math.h>
 
-#include "tests/check/driver.h"
-#include "tests/check/support.h"
+#include "tests/check/canvas.h"
 
 #if HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
 #endif
 
-#define SIZE "width=200,height=100,framerate=25/1"
-#define GREY RAW "format=GRAY8," SIZE
-#define RGB RAW "format=RGB," SIZE
-#define NV12 RAW "format=NV12," SIZE
 #define LINES "cudadraw show-text=false color=0xffffffff"
-#define OVERLAY_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
-
-typedef GstVideoRectangle Box;
-
-enum {
-  WIDTH = 200,
-  HEIGHT = 100,
-  BACKGROUND = 100
-};
-
-static const Box middle = { 40, 40, 30, 20 };
-
-static GstBuffer *
-flat_frame (const gchar *caps)
-{
-  GstBuffer *buffer = gst_buffer_new_and_alloc (info_of (caps).size);
-
-  gst_buffer_memset (buffer, 0, BACKGROUND, -1);
-  return buffer;
-}
-
-/* A score of NAN is none. */
-static GstBuffer *
-with_region (GstBuffer *buffer, const gchar *name, Box box, gdouble score)
-{
-  GstVideoRegionOfInterestMeta *meta =
-      gst_buffer_add_video_region_of_interest_meta (buffer, name, box.x, box.y, box.w, box.h);
-
-  if (!isnan (score))
-    gst_video_region_of_interest_meta_add_param (
-        meta, gst_structure_new ("detection", "confidence", G_TYPE_DOUBLE, score, NULL));
-  return buffer;
-}
 
 static GstBuffer *
 draw_one (const gchar *description, const gchar *caps, const gchar *name, Box box, gdouble score)
 {
-  return process_once (description, caps, with_region (flat_frame (caps), name, box, score));
-}
-
-/* What differs from the background in a frame of GREY, which this takes. */
-typedef struct {
-  Box box;
-  gint count, darkest, brightest;
-} Drawn;
-
-static Drawn
-find_drawn (GstBuffer *frame)
-{
-  gint left = WIDTH, top = HEIGHT, right = 0, bottom = 0;
-  Drawn drawn = { .darkest = 255 };
-  guint8 pixels[HEIGHT][WIDTH];
-
-  gst_buffer_extract (frame, 0, pixels, sizeof pixels);
-  gst_buffer_unref (frame);
-  for (gint y = 0; y < HEIGHT; y++) {
-    for (gint x = 0; x < WIDTH; x++) {
-      if (pixels[y][x] == BACKGROUND)
-        continue;
-      left = MIN (left, x), top = MIN (top, y);
-      right = MAX (right, x + 1), bottom = MAX (bottom, y + 1);
-      drawn.darkest = MIN (drawn.darkest, pixels[y][x]);
-      drawn.brightest = MAX (drawn.brightest, pixels[y][x]);
-      drawn.count++;
-    }
-  }
-  drawn.box = (Box){ left, top, right - left, bottom - top };
-  return drawn;
-}
-
-static void
-assert_box (Box got, Box wanted)
-{
-  fail_unless (memcmp (&got, &wanted, sizeof got) == 0, "%d,%d %dx%d is not %d,%d %dx%d", got.x,
-      got.y, got.w, got.h, wanted.x, wanted.y, wanted.w, wanted.h);
+  return process_once (description, caps, with_region (blank_frame (caps), name, box, score));
 }
 
 static gboolean
@@ -131,7 +56,7 @@ GST_START_TEST (a_frame_with_nothing_to_draw_passes_on)
   static const Box unseen[] = { { 10, 10, 0, 5 }, { 10, 10, 5, 0 }, { 200, 0, 5, 5 },
     { -5, 0, 5, 5 }, { G_MAXINT, G_MAXINT, G_MAXINT, G_MAXINT }, { G_MININT, 0, G_MAXINT, 9 } };
   g_autoptr (GstHarness) harness = harness_new (LINES " labels=dog,fox", GREY, NULL);
-  g_autoptr (GstBuffer) input = with_region (flat_frame (GREY), "cat", middle, 1);
+  g_autoptr (GstBuffer) input = with_region (blank_frame (GREY), "cat", middle, 1);
 
   FOR_EACH (box, unseen)
   with_region (input, "dog", *box, 1);
@@ -220,7 +145,7 @@ GST_START_TEST (a_color_without_alpha_gets_a_warning)
 {
   g_autoptr (GstHarness) harness = harness_new (LINES " color=0xff0000", GREY, NULL);
 
-  gst_buffer_unref (process (harness, flat_frame (GREY)));
+  gst_buffer_unref (process (harness, blank_frame (GREY)));
   assert_one_message (harness, GST_MESSAGE_WARNING, "color", "0xAARRGGBB");
 }
 GST_END_TEST
@@ -228,7 +153,7 @@ GST_END_TEST
 GST_START_TEST (regions_count_from_the_stored_frame)
 {
   const gchar *stored = RAW "format=GRAY8,width=240,height=120,framerate=25/1";
-  GstBuffer *input = with_region (flat_frame (stored), "dog", (Box){ 47, 45, 30, 20 }, 1);
+  GstBuffer *input = with_region (blank_frame (stored), "dog", (Box){ 47, 45, 30, 20 }, 1);
   GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (input);
 
   *crop = (GstVideoCropMeta){ crop->meta, 7, 5, WIDTH, HEIGHT };
@@ -245,7 +170,7 @@ GST_START_TEST (detections_are_drawn_like_regions)
   for (gint both = 0; both < 2; both++) {
     const gchar *description = "cudadraw color=0x80ffffff";
     GstBuffer *input =
-        both ? with_region (flat_frame (GREY), "dog", middle, NAN) : flat_frame (GREY);
+        both ? with_region (blank_frame (GREY), "dog", middle, NAN) : blank_frame (GREY);
     GstAnalyticsODMtd detection;
 
     gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (input),
@@ -264,7 +189,7 @@ GST_START_TEST (of_too_many_regions_the_first_are_drawn)
 
   FOR_EACH (count, counts)
   {
-    GstBuffer *input = flat_frame (GREY);
+    GstBuffer *input = blank_frame (GREY);
 
     for (gint i = 0; i < *count; i++)
       with_region (input, "dot", (Box){ i % 128, i / 128, 1, 1 }, NAN);
@@ -357,7 +282,7 @@ GST_START_TEST (without_pango_boxes_are_drawn_with_one_warning)
   g_autoptr (GstHarness) harness = harness_new ("cudadraw color=0xffffffff", GREY, NULL);
   for (gint i = 0; i < 3; i++)
     assert_box (
-        find_drawn (process (harness, with_region (flat_frame (GREY), "dog", middle, 1))).box,
+        find_drawn (process (harness, with_region (blank_frame (GREY), "dog", middle, 1))).box,
         middle);
   assert_one_message (harness, GST_MESSAGE_WARNING, "show-text", "Pango");
 }
@@ -367,7 +292,7 @@ GST_END_TEST
 static GstBuffer *
 frame_of_long_names (gint first, gint count)
 {
-  GstBuffer *frame = flat_frame (GREY);
+  GstBuffer *frame = blank_frame (GREY);
 
   for (gint i = first; i < first + count; i++) {
     g_autofree gchar *name = g_strdup_printf ("%-60d|", i);
@@ -403,7 +328,7 @@ draw_names (gpointer harness)
     g_autofree gchar *name = g_strdup_printf ("dog %d", i);
 
     g_object_set (filter_of (harness), "text-size", 10 + i / 4, NULL);
-    gst_harness_push (harness, with_region (flat_frame (GREY), name, middle, i / 10.0));
+    gst_harness_push (harness, with_region (blank_frame (GREY), name, middle, i / 10.0));
   }
   return NULL;
 }
@@ -432,301 +357,6 @@ GST_START_TEST (elements_write_on_several_threads_at_once)
 }
 GST_END_TEST
 
-/* Of one colour, given in the order of the format's bytes. */
-static GstVideoOverlayRectangle *
-plain_rectangle (GstVideoFormat format, guint32 bytes, Box place, GstVideoOverlayFormatFlags flags)
-{
-  const guint32 pixel = GUINT32_TO_BE (bytes), four[] = { pixel, pixel, pixel, pixel };
-  g_autoptr (GstBuffer) pixels = gst_buffer_new_memdup (four, sizeof four);
-
-  gst_buffer_add_video_meta (pixels, 0, format, 2, 2);
-  return gst_video_overlay_rectangle_new_raw (pixels, place.x, place.y, place.w, place.h, flags);
-}
-
-static GstVideoOverlayRectangle *
-white_rectangle (Box place)
-{
-  return plain_rectangle (GST_VIDEO_FORMAT_BGRA, 0xffffffff, place, 0);
-}
-
-/* Takes the rectangle, and gives it a composition of its own. */
-static GstBuffer *
-with_overlay (GstBuffer *buffer, GstVideoOverlayRectangle *rectangle)
-{
-  g_autoptr (GstVideoOverlayComposition) composition =
-      gst_video_overlay_composition_new (rectangle);
-
-  gst_video_overlay_rectangle_unref (rectangle);
-  gst_buffer_add_video_overlay_composition_meta (buffer, composition);
-  return buffer;
-}
-
-GST_START_TEST (overlays_blend_by_every_kind_of_alpha)
-{
-  enum {
-    PREMULTIPLIED = GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA
-  };
-  static const struct {
-    GstVideoFormat format;
-    guint32 bytes;
-    guint flags;
-    gfloat global_alpha;
-    guint32 rgb;
-  } cases[] = {
-    { GST_VIDEO_FORMAT_BGRA, 0x0a141eff, 0, 1, 0x1e140a },
-    { GST_VIDEO_FORMAT_BGRA, 0x0000ff33, 0, 1, 0x835050 },
-    { GST_VIDEO_FORMAT_BGRA, 0x00003333, PREMULTIPLIED, 1, 0x835050 },
-    { GST_VIDEO_FORMAT_BGRA, 0x0000ffff, 0, 0.2F, 0x835050 },
-    { GST_VIDEO_FORMAT_BGRA, 0x00005555, PREMULTIPLIED, 0.6F, 0x835050 },
-    { GST_VIDEO_FORMAT_BGRA, 0xffffff00, 0, 1, 0x646464 },
-    { GST_VIDEO_FORMAT_AYUV, 0x333f66f0, 0, 1, 0x835050 },
-    { GST_VIDEO_FORMAT_AYUV, 0xff3f66f0, PREMULTIPLIED, 0.2F, 0x835050 },
-  };
-  g_autoptr (GstHarness) harness = harness_new ("cudadraw", RGB, NULL);
-
-  FOR_EACH (c, cases)
-  {
-    GstVideoOverlayRectangle *rectangle =
-        plain_rectangle (c->format, c->bytes, (Box){ 0, 0, 2, 2 }, c->flags);
-    guint8 pixel[3];
-
-    gst_video_overlay_rectangle_set_global_alpha (rectangle, c->global_alpha);
-    g_autoptr (GstBuffer) output = process (harness, with_overlay (flat_frame (RGB), rectangle));
-    gst_buffer_extract (output, 0, pixel, sizeof pixel);
-    fail_unless_equals_int_hex (GST_READ_UINT24_BE (pixel), c->rgb);
-    fail_if (gst_buffer_get_video_overlay_composition_meta (output));
-  }
-}
-GST_END_TEST
-
-GST_START_TEST (overlays_lie_on_regions_and_on_earlier_overlays)
-{
-  GstBuffer *input = with_region (flat_frame (GREY), "dog", middle, 1);
-
-  with_overlay (input, white_rectangle ((Box){ 0, 0, WIDTH, HEIGHT }));
-  with_overlay (
-      input, plain_rectangle (GST_VIDEO_FORMAT_BGRA, 0x646464ff, (Box){ 0, 0, WIDTH, 70 }, 0));
-  assert_box (find_drawn (process_once ("cudadraw", GREY, input)).box, (Box){ 0, 70, WIDTH, 30 });
-}
-GST_END_TEST
-
-GST_START_TEST (overlays_are_scaled_and_cut_to_the_frame)
-{
-  static const Box places[][2] = {
-    { { 11, 7, 33, 1 }, { 11, 7, 33, 1 } },
-    { { -10, 90, 30, 50 }, { 0, 90, 20, 10 } },
-    { { -100000, -100000, 200000, 100003 }, { 0, 0, 200, 3 } },
-  };
-  g_autoptr (GstHarness) harness = harness_new ("cudadraw", GREY, NULL);
-
-  FOR_EACH (place, places)
-  {
-    const Drawn drawn = find_drawn (
-        process (harness, with_overlay (flat_frame (GREY), white_rectangle ((*place)[0]))));
-
-    assert_box (drawn.box, (*place)[1]);
-    fail_unless (drawn.count == drawn.box.w * drawn.box.h && drawn.darkest == 255);
-  }
-
-  GstBuffer *output = process (
-      harness, with_overlay (flat_frame (GREY), white_rectangle ((Box){ G_MAXINT, 0, 9, 9 })));
-  fail_if (gst_buffer_get_video_overlay_composition_meta (output));
-  assert_same (output, flat_frame (GREY));
-  assert_no_message (harness);
-}
-GST_END_TEST
-
-/* Its pixels are never read. */
-static GstVideoOverlayRectangle *
-huge_rectangle (void)
-{
-  const gsize side = 6000;
-  g_autoptr (GstBuffer) pixels = gst_buffer_new_and_alloc (4 * side * side);
-
-  gst_buffer_add_video_meta (pixels, 0, GST_VIDEO_FORMAT_BGRA, side, side);
-  return gst_video_overlay_rectangle_new_raw (pixels, 0, 0, 9, 9, 0);
-}
-
-GST_START_TEST (a_bad_overlay_is_left_out_with_one_warning)
-{
-  static const gchar *const causes[] = { "scaled to more", "does not fit", "more than 1024",
-    "more than 128 MiB" };
-
-  for (guint fault = 0; fault < G_N_ELEMENTS (causes); fault++) {
-    g_autoptr (GstHarness) harness = harness_new ("cudadraw", GREY, NULL);
-
-    for (gint frame = 0; frame < 2; frame++) {
-      GstBuffer *input = with_overlay (flat_frame (GREY), white_rectangle (middle));
-      GstVideoOverlayRectangle *bad = fault == 3
-          ? huge_rectangle ()
-          : white_rectangle ((Box){ 0, 0, fault == 0 ? G_MAXINT : 9, 9 });
-
-      if (fault == 1)
-        gst_buffer_get_video_meta (gst_video_overlay_rectangle_get_pixels_unscaled_raw (bad, 0))
-            ->stride[0] = 9;
-      for (gint i = 1; fault == 2 && i < 1024; i++)
-        with_overlay (input, white_rectangle ((Box){ middle.x, middle.y, 1, 1 }));
-      assert_box (find_drawn (process (harness, with_overlay (input, bad))).box, middle);
-    }
-    assert_one_message (harness, GST_MESSAGE_WARNING, "overlay", causes[fault]);
-  }
-}
-GST_END_TEST
-
-static GstBuffer *
-busy_frame (GstBuffer *frame, GstVideoOverlayRectangle *logo, gint number)
-{
-  with_overlay (frame, gst_video_overlay_rectangle_ref (logo));
-  with_overlay (frame,
-      plain_rectangle (GST_VIDEO_FORMAT_BGRA, number * 0x01020400 + 200, (Box){ 9, 9, 50, 9 }, 0));
-  return with_region (frame, number % 3 ? "dog" : "fox", middle, number / 20.0);
-}
-
-/* On the lazy driver, all of these are queued before the first runs. */
-GST_START_TEST (each_frame_gets_its_own_marks_also_after_a_restart)
-{
-  g_autoptr (GstVideoOverlayRectangle) logo = white_rectangle ((Box){ 0, 0, 20, 20 });
-  g_autoptr (GstHarness) harness = harness_new ("cudadraw", NULL, NULL);
-
-  for (gint round = 0; round < 2; round++) {
-    gst_element_set_state (harness->element, GST_STATE_NULL);
-    gst_element_set_state (harness->element, GST_STATE_PLAYING);
-    gst_harness_push_event (harness, gst_event_new_stream_start (round ? "second" : "first"));
-    gst_harness_set_src_caps_str (harness, NV12);
-    for (gint i = 0; i < 4; i++)
-      fail_unless_equals_int (
-          gst_harness_push (harness, busy_frame (noise_frame (NV12, i), logo, i)), GST_FLOW_OK);
-    for (gint i = 0; i < 4; i++)
-      assert_same (gst_harness_pull (harness),
-          process_on_cpu ("cudadraw", NV12, busy_frame (noise_frame (NV12, i), logo, i)));
-  }
-}
-GST_END_TEST
-
-GST_START_TEST (new_scores_upload_only_the_marks_and_allocate_nothing)
-{
-  if (!can_run (g_getenv ("CUDA_SIM_MODE") != NULL, "the simulated driver"))
-    return;
-
-  g_autoptr (GstVideoOverlayRectangle) logo = white_rectangle ((Box){ 0, 0, 20, 20 });
-  g_autoptr (GstHarness) harness = harness_new ("cudadraw", NV12, NULL);
-  g_autoptr (GstBuffer) frame = offered_frame (harness);
-  SimCounts before = { 0 };
-
-  for (gint i = 0; i < 30; i++) {
-    GstBuffer *input =
-        with_overlay (gst_buffer_copy (frame), gst_video_overlay_rectangle_ref (logo));
-
-    before = i == 10 ? counts () : before;
-    gst_buffer_unref (
-        process (harness, with_region (input, "dog", (Box){ i, i, 20, 20 }, i * i / 900.0)));
-  }
-  fail_unless_equals_int (counts ().uploads - before.uploads, 20);
-  fail_unless_equals_int (counts ().allocations, before.allocations);
-}
-GST_END_TEST
-
-GST_START_TEST (upstream_is_asked_for_overlays_and_downstream_gets_none)
-{
-  const gchar *caps = "video/x-raw(memory:SystemMemory," OVERLAY_FEATURE "),format=GRAY8," SIZE;
-  g_autoptr (GstHarness) harness = harness_new ("cudadraw", caps, "video/x-raw(ANY)");
-  g_autoptr (GstHarness) other = harness_new ("cudamirror", NULL, NULL);
-  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
-  g_autoptr (GstQuery) query = gst_query_new_allocation (parsed, FALSE);
-
-  fail_unless (gst_pad_peer_query (harness->srcpad, query) &&
-      gst_query_find_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL));
-  gst_buffer_unref (process (harness, flat_frame (GREY)));
-  assert_output_caps (harness, GREY);
-  fail_if (gst_pad_peer_query_accept_caps (other->srcpad, parsed));
-}
-GST_END_TEST
-
-static gboolean
-has_textoverlay (void)
-{
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find ("textoverlay");
-
-  return can_run (factory != NULL, "GStreamer's pango plugin");
-}
-
-GST_START_TEST (text_overlays_look_as_if_they_had_blended_themselves)
-{
-  static const gchar *const overlays[] = {
-    "textoverlay text=Hello font-desc=\"Sans 60\" color=0xc0ff8000",
-    "textoverlay text=Hello font-desc=\"Sans 60\" deltax=-90 deltay=30",
-    "textoverlay text=one font-desc=\"Sans 60\" color=0x80ffffff ! textoverlay text=two deltay=-50",
-  };
-  const gchar *caps = RAW "format=BGRx," SIZE;
-  const GstVideoInfo info = info_of (caps);
-
-  if (!has_textoverlay ())
-    return;
-  FOR_EACH (overlay, overlays)
-  {
-    GstBuffer *outputs[2];
-    gint changed = 0;
-
-    for (gint ours = 0; ours < 2; ours++) {
-      GstElement *pipeline =
-          parse ("videotestsrc num-buffers=1 pattern=solid-color "
-                 "foreground-color=0xff646464 ! %s ! %s ! %s ! fakesink name=sink",
-              caps, *overlay, ours ? "cudadraw" : "video/x-raw");
-      g_autoptr (GstSample) sample = NULL;
-
-      fail_if (play (pipeline));
-      g_object_get (child (pipeline, "sink"), "last-sample", &sample, NULL);
-      outputs[ours] = gst_buffer_copy_deep (gst_sample_get_buffer (sample));
-      pipeline_free (pipeline);
-    }
-    for (gint i = 0; i < 3 * WIDTH * HEIGHT; i++) {
-      const gint x = i / 3 % WIDTH, y = i / 3 / WIDTH;
-      const gint theirs = sample_at (outputs[0], &info, i % 3, x, y);
-
-      fail_unless (
-          ABS (sample_at (outputs[1], &info, i % 3, x, y) - theirs) <= 1, "at %d,%d", x, y);
-      changed += theirs != BACKGROUND;
-    }
-    fail_unless (changed > 300);
-    gst_buffer_unref (outputs[0]);
-    gst_buffer_unref (outputs[1]);
-  }
-}
-GST_END_TEST
-
-static GstPadProbeReturn
-count_overlays (GstPad *pad, GstPadProbeInfo *info, gpointer count)
-{
-  *(gint *) count += gst_buffer_get_video_overlay_composition_meta (info->data) != NULL;
-  return GST_PAD_PROBE_OK;
-}
-
-GST_START_TEST (a_clock_in_front_leaves_the_frames_on_the_gpu)
-{
-  static const gchar *const memories[] = { "video/x-raw", "video/x-raw(memory:CUDAMemory)" };
-  const gboolean simulated = g_getenv ("CUDA_SIM_MODE") != NULL;
-
-  if (!has_textoverlay ())
-    return;
-  for (gint i = 0; i < (on_cuda () ? 2 : 1); i++) {
-    GstElement *pipeline =
-        parse ("videotestsrc num-buffers=3 ! " NV12 " ! cudamirror ! %s ! clockoverlay ! queue ! "
-               "cudadraw name=draw ! %s ! fakesink",
-            memories[i], memories[i]);
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (child (pipeline, "draw"), "sink");
-    const gint downloads = simulated ? counts ().downloads : 0;
-    gint overlays = 0;
-
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_overlays, &overlays, NULL);
-    fail_if (play (pipeline));
-    pipeline_free (pipeline);
-    fail_unless_equals_int (overlays, 3);
-    if (simulated)
-      fail_unless_equals_int (counts ().downloads, downloads);
-  }
-}
-GST_END_TEST
-
 void
 add_tests (TCase *tests)
 {
@@ -745,13 +375,4 @@ add_tests (TCase *tests)
   tcase_add_test (tests, without_pango_boxes_are_drawn_with_one_warning);
   tcase_add_test (tests, old_names_make_room_for_new_ones);
   tcase_add_test (tests, elements_write_on_several_threads_at_once);
-  tcase_add_test (tests, overlays_blend_by_every_kind_of_alpha);
-  tcase_add_test (tests, overlays_lie_on_regions_and_on_earlier_overlays);
-  tcase_add_test (tests, overlays_are_scaled_and_cut_to_the_frame);
-  tcase_add_test (tests, a_bad_overlay_is_left_out_with_one_warning);
-  tcase_add_test (tests, each_frame_gets_its_own_marks_also_after_a_restart);
-  tcase_add_test (tests, new_scores_upload_only_the_marks_and_allocate_nothing);
-  tcase_add_test (tests, upstream_is_asked_for_overlays_and_downstream_gets_none);
-  tcase_add_test (tests, text_overlays_look_as_if_they_had_blended_themselves);
-  tcase_add_test (tests, a_clock_in_front_leaves_the_frames_on_the_gpu);
 }

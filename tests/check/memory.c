@@ -1,24 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Twin memory, CUDAMemory and contexts, on a GPU or the simulated one. The simulated one runs
- * work as late or as early as it may, so a missing wait gives wrong pixels here. */
-#include <gst/app/app.h>
+/* Twin memory and CUDAMemory, on a GPU or the simulated one. The simulated one runs work as late or
+ * as early as it may, so a missing wait gives wrong pixels here. */
+#include "tests/check/cuda-library.h"
 
-#include "tests/check/support.h"
-#include "tests/support/device.h"
-
-#define GST_USE_UNSTABLE_API
-#include <gst/cuda/gstcudabufferpool.h>
-#include <gst/cuda/gstcudacontext.h>
-#include <gst/cuda/gstcudaloader.h>
-#include <gst/cuda/gstcudamemory.h>
-#include <gst/cuda/gstcudautils.h>
-#if GST_CHECK_VERSION(1, 24, 0)
-#include <gst/cuda/gstcudastream.h>
-#endif
-#undef cuDevicePrimaryCtxRelease /* which would rename the field of cuf_driver */
-
-#define FRAME_CAPS "format=RGBA,width=128,height=48,framerate=25/1"
-#define CAPS RAW FRAME_CAPS
 #define ODD RAW "format=I420,width=37,height=21,framerate=25/1"
 
 enum {
@@ -177,21 +161,6 @@ GST_START_TEST (every_element_reads_both_kinds_of_memory)
   }
 }
 GST_END_TEST
-
-static GstCudaContext *
-context_of (GstPad *pad)
-{
-  g_autoptr (GstQuery) query = gst_query_new_context (GST_CUDA_CONTEXT_TYPE);
-  GstCudaContext *context = NULL;
-  GstContext *wrapped;
-
-  fail_unless (gst_pad_query (pad, query));
-  gst_query_parse_context (query, &wrapped);
-  gst_structure_get (gst_context_get_structure (wrapped), GST_CUDA_CONTEXT_TYPE,
-      GST_TYPE_CUDA_CONTEXT, &context, NULL);
-  gst_object_unref (context); /* The element holds it. */
-  return context;
-}
 
 /* Copies the picture between any two layouts, on the CPU. Takes `from`, and returns `to`. */
 static GstBuffer *
@@ -379,16 +348,6 @@ queue_flat (const Neighbour *self, GstBuffer *frame, guint8 value)
   gst_buffer_unmap (frame, &map);
 }
 
-static void
-assert_flat (GstBuffer *frame, guint8 value)
-{
-  const GstVideoInfo info = info_of (CAPS);
-
-  fail_unless_equals_int (sample_at (frame, &info, 0, 0, 0), value);
-  fail_unless_equals_int (sample_at (frame, &info, 3, 127, 47), value);
-  gst_buffer_unref (frame);
-}
-
 static GstPadProbeReturn
 offer_pool (GstPad *pad, GstPadProbeInfo *info, gpointer pool)
 {
@@ -456,86 +415,6 @@ GST_START_TEST (cuda_memory_is_ready_for_any_stream_once_synced)
 }
 GST_END_TEST
 
-static GstElement *
-ready_pipeline (const gchar *description, GstCudaContext *context)
-{
-  GstElement *pipeline = parse ("%s", description);
-
-  if (context) {
-    g_autoptr (GstContext) wrapped = gst_context_new_cuda_context (context);
-    gst_element_set_context (pipeline, wrapped);
-  }
-  fail_unless_equals_int (
-      gst_element_set_state (pipeline, GST_STATE_READY), GST_STATE_CHANGE_SUCCESS);
-  return pipeline;
-}
-
-static GstCudaContext *
-context_in (GstElement *pipeline, const gchar *name)
-{
-  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
-
-  return context_of (element->sinkpads->data);
-}
-
-GST_START_TEST (contexts_are_shared)
-{
-  const gchar *description = "fakesrc ! cudamirror name=a ! queue ! cudacompare name=b ! fakesink";
-  GstCudaContext *own = gst_cuda_context_new (0);
-  GstElement *pipelines[] = { ready_pipeline (description, NULL),
-    ready_pipeline (description, NULL), ready_pipeline (description, own) };
-  g_autoptr (GstContext) announced = gst_element_get_context (pipelines[0], GST_CUDA_CONTEXT_TYPE);
-
-  fail_unless (announced);
-  fail_unless (context_in (pipelines[0], "a") == context_in (pipelines[0], "b") &&
-      context_in (pipelines[0], "a") == context_in (pipelines[1], "b"));
-  fail_unless (context_in (pipelines[2], "a") == own && context_in (pipelines[2], "b") == own &&
-      own != context_in (pipelines[0], "a"));
-  FOR_EACH (pipeline, pipelines)
-  pipeline_free (*pipeline);
-  gst_object_unref (own);
-}
-GST_END_TEST
-
-static gboolean
-is_primary (GstCudaContext *context)
-{
-  gpointer primary = NULL;
-
-  fail_unless (CUF_DRIVER_CALL (NULL, cuDevicePrimaryCtxRetain, &primary, 0));
-  cuf_driver.cuDevicePrimaryCtxRelease (0);
-  return gst_cuda_context_get_handle (context) == primary;
-}
-
-/* Asks as nvh264enc does, which opens while the elements before it are still in NULL. */
-GST_START_TEST (the_primary_context_is_offered_before_ready)
-{
-  const gchar *description = "fakesrc ! cudamirror name=a ! cudacompare name=b ! fakesink";
-  GstCudaContext *own = gst_cuda_context_new (0);
-
-  fail_unless (cuf_driver_load (&(gint){ 0 }, NULL));
-  for (gint given = 0; given < 2; given++) {
-    GstElement *pipeline = parse ("%s", description);
-    g_autoptr (GstElement) last = gst_bin_get_by_name (GST_BIN (pipeline), "b");
-
-    if (given) {
-      g_autoptr (GstContext) wrapped = gst_context_new_cuda_context (own);
-      gst_element_set_context (pipeline, wrapped);
-    }
-    GstCudaContext *offered = context_of (last->srcpads->data);
-    fail_unless (given ? offered == own : is_primary (offered));
-    gst_element_set_state (pipeline, GST_STATE_READY);
-    fail_unless (context_in (pipeline, "a") == offered && context_in (pipeline, "b") == offered);
-    pipeline_free (pipeline);
-  }
-  gst_object_unref (own);
-
-  g_autoptr (GstElement) on_cpu = parse ("cudamirror backend=cpu");
-  g_autoptr (GstQuery) query = gst_query_new_context (GST_CUDA_CONTEXT_TYPE);
-  fail_if (gst_pad_query (on_cpu->srcpads->data, query));
-}
-GST_END_TEST
-
 /* Each kind of memory takes another stream, and the second frame needs the first one's tables. */
 GST_START_TEST (frames_may_change_their_memory_from_one_to_the_next)
 {
@@ -550,82 +429,6 @@ GST_START_TEST (frames_may_change_their_memory_from_one_to_the_next)
   for (guint i = 0; i < FRAMES; i++)
     assert_same (gst_harness_pull (harness),
         process_on_cpu (i % 2 ? filter : both, CAPS, noise_frame (CAPS, i)));
-}
-GST_END_TEST
-
-GST_START_TEST (frames_outlive_their_pipeline_and_enter_another_context)
-{
-  static const gchar *const all_caps[] = { CAPS, CUDA FRAME_CAPS };
-
-  FOR_EACH (caps, all_caps)
-  {
-    g_autofree gchar *description = g_strdup_printf (
-        "videotestsrc num-buffers=1 pattern=white ! " CAPS " ! cudamirror ! %s ! appsink name=sink",
-        *caps);
-    GstCudaContext *other = gst_cuda_context_new (0);
-    GstElement *pipeline = ready_pipeline (description, other);
-    GstElement *sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-
-    gst_element_set_state (pipeline, GST_STATE_PLAYING);
-    g_autoptr (GstSample) sample = gst_app_sink_pull_sample (GST_APP_SINK (sink));
-    gst_object_unref (sink);
-    gst_object_unref (other);
-    pipeline_free (pipeline);
-
-    assert_flat (
-        process_once ("cudamirror", *caps, gst_buffer_ref (gst_sample_get_buffer (sample))), 255);
-    assert_flat (gst_buffer_ref (gst_sample_get_buffer (sample)), 255);
-  }
-}
-GST_END_TEST
-
-static guint
-count_threads (void)
-{
-  g_autoptr (GDir) tasks = g_dir_open ("/proc/self/task", 0, NULL);
-  guint count = 0;
-
-  while (g_dir_read_name (tasks))
-    count++;
-  return count;
-}
-
-static size_t
-free_device_memory (GstCudaContext *context)
-{
-  CUresult (*get_info) (size_t *, size_t *) = device_symbol ("cuMemGetInfo_v2");
-  size_t available = 0, total;
-
-  gst_cuda_context_push (context);
-  get_info (&available, &total);
-  gst_cuda_context_pop (NULL);
-  return available;
-}
-
-GST_START_TEST (a_hundred_lives_leak_nothing)
-{
-  /* Spares grow until each size has had its busiest moment, which would look like a leak. */
-  release_context ();
-  g_setenv ("CUDAFILTERS_SPARE_MIB", "0", TRUE);
-  g_autoptr (GstHarness) keeper = harness_new ("cudamirror", NULL, NULL);
-  GstCudaContext *context = context_of (filter_of (keeper)->srcpads->data);
-  size_t memory = 0;
-  guint threads = 0;
-
-  for (gint life = 0; life < 105; life++) {
-    GstElement *pipeline = parse (
-        "videotestsrc num-buffers=3 ! " RAW
-        "format=NV12,width=256,height=256 ! cudamirror ! queue ! cudaresize width=200 ! " CUDA
-        "format=NV12 ! cudawarpaffine angle=10 ! cudacanny ! cudacompare ! filesink "
-        "location=/dev/null");
-
-    fail_if (play (pipeline));
-    pipeline_free (pipeline);
-    memory = life < 5 ? free_device_memory (context) : memory;
-    threads = life < 5 ? MAX (threads, count_threads ()) : threads;
-  }
-  fail_unless (free_device_memory (context) >= memory);
-  fail_unless (count_threads () <= threads + 2); /* GLib keeps up to two idle ones. */
 }
 GST_END_TEST
 
@@ -644,9 +447,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, i420_of_other_pools_and_contexts_comes_whole);
   tcase_add_test (tests, neighbours_with_their_own_streams_see_no_stale_pixels);
   tcase_add_test (tests, cuda_memory_is_ready_for_any_stream_once_synced);
-  tcase_add_test (tests, contexts_are_shared);
-  tcase_add_test (tests, the_primary_context_is_offered_before_ready);
   tcase_add_test (tests, frames_may_change_their_memory_from_one_to_the_next);
-  tcase_add_test (tests, frames_outlive_their_pipeline_and_enter_another_context);
-  tcase_add_test (tests, a_hundred_lives_leak_nothing);
 }

@@ -1,13 +1,15 @@
 check_support = static_library(
   'check-support',
-  files('files.c', 'results.c', 'rig.c', 'runner.c', 'support.c', 'table.c', 'transcript.c'),
+  files(
+    'canvas.c', 'files.c', 'results.c', 'rig.c', 'runner.c', 'support.c', 'table.c', 'transcript.c',
+  ),
   dependencies: [test_deps, common_dep],
 )
 
 suites = {'lists': ['cpu']}
 foreach name : [
   'analysis', 'bit-depth', 'combine', 'compare', 'compare-faults', 'coverage', 'demosaic', 'draw',
-  'features', 'fields', 'filters', 'formats', 'hog', 'metas', 'negotiation', 'pixels',
+  'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog', 'metas', 'negotiation', 'pixels',
   'pools', 'properties', 'recording', 'redact', 'reports', 'resizing', 'stream', 'tensor',
   'tensor-branches', 'tensor-export', 'tensor-live', 'tensor-split',
 ]
@@ -15,7 +17,8 @@ foreach name : [
 endforeach
 if have_cuda
   on_devices = ['gpu', 'sim-lazy', 'sim-eager']
-  suites += {'foreign': on_devices, 'memory': on_devices, 'simulated': ['sim-lazy', 'sim-eager']}
+  suites += {'contexts': on_devices, 'foreign': on_devices, 'memory': on_devices}
+  suites += {'simulated': ['sim-lazy', 'sim-eager']}
 endif
 
 foreach name, runs_on : suites
