@@ -4,7 +4,8 @@
  * Eight kinds of pipeline, which between them have every element, share the frames, with random
  * changes of size, format, interlacing, property and state. Short and empty frames, edited metas
  * and sizes that downstream refuses are thrown in. No good frame may be lost or reordered, and
- * sampled ones must equal the CPU backend's. Prints the memory in use as it goes. */
+ * sampled ones must equal the CPU backend's. Prints the memory in use as it goes, and what is
+ * left once the pipelines are gone. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
 #include <malloc.h>
@@ -300,6 +301,21 @@ take_frames (Soak *self)
   return taken;
 }
 
+/* Working buffers grow to the largest frame since the start. So the chain on the CPU restarts too,
+ * or its slow approach to the largest of all would look like a leak. */
+static void
+restart (Soak *self)
+{
+  const GstState state = random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED);
+
+  for (Chain *chain = self->chains; chain < self->chains + 2; chain++) {
+    gst_element_set_state (chain->pipeline, state);
+    if (state < GST_STATE_PAUSED)
+      chain->pushed = chain->pulled = 0;
+    gst_element_set_state (chain->pipeline, GST_STATE_PLAYING);
+  }
+}
+
 static gpointer
 soak (gpointer data)
 {
@@ -313,14 +329,8 @@ soak (gpointer data)
 
     turn_knob (self);
     const gboolean restarts = one_in (&self->random, 4);
-    if (restarts) {
-      const GstState state = random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED);
-
-      gst_element_set_state (self->chains[0].pipeline, state);
-      if (state < GST_STATE_PAUSED)
-        self->chains[0].pushed = self->chains[0].pulled = 0;
-      gst_element_set_state (self->chains[0].pipeline, GST_STATE_PLAYING);
-    }
+    if (restarts)
+      restart (self);
     if (restarts || one_in (&self->random, 3))
       change_input (self);
   }
@@ -387,7 +397,7 @@ main (int argc, char **argv)
         (Soak){ .random = { seed * MAX_PIPELINES + i }, .index = i % KINDS, .frames = first_burst };
     threads[i] = g_thread_new ("soak", soak, &soaks[i]);
   }
-  for (gint64 step = 1; step <= REPORTS; step++) {
+  for (gint64 step = 1; step < REPORTS; step++) {
     while (g_atomic_int_get (&frames_done) < frames * step / REPORTS)
       g_usleep (10000);
     report (g_atomic_int_get (&frames_done));
@@ -400,5 +410,6 @@ main (int argc, char **argv)
   g_free (map_path);
   gst_element_set_state (probe, GST_STATE_NULL);
   gst_object_unref (probe);
+  report (frames_done);
   return 0;
 }
