@@ -6,10 +6,7 @@
 GstBuffer *
 blank_frame (const gchar *caps)
 {
-  GstBuffer *buffer = gst_buffer_new_and_alloc (info_of (caps).size);
-
-  gst_buffer_memset (buffer, 0, BACKGROUND, -1);
-  return buffer;
+  return filled_frame (caps, BACKGROUND);
 }
 
 GstBuffer *

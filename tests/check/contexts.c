@@ -21,9 +21,7 @@ ready_pipeline (const gchar *description, GstCudaContext *context)
 static GstCudaContext *
 context_in (GstElement *pipeline, const gchar *name)
 {
-  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
-
-  return context_of (element->sinkpads->data);
+  return context_of (child (pipeline, name)->sinkpads->data);
 }
 
 GST_START_TEST (contexts_are_shared)
@@ -64,13 +62,12 @@ GST_START_TEST (the_primary_context_is_offered_before_ready)
   fail_unless (cuf_driver_load (&(gint){ 0 }, NULL));
   for (gint given = 0; given < 2; given++) {
     GstElement *pipeline = parse ("%s", description);
-    g_autoptr (GstElement) last = gst_bin_get_by_name (GST_BIN (pipeline), "b");
 
     if (given) {
       g_autoptr (GstContext) wrapped = gst_context_new_cuda_context (own);
       gst_element_set_context (pipeline, wrapped);
     }
-    GstCudaContext *offered = context_of (last->srcpads->data);
+    GstCudaContext *offered = context_of (child (pipeline, "b")->srcpads->data);
     fail_unless (given ? offered == own : is_primary (offered));
     gst_element_set_state (pipeline, GST_STATE_READY);
     fail_unless (context_in (pipeline, "a") == offered && context_in (pipeline, "b") == offered);
@@ -95,11 +92,10 @@ GST_START_TEST (frames_outlive_their_pipeline_and_enter_another_context)
         *caps);
     GstCudaContext *other = gst_cuda_context_new (0);
     GstElement *pipeline = ready_pipeline (description, other);
-    GstElement *sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
 
     gst_element_set_state (pipeline, GST_STATE_PLAYING);
-    g_autoptr (GstSample) sample = gst_app_sink_pull_sample (GST_APP_SINK (sink));
-    gst_object_unref (sink);
+    g_autoptr (GstSample) sample =
+        gst_app_sink_pull_sample (GST_APP_SINK (child (pipeline, "sink")));
     gst_object_unref (other);
     pipeline_free (pipeline);
 

@@ -165,10 +165,7 @@ GST_START_TEST (the_last_row_of_420_has_its_colour)
     FOR_EACH (caps, all_caps)
     {
       g_autoptr (GstHarness) harness = harness_new (*filter, *caps, NULL);
-      GstBuffer *grey = noise_frame (*caps, 0);
-
-      gst_buffer_memset (grey, 0, 128, -1);
-      g_autoptr (GstBuffer) output = process (harness, grey);
+      g_autoptr (GstBuffer) output = process (harness, filled_frame (*caps, 128));
       const GstVideoInfo info = output_info (harness);
       fail_unless_equals_int (sample_at (output, &info, 1, 0, info.height / 2), 128);
       fail_unless_equals_int (sample_at (output, &info, 2, 0, info.height / 2), 128);

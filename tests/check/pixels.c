@@ -180,10 +180,9 @@ GST_END_TEST
 GST_START_TEST (turns_allow_for_the_shape_of_pixels)
 {
   const gchar *caps = RAW "format=GRAY8,width=32,height=64,pixel-aspect-ratio=2/1";
-  GstBuffer *white = gst_buffer_new_and_alloc (info_of (caps).size);
+  GstBuffer *white = filled_frame (caps, 255);
 
   /* It is displayed square, so it covers itself. */
-  gst_buffer_memset (white, 0, 255, -1);
   assert_same (process_once ("cudawarpaffine angle=90 method=nearest-neighbour", caps,
                    gst_buffer_ref (white)),
       white);

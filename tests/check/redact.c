@@ -41,9 +41,8 @@ with_region (GstBuffer *buffer, Box box)
 static GstBuffer *
 white_frame (const gchar *caps, GstClockTime time)
 {
-  GstBuffer *buffer = gst_buffer_new_and_alloc (info_of (caps).size);
+  GstBuffer *buffer = filled_frame (caps, WHITE);
 
-  gst_buffer_memset (buffer, 0, WHITE, G_MAXSIZE);
   GST_BUFFER_PTS (buffer) = time;
   return buffer;
 }

@@ -153,6 +153,15 @@ noise_frame (const gchar *caps, guint seed)
 }
 
 GstBuffer *
+filled_frame (const gchar *caps, guint8 byte)
+{
+  GstBuffer *buffer = gst_buffer_new_and_alloc (info_of (caps).size);
+
+  gst_buffer_memset (buffer, 0, byte, -1);
+  return buffer;
+}
+
+GstBuffer *
 grey_frame (gint width, gint height, const guint8 *pixels)
 {
   const gsize stride = GST_ROUND_UP_4 (width);

@@ -54,6 +54,7 @@ void assert_output_caps (GstHarness *harness, const gchar *fields);
 
 /* Frames in system memory, in the default layout. */
 GstBuffer *noise_frame (const gchar *caps, guint seed);
+GstBuffer *filled_frame (const gchar *caps, guint8 byte);
 GstBuffer *grey_frame (gint width, gint height, const guint8 *pixels);
 void draw_noise (GstBuffer *buffer, guint seed);
 
