@@ -9,9 +9,9 @@ check_support = static_library(
 suites = {'lists': ['cpu']}
 foreach name : [
   'analysis', 'bit-depth', 'combine', 'compare', 'compare-faults', 'coverage', 'demosaic', 'draw',
-  'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog', 'metas', 'negotiation', 'pixels',
-  'pools', 'properties', 'recording', 'redact', 'reports', 'resizing', 'stream', 'tensor',
-  'tensor-branches', 'tensor-export', 'tensor-live', 'tensor-split',
+  'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog', 'metas', 'negotiation',
+  'pixels', 'pools', 'properties', 'recording', 'redact', 'redact-hold', 'reports', 'resizing',
+  'stream', 'tensor', 'tensor-branches', 'tensor-export', 'tensor-live', 'tensor-split',
 ]
   suites += {name: backends.keys()}
 endforeach
