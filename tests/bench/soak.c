@@ -301,19 +301,13 @@ take_frames (Soak *self)
   return taken;
 }
 
-/* Working buffers grow to the largest frame since the start. So the chain on the CPU restarts too,
- * or its slow approach to the largest of all would look like a leak. */
 static void
-restart (Soak *self)
+restart (Chain *chain, GstState state)
 {
-  const GstState state = random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED);
-
-  for (Chain *chain = self->chains; chain < self->chains + 2; chain++) {
-    gst_element_set_state (chain->pipeline, state);
-    if (state < GST_STATE_PAUSED)
-      chain->pushed = chain->pulled = 0;
-    gst_element_set_state (chain->pipeline, GST_STATE_PLAYING);
-  }
+  gst_element_set_state (chain->pipeline, state);
+  if (state < GST_STATE_PAUSED)
+    chain->pushed = chain->pulled = 0;
+  gst_element_set_state (chain->pipeline, GST_STATE_PLAYING);
 }
 
 static gpointer
@@ -328,11 +322,15 @@ soak (gpointer data)
     run_burst (self, count);
 
     turn_knob (self);
-    const gboolean restarts = one_in (&self->random, 4);
-    if (restarts)
-      restart (self);
-    if (restarts || one_in (&self->random, 3))
+    if (one_in (&self->random, 4)) {
+      restart (&self->chains[0], random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED));
       change_input (self);
+    } else if (one_in (&self->random, 3)) {
+      /* The reference restarts too, or its working buffers would creep towards the largest frame
+       * and look like a leak. Never with the other, so that a fault of restarting shows. */
+      restart (&self->chains[1], GST_STATE_NULL);
+      change_input (self);
+    }
   }
 
   for (const Chain *chain = self->chains; chain < self->chains + 2; chain++) {
