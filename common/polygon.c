@@ -10,11 +10,25 @@ typedef struct {
   int direction;
 } Crossing;
 
-/* The pixels that reach into the stretch between two coordinates. */
+/* The pixels that come within `reach` of the stretch between two coordinates. Scaling can take
+ * those beyond an int. */
 static CufSpan
-span_between (double a, double b)
+span_between (double a, double b, double reach)
 {
-  return (CufSpan){ (int) floor (fmin (a, b) + 0.5), (int) ceil (fmax (a, b) + 0.5) };
+  const double far = 1 << 29;
+
+  return (CufSpan){ (int) fmin (fmax (floor (fmin (a, b) - reach + 0.5), -far), far),
+    (int) fmin (fmax (ceil (fmax (a, b) + reach + 0.5), -far), far) };
+}
+
+void
+cuf_polygons_scale (CufPolygons *polygons, double across, double down)
+{
+  for (CufPoint *point = polygons->points;
+       point < polygons->points + polygons->starts[polygons->count]; point++)
+    *point = (CufPoint){ (point->x + 0.5) * across - 0.5, (point->y + 0.5) * down - 0.5 };
+  polygons->reach = (CufPoint){ fmax ((polygons->reach.x + 0.5) * across - 0.5, 0),
+    fmax ((polygons->reach.y + 0.5) * down - 0.5, 0) };
 }
 
 CufRect
@@ -29,7 +43,8 @@ cuf_polygon_box (const CufPolygons *polygons, int index)
     most = (CufPoint){ fmax (most.x, point.x), fmax (most.y, point.y) };
   }
 
-  const CufSpan x = span_between (least.x, most.x), y = span_between (least.y, most.y);
+  const CufSpan x = span_between (least.x, most.x, polygons->reach.x),
+                y = span_between (least.y, most.y, polygons->reach.y);
   return (CufRect){ x.first, y.first, x.end - x.first, y.end - y.first };
 }
 
@@ -66,9 +81,9 @@ compare_crossings (const void *a, const void *b)
 
 /* Returns how many spans it has written: one or none. */
 static int
-put_span (CufSpan *place, double a, double b, int width)
+put_span (CufSpan *place, double a, double b, double reach, int width)
 {
-  const CufSpan span = span_between (a, b);
+  const CufSpan span = span_between (a, b, reach);
 
   *place = (CufSpan){ cuf_max (span.first, 0), cuf_min (span.end, width) };
   return place->first < place->end;
@@ -80,6 +95,7 @@ cuf_polygon_spans (
 {
   const CufPoint *points = polygons->points + polygons->starts[index];
   const int n_points = polygons->starts[index + 1] - polygons->starts[index];
+  const double above = y - 0.5 - polygons->reach.y, below = y + 0.5 + polygons->reach.y;
   Crossing crossings[CUF_MAX_POLYGON_POINTS];
   int n_crossings = 0, n_spans = 0;
 
@@ -88,9 +104,9 @@ cuf_polygon_spans (
     const CufPoint from = points[i], to = points[(i + 1) % n_points];
     const CufPoint top = from.y < to.y ? from : to, bottom = from.y < to.y ? to : from;
 
-    if (top.y < y + 0.5 && bottom.y > y - 0.5)
-      n_spans += put_span (
-          &spans[n_spans], x_at (top, bottom, y - 0.5), x_at (top, bottom, y + 0.5), width);
+    if (top.y < below && bottom.y > above)
+      n_spans += put_span (&spans[n_spans], x_at (top, bottom, above), x_at (top, bottom, below),
+          polygons->reach.x, width);
     if (top.y <= y && y < bottom.y)
       crossings[n_crossings++] = (Crossing){ x_at (top, bottom, y), from.y < to.y ? 1 : -1 };
   }
@@ -100,7 +116,7 @@ cuf_polygon_spans (
   for (int i = 0, winding = 0; i + 1 < n_crossings; i++) {
     winding += crossings[i].direction;
     if (winding != 0)
-      n_spans += put_span (&spans[n_spans], crossings[i].x, crossings[i + 1].x, width);
+      n_spans += put_span (&spans[n_spans], crossings[i].x, crossings[i + 1].x, 0, width);
   }
   return n_spans;
 }

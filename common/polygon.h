@@ -21,7 +21,11 @@ typedef struct {
   int count;
   int starts[CUF_MAX_POLYGONS + 1];
   CufPoint points[CUF_MAX_POLYGON_POINTS];
+  CufPoint reach; /* how far the outline extends to each side, as enlarged pixels do */
 } CufPolygons;
+
+/* For a picture that is scaled by these factors. */
+void cuf_polygons_scale (CufPolygons *polygons, double across, double down);
 
 /* Pixels of a row, from `first` up to `end`. */
 typedef struct {

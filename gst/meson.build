@@ -13,7 +13,7 @@ endif
 # What reads text and files from users stands alone, so that it can be fuzzed.
 input_sources = files(
   'input/gstcufcalibration.c', 'input/gstcufcamera.c', 'input/gstcufdialect.c', 'input/gstcuffile.c',
-  'input/gstcufnpy.c', 'input/gstcufnumbers.c', 'input/gstcufpolygons.c', 'input/gstcufsearch.c',
+  'input/gstcufnamelist.c', 'input/gstcufnpy.c', 'input/gstcufnumbers.c', 'input/gstcufpolygons.c', 'input/gstcufsearch.c',
   'input/gstcuftree.c', 'input/gstcufxml.c', 'input/gstcufyaml.c',
 )
 input_deps = [dependency('glib-2.0', version: '>= 2.68'), dependency('yaml-0.1'), common_dep]
@@ -29,11 +29,13 @@ plugin = shared_module(
     'base/gstcufanalyzer.c', 'base/gstcufcaveats.c', 'base/gstcuffilter.c', 'base/gstcufmixer.c',
     'base/gstcufmixerpads.c', 'base/gstcufnavigation.c', 'base/gstcufstill.c',
     'base/gstcufnegotiation.c', 'base/gstcufwarp.c',
-    'core/gstcufaggregator.c', 'core/gstcufallocation.c', 'core/gstcufanalytics.c', 'core/gstcufbackend.c',
-    'core/gstcufcaps.c', 'core/gstcufcustommeta.c', 'core/gstcufexport.c',
+    'core/gstcufaggregator.c', 'core/gstcufallocation.c', 'core/gstcufanalytics.c', 'core/gstcufareas.c',
+    'core/gstcufbackend.c',
+    'core/gstcufcaps.c', 'core/gstcufcustommeta.c', 'core/gstcufexamination.c', 'core/gstcufexport.c',
     'core/gstcuffixate.c', 'core/gstcufformats.c', 'core/gstcufframe.c',
     'core/gstcufgeometrymeta.c', 'core/gstcufhostframe.c', 'core/gstcufletterbox.c',
-    'core/gstcufmeta.c', 'core/gstcufparams.c', 'core/gstcufpeers.c',
+    'core/gstcufmeta.c', 'core/gstcufnames.c',
+    'core/gstcuforientation.c', 'core/gstcufparams.c', 'core/gstcufpeers.c',
     'core/gstcufport.c', 'core/gstcufregions.c', 'core/gstcufreport.c', 'core/gstcufrun.c',
     'core/gstcufschema.c', 'core/gstcufsettings.c', 'core/gstcufteam.c', 'core/gstcuftensormeta.c',
     'elements/gstcufbloblist.c', 'elements/gstcufblobs.c', 'elements/gstcufblur.c',
@@ -43,7 +45,8 @@ plugin = shared_module(
     'elements/gstcufthreshold.c', 'elements/gstcufremap.c',
     'elements/gstcufresize.c', 'elements/gstcufundistort.c', 'elements/gstcufwarpaffine.c',
     'elements/gstcufwarpperspective.c',
-    'elements/redact/gstcufhold.c', 'elements/redact/gstcufredact.c',
+    'elements/redact/gstcufhold.c', 'elements/redact/gstcufproof.c', 'elements/redact/gstcufredact.c',
+    'elements/redact/gstcufupstream.c',
     'elements/compare/gstcufcompare.c', 'elements/compare/gstcufcomparepads.c',
     'elements/compare/gstcufpairing.c', 'elements/compare/gstcufscores.c',
     'elements/tensor/gstcufallowance.c', 'elements/tensor/gstcufbatch.c',

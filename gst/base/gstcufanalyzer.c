@@ -5,8 +5,10 @@
 #include "gst/base/gstcufanalyzer.h"
 
 #include "gst/core/gstcufcustommeta.h"
+#include "gst/core/gstcufexamination.h"
 
 typedef struct {
+  GBytes *names;      /* of its regions; borrowed from the element */
   guint quiet_frames; /* since there were too many regions */
 } GstCufAnalyzerPrivate;
 
@@ -45,6 +47,7 @@ gst_cuf_results_set_table (
   if (results->analyzer &&
       gst_debug_category_get_threshold (gst_cuf_results_debug) >= GST_LEVEL_DEBUG)
     log_table (results->analyzer, total, columns, rows);
+  results->total = total;
   gst_structure_set (results->structure, "total", G_TYPE_UINT, total, NULL);
   for (const GstCufColumn *column = columns; column->name; column++) {
     GValueArray *array = g_value_array_new (rows->len);
@@ -74,9 +77,15 @@ gst_cuf_analyzer_post (GstCufAnalyzer *self, const GstStructure *structure)
 }
 
 static void
-add_regions (GstCufAnalyzer *self, GstBuffer *buffer, const GArray *regions)
+add_regions (GstCufAnalyzer *self, GstBuffer *buffer, const GstCufResults *results)
 {
   GstCufAnalyzerPrivate *priv = gst_cuf_analyzer_get_instance_private (self);
+  const GstVideoInfo *info = gst_cuf_filter_get_output_info (GST_CUF_FILTER (self));
+  const GArray *regions = results->regions;
+  const guint count = MIN (regions->len, GST_CUF_MAX_REGIONS);
+  GstCufExamination examination = { self,
+    results->total > count ? "more was found in it than a frame gets regions for" : NULL,
+    priv->names };
   CufError fault = { 0 };
 
   if (regions->len > GST_CUF_MAX_REGIONS)
@@ -84,8 +93,8 @@ add_regions (GstCufAnalyzer *self, GstBuffer *buffer, const GArray *regions)
         "only the first %d results of a frame become regions; the message and the meta have all",
         GST_CUF_MAX_REGIONS);
   gst_cuf_warn_once (self, &priv->quiet_frames, &fault);
-  gst_cuf_regions_add (
-      buffer, (const GstCufNewRegion *) regions->data, MIN (regions->len, GST_CUF_MAX_REGIONS));
+  gst_cuf_examination_set_frame (&examination, buffer, info->width, info->height, NULL);
+  gst_cuf_examination_add (&examination, buffer, (const GstCufNewRegion *) regions->data, count);
 }
 
 static gboolean
@@ -98,11 +107,12 @@ finish_frame (
   g_autoptr (GstStructure) structure =
       gst_structure_new (klass->results_name, "running-time", G_TYPE_UINT64, time, NULL);
   g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (GstCufNewRegion));
-  GstCufResults results = { self, time, structure, regions, TRUE };
+  GstCufResults results = { self, time, structure, regions, .is_news = TRUE };
 
   if (!klass->read (self, settings, op, &results, error))
     return FALSE;
-  add_regions (self, output, regions);
+  if (klass->region_name)
+    add_regions (self, output, &results);
   gst_cuf_custom_meta_replace (output, klass->meta_name, structure);
   if (results.is_news)
     gst_cuf_analyzer_post (self, structure);
@@ -119,10 +129,24 @@ gst_cuf_analyzer_class_set_names (
 }
 
 static void
+constructed (GObject *object)
+{
+  GstCufAnalyzerPrivate *priv = gst_cuf_analyzer_get_instance_private (GST_CUF_ANALYZER (object));
+  const gchar *name = GST_CUF_ANALYZER_GET_CLASS (object)->region_name;
+  g_autoptr (GBytes) names = name ? gst_cuf_names_new_single (name) : NULL;
+
+  priv->names = names;
+  if (names)
+    gst_cuf_detector_set_names (GST_ELEMENT (object), names);
+  G_OBJECT_CLASS (gst_cuf_analyzer_parent_class)->constructed (object);
+}
+
+static void
 gst_cuf_analyzer_class_init (GstCufAnalyzerClass *klass)
 {
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->constructed = constructed;
   filter_class->finish_frame = finish_frame;
   gst_cuf_filter_class_add (filter_class, POST_MESSAGES,
       g_param_spec_boolean ("post-messages", "Post messages",

@@ -19,6 +19,7 @@ typedef struct {
   GstClockTime running_time;
   GstStructure *structure; /* named after the element, and with that time */
   GArray *regions;         /* of GstCufNewRegion; starts empty */
+  guint total;             /* how many were found, if more than those */
   gboolean is_news;        /* so it is posted; starts true */
 } GstCufResults;
 
@@ -26,6 +27,7 @@ struct _GstCufAnalyzerClass {
   GstCufFilterClass parent_class;
 
   const gchar *results_name, *meta_name;
+  const gchar *region_name; /* if it gives regions, and so is a detector */
 
   /* Waits for the operation's last run, and adds what it found. */
   gboolean (*read) (GstCufAnalyzer *analyzer, gconstpointer settings, CufOp *op,

@@ -45,6 +45,12 @@ gst_cuf_filter_get_settings (gpointer filter)
   return &private_of (filter)->settings;
 }
 
+const GstVideoInfo *
+gst_cuf_filter_get_output_info (GstCufFilter *self)
+{
+  return &private_of (self)->negotiation.out.info;
+}
+
 GstClockTime
 gst_cuf_filter_running_time (GstCufFilter *self, GstBuffer *buffer)
 {
@@ -292,7 +298,7 @@ pass_on (GstCufFilter *self, GstBuffer **output)
   if (GST_CUF_FILTER_GET_CLASS (self)->finish_frame) {
     if (!gst_cuf_run (&priv->backend, &priv->frame, 1, NULL, &error))
       return give_up_frame (priv, &error);
-    buffer = gst_buffer_make_writable (buffer);
+    buffer = gst_cuf_make_writable (buffer);
     if (!finish_frame (self, buffer, &error))
       return give_up_frame (priv, &error);
   }
@@ -362,7 +368,8 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
   GST_BUFFER_FLAG_UNSET (*output, GST_BUFFER_FLAG_GAP);
   gst_cuf_copy_metas (input, *output,
       &(GstCufMetaChange){ &priv->navigation.geometry, &priv->negotiation.in.info,
-          &priv->negotiation.out.info, priv->plan.changes_colors, klass->takes_overlays });
+          &priv->negotiation.out.info, priv->plan.changes_colors, klass->takes_overlays,
+          priv->plan.shows_more });
   return GST_FLOW_OK;
 }
 

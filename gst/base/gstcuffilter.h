@@ -19,6 +19,7 @@ typedef struct {
   gboolean idle;         /* it copies the frame, if the two pictures are equal */
   gboolean keeps_fields; /* each row of an interlaced frame stays in its field */
   gboolean changes_colors; /* so metas about the colours are dropped */
+  const gchar *shows_more; /* as in GstCufMetaChange */
   CufRect source; /* the part of the input that is shown, if frames should say so in a meta */
   GstCufNotices notices;
 } GstCufPlan;
@@ -66,6 +67,9 @@ GstCufField *gst_cuf_filter_class_add (
 void gst_cuf_filter_class_add_bit_depth (GstCufFilterClass *klass, GstCufFields id);
 
 GstCufSettings *gst_cuf_filter_get_settings (gpointer filter);
+
+/* For the streaming thread. */
+const GstVideoInfo *gst_cuf_filter_get_output_info (GstCufFilter *self);
 
 /* Of a buffer of the current segment. May be GST_CLOCK_TIME_NONE. */
 GstClockTime gst_cuf_filter_running_time (GstCufFilter *self, GstBuffer *buffer);

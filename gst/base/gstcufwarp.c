@@ -92,6 +92,9 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
     gst_cuf_notice (&plan->notices, "antialias has no effect with method nearest-neighbour");
   gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
   plan->keeps_fields = keeps_fields (&params, &in->picture, &out->picture);
+  if (params.border_mode != CUF_BORDER_CONSTANT && params.border_mode != CUF_BORDER_REPLICATE)
+    plan->shows_more = "a warp's border-mode repeats the picture, where no region follows; put "
+                       "cudaredact in front of that warp";
   plan->idle = map.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (map.map.matrix);
   return cuf_warp_plan (op, &params, &in->picture, &out->picture, error);
 }

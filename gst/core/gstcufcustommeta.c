@@ -1,31 +1,48 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/core/gstcufcustommeta.h"
 
+#if GST_CHECK_VERSION(1, 28, 0)
 static gboolean
-have_one_size (const GstVideoInfo *a, const GstVideoInfo *b)
+is_all_of (const GstVideoRectangle *part, const GstVideoInfo *info)
 {
-  return a->width == b->width && a->height == b->height;
+  return part->x == 0 && part->y == 0 && part->w == info->width && part->h == info->height;
+}
+#endif
+
+gboolean
+gst_cuf_transform_is_scaling (GQuark type, gconstpointer data, GstVideoMetaTransform *scaling)
+{
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type)) {
+    const GstVideoMetaTransformMatrix *change = data;
+    const gfloat factors[3] = { (gfloat) change->out_info->width / (gfloat) change->in_info->width,
+      (gfloat) change->out_info->height / (gfloat) change->in_info->height, 1 };
+    gboolean is_scaling = is_all_of (&change->in_rectangle, change->in_info) &&
+        is_all_of (&change->out_rectangle, change->out_info);
+
+    for (gint i = 0; i < 9; i++)
+      is_scaling &=
+          ABS (change->matrix[i / 3][i % 3] - (i / 3 == i % 3 ? factors[i / 3] : 0)) < 1e-4;
+    *scaling = (GstVideoMetaTransform){ (GstVideoInfo *) change->in_info,
+      (GstVideoInfo *) change->out_info };
+    return is_scaling;
+  }
+#endif
+  if (!GST_VIDEO_META_TRANSFORM_IS_SCALE (type))
+    return FALSE;
+  *scaling = *(const GstVideoMetaTransform *) data;
+  return TRUE;
 }
 
 /* videoconvert reports a scaling too, from a size to the same. */
 static gboolean
 moves_pixels (GQuark type, gconstpointer data)
 {
-#if GST_CHECK_VERSION(1, 28, 0)
-  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type)) {
-    const GstVideoMetaTransformMatrix *change = data;
-    gboolean is_identity = have_one_size (change->in_info, change->out_info) &&
-        memcmp (&change->in_rectangle, &change->out_rectangle, sizeof change->in_rectangle) == 0;
+  GstVideoMetaTransform scaling;
 
-    for (gint i = 0; i < 9; i++)
-      is_identity &= change->matrix[i / 3][i % 3] == (i / 3 == i % 3 ? 1 : 0);
-    return !is_identity;
-  }
-#endif
-  const GstVideoMetaTransform *scaling = data;
-
-  return GST_VIDEO_META_TRANSFORM_IS_SCALE (type)
-      ? !have_one_size (scaling->in_info, scaling->out_info)
+  return gst_cuf_transform_is_scaling (type, data, &scaling)
+      ? scaling.in_info->width != scaling.out_info->width ||
+          scaling.in_info->height != scaling.out_info->height
       : !GST_META_TRANSFORM_IS_COPY (type);
 }
 

@@ -12,3 +12,7 @@ void gst_cuf_custom_meta_register (const gchar *name);
 
 /* Gives a writable buffer a meta with a copy of the fields, in place of any that it has. */
 void gst_cuf_custom_meta_replace (GstBuffer *buffer, const gchar *name, const GstStructure *fields);
+
+/* For a meta's transform function: whether all of one frame is scaled to all of another. */
+gboolean gst_cuf_transform_is_scaling (
+    GQuark type, gconstpointer data, GstVideoMetaTransform *scaling);

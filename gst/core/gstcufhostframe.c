@@ -2,6 +2,7 @@
 #include "gst/core/gstcufhostframe.h"
 
 #include "gst/core/gstcufallocation.h"
+#include "gst/core/gstcufmeta.h"
 #include "gst/memory/gstcufhost.h"
 #include "gst/memory/gstcufpins.h"
 #include "gst/memory/gstcufshelf.h"
@@ -204,10 +205,8 @@ gst_cuf_frame_hold (GstCufBackend *backend, const GstCufFrame *frame, CufError *
           gst_cuf_shelf_has_claimed (gst_buffer_peek_memory (frame->buffer, 0))))
     return gst_buffer_ref (frame->buffer);
 
-  /* A deep copy leaves out the metas that hold on to the original. */
   GstBuffer *copy = gst_cuf_frame_stage (backend, frame, error);
   if (copy)
-    gst_buffer_copy_into (
-        copy, frame->buffer, GST_BUFFER_COPY_METADATA | GST_BUFFER_COPY_DEEP, 0, -1);
+    gst_cuf_copy_metadata (frame->buffer, copy);
   return copy;
 }

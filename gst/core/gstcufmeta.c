@@ -2,7 +2,7 @@
 #include "gst/core/gstcufmeta.h"
 
 #include "gst/core/gstcufanalytics.h"
-#include "gst/core/gstcufregions.h"
+#include "gst/core/gstcufexamination.h"
 
 typedef struct {
   GstBuffer *input, *output;
@@ -106,9 +106,54 @@ gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange 
       continue;
     if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
       move_region (&copy, (GstVideoRegionOfInterestMeta *) meta);
+    else if (gst_cuf_is_analytics_meta (meta))
+      gst_cuf_analytics_meta_move (meta, input, output, change->geometry);
     /* A parent buffer would keep a frame of the source's pool that the output does not use. */
     else if (api != GST_VIDEO_CROP_META_API_TYPE && api != GST_PARENT_BUFFER_META_API_TYPE &&
-        !gst_cuf_move_detections (meta, output, change->geometry))
+        !gst_cuf_examination_move (meta, input, output, change))
       copy_by_tags (&copy, meta);
   }
+  gst_cuf_examination_copy_loss (input, output);
+}
+
+/* The others are those that GStreamer would copy. */
+static void
+copy_metas_unchanged (GstBuffer *frame, GstBuffer *to, gboolean shares_memory)
+{
+  const Copy copy = { frame, to };
+  const GQuark of_memory = g_quark_from_static_string (GST_META_TAG_MEMORY_STR),
+               holds_memory = g_quark_from_static_string (GST_META_TAG_MEMORY_REFERENCE_STR);
+  gpointer state = NULL;
+
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (frame, &state));) {
+    if (gst_cuf_is_analytics_meta (meta))
+      gst_cuf_analytics_meta_move (meta, frame, to, NULL);
+    else if (!gst_cuf_examination_move (meta, frame, to, NULL) &&
+        (shares_memory ||
+            !(gst_meta_api_type_has_tag (meta->info->api, of_memory) ||
+                gst_meta_api_type_has_tag (meta->info->api, holds_memory))))
+      copy_meta (&copy, meta);
+  }
+  gst_cuf_examination_copy_loss (frame, to);
+}
+
+GstBuffer *
+gst_cuf_make_writable (GstBuffer *frame)
+{
+  if (gst_buffer_is_writable (frame))
+    return frame;
+
+  GstBuffer *copy = gst_buffer_new ();
+  gst_buffer_copy_into (copy, frame, GST_BUFFER_COPY_ALL & ~GST_BUFFER_COPY_META, 0, -1);
+  GST_BUFFER_FLAG_UNSET (copy, GST_BUFFER_FLAG_TAG_MEMORY);
+  copy_metas_unchanged (frame, copy, TRUE);
+  gst_buffer_unref (frame);
+  return copy;
+}
+
+void
+gst_cuf_copy_metadata (GstBuffer *frame, GstBuffer *copy)
+{
+  gst_buffer_copy_into (copy, frame, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  copy_metas_unchanged (frame, copy, FALSE);
 }

@@ -10,6 +10,13 @@ typedef struct {
   const GstVideoInfo *in, *out;
   gboolean changes_colors;  /* besides any change of format */
   gboolean blends_overlays; /* so their metas have served */
+  /* How the output shows things in places where no region follows them, as a static clause. */
+  const gchar *shows_more;
 } GstCufMetaChange;
 
 void gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange *change);
+
+/* In place of gst_buffer_make_writable() and of a deep gst_buffer_copy_into() of the metadata. With
+ * those, GStreamer 1.28.0 to 1.28.2 lose the detections. */
+GstBuffer *gst_cuf_make_writable (GstBuffer *frame) G_GNUC_WARN_UNUSED_RESULT;
+void gst_cuf_copy_metadata (GstBuffer *frame, GstBuffer *copy);

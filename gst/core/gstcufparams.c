@@ -35,39 +35,3 @@ gst_cuf_notice_bit_depth (GstCufNotices *notices, gint depth, const CufPicture *
     gst_cuf_notice (
         notices, "bit-depth has no effect on %s, only on GRAY16", picture->format->name);
 }
-
-static gboolean
-covers_a_pixel (const CufPolygons *polygons, gint index, const CufPicture *in)
-{
-  CufSpan spans[CUF_MAX_POLYGON_SPANS];
-  CufRect box;
-
-  if (!cuf_polygon_box_within (polygons, index, in->width, in->height, &box))
-    return FALSE;
-  for (gint y = box.y; y < box.y + box.height; y++) {
-    if (cuf_polygon_spans (polygons, index, y, in->width, spans) > 0)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-void
-gst_cuf_notice_useless_polygon (
-    GstCufNotices *notices, const CufPolygons *polygons, const CufPicture *in, const gchar *verb)
-{
-  for (gint i = 0; polygons && i < polygons->count; i++) {
-    const CufRect box = cuf_polygon_box (polygons, i);
-
-    if (!covers_a_pixel (polygons, i, in)) {
-      gst_cuf_notice (notices, "polygon %d %s nothing, since it lies outside the %dx%d frame",
-          i + 1, verb, in->width, in->height);
-      return;
-    }
-    if (box.x + box.width <= 2 && box.y + box.height <= 2) {
-      gst_cuf_notice (notices,
-          "polygon %d %s next to nothing: polygons are in pixels, not in shares of the frame",
-          i + 1, verb);
-      return;
-    }
-  }
-}

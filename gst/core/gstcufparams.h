@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/image.h"
-#include "common/polygon.h"
 #include "gst/core/gstcufreport.h"
 #include "gst/core/gstcufschema.h"
 
@@ -16,8 +15,3 @@ gboolean gst_cuf_accept_odd (gint size, CufError *error);
 GParamSpec *gst_cuf_bit_depth_param (void);
 gboolean gst_cuf_accept_bit_depth (gint depth, CufError *error);
 void gst_cuf_notice_bit_depth (GstCufNotices *notices, gint depth, const CufPicture *picture);
-
-/* Whoever wrote a polygon that covers nothing believes that it does. `verb` says what it is there
- * for, such as "hides". `polygons` may be NULL. */
-void gst_cuf_notice_useless_polygon (
-    GstCufNotices *notices, const CufPolygons *polygons, const CufPicture *in, const gchar *verb);

@@ -3,11 +3,8 @@
 
 #include <math.h>
 
-#if HAVE_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
-
 #include "common/rect.h"
+#include "gst/core/gstcufanalytics.h"
 
 /* A region-of-interest meta has no field for a score. This parameter is where others keep it. */
 #define SCORE_PARAM "detection"
@@ -19,44 +16,6 @@
   for (gpointer state = NULL; \
        ((meta) = (GstVideoRegionOfInterestMeta *) gst_buffer_iterate_meta_filtered ( \
             buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));)
-
-GBytes *
-gst_cuf_parse_names (const gchar *text, CufError *error)
-{
-  if (!g_utf8_validate (text, -1, NULL)) {
-    cuf_error_set (error, CUF_ERROR_INVALID, "the names are not UTF-8");
-    return NULL;
-  }
-
-  g_autofree gchar *copy = g_strdup (text);
-  g_auto (GStrv) names = g_strsplit (g_strstrip (copy), ",", -1);
-  const guint count = g_strv_length (names);
-  GQuark *quarks = g_new (GQuark, count);
-
-  for (guint i = 0; i < count; i++)
-    quarks[i] = *g_strstrip (names[i]) ? g_quark_from_string (names[i]) : 0;
-  return g_bytes_new_take (quarks, count * sizeof *quarks);
-}
-
-GParamSpec *
-gst_cuf_labels_param (GParamFlags flags)
-{
-  return g_param_spec_string ("labels", "Labels",
-      "The names of the regions to take, between commas; empty takes all", NULL, flags);
-}
-
-gboolean
-gst_cuf_labels_pick (GBytes *labels, GQuark label)
-{
-  gsize size = 0;
-  const GQuark *quarks = labels ? g_bytes_get_data (labels, &size) : NULL;
-
-  for (gsize i = 0; i < size / sizeof *quarks; i++) {
-    if (quarks[i] == label)
-      return TRUE;
-  }
-  return size == 0;
-}
 
 /* The fields are unsigned, so a detector's box that starts left of the frame has wrapped round. */
 CufRect
@@ -107,33 +66,6 @@ find_same_object (GstCufRegion *regions, guint count, guint *next, const GstCufR
   return NULL;
 }
 
-/* A detection may be turned about its centre. This is the upright box around it. */
-static CufRect
-box_of_detection (GstAnalyticsODMtd *detection, gfloat *score)
-{
-  CufRect box;
-
-#if GST_CHECK_VERSION(1, 26, 0)
-  gfloat angle;
-
-  gst_analytics_od_mtd_get_oriented_location (
-      detection, &box.x, &box.y, &box.width, &box.height, &angle, score);
-  if (angle == 0 || !isfinite (angle) || box.width <= 0 || box.height <= 0)
-    return box;
-
-  const gdouble along = fabs (cos (angle)), across = fabs (sin (angle)), far = G_MAXINT / 2;
-  const gdouble width = MIN (along * box.width + across * box.height, far),
-                height = MIN (across * box.width + along * box.height, far);
-  const gdouble left = CLAMP (box.x + (box.width - width) / 2, -far, far),
-                top = CLAMP (box.y + (box.height - height) / 2, -far, far);
-  return (CufRect){ (gint) floor (left), (gint) floor (top),
-    (gint) (ceil (left + width) - floor (left)), (gint) (ceil (top + height) - floor (top)) };
-#else
-  gst_analytics_od_mtd_get_location (detection, &box.x, &box.y, &box.width, &box.height, score);
-  return box;
-#endif
-}
-
 static gboolean
 read_detections (GstBuffer *buffer, GBytes *labels, GArray *regions, guint first, CufError *error)
 {
@@ -153,7 +85,7 @@ read_detections (GstBuffer *buffer, GBytes *labels, GArray *regions, guint first
 
       if (!gst_cuf_labels_pick (labels, found.label))
         continue;
-      found.box = box_of_detection (&detection, &found.score);
+      found.box = gst_cuf_detection_box (&detection, &found.score);
       found.score = found.score == NO_SCORE ? NAN : found.score;
 
       GstCufRegion *same = n_metas == 0
@@ -177,10 +109,8 @@ add_detections (GstBuffer *buffer, const GstCufNewRegion *regions, guint count)
 {
   GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (buffer);
 
-  /* With room for all entries, which would otherwise grow five at a time. */
   if (!meta)
-    meta = gst_buffer_add_analytics_relation_meta_full (
-        buffer, &(GstAnalyticsRelationMetaInitParams){ count });
+    meta = gst_cuf_analytics_meta_add (buffer, count);
 
   const gsize earlier = gst_analytics_relation_get_length (meta);
   for (const GstCufNewRegion *region = regions; region < regions + count; region++) {
@@ -265,4 +195,16 @@ gst_cuf_box_within (CufRect box, gdouble margin, CufRect crop, CufRect *result)
   return box.width > 0 && box.height > 0 &&
       span_within (box.x, box.width, margin, crop.x, crop.width, &result->x, &result->width) &&
       span_within (box.y, box.height, margin, crop.y, crop.height, &result->y, &result->height);
+}
+
+CufRect
+gst_cuf_box_scale (CufRect box, gdouble across, gdouble down)
+{
+  const gint far = G_MAXINT / 4;
+  const gint left = (gint) CLAMP (floor (box.x * across), -far, far - 1),
+             top = (gint) CLAMP (floor (box.y * down), -far, far - 1);
+  const gint right = (gint) CLAMP (ceil (((gdouble) box.x + box.width) * across), 1 - far, far),
+             bottom = (gint) CLAMP (ceil (((gdouble) box.y + box.height) * down), 1 - far, far);
+
+  return (CufRect){ left, top, right - left, bottom - top };
 }

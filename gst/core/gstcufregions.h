@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/grid.h"
-#include "gst/gstcuf.h"
+#include "gst/core/gstcufnames.h"
 
 enum {
   GST_CUF_MAX_REGIONS = 4096, /* that an element takes from a frame, or gives it */
@@ -18,16 +18,6 @@ typedef struct {
   gint id;        /* of its region-of-interest meta, or else of its detection */
   gint detection; /* its id in the analytics meta, or -1 */
 } GstCufRegion;
-
-/* A GstCufParse for names between commas. Gives GQuarks in their order, 0 for an empty name, and
- * none for a blank text. */
-GBytes *gst_cuf_parse_names (const gchar *text, CufError *error);
-
-/* The `labels` property, for a field that gst_cuf_parse_names() reads. */
-GParamSpec *gst_cuf_labels_param (GParamFlags flags);
-
-/* Whether parsed names pick this one. NULL, or none, picks all. */
-gboolean gst_cuf_labels_pick (GBytes *labels, GQuark label);
 
 /* Appends a buffer's regions to an array of GstCufRegion. An object that is noted in both ways
  * counts once. `labels` pick among them. Fails as a
@@ -51,3 +41,6 @@ gboolean gst_cuf_box_within (CufRect box, gdouble margin, CufRect crop, CufRect 
 
 /* The box of a region-of-interest meta. */
 CufRect gst_cuf_box_of_meta (const GstVideoRegionOfInterestMeta *meta);
+
+/* Rounds outwards. Edges are kept far outside any frame, but so that no sum of two overflows. */
+CufRect gst_cuf_box_scale (CufRect box, gdouble across, gdouble down);

@@ -35,6 +35,12 @@ typedef GBytes *(*GstCufParse) (const gchar *text, CufError *error);
 /* The parsed form of a field, or NULL if it is unset or bad. */
 gconstpointer gst_cuf_text_get (const GstCufText *text);
 
+static inline GBytes *
+gst_cuf_text_bytes (const GstCufText *text)
+{
+  return text ? text->parsed : NULL;
+}
+
 /* A field is a gdouble, a guint64, a GstCufText pointer, or else a 32-bit integer. */
 typedef struct {
   GstCufFields id;

@@ -2,6 +2,7 @@
 #include "gst/core/gstcuftensormeta.h"
 
 #include "common/limits.h"
+#include "gst/core/gstcufnames.h"
 
 #define HAVE_TENSOR_META (HAVE_ANALYTICS && GST_CHECK_VERSION (1, 26, 0))
 #if HAVE_TENSOR_META
@@ -9,6 +10,7 @@
 #endif
 
 #define NAME "CudaTensorMeta"
+#define LABELS "region-labels" /* a field for cudatensorsplit alone */
 
 GST_CUF_DEFINE_ENUM (gst_cuf_number_type_get_type, "GstCufNumberType",
     { CUF_FLOAT32, "32-bit floating point", "float32" },
@@ -80,6 +82,7 @@ gst_cuf_manifest_empty (GstCufManifest *self)
 {
   g_array_set_size (self->frames, 0);
   g_array_set_size (self->slots, 0);
+  g_clear_pointer (&self->labels, g_bytes_unref);
 }
 
 void
@@ -87,6 +90,7 @@ gst_cuf_manifest_clear (GstCufManifest *self)
 {
   g_array_unref (self->frames);
   g_array_unref (self->slots);
+  g_bytes_unref (self->labels);
 }
 
 void
@@ -116,6 +120,8 @@ describe_slot (gconstpointer entry)
 
   set_rect (structure, "source-rectangle", slot->source);
   set_rect (structure, "content-rectangle", slot->content);
+  if (slot->direction != GST_VIDEO_ORIENTATION_IDENTITY)
+    gst_structure_set (structure, "video-direction", G_TYPE_INT, slot->direction, NULL);
   if (slot->label)
     gst_structure_set (structure, "label", G_TYPE_STRING, g_quark_to_string (slot->label), NULL);
   if (slot->detection >= 0)
@@ -169,6 +175,8 @@ gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufManifest *manifest, cons
   set_shape (meta, &manifest->shape);
   gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, manifest->ends_batch, "live",
       G_TYPE_BOOLEAN, manifest->is_live, NULL);
+  if (manifest->is_of_regions)
+    gst_structure_set (meta, LABELS, gst_cuf_names_get_type (), manifest->labels, NULL);
   set_list (meta, "frames", manifest->frames, describe_frame);
   set_list (meta, "slots", manifest->slots, describe_slot);
 #if HAVE_TENSOR_META
@@ -262,7 +270,9 @@ read_slot (const GstStructure *entry, GstCufManifest *manifest)
     .label = g_quark_try_string (gst_structure_get_string (entry, "label")) };
 
   gst_structure_get_int (entry, "detection-id", &slot.detection);
-  if (!gst_structure_get (entry, "frame", G_TYPE_INT, &slot.frame, "region-id", G_TYPE_INT,
+  gst_structure_get_int (entry, "video-direction", (gint *) &slot.direction);
+  if ((guint) slot.direction >= GST_VIDEO_ORIENTATION_AUTO ||
+      !gst_structure_get (entry, "frame", G_TYPE_INT, &slot.frame, "region-id", G_TYPE_INT,
           &slot.region_id, NULL) ||
       !get_rect (entry, "source-rectangle", &slot.source) ||
       !get_rect (entry, "content-rectangle", &slot.content))
@@ -295,6 +305,8 @@ gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufManifest *manifest, CufError 
     return FALSE;
   gst_structure_get_boolean (meta, "ends-batch", &manifest->ends_batch);
   gst_structure_get_boolean (meta, "live", &manifest->is_live);
+  manifest->is_of_regions =
+      gst_structure_get (meta, LABELS, gst_cuf_names_get_type (), &manifest->labels, NULL);
   return read_list (meta, "frames", manifest, read_frame, error) &&
       read_list (meta, "slots", manifest, read_slot, error);
 }

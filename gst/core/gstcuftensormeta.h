@@ -29,12 +29,15 @@ typedef struct {
   /* As in GstCufRegion, or -1, -1 and 0 for a whole frame. */
   gint region_id, detection;
   GQuark label;
+  GstVideoOrientationMethod direction; /* how the source was turned on its way into the slot */
 } GstCufListedSlot;
 
 /* The meta's contents. Spare slots, which come last, are not listed. */
 typedef struct {
   CufTensorShape shape;
   gboolean ends_batch, is_live;
+  gboolean is_of_regions; /* the slots show the regions that `labels` pick, and not frames */
+  GBytes *labels;
   GArray *frames; /* of GstCufListedFrame, each of which holds its sample */
   GArray *slots;  /* of GstCufListedSlot */
 } GstCufManifest;

@@ -17,6 +17,7 @@ enum {
   OUTPUT_LABELS
 };
 
+#define REGION_NAME "blob"
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufBlobs, gst_cuf_blobs, GST_CUF, BLOBS, GstCufAnalyzer)
@@ -78,7 +79,7 @@ read_results (GstCufAnalyzer *analyzer, gconstpointer data, CufOp *op, GstCufRes
   const CufBlobList *list = cuf_blobs_read (op, error);
 
   if (list)
-    gst_cuf_results_set_blobs (results, list, "blob", picture, picture);
+    gst_cuf_results_set_blobs (results, list, REGION_NAME, picture, picture);
   return list != NULL;
 }
 
@@ -94,6 +95,7 @@ gst_cuf_blobs_class_init (GstCufBlobsClass *klass)
   filter_class->op_class = &cuf_blobs_class;
   filter_class->schema.size = sizeof (Settings);
   gst_cuf_analyzer_class_set_names (GST_CUF_ANALYZER_CLASS (klass), "cudablobs", "CudaBlobsMeta");
+  GST_CUF_ANALYZER_CLASS (klass)->region_name = REGION_NAME;
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
   filter_class->shape = shape;
   filter_class->plan = plan;

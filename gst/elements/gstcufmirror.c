@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudamirror: flips and quarter turns, with videoflip's properties. */
 #include "gst/base/gstcuffilter.h"
+#include "gst/core/gstcuforientation.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/mirror/mirror.h"
 
@@ -15,12 +16,9 @@ G_DECLARE_FINAL_TYPE (GstCufMirror, gst_cuf_mirror, GST_CUF, MIRROR, GstCufFilte
 
 struct _GstCufMirror {
   GstCufFilter parent;
-  /* By scope, the last tags that name an orientation. */
-  GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1];
-  gchar *stream_id;       /* that they belong to */
-  gint tagged;            /* what they ask for, which downstream may refuse */
-  gboolean follows_tag;   /* in the active settings */
-  gboolean tag_was_reset; /* in what downstream last got */
+  GstCufOrientation orientation; /* what the tags ask for, which downstream may refuse */
+  gboolean follows_tag;          /* in the active settings */
+  gboolean tag_was_reset;        /* in what downstream last got */
 };
 
 G_DEFINE_TYPE_WITH_CODE (GstCufMirror, gst_cuf_mirror, GST_TYPE_CUF_FILTER,
@@ -42,35 +40,17 @@ static GST_CUF_DEFINE_ENUM (method_get_type, "GstCufMirrorMethod",
         "upper-right-diagonal" },
     { GST_VIDEO_ORIENTATION_AUTO, "Follow the image-orientation tag", "automatic" });
 
-static const CufMirrorParams *
+static CufTurn
 params_of (const Settings *settings)
 {
-  static const CufMirrorParams directions[GST_VIDEO_ORIENTATION_CUSTOM + 1] = {
-    [GST_VIDEO_ORIENTATION_90R] = { .transpose = true, .flip_y = true },
-    [GST_VIDEO_ORIENTATION_180] = { .flip_x = true, .flip_y = true },
-    [GST_VIDEO_ORIENTATION_90L] = { .transpose = true, .flip_x = true },
-    [GST_VIDEO_ORIENTATION_HORIZ] = { .flip_x = true },
-    [GST_VIDEO_ORIENTATION_VERT] = { .flip_y = true },
-    [GST_VIDEO_ORIENTATION_UL_LR] = { .transpose = true },
-    [GST_VIDEO_ORIENTATION_UR_LL] = { .transpose = true, .flip_x = true, .flip_y = true },
-  };
-
-  return &directions[settings->direction == GST_VIDEO_ORIENTATION_AUTO ? settings->tagged
-                                                                       : settings->direction];
-}
-
-static gboolean
-accept_direction (gint direction, CufError *error)
-{
-  return direction != GST_VIDEO_ORIENTATION_CUSTOM ||
-      cuf_invalid (error, "custom is not supported; cudawarpaffine takes any angle");
+  return gst_cuf_direction_turn (gst_cuf_direction_settle (settings->direction, settings->tagged));
 }
 
 static gboolean
 shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
 {
-  shape->transposes = params_of (settings)->transpose;
+  shape->transposes = params_of (settings).transpose;
   return TRUE;
 }
 
@@ -80,15 +60,15 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
 {
   GstCufMirror *self = GST_CUF_MIRROR (filter);
   const Settings *settings = data;
-  const CufMirrorParams *params = params_of (settings);
+  const CufTurn params = params_of (settings);
 
-  self->follows_tag =
-      settings->direction == GST_VIDEO_ORIENTATION_AUTO && settings->tagged == self->tagged;
-  cuf_mirror_plan (op, params);
+  self->follows_tag = settings->direction == GST_VIDEO_ORIENTATION_AUTO &&
+      settings->tagged == (gint) self->orientation.direction;
+  cuf_mirror_plan (op, &params);
   cuf_matrix_invert (
-      cuf_mirror_matrix (params, in->picture.width, in->picture.height), &plan->map.matrix);
-  plan->keeps_fields = !params->transpose && !params->flip_y;
-  plan->idle = !params->transpose && !params->flip_x && !params->flip_y;
+      cuf_mirror_matrix (&params, in->picture.width, in->picture.height), &plan->map.matrix);
+  plan->keeps_fields = !params.transpose && !params.flip_y;
+  plan->idle = cuf_turn_is_none (params);
   return TRUE;
 }
 
@@ -106,34 +86,11 @@ outgoing_tags (const GstCufMirror *self, GstEvent *event)
   return gst_event_new_tag (tags);
 }
 
-/* Takes the tags of a scope, or NULL. Those of the stream win. */
 static void
-remember_tags (GstCufMirror *self, GstTagScope scope, GstEvent *event)
+note_direction (GstCufMirror *self)
 {
-  GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
-  GstTagList *tags;
-
-  gst_event_replace (&self->tags[scope], event);
-  event =
-      self->tags[self->tags[GST_TAG_SCOPE_STREAM] ? GST_TAG_SCOPE_STREAM : GST_TAG_SCOPE_GLOBAL];
-  if (event) {
-    gst_event_parse_tag (event, &tags);
-    gst_video_orientation_from_tag (tags, &tagged);
-  }
-  self->tagged = (gint) tagged;
-  gst_cuf_settings_set_int (gst_cuf_filter_get_settings (self), FIELD (tagged), tagged);
-}
-
-/* NULL is no stream. Some elements repeat the start of the same one, without its tags. */
-static void
-start_stream (GstCufMirror *self, const gchar *id)
-{
-  if (id && g_strcmp0 (id, self->stream_id) == 0)
-    return;
-  g_free (self->stream_id);
-  self->stream_id = g_strdup (id);
-  remember_tags (self, GST_TAG_SCOPE_STREAM, NULL);
-  remember_tags (self, GST_TAG_SCOPE_GLOBAL, NULL);
+  gst_cuf_settings_set_int (
+      gst_cuf_filter_get_settings (self), FIELD (tagged), (gint) self->orientation.direction);
 }
 
 static gboolean
@@ -141,24 +98,14 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCufMirror *self = GST_CUF_MIRROR (base);
   GstVideoOrientationMethod direction;
-  GstTagList *tags = NULL;
-  const gchar *id;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
-    gst_event_parse_stream_start (event, &id);
-    start_stream (self, id);
-  }
-  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
-    gst_event_parse_tag (event, &tags);
-  if (tags && gst_video_orientation_from_tag (tags, &direction)) {
-    remember_tags (self, gst_tag_list_get_scope (tags), event);
+  if (gst_cuf_orientation_follow (&self->orientation, event)) {
     g_object_get (self, "video-direction", &direction, NULL);
     self->tag_was_reset = direction == GST_VIDEO_ORIENTATION_AUTO;
     gst_event_take (&event, outgoing_tags (self, event));
-  } else if (tags) {
-    /* Tags replace all earlier ones of their scope. */
-    remember_tags (self, gst_tag_list_get_scope (tags), NULL);
   }
+  if (GST_EVENT_IS_SERIALIZED (event))
+    note_direction (self);
   return PARENT->sink_event (base, event);
 }
 
@@ -171,9 +118,9 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 
   if (*output && self->tag_was_reset != self->follows_tag) {
     self->tag_was_reset = self->follows_tag;
-    for (guint scope = 0; scope < G_N_ELEMENTS (self->tags); scope++) {
-      if (self->tags[scope])
-        gst_pad_push_event (base->srcpad, outgoing_tags (self, self->tags[scope]));
+    for (guint scope = 0; scope < G_N_ELEMENTS (self->orientation.tags); scope++) {
+      if (self->orientation.tags[scope])
+        gst_pad_push_event (base->srcpad, outgoing_tags (self, self->orientation.tags[scope]));
     }
   }
   return flow;
@@ -182,7 +129,8 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 static gboolean
 stop (GstBaseTransform *base)
 {
-  start_stream (GST_CUF_MIRROR (base), NULL);
+  gst_cuf_orientation_clear (&GST_CUF_MIRROR (base)->orientation);
+  note_direction (GST_CUF_MIRROR (base));
   return PARENT->stop (base);
 }
 
@@ -203,10 +151,9 @@ gst_cuf_mirror_class_init (GstCufMirrorClass *klass)
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (direction),
-      g_param_spec_enum ("video-direction", "Video direction", "How to flip or turn the picture",
-          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM))
-      ->accept = accept_direction;
+  gst_cuf_filter_class_add (
+      filter_class, FIELD (direction), gst_cuf_direction_param (GST_VIDEO_ORIENTATION_HORIZ))
+      ->accept = gst_cuf_accept_direction;
   gst_cuf_schema_add_alias (&filter_class->schema, G_OBJECT_CLASS (klass), FIELD (direction),
       g_param_spec_enum ("method", "Method",
           "The same as video-direction, with videoflip's older names", method_get_type (),

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudamotion: finds what moves in front of a still camera. */
 #include "gst/base/gstcufanalyzer.h"
+#include "gst/core/gstcufareas.h"
 #include "gst/core/gstcufparams.h"
 #include "gst/elements/gstcufbloblist.h"
 #include "gst/elements/gstcufelements.h"
@@ -16,6 +17,7 @@ typedef struct {
 } Settings;
 
 #define PARENT GST_BASE_TRANSFORM_CLASS (gst_cuf_motion_parent_class)
+#define REGION_NAME "motion"
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufMotion, gst_cuf_motion, GST_CUF, MOTION, GstCufAnalyzer)
@@ -23,6 +25,7 @@ G_DECLARE_FINAL_TYPE (GstCufMotion, gst_cuf_motion, GST_CUF, MOTION, GstCufAnaly
 struct _GstCufMotion {
   GstCufAnalyzer parent;
   CufPicture picture;
+  GstCufAreas zones, ignore;
   gboolean has_background, moving;
   GstClockTime last_time, still_for;
 };
@@ -48,16 +51,18 @@ static gboolean
 plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const GstCufVideo *out,
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
+  GstCufMotion *self = GST_CUF_MOTION (filter);
   const Settings *settings = data;
+  const CufPolygons *zones = gst_cuf_areas_fit (&self->zones, gst_cuf_text_bytes (settings->zones),
+      in->info, &in->picture, "watches", &plan->notices);
+  const CufPolygons *ignore = gst_cuf_areas_fit (&self->ignore,
+      gst_cuf_text_bytes (settings->ignore), in->info, &in->picture, "ignores", &plan->notices);
   const CufMotionParams params = { settings->analysis_width, settings->learning_rate,
-    settings->threshold, settings->min_area, settings->max_change,
-    gst_cuf_text_get (settings->zones), gst_cuf_text_get (settings->ignore), settings->output,
+    settings->threshold, settings->min_area, settings->max_change, zones, ignore, settings->output,
     settings->bit_depth };
 
-  GST_CUF_MOTION (filter)->picture = in->picture;
+  self->picture = in->picture;
   gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
-  gst_cuf_notice_useless_polygon (&plan->notices, params.zones, &in->picture, "watches");
-  gst_cuf_notice_useless_polygon (&plan->notices, params.ignore, &in->picture, "ignores");
   plan->idle = params.output == CUF_MOTION_FRAME;
   plan->changes_colors = !plan->idle;
   return cuf_motion_plan (op, &params, &in->picture, &out->picture, error);
@@ -72,6 +77,8 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
   if (!self->has_background)
     cuf_motion_restart (op);
   self->has_background = TRUE;
+  gst_cuf_areas_note_frame (&self->zones);
+  gst_cuf_areas_note_frame (&self->ignore);
   return TRUE;
 }
 
@@ -102,7 +109,7 @@ read_results (GstCufAnalyzer *analyzer, gconstpointer data, CufOp *op, GstCufRes
   follow_motion (
       self, list->count > 0, results->running_time, ((const Settings *) data)->hold_time);
   gst_structure_set (results->structure, "moving", G_TYPE_BOOLEAN, self->moving, NULL);
-  gst_cuf_results_set_blobs (results, list, "motion", &reduced, &self->picture);
+  gst_cuf_results_set_blobs (results, list, REGION_NAME, &reduced, &self->picture);
   results->is_news = self->moving != was_moving;
   return TRUE;
 }
@@ -115,7 +122,7 @@ end_motion (GstCufMotion *self)
       G_TYPE_UINT64, self->last_time, "moving", G_TYPE_BOOLEAN, FALSE, NULL);
 
   gst_cuf_results_set_blobs (
-      &(GstCufResults){ .structure = structure }, &(CufBlobList){ 0 }, "motion", NULL, NULL);
+      &(GstCufResults){ .structure = structure }, &(CufBlobList){ 0 }, REGION_NAME, NULL, NULL);
   if (self->moving)
     gst_cuf_analyzer_post (GST_CUF_ANALYZER (self), structure);
   self->moving = self->has_background = FALSE;
@@ -137,6 +144,14 @@ stop (GstBaseTransform *base)
 }
 
 static void
+finalize (GObject *object)
+{
+  gst_cuf_areas_clear (&GST_CUF_MOTION (object)->zones);
+  gst_cuf_areas_clear (&GST_CUF_MOTION (object)->ignore);
+  G_OBJECT_CLASS (gst_cuf_motion_parent_class)->finalize (object);
+}
+
+static void
 gst_cuf_motion_class_init (GstCufMotionClass *klass)
 {
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
@@ -147,9 +162,11 @@ gst_cuf_motion_class_init (GstCufMotionClass *klass)
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->op_class = &cuf_motion_class;
   filter_class->schema.size = sizeof (Settings);
+  G_OBJECT_CLASS (klass)->finalize = finalize;
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
   gst_cuf_analyzer_class_set_names (GST_CUF_ANALYZER_CLASS (klass), "cudamotion", "CudaMotionMeta");
+  GST_CUF_ANALYZER_CLASS (klass)->region_name = REGION_NAME;
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
   filter_class->shape = shape;
   filter_class->plan_frame = plan_frame;
@@ -173,8 +190,9 @@ gst_cuf_motion_class_init (GstCufMotionClass *klass)
           GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (zones),
       g_param_spec_string ("zones", "Zones",
-          "Where to look: x y pairs in pixels, with | between polygons; empty is everywhere", NULL,
-          GST_CUF_PARAM_TEXT))
+          "Where to look: x y pairs in pixels or shares, with | between polygons; empty is "
+          "everywhere",
+          NULL, GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_polygons;
   gst_cuf_filter_class_add (filter_class, FIELD (ignore),
       g_param_spec_string (

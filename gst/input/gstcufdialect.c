@@ -24,15 +24,43 @@ mend_opencv_text (gchar *text)
   }
 }
 
-/* JSON escapes an emoji in two halves, which YAML refuses. No key or number has one. */
+/* The value of an escape \uXXXX, or 0. */
+static guint
+escaped_unit (const gchar *text)
+{
+  guint unit = 0;
+
+  if (text[0] != '\\' || text[1] != 'u')
+    return 0;
+  for (gint i = 2; i < 6; i++) {
+    if (!g_ascii_isxdigit (text[i]))
+      return 0;
+    unit = unit << 4 | g_ascii_xdigit_value (text[i]);
+  }
+  return unit;
+}
+
+/* JSON escapes an emoji in two halves, which YAML refuses. A lone half stands for no character. */
 static void
 mend_surrogates (gchar *text)
 {
-  for (gchar *at = text; *at; at++) {
-    if (at[0] == '\\' && at[1] == 'u' && g_ascii_tolower (at[2]) == 'd' &&
-        g_ascii_xdigit_value (at[3]) >= 8)
-      at[2] = 'e';
+  gchar *to = text;
+
+  for (const gchar *at = text; *at;) {
+    const guint high = escaped_unit (at), low = high ? escaped_unit (at + 6) : 0;
+    const gboolean is_pair = (high & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00;
+
+    if ((high & 0xf800) == 0xd800) {
+      at += is_pair ? 12 : 6;
+      to += g_unichar_to_utf8 (
+          is_pair ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : 0xfffd, to);
+      continue;
+    }
+    if (at[0] == '\\' && at[1] == '\\')
+      *to++ = *at++;
+    *to++ = *at++;
   }
+  *to = '\0';
 }
 
 static gsize

@@ -2,6 +2,7 @@
 #include "gst/input/gstcufpolygons.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "gst/input/gstcufnumbers.h"
 
@@ -15,6 +16,9 @@ typedef struct {
   gint n_numbers;
   gint depth;
   gint opened_at[MAX_DEPTH]; /* how many numbers came before each open bracket */
+  gint line_start;           /* how many came before the current line, or the last semicolon */
+  gint n_lines;              /* of the current polygon, that have numbers */
+  gboolean has_short_line;   /* among those, which could be no polygon by itself */
 } Reader;
 
 /* How many numbers belong to polygons that have ended. */
@@ -38,6 +42,16 @@ add_number (Reader *reader, gdouble value, CufError *error)
   return TRUE;
 }
 
+static void
+end_line (Reader *reader, gint end)
+{
+  const gint count = end - MAX (reader->line_start, finished_numbers (reader));
+
+  reader->n_lines += count > 0;
+  reader->has_short_line |= count > 0 && (count % 2 != 0 || count < LEAST_NUMBERS);
+  reader->line_start = end;
+}
+
 /* Those before number `end` that belong to none yet make one. */
 static gboolean
 end_polygon (Reader *reader, gint end, CufError *error)
@@ -50,6 +64,14 @@ end_polygon (Reader *reader, gint end, CufError *error)
   if (count % 2 != 0 || count < LEAST_NUMBERS)
     return cuf_invalid (error, "polygon %d needs three or more x y pairs, and has %d numbers",
         polygons->count + 1, count);
+  end_line (reader, end);
+  if (reader->n_lines > 1 && !reader->has_short_line)
+    return cuf_invalid (error,
+        "polygon %d has %d lines, each of which could be a polygon; put | between them, or else "
+        "brackets around them all",
+        polygons->count + 1, reader->n_lines);
+  reader->n_lines = 0;
+  reader->has_short_line = FALSE;
   polygons->starts[++polygons->count] = end / 2;
   return TRUE;
 }
@@ -87,6 +109,8 @@ read_list (Reader *reader, const gchar *text, CufError *error)
         (token.kind == GST_CUF_TOKEN_OPEN && !open_bracket (reader, error)) ||
         (token.kind == GST_CUF_TOKEN_CLOSE && !close_bracket (reader, error)))
       return FALSE;
+    if (reader->depth == 0 && strchr ("\r\n;", *text))
+      end_line (reader, reader->n_numbers);
   }
   return end_polygon (reader, reader->n_numbers, error);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/tensor.h"
+#include "common/turn.h"
 #include "kernels/op.h"
 
 enum {
@@ -13,10 +14,11 @@ enum {
 typedef struct {
   int gamma;     /* a boolean */
   int bit_depth; /* of the data in GRAY16; 0 is the format's */
+  CufTurn turn;  /* of the picture, before all else */
 } CufHogParams;
 
 extern const CufOpClass cuf_hog_class;
 
 /* Both take a picture that holds a block. */
-CufTensorShape cuf_hog_shape (const CufPicture *in);
+CufTensorShape cuf_hog_shape (const CufPicture *in, CufTurn turn);
 bool cuf_hog_plan (CufOp *op, const CufHogParams *params, const CufPicture *in, CufError *error);

@@ -5,7 +5,7 @@
 
 typedef struct {
   CufOp op;
-  CufMirrorParams params;
+  CufTurn params;
 } Mirror;
 
 CUF_DEFINE_KERNELS (CUF_MIRROR_KERNELS)
@@ -65,7 +65,7 @@ static bool
 run (CufOp *op, const CufRun *images, CufError *error)
 {
   const CufImage *src = images->in, *dst = images->out;
-  const CufMirrorParams *params = &((Mirror *) op)->params;
+  const CufTurn *params = &((Mirror *) op)->params;
   const CufFormat *format = src->picture.format;
   CufMirrorJob job = { .bits = cuf_picture_bits (&src->picture),
     .n_parts = (uint8_t) format->n_grids,
@@ -96,13 +96,13 @@ run (CufOp *op, const CufRun *images, CufError *error)
 CUF_DEFINE_OP (mirror, Mirror, .run = run);
 
 void
-cuf_mirror_plan (CufOp *op, const CufMirrorParams *params)
+cuf_mirror_plan (CufOp *op, const CufTurn *params)
 {
   ((Mirror *) op)->params = *params;
 }
 
 CufMatrix
-cuf_mirror_matrix (const CufMirrorParams *params, int width, int height)
+cuf_mirror_matrix (const CufTurn *params, int width, int height)
 {
   CufMatrix matrix = { .m[2][2] = 1 };
   double *from_x = matrix.m[params->transpose], *from_y = matrix.m[!params->transpose];

@@ -6,14 +6,12 @@
 static void
 draw (const CufPolygons *given, const CufPicture *in, const CufGrid *grid, CufMotionZone value)
 {
-  const double across = (double) grid->width / in->width, down = (double) grid->height / in->height;
   CufPolygons polygons = *given;
   CufSpan spans[CUF_MAX_POLYGON_SPANS];
   CufRect box;
 
-  for (CufPoint *point = polygons.points; point < polygons.points + polygons.starts[polygons.count];
-       point++)
-    *point = (CufPoint){ (point->x + 0.5) * across - 0.5, (point->y + 0.5) * down - 0.5 };
+  cuf_polygons_scale (
+      &polygons, (double) grid->width / in->width, (double) grid->height / in->height);
   for (int index = 0; index < polygons.count; index++) {
     if (!cuf_polygon_box_within (&polygons, index, grid->width, grid->height, &box))
       continue;

@@ -72,7 +72,7 @@ draw_stencils (Redact *self, const CufPolygons *polygons, CufError *error)
 static bool
 are_same_polygons (const CufPolygons *a, const CufPolygons *b)
 {
-  bool same = a->count == b->count &&
+  bool same = a->count == b->count && a->reach.x == b->reach.x && a->reach.y == b->reach.y &&
       memcmp (a->starts, b->starts, (a->count + 1) * sizeof *a->starts) == 0;
 
   for (int i = 0; same && i < a->starts[a->count]; i++)
@@ -113,7 +113,7 @@ cuf_redact_plan (CufOp *op, const CufRedactParams *params, const CufPicture *in,
   self->cells = params->cells;
   self->job.method = params->method;
   self->job.bits = cuf_picture_bits (in);
-  cuf_mirror_plan (op->steps[STEP_COPY], &(CufMirrorParams){ 0 });
+  cuf_mirror_plan (op->steps[STEP_COPY], &(CufTurn){ 0 });
   return plan_polygons (self, params->polygons, same_samples, error);
 }
 

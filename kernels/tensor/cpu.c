@@ -84,24 +84,26 @@ find_components (const CufTensorSlot *slot, int y, bool cubic, Scratch *scratch)
 }
 
 static void
-store_row (
-    const CufTensorJob *job, const CufTensorSlot *slot, int index, int y, const Scratch *scratch)
+store_row (const CufTensorJob *job, const CufTensorSlot *slot, int index, CufTurnedOrder order,
+    int y, const Scratch *scratch)
 {
   /* Copies, which the compiler knows that no store changes. */
   const CufTensorJob own_job = *job;
-  const CufTensorSlot own_slot = *slot;
+  CufTensorSlot own_slot;
 
+  memcpy (&own_slot, slot, offsetof (CufTensorSlot, sources));
   for (int c = 0; c < own_job.channels; c++) {
-    uint8_t *at = cuf_slot_channel (job, index, c) + (size_t) y * job->width * job->pixel_bytes;
+    uint8_t *channel = cuf_slot_channel (job, index, c);
+    ptrdiff_t at = (ptrdiff_t) (order.origin + y * order.step_y) * own_job.pixel_bytes;
 
-    for (int x = 0; x < own_job.width; x++, at += own_job.pixel_bytes) {
+    for (int x = 0; x < order.width; x++, at += (ptrdiff_t) order.step_x * own_job.pixel_bytes) {
       const int i = x - own_slot.content.x;
       const float code = cuf_rect_contains (&own_slot.content, x, y)
           ? cuf_slot_code (&own_slot, c, scratch->components[0][i], scratch->components[1][i],
                 scratch->components[2][i])
           : own_job.border[c];
 
-      cuf_slot_store (&own_job, own_job.type, at, c, code);
+      cuf_slot_store (&own_job, own_job.type, channel + at, c, code);
     }
   }
 }
@@ -111,11 +113,12 @@ make_slots (const CufTensorJob *job, bool cubic, Scratch *scratch, CufSlice slic
 {
   for (int i = 0; i < job->n_slots; i++) {
     const CufTensorSlot *slot = cuf_tensor_slot (job, i);
+    const CufTurnedOrder order = cuf_turned_order (slot->turn, job->width, job->height);
 
-    CUF_FOR_EACH_IN_SLICE (y, slice, job->height) {
+    CUF_FOR_EACH_IN_SLICE (y, slice, order.height) {
       if (cuf_rect_contains (&slot->content, slot->content.x, y))
         find_components (slot, y - slot->content.y, cubic, scratch);
-      store_row (job, slot, i, y, scratch);
+      store_row (job, slot, i, order, y, scratch);
     }
   }
 }

@@ -4,7 +4,9 @@
  * Each grid of the source is filtered down its columns, byte by byte and in integers. It is then
  * filtered along its rows in floats, always from the first tap to the last. The three components
  * become codes from 0 to 255, which are then normalised. Every region has a scale of its own, so
- * weights are worked out where they are used. */
+ * weights are worked out where they are used.
+ *
+ * A slot is worked on the way that its source lies, and is turned only as it is stored. */
 #pragma once
 
 #include <math.h>
@@ -12,6 +14,7 @@
 #include "common/grid.h"
 #include "common/limits.h"
 #include "common/tensor.h"
+#include "common/turn.h"
 #include "kernels/tiling.h"
 
 #ifdef __CUDACC__
@@ -44,9 +47,11 @@ typedef struct {
 } CufTensorSource;
 
 typedef struct {
-  CufRect content; /* empty for a spare slot */
+  CufRect content; /* before the turn; empty for a spare slot */
   int32_t n_sources;
-  bool converts; /* false if the gains and offsets leave the components as they are */
+  CufTurn turn;
+  bool keeps_fractions; /* of its codes, which tell the samples of a deep source apart */
+  bool converts;        /* false if the gains and offsets leave the components as they are */
   float gains[CUF_COLORS][CUF_COLORS], offsets[CUF_COLORS]; /* by channel, from the components */
   CufTensorSource sources[CUF_COLORS];
 } CufTensorSlot;
@@ -145,9 +150,12 @@ CUF_INLINE float
 cuf_slot_code (const CufTensorSlot *slot, int channel, float first, float second, float third)
 {
   const float *gains = slot->gains[channel];
+  const float value =
+      gains[0] * first + gains[1] * second + gains[2] * third + slot->offsets[channel];
 
-  return cuf_nearest_code (
-      gains[0] * first + gains[1] * second + gains[2] * third + slot->offsets[channel]);
+  if (slot->keeps_fractions)
+    return value > 255 ? 255 : value > 0 ? value : 0;
+  return cuf_nearest_code (value);
 }
 
 /* The nearest float16, with ties to even. */

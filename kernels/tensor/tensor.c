@@ -187,6 +187,9 @@ plan_colors (const Tensor *self, const CufPicture *picture, CufTensorSlot *slot)
     slot->offsets[c] = (float) transform.offset[component];
     slot->converts |= slot->offsets[c] != 0;
   }
+  slot->keeps_fractions = self->params.type != CUF_UINT8 &&
+      cuf_picture_data_depth (picture, self->params.bit_depth) > 8;
+  slot->converts |= slot->keeps_fractions;
 }
 
 static void
@@ -196,7 +199,9 @@ plan_slot (const Tensor *self, const CufCut *cut, const CufImage *whole,
   const CufImage image = cuf_image_crop (whole, cut->source);
 
   memcpy (slot, colors, offsetof (CufTensorSlot, sources));
-  slot->content = cut->content;
+  slot->turn = cut->turn;
+  slot->content =
+      cuf_turn_rect (cuf_turn_inverse (cut->turn), cut->content, self->job.width, self->job.height);
   for (int grid = 0; grid < image.picture.format->n_grids && slot->n_sources < CUF_COLORS; grid++)
     slot->n_sources += plan_source (self, &image, grid, slot, &slot->sources[slot->n_sources]);
 }

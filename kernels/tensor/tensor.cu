@@ -240,7 +240,8 @@ add_border (
 /* Needs no branches: rows below the slot go to its last row, which is written after them. */
 template <CufNumberType TYPE, int ROWS>
 CUF_INLINE void
-store_column (const CufTensorJob &job, int slot, int x, int top, const Column<ROWS> &codes)
+store_column (const CufTensorJob &job, int slot, const CufTurnedOrder &order, int x, int top,
+    const Column<ROWS> &codes)
 {
   CUF_UNROLL
   for (int c = 0; c < CUF_COLORS && c < job.channels; c++) {
@@ -248,7 +249,8 @@ store_column (const CufTensorJob &job, int slot, int x, int top, const Column<RO
 
     CUF_UNROLL
     for (int row = ROWS - 1; row >= 0; row--) {
-      const uint32_t pixel = min (top + row, job.height - 1) * job.width + x;
+      const uint32_t pixel =
+          order.origin + x * order.step_x + min (top + row, order.height - 1) * order.step_y;
 
       cuf_slot_store (&job, TYPE, channel + pixel * job.pixel_bytes, c, codes[c][row]);
     }
@@ -263,13 +265,17 @@ make_tile (const CufTensorJob &job)
   __shared__ CufTensorSlot slot;
   __shared__ __align__ (16) MeanRow means[WARPS][ROWS];
   const unsigned slot_tiles = job.tiling.end_block, index = blockIdx.x / slot_tiles;
-  const int2 place = locate_block (blockIdx.x - index * slot_tiles, job.tiling);
+  const int2 tile = locate_block (blockIdx.x - index * slot_tiles, job.tiling);
+  Column<ROWS> codes;
+
+  static_assert (
+      CUF_TENSOR_TILE_WIDTH == CUF_TENSOR_TILE_HEIGHT, "turned slots have the same tiles");
+  fetch_slot (job, index, slot);
+
+  const int2 place = slot.turn.transpose ? make_int2 (tile.y, tile.x) : tile;
   const CufRect strip = { place.x * CUF_LANES, place.y * CUF_TENSOR_TILE_HEIGHT + warp () * ROWS,
     CUF_LANES, ROWS };
   const int x = strip.x + lane ();
-  Column<ROWS> codes;
-
-  fetch_slot (job, index, slot);
   if (slot.n_sources > 0 && cuf_rects_overlap (strip, slot.content)) {
     find_codes<CUBIC> (slot, strip, means[warp ()], codes);
     add_border (job, slot.content, strip, codes);
@@ -277,14 +283,15 @@ make_tile (const CufTensorJob &job)
     for_each_number<ROWS> ([&] (int c, int row) { codes[c][row] = job.border[c]; });
   }
 
-  if (x >= job.width || strip.y >= job.height)
+  const CufTurnedOrder order = cuf_turned_order (slot.turn, job.width, job.height);
+  if (x >= order.width || strip.y >= order.height)
     return;
   if (job.type == CUF_FLOAT32)
-    store_column<CUF_FLOAT32> (job, index, x, strip.y, codes);
+    store_column<CUF_FLOAT32> (job, index, order, x, strip.y, codes);
   else if (job.type == CUF_FLOAT16)
-    store_column<CUF_FLOAT16> (job, index, x, strip.y, codes);
+    store_column<CUF_FLOAT16> (job, index, order, x, strip.y, codes);
   else
-    store_column<CUF_UINT8> (job, index, x, strip.y, codes);
+    store_column<CUF_UINT8> (job, index, order, x, strip.y, codes);
 }
 
 CUF_DEFINE_KERNELS (CUF_TENSOR_KERNELS)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/tensor.h"
+#include "common/turn.h"
 #include "kernels/resize/resize.h"
 
 enum {
@@ -35,6 +36,7 @@ typedef struct {
   int image;       /* its number among the run's inputs */
   CufRect source;  /* within that image */
   CufRect content; /* where that goes within the slot */
+  CufTurn turn;    /* on its way there */
 } CufCut;
 
 extern const CufOpClass cuf_tensor_class;

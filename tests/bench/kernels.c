@@ -112,7 +112,7 @@ output_size (const Row *row)
   if (row->work != WORK_HOG)
     return frame_size (row, &row->out);
 
-  const CufTensorShape shape = cuf_hog_shape (&row->in);
+  const CufTensorShape shape = cuf_hog_shape (&row->in, (CufTurn){ 0 });
   return cuf_tensor_bytes (&shape);
 }
 

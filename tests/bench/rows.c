@@ -76,7 +76,7 @@ static Row *
 mirror (const char *format, Size size, int direction)
 {
   static const char *const names[] = { "horiz", "vert", "180", "90r" };
-  static const CufMirrorParams directions[] = { { .flip_x = true }, { .flip_y = true },
+  static const CufTurn directions[] = { { .flip_x = true }, { .flip_y = true },
     { false, true, true }, { true, false, true } };
   Row *row =
       add (WORK_MIRROR, format, size, direction == 3 ? (Size){ "", size.height, size.width } : size,

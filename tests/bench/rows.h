@@ -66,7 +66,7 @@ typedef struct {
   bool unaligned; /* pitches one pixel longer than rows, and an odd start */
   bool replans;   /* before every frame */
   bool has_peer;
-  CufMirrorParams mirror;
+  CufTurn mirror;
   CufResizeParams resize;
   CufDemosaicParams demosaic;
   CufWarpParams warp;

@@ -55,7 +55,6 @@ GST_START_TEST (settings_without_effect_warn_once)
     { "cudamath operation=not value=2", "value" },
     { "cudacombine operation=add alpha=1", "alpha" },
     { "cudacombine scale=2", "scale" },
-    { "cudamotion zones=\"0 0 1 0 1 0.5\"", "in pixels" },
     { "cudamotion ignore=\"90 0 99 0 99 9\"", "outside" },
   };
 

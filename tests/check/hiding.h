@@ -6,7 +6,7 @@
 
 #define GREY(width, height) RAW "format=GRAY8,width=" #width ",height=" #height ",framerate=25/1"
 #define CAPS GREY (64, 48)
-#define FILL "cudaredact method=fill margin=0"
+#define FILL "cudaredact method=fill margin=0 hold-time=0"
 
 enum {
   WHITE = 255,

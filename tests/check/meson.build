@@ -1,17 +1,19 @@
 check_support = static_library(
   'check-support',
   files(
-    'canvas.c', 'files.c', 'results.c', 'rig.c', 'runner.c', 'support.c', 'table.c', 'transcript.c',
+    'canvas.c', 'files.c', 'patch.c', 'results.c', 'rig.c', 'runner.c', 'support.c', 'table.c',
+    'transcript.c',
   ),
   dependencies: [test_deps, common_dep],
 )
 
 suites = {'lists': ['cpu']}
 foreach name : [
-  'analysis', 'bit-depth', 'combine', 'compare', 'compare-faults', 'coverage', 'demosaic', 'draw',
-  'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog', 'metas', 'negotiation',
-  'pixels', 'pools', 'properties', 'recording', 'redact', 'redact-hold', 'reports', 'resizing',
-  'stream', 'tensor', 'tensor-branches', 'tensor-export', 'tensor-live', 'tensor-split',
+  'analysis', 'bit-depth', 'class-names', 'combine', 'compare', 'compare-faults', 'coverage',
+  'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog',
+  'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties', 'recording',
+  'redact', 'redact-hold', 'reports', 'resizing', 'stream', 'tensor', 'tensor-branches',
+  'tensor-export', 'tensor-live', 'tensor-split',
 ]
   suites += {name: backends.keys()}
 endforeach

@@ -127,6 +127,40 @@ GST_START_TEST (too_many_lost_regions_are_held_as_one)
 }
 GST_END_TEST
 
+static gint
+count_showing (GstBuffer *frame, const GstVideoInfo *info, Box box)
+{
+  gint count = 0;
+
+  for (gint i = 0; i < box.w * box.h; i++)
+    count += sample_at (frame, info, 0, box.x + i % box.w, box.y + i / box.w) == WHITE;
+  return count;
+}
+
+GST_START_TEST (by_default_a_face_that_is_missed_stays_hidden_as_it_moves)
+{
+  static const Box steps[] = { { 4, 0 }, { -4, 3 }, { 0, -7 }, { 14, 0 }, { 2, 2, 2, 2 } };
+  const GstVideoInfo info = info_of (GREY (400, 300));
+
+  FOR_EACH (step, steps)
+  {
+    g_autoptr (GstHarness) harness = harness_new ("cudaredact method=fill", GREY (400, 300), NULL);
+    Box box = { 100, 120, 30, 30 };
+
+    for (gint i = 0; i < 10; i++) {
+      GstBuffer *input = white_frame (GREY (400, 300), i * FRAME);
+      g_autoptr (GstBuffer) output =
+          process (harness, i < 2 || i > 6 ? with_region (input, box) : input);
+
+      fail_unless_equals_int (count_showing (output, &info, box), 0);
+      fail_unless_equals_int (count_showing (output, &info, (Box){ 0, 0, 40, 40 }), 1600);
+      box = (Box){ box.x + step->x, box.y + step->y, box.w + step->w, box.h + step->h };
+    }
+    assert_hides (harness, white_frame (GREY (400, 300), 9 * FRAME + GST_SECOND / 2 + 1), nothing);
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -138,4 +172,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_negative_margin_uncovers_nothing_after_too_many_regions);
   tcase_add_test (tests, the_regions_of_a_late_frame_are_held);
   tcase_add_test (tests, too_many_lost_regions_are_held_as_one);
+  tcase_add_test (tests, by_default_a_face_that_is_missed_stays_hidden_as_it_moves);
 }

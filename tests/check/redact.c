@@ -97,7 +97,7 @@ GST_START_TEST (regions_may_be_empty_huge_or_off_the_frame)
     { { 9, 9, -1, -1 }, { 0, 0, 64, 48 } },
     { { -1000000000, -1000000000, G_MAXINT, G_MAXINT }, { 0, 0, 64, 48 } },
   };
-  g_autoptr (GstHarness) harness = harness_new ("cudaredact method=fill", CAPS, NULL);
+  g_autoptr (GstHarness) harness = harness_new ("cudaredact method=fill hold-time=0", CAPS, NULL);
 
   FOR_EACH (c, cases)
   assert_hides (harness, with_region (white (), (*c)[0]), (*c)[1]);
@@ -235,7 +235,7 @@ GST_START_TEST (polygons_have_many_spellings)
      "tensor([[30.,  5.], [39.,  5.], [39.,  8.], [30.,  8.]], dtype=torch.float64)"),
     "[(np.int64(10), np.int64(10)), (19, 10), (19, 19), (10, 19) | (30, 5), 39 5 39 8 30 8]",
   };
-  g_autoptr (GstHarness) harness = harness_new ("cudaredact method=fill", CAPS, NULL);
+  g_autoptr (GstHarness) harness = harness_new ("cudaredact method=fill hold-time=0", CAPS, NULL);
 
   FOR_EACH (spelling, spellings)
   {
@@ -299,11 +299,84 @@ GST_START_TEST (a_bad_value_uncovers_nothing)
 }
 GST_END_TEST
 
+GST_START_TEST (polygons_stay_on_the_scene_when_the_size_changes)
+{
+  g_autoptr (GstHarness) harness =
+      harness_new (FILL " polygons=\"10 10 19 10 19 19 10 19\"", GREY (640, 480), NULL);
+
+  /* Caps that no frame follows, as those of a camera that has yet to start, do not count. */
+  gst_harness_set_src_caps_str (harness, CAPS);
+  assert_hides (harness, white (), (Box){ 10, 10, 10, 10 });
+  gst_harness_set_src_caps_str (harness, GREY (192, 96));
+  assert_hides (harness, white_frame (GREY (192, 96), 0), (Box){ 30, 20, 30, 20 });
+  gst_harness_set_src_caps_str (harness, GREY (32, 24));
+  assert_hides (harness, white_frame (GREY (32, 24), 0), (Box){ 5, 5, 5, 5 });
+
+  set (harness, "polygons", "2 2 5 2 5 5 2 5");
+  assert_hides (harness, white_frame (GREY (32, 24), 0), (Box){ 2, 2, 4, 4 });
+  assert_no_message (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (polygons_may_be_shares_of_the_frame)
+{
+  g_autoptr (GstHarness) harness =
+      harness_new (FILL " polygons=\"0.25 0.5 1 0.5 1 1 0.25 1\"", CAPS, NULL);
+
+  assert_hides (harness, white (), (Box){ 16, 24, 48, 24 });
+  gst_harness_set_src_caps_str (harness, GREY (192, 96));
+  assert_hides (harness, white_frame (GREY (192, 96), 0), (Box){ 48, 48, 144, 48 });
+  assert_no_message (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (lines_that_could_each_be_a_polygon_are_refused)
+{
+  static const gchar *const doubtful[] = { "0 0 9 0 9 9\n20 20 29 20 29 29",
+    "0 0 9 0 9 9; 20 20 29 20 29 29", "(0,0),(9,0),(9,9)\r\n(20,20),(29,20),(29,29)\r\n" };
+  static const gchar *const plain[] = { "2 2\n5 2\n5 5\n2 5\n", "[2 2 4 2 5 2\n 5 5 4 5 2 5]",
+    "2 2 5 2 5 5 |\n2 2 5 5 2 5\n", "[2 2 5 2 5 5]\n[2 2 5 5 2 5]" };
+
+  FOR_EACH (text, doubtful)
+  {
+    g_autoptr (GstHarness) harness = harness_new (FILL, CAPS, NULL);
+
+    assert_hides (harness, white (), nothing);
+    set (harness, "polygons", *text);
+    assert_one_message (harness, GST_MESSAGE_WARNING, "polygons", "put | between");
+  }
+  FOR_EACH (text, plain)
+  {
+    g_autoptr (GstHarness) harness = harness_new (FILL, CAPS, NULL);
+
+    set (harness, "polygons", *text);
+    assert_hides (harness, white (), (Box){ 2, 2, 4, 4 });
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (labels_match_whatever_their_case_and_spaces)
+{
+  static const gchar *const cases[][2] = { { "person", "Person" },
+    { "traffic light", "TrafficLight " }, { "tabby cat", "tabby, tabby cat" },
+    { "STRASSE", "Stra\u00dfe" }, { "caf\u00e9", "cafe\u0301" }, { "['dog', 'person']", "person" },
+    { "dog;person", "person" } };
+
+  FOR_EACH (c, cases)
+  {
+    g_autoptr (GstHarness) harness = harness_new (FILL, CAPS, NULL);
+
+    set (harness, "labels", (*c)[0]);
+    assert_hides (harness,
+        with_named (with_named (white (), "tab", (Box){ 40, 0, 4, 4 }), (*c)[1], face), face);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (settings_that_hide_less_than_they_seem_to_are_warnings)
 {
   static const gchar *const cases[][3] = {
     { "polygons", SQUARE "| 70 0 90 0 90 9", "polygon 2 hides nothing" },
-    { "polygons", "0.2 0.2 1 0.2 1 1", "in pixels" },
     { "color", "0xffff0000", "no effect" },
   };
 
@@ -367,13 +440,14 @@ busy_frame (guint index)
 /* All are queued before any is read. */
 GST_START_TEST (each_frame_keeps_its_own_regions)
 {
-  g_autoptr (GstHarness) harness = harness_new ("cudaredact method=blur", NV12, NULL);
+  g_autoptr (GstHarness) harness = harness_new ("cudaredact method=blur hold-time=0", NV12, NULL);
   GstBuffer *outputs[12];
 
   for (guint i = 0; i < G_N_ELEMENTS (outputs); i++)
     outputs[i] = process (harness, busy_frame (i));
   for (guint i = 0; i < G_N_ELEMENTS (outputs); i++)
-    assert_same (outputs[i], process_on_cpu ("cudaredact method=blur", NV12, busy_frame (i)));
+    assert_same (
+        outputs[i], process_on_cpu ("cudaredact method=blur hold-time=0", NV12, busy_frame (i)));
 }
 GST_END_TEST
 
@@ -410,6 +484,10 @@ add_tests (TCase *tests)
   tcase_add_test (tests, regions_move_with_a_crop_and_polygons_follow_it);
   tcase_add_test (tests, polygons_have_many_spellings);
   tcase_add_test (tests, a_bad_value_uncovers_nothing);
+  tcase_add_test (tests, polygons_stay_on_the_scene_when_the_size_changes);
+  tcase_add_test (tests, polygons_may_be_shares_of_the_frame);
+  tcase_add_test (tests, lines_that_could_each_be_a_polygon_are_refused);
+  tcase_add_test (tests, labels_match_whatever_their_case_and_spaces);
   tcase_add_test (tests, settings_that_hide_less_than_they_seem_to_are_warnings);
   tcase_add_test (tests, a_frame_with_too_many_regions_is_dropped);
   tcase_add_test (tests, a_polygon_that_only_its_box_brings_into_the_frame_gets_a_warning);

@@ -308,11 +308,11 @@ GST_START_TEST (the_latency_follows_the_models_time_but_not_its_warm_up)
     gboolean is_announced;
   } steps[] = {
     { 2, 3000, 0, FALSE },
-    { 8, 4, 0, FALSE },
+    { 32, 4, 0, FALSE },
     { 3, 100, 250, TRUE },
-    { 8, 120, 250, FALSE },
-    { 8, 40, 250, FALSE },
-    { 8, 20, 50, TRUE },
+    { 32, 120, 250, FALSE },
+    { 32, 40, 250, FALSE },
+    { 32, 20, 50, TRUE },
   };
   g_autoptr (Rig) rig = rig_new (SLOT, "", TRUE);
   Model model = { rig };
@@ -343,6 +343,85 @@ GST_START_TEST (the_latency_follows_the_models_time_but_not_its_warm_up)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+note_item (GstPad *pad, GstPadProbeInfo *info, gpointer order)
+{
+  const GstStructure *fields =
+      GST_IS_EVENT (info->data) ? gst_event_get_structure (info->data) : NULL;
+
+  if (GST_IS_BUFFER (info->data))
+    g_string_append (order, "frame ");
+  else if (GST_EVENT_TYPE (info->data) == GST_EVENT_CAPS)
+    g_string_append (order, "caps ");
+  else if (GST_EVENT_TYPE (info->data) == GST_EVENT_CUSTOM_DOWNSTREAM)
+    g_string_append_printf (order, "%s ", gst_structure_get_name (fields));
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+send_custom (Rig *rig, guint stream, const gchar *name)
+{
+  rig_send (rig, stream,
+      gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty (name)));
+}
+
+GST_START_TEST (events_leave_on_their_own_branch_and_in_their_place)
+{
+  g_autoptr (GString) one = g_string_new (NULL);
+  g_autoptr (GString) other = g_string_new (NULL);
+  g_autoptr (Rig) rig = rig_new (SLOT, "", FALSE);
+
+  for (guint i = 0; i < 2; i++) {
+    rig_add_camera (rig, i, SMALL);
+    gst_pad_add_probe (
+        rig->streams[i].pad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, note_item, i ? other : one, NULL);
+  }
+  send_custom (rig, 0, "begin");
+  for (guint number = 0; number < 2; number++) {
+    if (number == 1)
+      rig_send (
+          rig, 0, gst_video_event_new_downstream_force_key_unit (FRAME, FRAME, FRAME, TRUE, 1));
+    rig_push_noise (rig, 0, number);
+    rig_push_noise (rig, 1, number);
+    rig_expect_noise (rig, 0, number);
+    rig_expect_noise (rig, 1, number);
+  }
+  send_custom (rig, 1, "end");
+  for (guint i = 0; i < 2; i++)
+    rig_send (rig, i, gst_event_new_eos ());
+  for (guint i = 0; i < 2; i++)
+    rig_pull_end (rig, &rig->streams[i]);
+  fail_unless_equals_string (one->str, "caps begin frame GstForceKeyUnit frame ");
+  fail_unless_equals_string (other->str, "caps frame frame end ");
+}
+GST_END_TEST
+
+GST_START_TEST (a_frame_stamped_an_hour_ahead_stops_no_camera)
+{
+  static const guint hour = 3600 * 25;
+  g_autoptr (Rig) rig = rig_new (SLOT, "", TRUE);
+
+  rig_add_camera (rig, 0, SMALL);
+  rig_add_camera (rig, 1, SMALL);
+  for (guint number = 0; number < 10; number++) {
+    /* One stray time, and then a clock that has been set. */
+    const guint stamp = number == 2 || number >= 6 ? hour + number : number;
+
+    rig_set_time (rig, number * FRAME);
+    rig_push_noise (rig, 0, number);
+    rig_push_noise (rig, 1, stamp);
+    rig_expect_noise (rig, 0, number);
+
+    g_autoptr (GstBuffer) frame = rig_pull (rig, &rig->streams[1]);
+    if (number == 2 || number == 6)
+      fail_unless (GST_BUFFER_PTS (frame) > (number - 1) * FRAME &&
+          GST_BUFFER_PTS (frame) <= number * FRAME);
+    else
+      fail_unless_equals_uint64 (GST_BUFFER_PTS (frame), stamp * FRAME);
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -360,4 +439,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, caps_that_a_branch_refuses_from_the_start_are_an_error);
   tcase_add_test (tests, a_branch_can_be_released_from_its_own_probe);
   tcase_add_test (tests, the_latency_follows_the_models_time_but_not_its_warm_up);
+  tcase_add_test (tests, events_leave_on_their_own_branch_and_in_their_place);
+  tcase_add_test (tests, a_frame_stamped_an_hour_ahead_stops_no_camera);
 }

@@ -200,12 +200,12 @@ GST_START_TEST (a_file_beside_the_cameras_loses_no_frame_to_one_that_is_not_due)
   g_mutex_lock (&rig->tensors.busy);
   rig_push_noise (rig, 0, 0);
   expect_batch (rig, "0:0");
-  rig_set_time (rig, 10 * FRAME);
-  for (guint number = 1; number <= 11; number++)
+  rig_set_time (rig, 20 * FRAME);
+  for (guint number = 1; number <= 21; number++)
     rig_push_noise (rig, 0, number);
   g_mutex_unlock (&rig->tensors.busy);
-  expect_batch (rig, "0:10");
-  expect_batch (rig, "0:11");
+  expect_batch (rig, "0:20");
+  expect_batch (rig, "0:21");
 }
 GST_END_TEST
 
@@ -247,6 +247,77 @@ GST_START_TEST (one_camera_flushes_and_the_others_go_on)
 }
 GST_END_TEST
 
+/* The consumer keeps one batch while `count` more frames come, `interval` apart. */
+static void
+push_while_busy (Rig *rig, GstClockTime time, guint count, GstClockTime interval)
+{
+  g_mutex_lock (&rig->tensors.busy);
+  for (guint i = 0; i <= count; i++, time += interval) {
+    GstBuffer *frame = rig_noise (rig, 0, 0);
+
+    rig_set_time (rig, time);
+    GST_BUFFER_PTS (frame) = time;
+    fail_unless_equals_int (gst_pad_push (rig->cameras[0], frame), GST_FLOW_OK);
+    if (i == 0)
+      gst_buffer_unref (rig_pull (rig, &rig->tensors));
+  }
+  g_mutex_unlock (&rig->tensors.busy);
+}
+
+GST_START_TEST (a_consumer_that_keeps_up_on_average_loses_nothing)
+{
+  static const struct {
+    guint count;
+    GstClockTime interval, round;
+  } cases[] = {
+    { 5, GST_MSECOND, 6 * FRAME }, /* bursts that are stamped on arrival */
+    { 3, FRAME, 5 * FRAME },       /* a model that works on every fifth frame */
+    { 10, FRAME, 12 * FRAME },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    g_autoptr (Rig) rig = live_rig (TINY, 1);
+
+    for (guint round = 0; round < 12; round++) {
+      push_while_busy (rig, round * c->round, c->count, c->interval);
+      for (guint i = 0; i < c->count; i++)
+        gst_buffer_unref (rig_pull (rig, &rig->tensors));
+      /* A gap leaves only after the last batch, which the clock's next step must not prolong. */
+      rig_send (rig, 0, gst_event_new_gap (round * c->round, 1));
+      rig_pull_gap (rig, &rig->tensors);
+    }
+    fail_unless_equals_uint64 (dropped_by (rig->tensor), 0);
+  }
+}
+GST_END_TEST
+
+static GstPadProbeReturn
+answer_like_appsrc (GstPad *pad, GstPadProbeInfo *info, gpointer has_answer)
+{
+  if (GST_QUERY_TYPE (info->data) != GST_QUERY_LATENCY)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_latency (info->data, TRUE, 0, 0);
+  return has_answer ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_DROP;
+}
+
+GST_START_TEST (a_stalled_source_without_a_useful_latency_stops_no_camera)
+{
+  for (gint has_answer = 0; has_answer < 2; has_answer++) {
+    g_autoptr (Rig) rig = live_rig (TINY, 2);
+
+    gst_pad_add_probe (rig->cameras[0], GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+        answer_like_appsrc, GINT_TO_POINTER (has_answer), NULL);
+    rig_push_noise (rig, 0, 0);
+    rig_push_noise (rig, 1, 0);
+    expect_batch (rig, "0:0 1:0");
+    rig_push_noise (rig, 1, 1);
+    rig_set_time (rig, 2 * FRAME);
+    expect_batch (rig, "1:1");
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -261,4 +332,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_file_beside_the_cameras_loses_no_frame_to_one_that_is_not_due);
   tcase_add_test (tests, gaps_neither_pile_up_nor_replace_a_frame);
   tcase_add_test (tests, one_camera_flushes_and_the_others_go_on);
+  tcase_add_test (tests, a_consumer_that_keeps_up_on_average_loses_nothing);
+  tcase_add_test (tests, a_stalled_source_without_a_useful_latency_stops_no_camera);
 }

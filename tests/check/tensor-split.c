@@ -288,6 +288,32 @@ GST_START_TEST (a_tensor_with_a_damaged_meta_is_dropped)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+drop_second_and_third (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  return ++*(guint *) count / 2 == 1 ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (one_frames_first_tensor_is_not_joined_to_anothers_last)
+{
+  guint count = 0;
+  g_autoptr (Rig) rig = rig_new (SLOT "source=regions max-batch-size=1", "", FALSE);
+
+  gst_pad_add_probe (
+      rig->split->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, drop_second_and_third, &count, NULL);
+  rig_add_camera (rig, 0, SMALL);
+  for (guint number = 0; number < 2; number++) {
+    GstBuffer *frame = noise_frame (SMALL, number);
+
+    add_region (frame, "car", 1, 8, 8, 16, 16);
+    add_region (frame, "car", 2, 30, 8, 16, 16);
+    rig_push (rig, 0, number, frame);
+  }
+  rig_pull_gap (rig, &rig->streams[0]);
+  rig_expect (rig, GST_MESSAGE_WARNING, "was lost");
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -301,4 +327,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_frame_with_too_many_rows_does_not_leave_with_some);
   tcase_add_test (tests, a_frame_does_not_leave_if_one_of_its_tensors_was_lost);
   tcase_add_test (tests, a_tensor_with_a_damaged_meta_is_dropped);
+  tcase_add_test (tests, one_frames_first_tensor_is_not_joined_to_anothers_last);
 }

@@ -5,6 +5,7 @@
 
 #include "common/format.h"
 #include "gst/input/gstcufcalibration.h"
+#include "gst/input/gstcufnamelist.h"
 #include "gst/input/gstcufnpy.h"
 #include "gst/input/gstcufpolygons.h"
 
@@ -12,6 +13,7 @@
 #define READER_CALIBRATION 2
 #define READER_NPY 3
 #define READER_POLYGONS 4
+#define READER_NAMES 5
 
 int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 
@@ -82,6 +84,17 @@ fuzz_polygons (const gchar *text, CufError *error)
   return TRUE;
 }
 
+static gboolean
+fuzz_names (const gchar *text, CufError *error)
+{
+  g_autoptr (GPtrArray) names = gst_cuf_name_list_parse (text, error);
+
+  g_assert_true (!names || names->len <= GST_CUF_MAX_NAMES);
+  for (guint i = 0; names && i < names->len; i++)
+    g_assert_true (g_utf8_validate (names->pdata[i], -1, NULL));
+  return names != NULL;
+}
+
 static void
 check_pick (const GstCufCalibration *calibration, const gchar *name)
 {
@@ -135,6 +148,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   g_autofree gchar *copy = memcpy (g_malloc0 (size + 1), data, size);
   CufError error = { 0 };
   const gboolean read = READER == READER_NUMBERS ? fuzz_numbers (copy, &error)
+      : READER == READER_NAMES                   ? fuzz_names (copy, &error)
       : READER == READER_POLYGONS                ? fuzz_polygons (copy, &error)
                                                  : fuzz_file (copy, size, &error);
 

@@ -6,6 +6,7 @@ endif
 foreach reader, names : {
   'numbers': ['commas', 'numpy'],
   'polygons': ['bars', 'numpy'],
+  'names': ['commas', 'dict', 'numbered'],
   'calibration': [
     'aliases.yaml', 'camera-info.yaml', 'groups.json', 'kalibr.yaml', 'opencv.yaml', 'orb-slam.yaml',
     'ros.yaml', 'stereo.xml',

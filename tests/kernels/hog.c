@@ -60,10 +60,30 @@ describe_block (Plane grey, bool gamma, int left, int top, double *block)
   normalize (block, 0.001, INFINITY);
 }
 
+/* Takes the plane. */
+static Plane
+turned (Plane from, CufTurn turn)
+{
+  Plane to = from;
+
+  to.width = turn.transpose ? from.height : from.width;
+  to.height = turn.transpose ? from.width : from.height;
+  to.values = malloc (sizeof *to.values * to.width * to.height);
+  for (int i = 0; i < to.width * to.height; i++) {
+    const int x = turn.transpose ? i / to.width : i % to.width,
+              y = turn.transpose ? i % to.width : i / to.width;
+
+    to.values[i] = from.values[(turn.flip_y ? from.height - 1 - y : y) * from.width +
+        (turn.flip_x ? from.width - 1 - x : x)];
+  }
+  free (from.values);
+  return to;
+}
+
 static void
 check_blocks (Case *test, const CufHogParams *params, const Frame *in, const float *tensor)
 {
-  const Plane grey = grey_of (in, params->bit_depth);
+  const Plane grey = turned (grey_of (in, params->bit_depth), params->turn);
 
   for (int top = 0; top + 16 <= grey.height; top += 8) {
     for (int left = 0; left + 16 <= grey.width && !test->failed; left += 8, tensor += VALUES) {
@@ -88,6 +108,8 @@ check_hog (Case *test)
   CufHogParams params = { one_in (random, 2) };
 
   params.bit_depth = one_in (random, 2) ? 0 : random_int (random, 8, 16);
+  if (one_in (random, 2))
+    params.turn = (CufTurn){ one_in (random, 2), one_in (random, 2), one_in (random, 2) };
   picture.width = cuf_max (picture.width, CUF_HOG_MIN_SIZE);
   picture.height = cuf_max (picture.height, CUF_HOG_MIN_SIZE);
 
@@ -98,7 +120,7 @@ check_hog (Case *test)
     require (
         cuf_hog_plan (test->ops[op], &params, &in.images[0].picture, &test->error), &test->error);
 
-  const CufTensorShape shape = cuf_hog_shape (&picture);
+  const CufTensorShape shape = cuf_hog_shape (&picture, params.turn);
   uint8_t *tensor = run_to_tensor (test, &in, 1, cuf_tensor_bytes (&shape));
   check_blocks (test, &params, &in, (const float *) tensor);
   free (tensor);

@@ -4,7 +4,7 @@
 #include "tests/kernels/harness.h"
 
 typedef struct {
-  CufMirrorParams params;
+  CufTurn params;
   const Frame *in;
 } Mirror;
 
@@ -12,7 +12,7 @@ static Expected
 reference (void *data, int component, int x, int y)
 {
   const Mirror *self = data;
-  const CufMirrorParams *params = &self->params;
+  const CufTurn *params = &self->params;
   const CufFormat *format = self->in->whole.format;
   const CufRect crop = self->in->crop;
   const int halve_x = is_chroma (format, component) && format->sub_x,

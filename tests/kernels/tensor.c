@@ -81,6 +81,8 @@ draw_batch (Case *test, Batch *batch)
     cut->source = all_or_part (
         test, batch->frames[cut->image].crop.width, batch->frames[cut->image].crop.height);
     cut->content = all_or_part (test, batch->params.width, batch->params.height);
+    if (one_in (random, 2) && cuf_max (batch->params.width, batch->params.height) < CUF_MAX_SIZE)
+      cut->turn = (CufTurn){ one_in (random, 2), one_in (random, 2), one_in (random, 2) };
   }
 }
 
@@ -97,29 +99,39 @@ number_at (const uint8_t *data, CufNumberType type, size_t index)
       (bits >> 15 ? -1 : 1);
 }
 
-/* Whether a number is the nearest of its type to the normalised value of a whole code. */
+/* Whether a number is the nearest of its type to the normalised value of a code, or of one within
+ * `slack` of it. */
 static bool
-is_value_of (const CufTensorParams *params, int channel, double code, double number)
+is_value_of (const CufTensorParams *params, int channel, double code, double slack, double number)
 {
   const double std = params->std[channel], value = (code / 255 - params->mean[channel]) / std;
-  const double half_a_step =
-      params->type == CUF_FLOAT16 ? ldexp (1, cuf_max (ilogb (value), -14) - 11) : 0;
+  const double half_a_step = params->type == CUF_FLOAT16
+      ? ldexp (1, cuf_max (ilogb (fabs (value) + slack / 255 / std), -14) - 11)
+      : 0;
 
-  return params->type == CUF_UINT8 ? number == code
-                                   : fabs (number - value) <= half_a_step + 3e-7 / std;
+  return params->type == CUF_UINT8
+      ? number == code
+      : fabs (number - value) <= half_a_step + (slack / 255 + 3e-7) / std;
 }
 
 static void
 check_slot (Case *test, const Batch *batch, int slot, const uint8_t *data)
 {
   const CufTensorParams *params = &batch->params;
-  const CufPicture out = { cuf_format_by_name (batch->channels == 1 ? "GRAY8" : "RGB"),
-    params->width, params->height, .kr = 0.299, .kb = 0.114, .full_range = true };
   const CufCut *cut = slot < batch->n_cuts ? &batch->cuts[slot] : NULL;
+  const CufTurn turn = cut ? cut->turn : (CufTurn){ 0 };
+  /* The reference is the picture before its turn. */
+  const CufPicture out = { cuf_format_by_name (batch->channels == 1 ? "GRAY8" : "RGB"),
+    turn.transpose ? params->height : params->width,
+    turn.transpose ? params->width : params->height, .kr = 0.299, .kb = 0.114, .full_range = true };
   const int pixels = params->width * params->height;
+  const bool keeps_fractions = cut && params->type != CUF_UINT8 &&
+      cuf_picture_data_depth (&batch->frames[cut->image].whole, params->bit_depth) > 8;
   Resize *resize = cut
       ? resize_reference_new (&(CufResizeParams){ params->filter, params->antialias, cut->source,
-                                  cut->content, params->border_color },
+                                  cuf_turn_rect (cuf_turn_inverse (turn), cut->content,
+                                      params->width, params->height),
+                                  params->border_color },
             &batch->frames[cut->image], &out)
       : NULL;
 
@@ -128,15 +140,21 @@ check_slot (Case *test, const Batch *batch, int slot, const uint8_t *data)
               channel = params->interleaved ? i % batch->channels : i / pixels;
     const int component = params->channels == CUF_CHANNELS_BGR ? 2 - channel : channel;
     const int x = pixel % params->width, y = pixel / params->width;
-    const double exact = resize ? resize_reference (resize, component, x, y).low
-                                : code_of_argb (&out, params->border_color, component);
+    const int across = turn.transpose ? y : x, down = turn.transpose ? x : y;
+    const double exact = resize
+        ? resize_reference (resize, component, turn.flip_x ? out.width - 1 - across : across,
+              turn.flip_y ? out.height - 1 - down : down)
+              .low
+        : code_of_argb (&out, params->border_color, component);
     const double code = fmin (fmax (exact, 0), 255),
                  number =
                      number_at (data, params->type, (size_t) slot * pixels * batch->channels + i);
 
     /* The interface allows 2. Floats do so much better that only a near tie may go either way. */
-    if (!is_value_of (params, channel, round (code - 0.05), number) &&
-        !is_value_of (params, channel, round (code + 0.05), number))
+    if (keeps_fractions && cuf_rect_contains (&cut->content, x, y)
+            ? !is_value_of (params, channel, code, 0.05, number)
+            : !is_value_of (params, channel, round (code - 0.05), 0, number) &&
+                !is_value_of (params, channel, round (code + 0.05), 0, number))
       fail (test, "slot %d, channel %d at %d,%d is %g on the CPU, and code %.3f in float64", slot,
           channel, x, y, number, code);
   }

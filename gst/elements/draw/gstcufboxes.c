@@ -88,17 +88,20 @@ gst_cuf_add_outline (GArray *marks, const GstCufRegion *region, guint32 color, g
 typedef struct {
   struct {
     const CufBitmap *mask;
-    gint x;
+    gint x, width;
   } pieces[1 + MAX_SCORE_LENGTH];
   gint count, width;
 } Line;
 
 static void
-append (Line *line, const CufBitmap *mask)
+append (Line *line, const GstCufWords *words, const CufBitmap *mask)
 {
+  const gint width = words->turn.transpose ? mask->height : mask->width;
+
   line->pieces[line->count].mask = mask;
+  line->pieces[line->count].width = width;
   line->pieces[line->count++].x = line->width;
-  line->width += mask->width;
+  line->width += width;
 }
 
 static Line
@@ -109,7 +112,7 @@ set_line (const GstCufRegion *region, const GstCufWords *words)
   Line line = { .width = space };
 
   if (name) {
-    append (&line, name);
+    append (&line, words, name);
     line.width += space;
   }
   if (isfinite (region->score)) {
@@ -118,14 +121,14 @@ set_line (const GstCufRegion *region, const GstCufWords *words)
     g_ascii_formatd (
         score, sizeof score, fabsf (region->score) < 1000 ? "%.2f" : "%.1e", region->score);
     for (const gchar *character = score; *character; character++)
-      append (&line, gst_cuf_words_character (words, *character));
+      append (&line, words, gst_cuf_words_character (words, *character));
     line.width += space;
   }
   return line;
 }
 
 /* The tag stands on the box, or hangs into it where there is no room above. It is opaque, so that
- * the text is readable on any picture. */
+ * the text is readable on any picture. It is placed in the upright frame, and then turned back. */
 void
 gst_cuf_add_tag (GArray *marks, const GstCufRegion *region, guint32 color, const GstCufWords *words,
     gint frame_width, gint frame_height)
@@ -135,17 +138,21 @@ gst_cuf_add_tag (GArray *marks, const GstCufRegion *region, guint32 color, const
   if (line.count == 0)
     return;
 
-  const CufRect box = region->box;
-  const gint height = gst_cuf_font_height (words->font);
-  const gint x = MAX (MIN (box.x, frame_width - line.width), 0),
-             y = box.y >= height ? box.y - height : MAX (MIN (box.y, frame_height - height), 0);
+  const CufTurn back = cuf_turn_inverse (words->turn);
+  const CufRect box = cuf_turn_rect (words->turn, region->box, frame_width, frame_height);
+  const gint across = back.transpose ? frame_height : frame_width,
+             down = back.transpose ? frame_width : frame_height,
+             height = gst_cuf_font_height (words->font);
+  const gint x = MAX (MIN (box.x, across - line.width), 0),
+             y = box.y >= height ? box.y - height : MAX (MIN (box.y, down - height), 0);
   const guint32 paper = gst_cuf_color_for (region->label, color) | BLACK, ink = ink_for (paper);
 
-  add_fill (marks, (CufRect){ x, y, line.width, height }, paper);
+  add_fill (
+      marks, cuf_turn_rect (back, (CufRect){ x, y, line.width, height }, across, down), paper);
   for (gint i = 0; i < line.count; i++) {
-    const CufBitmap mask = *line.pieces[i].mask;
-    const CufMark mark = { { x + line.pieces[i].x, y, mask.width, mask.height }, CUF_MARK_MASK, ink,
-      .bitmap = mask };
+    const CufRect place = { x + line.pieces[i].x, y, line.pieces[i].width, height };
+    const CufMark mark = { cuf_turn_rect (back, place, across, down), CUF_MARK_MASK, ink,
+      .bitmap = *line.pieces[i].mask };
 
     g_array_append_val (marks, mark);
   }

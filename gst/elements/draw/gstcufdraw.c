@@ -2,6 +2,7 @@
 /* cudadraw: draws a frame's regions, features and overlays on it. Each frame's metas become a list
  * of marks, which one operation paints. */
 #include "gst/base/gstcuffilter.h"
+#include "gst/core/gstcuforientation.h"
 #include "gst/core/gstcufparams.h"
 #include "gst/elements/draw/gstcufboxes.h"
 #include "gst/elements/draw/gstcuffeatures.h"
@@ -33,6 +34,7 @@ struct _GstCufDraw {
 
   /* For the streaming thread only. */
   CufPicture picture;
+  GstCufOrientation orientation;
   GArray *regions, *marks; /* of the current frame */
   GstCufWords words;
   GstCufOverlays overlays;
@@ -67,8 +69,8 @@ find_regions (
   guint count = 0;
 
   g_array_set_size (self->regions, 0);
-  if (!gst_cuf_regions_read (frame->buffer, settings->labels ? settings->labels->parsed : NULL,
-          self->regions, &too_many))
+  if (!gst_cuf_regions_read (
+          frame->buffer, gst_cuf_text_bytes (settings->labels), self->regions, &too_many))
     notice_once (notices, &too_many, "only the first regions are drawn");
   for (guint i = 0; i < self->regions->len; i++) {
     GstCufRegion region = g_array_index (self->regions, GstCufRegion, i);
@@ -96,13 +98,15 @@ add_tags (
 
   if (!settings->show_text || self->regions->len == 0)
     return TRUE;
-  if (!gst_cuf_words_prepare (
-          words, op, text_size (settings, &self->picture), self->regions, error))
+  if (!gst_cuf_words_prepare (words, op, text_size (settings, &self->picture),
+          gst_cuf_direction_turn (self->orientation.direction), self->regions, error))
     return FALSE;
   if (!words->font) {
     notice_once (notices, &words->no_font, "show-text has no effect");
     return TRUE;
   }
+  if (words->no_glyph.kind != CUF_ERROR_NONE)
+    notice_once (notices, &words->no_glyph, "some characters are drawn as boxes");
   if (words->is_full) {
     CufError full = { 0 };
 
@@ -140,7 +144,7 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
 {
   GstCufDraw *self = GST_CUF_DRAW (filter);
   const Settings *settings = data;
-  const GstCufPen pen = { settings->labels ? settings->labels->parsed : NULL, settings->color,
+  const GstCufPen pen = { gst_cuf_text_bytes (settings->labels), settings->color,
     settings->line_width };
   CufError too_many = { 0 }, left_out = { 0 };
 
@@ -163,6 +167,13 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
       op, (const CufMark *) self->marks->data, (gint) self->marks->len, error);
 }
 
+static gboolean
+sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  gst_cuf_orientation_follow (&GST_CUF_DRAW (base)->orientation, event);
+  return GST_BASE_TRANSFORM_CLASS (gst_cuf_draw_parent_class)->sink_event (base, event);
+}
+
 /* The bitmaps that these stand for may go with the operation. */
 static gboolean
 stop (GstBaseTransform *base)
@@ -171,6 +182,7 @@ stop (GstBaseTransform *base)
 
   gst_cuf_words_clear (&self->words);
   self->overlays.count = 0;
+  gst_cuf_orientation_clear (&self->orientation);
   return GST_BASE_TRANSFORM_CLASS (gst_cuf_draw_parent_class)->stop (base);
 }
 
@@ -190,6 +202,7 @@ gst_cuf_draw_class_init (GstCufDrawClass *klass)
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA draw",
       "Filter/Effect/Video/Hardware",
@@ -203,7 +216,7 @@ gst_cuf_draw_class_init (GstCufDrawClass *klass)
   filter_class->plan_frame = plan_frame;
 
   gst_cuf_filter_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
-      ->parse = gst_cuf_parse_names;
+      ->parse = gst_cuf_parse_labels;
   gst_cuf_filter_class_add (filter_class, FIELD (color),
       g_param_spec_uint ("color", "Colour",
           "The colour of the boxes, as 0xAARRGGBB (0 = one for each name)", 0, G_MAXUINT32, 0,

@@ -22,7 +22,7 @@ gst_cuf_font_height (const GstCufFont *font)
 }
 
 gint
-gst_cuf_font_set_text (GstCufFont *font, const gchar *text)
+gst_cuf_font_set_text (GstCufFont *font, const gchar *text, CufError *no_glyph)
 {
   g_assert_not_reached ();
 }

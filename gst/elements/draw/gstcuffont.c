@@ -97,12 +97,46 @@ printable (const gchar *text)
   return g_string_free (g_string_append (line, *at ? "\u2026" : ""), FALSE);
 }
 
+/* Pango's glyph for a character that no font has is the character with a flag. */
+static gunichar
+find_unknown_character (PangoLayout *layout)
+{
+  for (const GSList *run = pango_layout_get_line_readonly (layout, 0)->runs; run; run = run->next) {
+    const PangoGlyphString *string = ((const PangoGlyphItem *) run->data)->glyphs;
+
+    for (gint i = 0; i < string->num_glyphs; i++) {
+      if (string->glyphs[i].glyph & PANGO_GLYPH_UNKNOWN_FLAG)
+        return string->glyphs[i].glyph & ~PANGO_GLYPH_UNKNOWN_FLAG;
+    }
+  }
+  return 0;
+}
+
+static void
+name_missing_script (gunichar character, const gchar *line, CufError *error)
+{
+  g_autoptr (GEnumClass) scripts = g_type_class_ref (G_TYPE_UNICODE_SCRIPT);
+  const GUnicodeScript script = g_unichar_get_script (character);
+  const GEnumValue *value = g_enum_get_value (scripts, script);
+  const gboolean has_name =
+      value && script > G_UNICODE_SCRIPT_INHERITED && script != G_UNICODE_SCRIPT_UNKNOWN;
+  const gchar *name = has_name ? value->value_nick : "symbol";
+
+  cuf_error_set (error, CUF_ERROR_INVALID,
+      "no installed font has the %c%s character U+%04X of \"%s\"; install one, such as Noto",
+      has_name ? g_ascii_toupper (*name) : *name, name + 1, character, line);
+}
+
 gint
-gst_cuf_font_set_text (GstCufFont *self, const gchar *text)
+gst_cuf_font_set_text (GstCufFont *self, const gchar *text, CufError *no_glyph)
 {
   g_autofree gchar *line = printable (text);
 
   pango_layout_set_text (self->layout, line, -1);
+
+  const gunichar unknown = find_unknown_character (self->layout);
+  if (unknown)
+    name_missing_script (unknown, line, no_glyph);
   pango_layout_get_pixel_extents (self->layout, NULL, &self->extents);
   self->extents.width = CLAMP (self->extents.width, 1, self->max_width);
   return self->extents.width;

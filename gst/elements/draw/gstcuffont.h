@@ -15,8 +15,9 @@ void gst_cuf_font_free (GstCufFont *font);
 /* Of every mask. */
 gint gst_cuf_font_height (const GstCufFont *font);
 
-/* Takes any bytes as plain text, and returns the width of its mask. A long text is cut short. */
-gint gst_cuf_font_set_text (GstCufFont *font, const gchar *text);
+/* Takes any bytes as plain text, and returns the width of its mask. A long text is cut short.
+ * `no_glyph` names any script that no installed font has. */
+gint gst_cuf_font_set_text (GstCufFont *font, const gchar *text, CufError *no_glyph);
 
 /* Fills that mask, whose rows have no padding. */
 void gst_cuf_font_render (GstCufFont *font, guint8 *mask);

@@ -31,19 +31,31 @@ cost_of (CufBitmap mask)
 static CufBitmap
 lay_out (GstCufWords *self, const gchar *text)
 {
-  return (CufBitmap){ .width = (guint16) gst_cuf_font_set_text (self->font, text),
-    .height = (guint16) gst_cuf_font_height (self->font) };
+  const guint16 length = (guint16) gst_cuf_font_set_text (self->font, text, &self->no_glyph),
+                height = (guint16) gst_cuf_font_height (self->font);
+
+  return self->turn.transpose ? (CufBitmap){ .width = height, .height = length }
+                              : (CufBitmap){ .width = length, .height = height };
 }
 
 /* The text that was laid out last. */
 static gboolean
 render (GstCufWords *self, CufOp *op, CufBitmap *mask, CufError *error)
 {
+  const CufTurnedOrder order =
+      cuf_turned_order (cuf_turn_inverse (self->turn), mask->width, mask->height);
   guint8 *pixels = cuf_draw_add_bitmap (op, CUF_MARK_MASK, mask, error);
 
-  if (pixels)
-    gst_cuf_font_render (self->font, pixels);
-  return pixels != NULL;
+  if (!pixels)
+    return FALSE;
+
+  g_autofree guint8 *upright = g_malloc_n (order.width, order.height);
+  gst_cuf_font_render (self->font, upright);
+  for (gint y = 0; y < order.height; y++) {
+    for (gint x = 0; x < order.width; x++)
+      pixels[order.origin + x * order.step_x + y * order.step_y] = upright[y * order.width + x];
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -100,10 +112,11 @@ add_names (GstCufWords *self, CufOp *op, const GArray *regions, gsize *used, Cuf
 }
 
 static gboolean
-set_size (GstCufWords *self, CufOp *op, gint size, CufError *error)
+set_style (GstCufWords *self, CufOp *op, gint size, CufTurn turn, CufError *error)
 {
   gst_cuf_words_clear (self);
   self->size = size;
+  self->turn = turn;
   self->font = gst_cuf_font_new (size, &self->no_font);
   self->names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   return !self->font || start_afresh (self, op, error);
@@ -111,10 +124,11 @@ set_size (GstCufWords *self, CufOp *op, gint size, CufError *error)
 
 gboolean
 gst_cuf_words_prepare (
-    GstCufWords *self, CufOp *op, gint size, const GArray *regions, CufError *error)
+    GstCufWords *self, CufOp *op, gint size, CufTurn turn, const GArray *regions, CufError *error)
 {
+  const gboolean has_style = size == self->size && memcmp (&turn, &self->turn, sizeof turn) == 0;
   gsize used = 0;
-  gboolean made = (size == self->size || set_size (self, op, size, error)) &&
+  gboolean made = (has_style || set_style (self, op, size, turn, error)) &&
       (!self->font || add_names (self, op, regions, &used, error));
 
   /* Frames that need nearly all the room by themselves would have to start afresh every time. */

@@ -6,6 +6,7 @@
  * use come back. */
 #pragma once
 
+#include "common/turn.h"
 #include "gst/elements/draw/gstcuffont.h"
 #include "kernels/draw/draw.h"
 
@@ -19,8 +20,10 @@ enum {
 /* Starts zeroed. */
 typedef struct {
   gint size;
+  CufTurn turn;     /* makes the frame upright; the masks lie the way that it does */
   GstCufFont *font; /* NULL if there is none, for this cause: */
   CufError no_font;
+  CufError no_glyph; /* for the first name that no font covers, if any */
 
   CufBitmap characters[sizeof GST_CUF_SCORE_CHARACTERS - 1];
   GHashTable *names; /* by their quarks */
@@ -34,7 +37,7 @@ void gst_cuf_words_clear (GstCufWords *self);
 /* Makes the masks for a frame's GstCufRegions, at a size in pixels. Afterwards `font` may be NULL,
  * and `is_full` says that some names have no mask. */
 gboolean gst_cuf_words_prepare (
-    GstCufWords *self, CufOp *op, gint size, const GArray *regions, CufError *error);
+    GstCufWords *self, CufOp *op, gint size, CufTurn turn, const GArray *regions, CufError *error);
 
 /* NULL for a name that has no mask. */
 const CufBitmap *gst_cuf_words_name (const GstCufWords *self, GQuark name);

@@ -3,13 +3,24 @@
 
 #include <math.h>
 
+#include "common/limits.h"
 #include "common/rect.h"
 
 /* Two boxes show one object if they share this much of what they cover together. */
 #define LEAST_OVERLAP 0.5
 
-/* Edges are kept within this of 0, far outside any frame, so that no sum of two overflows. */
-#define FAR (G_MAXINT / 4)
+/* The most that an object is taken to move between two looks, in its own sizes. */
+#define MAX_STEP 2
+
+/* An object may speed up while it is lost, so its box grows by more than its last speed gives. */
+#define SPEED_RESERVE 1.5
+
+/* A lost region, by which one that is found again may be recognised. */
+typedef struct {
+  CufRect expected; /* where it would be by now */
+  guint index;
+  gboolean is_found;
+} Earlier;
 
 #define HELD(hold, index) (&g_array_index ((hold)->regions, GstCufHeldRegion, index))
 
@@ -17,13 +28,14 @@ void
 gst_cuf_hold_init (GstCufHold *hold)
 {
   *hold = (GstCufHold){ g_array_new (FALSE, FALSE, sizeof (GstCufHeldRegion)),
-    .last_time = GST_CLOCK_TIME_NONE };
+    g_array_new (FALSE, FALSE, sizeof (Earlier)), .last_time = GST_CLOCK_TIME_NONE };
 }
 
 void
 gst_cuf_hold_clear (GstCufHold *hold)
 {
   g_array_unref (hold->regions);
+  g_array_unref (hold->earlier);
 }
 
 void
@@ -33,16 +45,28 @@ gst_cuf_hold_reset (GstCufHold *hold)
   hold->last_time = GST_CLOCK_TIME_NONE;
 }
 
-/* Rounds outwards. */
+/* The box with each edge moved by its speed, over a multiple of its age. */
 static CufRect
-scale_box (CufRect box, gdouble scale_x, gdouble scale_y)
+move_edges (const GstCufHeldRegion *region, gdouble ages, gboolean only_outwards)
 {
-  const gint left = (gint) CLAMP (floor (box.x * scale_x), -FAR, FAR - 1),
-             top = (gint) CLAMP (floor (box.y * scale_y), -FAR, FAR - 1);
-  const gint right = (gint) CLAMP (ceil (((gdouble) box.x + box.width) * scale_x), 1 - FAR, FAR),
-             bottom = (gint) CLAMP (ceil (((gdouble) box.y + box.height) * scale_y), 1 - FAR, FAR);
+  const gdouble seconds = ages * (gdouble) region->age / GST_SECOND, far = CUF_MAX_SIZE * 4;
+  const CufRect box = region->box;
+  gint steps[4];
 
-  return (CufRect){ left, top, right - left, bottom - top };
+  for (gint edge = 0; edge < 4; edge++) {
+    const gdouble outwards =
+        CLAMP (region->speeds[edge] * seconds * (edge < 2 ? -1 : 1), -far, far);
+
+    steps[edge] = only_outwards ? (gint) ceil (MAX (outwards, 0)) : (gint) lrint (outwards);
+  }
+  return (CufRect){ box.x - steps[0], box.y - steps[1], MAX (box.width + steps[0] + steps[2], 1),
+    MAX (box.height + steps[1] + steps[3], 1) };
+}
+
+CufRect
+gst_cuf_held_region_reach (const GstCufHeldRegion *region)
+{
+  return region->age > 0 ? move_edges (region, SPEED_RESERVE, TRUE) : region->box;
 }
 
 /* Under a crop meta the caps have the cropped size, while regions lie in the stored frame. */
@@ -56,9 +80,13 @@ follow_size (GstCufHold *hold, GstBuffer *frame)
   /* A damaged frame's meta can say anything. */
   if (width <= 0 || height <= 0 || (width == hold->width && height == hold->height))
     return;
-  for (guint i = 0; hold->width > 0 && i < hold->regions->len; i++)
-    HELD (hold, i)->box = scale_box (
-        HELD (hold, i)->box, (gdouble) width / hold->width, (gdouble) height / hold->height);
+  for (guint i = 0; hold->width > 0 && i < hold->regions->len; i++) {
+    const gdouble factors[] = { (gdouble) width / hold->width, (gdouble) height / hold->height };
+
+    HELD (hold, i)->box = gst_cuf_box_scale (HELD (hold, i)->box, factors[0], factors[1]);
+    for (gint edge = 0; edge < 4; edge++)
+      HELD (hold, i)->speeds[edge] *= (gfloat) factors[edge % 2];
+  }
   hold->width = width;
   hold->height = height;
 }
@@ -110,28 +138,130 @@ overlap_of (CufRect a, CufRect b)
   return shared / ((gdouble) a.width * a.height + (gdouble) b.width * b.height - shared);
 }
 
-/* A region that is found again is not lost. Each takes the place of one alone, so that of two
- * people who pass each other, the one that the detector misses is still held. Returns how many of
- * the first `n_lost` are left. */
-static guint
-drop_predecessor (GstCufHold *hold, guint n_lost, const GstCufHeldRegion *found)
+static gint
+by_left_edge (gconstpointer a, gconstpointer b)
 {
-  gdouble most = LEAST_OVERLAP;
-  guint best = n_lost;
+  const Earlier *first = a, *second = b;
 
-  for (guint i = 0; i < n_lost; i++) {
+  return first->expected.x != second->expected.x
+      ? (first->expected.x > second->expected.x ? 1 : -1)
+      : (first->index > second->index) - (first->index < second->index);
+}
+
+/* Sorted, so that each new region is compared only with those near it. */
+static void
+list_earlier (GstCufHold *hold)
+{
+  g_array_set_size (hold->earlier, hold->regions->len);
+  for (guint i = 0; i < hold->regions->len; i++)
+    g_array_index (hold->earlier, Earlier, i) =
+        (Earlier){ move_edges (HELD (hold, i), 1, FALSE), i };
+  g_array_sort (hold->earlier, by_left_edge);
+}
+
+static Earlier *
+first_earlier_from (GstCufHold *hold, gint64 left)
+{
+  guint low = 0;
+
+  for (guint high = hold->earlier->len; low < high;) {
+    const guint middle = (low + high) / 2;
+
+    if (g_array_index (hold->earlier, Earlier, middle).expected.x < left)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return &g_array_index (hold->earlier, Earlier, low);
+}
+
+/* Above 0 if the two could show one object that moves fast, and higher the nearer they are. */
+static gdouble
+nearness_of (CufRect found, CufRect expected)
+{
+  const gdouble across = (gdouble) found.width / expected.width,
+                down = (gdouble) found.height / expected.height;
+
+  if (MAX (across, down) > 2 || MIN (across, down) < 0.5)
+    return 0;
+  return MAX_STEP -
+      MAX (fabs ((gdouble) found.x - expected.x) / found.width,
+          fabs ((gdouble) found.y - expected.y) / found.height);
+}
+
+/* One step is noisy, so it is averaged with the speed before it. */
+static void
+take_speed (GstCufHeldRegion *found, const GstCufHeldRegion *before)
+{
+  const CufRect to = found->box, from = before->box;
+  const gint steps[] = { to.x - from.x, to.y - from.y, to.x - from.x + (to.width - from.width),
+    to.y - from.y + (to.height - from.height) };
+
+  for (gint edge = 0; edge < 4; edge++) {
+    const gfloat speed = (gfloat) (steps[edge] * (gdouble) GST_SECOND / (gdouble) before->age);
+
+    found->speeds[edge] = before->has_speed ? (before->speeds[edge] + speed) / 2 : speed;
+  }
+  found->has_speed = TRUE;
+}
+
+/* A region that is found again is not lost. Each takes the place of one alone, so that of two
+ * people who pass each other, the one that the detector misses is still held. An earlier region
+ * that is only near gives the speed, and stays. */
+static void
+match_with_earlier (GstCufHold *hold, GstCufHeldRegion *found)
+{
+  const gint64 reach = (gint64) MAX_STEP * found->box.width;
+  const Earlier *end = first_earlier_from (hold, found->box.x + reach);
+  gdouble most_overlap = LEAST_OVERLAP, most_nearness = 0;
+  Earlier *same = NULL, *nearest = NULL;
+
+  for (Earlier *earlier = first_earlier_from (hold, found->box.x - reach); earlier < end;
+       earlier++) {
+    const GstCufHeldRegion *region = HELD (hold, earlier->index);
+
+    if (earlier->is_found || region->label != found->label ||
+        ABS ((gint64) earlier->expected.y - found->box.y) >= (gint64) MAX_STEP * found->box.height)
+      continue;
+
     const gdouble overlap =
-        HELD (hold, i)->label == found->label ? overlap_of (HELD (hold, i)->box, found->box) : 0;
-
-    if (overlap >= most) {
-      most = overlap;
-      best = i;
+        MAX (overlap_of (earlier->expected, found->box), overlap_of (region->box, found->box));
+    const gdouble nearness = nearness_of (found->box, earlier->expected);
+    if (overlap >= most_overlap) {
+      most_overlap = overlap;
+      same = earlier;
+    }
+    if (nearness > most_nearness) {
+      most_nearness = nearness;
+      nearest = earlier;
     }
   }
-  if (best == n_lost)
-    return n_lost;
-  g_array_remove_index (hold->regions, best);
-  return n_lost - 1;
+  if (same)
+    same->is_found = TRUE;
+  if (same || nearest)
+    take_speed (found, HELD (hold, (same ? same : nearest)->index));
+}
+
+/* Returns how many of the earlier regions are left, which come first. */
+static guint
+drop_those_found (GstCufHold *hold)
+{
+  guint n_lost = hold->earlier->len, kept = 0;
+
+  for (guint i = 0; i < hold->earlier->len; i++) {
+    const Earlier *earlier = &g_array_index (hold->earlier, Earlier, i);
+
+    if (earlier->is_found) {
+      HELD (hold, earlier->index)->box.width = 0;
+      n_lost--;
+    }
+  }
+  for (guint i = 0; i < hold->regions->len; i++) {
+    if (HELD (hold, i)->box.width > 0)
+      *HELD (hold, kept++) = *HELD (hold, i);
+  }
+  g_array_set_size (hold->regions, kept);
+  return n_lost;
 }
 
 /* Leaves `count` fewer, which cover no less for no shorter. */
@@ -140,8 +270,10 @@ join_oldest (GstCufHold *hold, guint count)
 {
   GstCufHeldRegion *all = HELD (hold, count);
 
+  all->box = gst_cuf_held_region_reach (all);
+  memset (all->speeds, 0, sizeof all->speeds);
   for (guint i = 0; i < count; i++) {
-    all->box = cuf_rect_around (all->box, HELD (hold, i)->box);
+    all->box = cuf_rect_around (all->box, gst_cuf_held_region_reach (HELD (hold, i)));
     all->age = MIN (all->age, HELD (hold, i)->age);
   }
   all->is_joined = TRUE;
@@ -154,8 +286,7 @@ gst_cuf_hold_advance (GstCufHold *hold, GstBuffer *frame, GstClockTime running_t
 {
   follow_size (hold, frame);
   grow_older (hold, running_time, hold_time);
-
-  guint n_lost = hold->regions->len;
+  list_earlier (hold);
   if (!found)
     g_array_append_vals (hold->regions,
         &(GstCufHeldRegion){ GST_CUF_EVERYWHERE, .seen = running_time, .is_joined = TRUE }, 1);
@@ -163,13 +294,16 @@ gst_cuf_hold_advance (GstCufHold *hold, GstBuffer *frame, GstClockTime running_t
     const GstCufRegion *region = &g_array_index (found, GstCufRegion, i);
 
     if (region->box.width > 0 && region->box.height > 0) {
-      const GstCufHeldRegion held = { scale_box (region->box, 1, 1), region->label,
+      GstCufHeldRegion held = { gst_cuf_box_scale (region->box, 1, 1), region->label,
         .seen = running_time };
 
-      n_lost = drop_predecessor (hold, n_lost, &held);
+      if (hold->earlier->len > 0)
+        match_with_earlier (hold, &held);
       g_array_append_val (hold->regions, held);
     }
   }
+
+  const guint n_lost = drop_those_found (hold);
   if (n_lost > GST_CUF_MAX_LOST_REGIONS)
     join_oldest (hold, n_lost - GST_CUF_MAX_LOST_REGIONS);
 }

@@ -18,10 +18,16 @@ typedef struct {
   GstClockTime age;   /* since the frame that had it */
   GstClockTime seen;  /* that frame's running time */
   gboolean is_joined; /* it stands for several, so a negative margin does not apply */
+  gboolean has_speed; /* it was seen more than once */
+  gfloat speeds[4];   /* of its left, top, right and bottom edge, in pixels a second */
 } GstCufHeldRegion;
+
+/* The box, grown along the way that it has likely gone since it was seen. */
+CufRect gst_cuf_held_region_reach (const GstCufHeldRegion *region);
 
 typedef struct {
   GArray *regions;        /* of GstCufHeldRegion, the oldest first */
+  GArray *earlier;        /* working memory for matching regions with earlier ones */
   gint width, height;     /* of the stored frame that they belong to */
   GstVideoInfo info;      /* of the current caps */
   GstClockTime last_time; /* the running time of the last frame */

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cudaredact: hides regions and polygons, and drops any frame in which it cannot. */
+/* cudaredact: hides regions and polygons, and all of a frame that its detector has not examined. It
+ * drops any frame in which it cannot hide them. */
 #include "gst/base/gstcuffilter.h"
+#include "gst/core/gstcufareas.h"
 #include "gst/core/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/elements/redact/gstcufhold.h"
+#include "gst/elements/redact/gstcufproof.h"
 #include "gst/input/gstcufpolygons.h"
 #include "kernels/redact/redact.h"
 
@@ -13,6 +16,7 @@ typedef struct {
   guint64 hold_time;
   gint method, cells, bit_depth;
   guint color;
+  gboolean strict;
 } Settings;
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
@@ -22,7 +26,12 @@ G_DECLARE_FINAL_TYPE (GstCufRedact, gst_cuf_redact, GST_CUF, REDACT, GstCufFilte
 
 struct _GstCufRedact {
   GstCufFilter parent;
+  GstCufAreas polygons;
   GstCufHold hold;
+  GstCufProof proof;
+  gboolean had_frame;
+  guint quiet;    /* for gst_cuf_warn_once() */
+  GArray *unseen; /* the parts of the frame that no detector has seen, as CufRects */
   GArray *found;  /* the frame's own regions, as GstCufRegions */
   GArray *hidden; /* the held ones that it shows, as CufRedactRegions */
 };
@@ -42,12 +51,13 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
   const Settings *settings = data;
-  const CufRedactParams params = { settings->method, settings->cells, settings->color,
-    gst_cuf_text_get (settings->polygons), in->interlaced, settings->bit_depth };
+  const CufPolygons *polygons = gst_cuf_areas_fit (&GST_CUF_REDACT (filter)->polygons,
+      gst_cuf_text_bytes (settings->polygons), in->info, &in->picture, "hides", &plan->notices);
+  const CufRedactParams params = { settings->method, settings->cells, settings->color, polygons,
+    in->interlaced, settings->bit_depth };
 
   if (params.method != CUF_REDACT_FILL && params.color != BLACK)
     gst_cuf_notice (&plan->notices, "color has no effect without method fill");
-  gst_cuf_notice_useless_polygon (&plan->notices, params.polygons, &in->picture, "hides");
   gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
   plan->keeps_fields = TRUE;
   plan->idle = !params.polygons;
@@ -59,12 +69,45 @@ static gboolean
 take_regions (GstCufRedact *self, const Settings *settings, GstBuffer *buffer, CufError *error)
 {
   const GstClockTime time = gst_cuf_filter_running_time (GST_CUF_FILTER (self), buffer);
-  GBytes *labels = settings->labels ? settings->labels->parsed : NULL;
+  GBytes *labels = gst_cuf_text_bytes (settings->labels);
 
   const gboolean read =
       gst_cuf_regions_read (buffer, labels, g_array_set_size (self->found, 0), error);
   gst_cuf_hold_advance (&self->hold, buffer, time, settings->hold_time, read ? self->found : NULL);
   return read;
+}
+
+/* Before the first frame, a lack of proof is likely the pipeline's fault, and so is an error. */
+static gboolean
+find_unseen (
+    GstCufRedact *self, const Settings *settings, const GstCufFrame *frame, CufError *error)
+{
+  CufError cause, warning;
+
+  cause.kind = warning.kind = CUF_ERROR_NONE;
+  g_array_set_size (self->unseen, 0);
+  if (settings->strict &&
+      !gst_cuf_proof_check (&self->proof, GST_BASE_TRANSFORM_SINK_PAD (self), frame,
+          gst_cuf_text_bytes (settings->labels), self->unseen, &cause)) {
+    if (!self->had_frame)
+      return cuf_reword (error, cause, "%s", cause.message);
+    (void) cuf_reword (&warning, cause, "hiding whole frames: %s", cause.message);
+    g_array_append_vals (self->unseen, &GST_CUF_EVERYWHERE, 1);
+  }
+  gst_cuf_warn_once (self, &self->quiet, &warning);
+  return TRUE;
+}
+
+/* The size of the cells comes from `size`, and does not grow with a lost region's way. */
+static void
+hide (GstCufRedact *self, CufRect box, CufRect size, gdouble margin, CufRect crop)
+{
+  CufRect shown;
+
+  if (gst_cuf_box_within (box, margin, crop, &shown) &&
+      gst_cuf_box_within (size, margin, GST_CUF_EVERYWHERE, &size))
+    g_array_append_vals (
+        self->hidden, &(CufRedactRegion){ shown, MIN (size.width, size.height) }, 1);
 }
 
 static void
@@ -73,14 +116,12 @@ list_hidden (GstCufRedact *self, gdouble margin, CufRect crop)
   g_array_set_size (self->hidden, 0);
   for (guint i = 0; i < self->hold.regions->len; i++) {
     const GstCufHeldRegion *held = &g_array_index (self->hold.regions, GstCufHeldRegion, i);
-    const gdouble growth = held->is_joined ? MAX (margin, 0) : margin;
-    CufRect shown, whole;
 
-    if (gst_cuf_box_within (held->box, growth, crop, &shown) &&
-        gst_cuf_box_within (held->box, growth, GST_CUF_EVERYWHERE, &whole))
-      g_array_append_vals (
-          self->hidden, &(CufRedactRegion){ shown, MIN (whole.width, whole.height) }, 1);
+    hide (self, gst_cuf_held_region_reach (held), held->box,
+        held->is_joined ? MAX (margin, 0) : margin, crop);
   }
+  for (guint i = 0; i < self->unseen->len; i++)
+    hide (self, g_array_index (self->unseen, CufRect, i), GST_CUF_EVERYWHERE, 0, crop);
 }
 
 static gboolean
@@ -90,8 +131,11 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
   GstCufRedact *self = GST_CUF_REDACT (filter);
   const Settings *settings = data;
 
-  if (!take_regions (self, settings, frame->buffer, error))
+  if (!take_regions (self, settings, frame->buffer, error) ||
+      !find_unseen (self, settings, frame, error))
     return FALSE;
+  self->had_frame = TRUE;
+  gst_cuf_areas_note_frame (&self->polygons);
   list_hidden (self, settings->margin, frame->crop);
   if (!cuf_redact_set_regions (
           op, (const CufRedactRegion *) self->hidden->data, (gint) self->hidden->len, error))
@@ -120,6 +164,9 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   GstVideoInfo info;
   GstCaps *caps;
 
+  /* New links bring the sticky events again. */
+  if (GST_EVENT_IS_STICKY (event))
+    GST_CUF_REDACT (base)->proof.is_current = FALSE;
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
     gst_cuf_hold_reset (hold);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
@@ -133,7 +180,12 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 static gboolean
 stop (GstBaseTransform *base)
 {
-  gst_cuf_hold_reset (&GST_CUF_REDACT (base)->hold);
+  GstCufRedact *self = GST_CUF_REDACT (base);
+
+  gst_cuf_hold_reset (&self->hold);
+  gst_cuf_proof_clear (&self->proof);
+  self->had_frame = FALSE;
+  self->quiet = 0;
   return PARENT->stop (base);
 }
 
@@ -143,6 +195,8 @@ finalize (GObject *object)
   GstCufRedact *self = GST_CUF_REDACT (object);
 
   gst_cuf_hold_clear (&self->hold);
+  gst_cuf_areas_clear (&self->polygons);
+  g_array_unref (self->unseen);
   g_array_unref (self->found);
   g_array_unref (self->hidden);
   G_OBJECT_CLASS (gst_cuf_redact_parent_class)->finalize (object);
@@ -167,11 +221,11 @@ gst_cuf_redact_class_init (GstCufRedactClass *klass)
   filter_class->plan_frame = plan_frame;
 
   gst_cuf_filter_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
-      ->parse = gst_cuf_parse_names;
+      ->parse = gst_cuf_parse_labels;
   gst_cuf_filter_class_add (filter_class, FIELD (polygons),
       g_param_spec_string ("polygons", "Polygons",
-          "What to hide in every frame: x y pairs in pixels, with | between polygons", NULL,
-          GST_CUF_PARAM_TEXT))
+          "What to hide in every frame: x y pairs in pixels or shares, with | between polygons",
+          NULL, GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_polygons;
   gst_cuf_filter_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "What to show instead", method_get_type (),
@@ -189,7 +243,11 @@ gst_cuf_redact_class_init (GstCufRedactClass *klass)
           GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (hold_time),
       g_param_spec_uint64 ("hold-time", "Hold time",
-          "How long to go on hiding a region that is lost, in nanoseconds", 0, G_MAXUINT64, 0,
+          "How long to go on hiding a region that is lost, in nanoseconds", 0, G_MAXUINT64,
+          GST_SECOND / 2, GST_CUF_PARAM));
+  gst_cuf_filter_class_add (filter_class, FIELD (strict),
+      g_param_spec_boolean ("strict", "Strict",
+          "Behind a detector of this plugin, hide all of any frame that it has not examined", TRUE,
           GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
@@ -198,6 +256,7 @@ static void
 gst_cuf_redact_init (GstCufRedact *self)
 {
   gst_cuf_hold_init (&self->hold);
+  self->unseen = g_array_new (FALSE, FALSE, sizeof (CufRect));
   self->found = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
   self->hidden = g_array_new (FALSE, FALSE, sizeof (CufRedactRegion));
 }

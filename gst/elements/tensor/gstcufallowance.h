@@ -6,7 +6,7 @@
 #include "gst/gstcuf.h"
 
 enum {
-  GST_CUF_ALLOWANCE_BATCHES = 8
+  GST_CUF_ALLOWANCE_BATCHES = 32
 };
 
 /* Starts zeroed. */

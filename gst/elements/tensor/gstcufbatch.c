@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcufbatch.h"
 
+#include "gst/core/gstcuforientation.h"
 #include "gst/core/gstcufregions.h"
 
 void
@@ -57,37 +58,41 @@ gst_cuf_batch_plan (GstCufBatch *self, const GstCufTensorSettings *settings, Cuf
 
 /* A region of which nothing is in the frame gets no slot. */
 static void
-cut_region (GstCufBatch *self, const GstCufFrame *frame, const GstCufRegion *region)
+cut_region (GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMethod direction,
+    const GstCufRegion *region)
 {
   const GstVideoInfo *info = &frame->port->info;
-  GstCufListedSlot slot = {
-    .region_id = region->id, .detection = region->detection, .label = region->label
-  };
+  GstCufListedSlot slot = { .region_id = region->id,
+    .detection = region->detection,
+    .label = region->label,
+    .direction = direction };
 
   if (!gst_cuf_box_within (region->box, 0, frame->crop, &slot.source) ||
       !gst_cuf_box_within (region->box, self->settings->margin, frame->crop, &slot.source))
     return;
-  slot.content = gst_cuf_tensor_settings_fit (
-      self->settings, (gdouble) info->par_n / info->par_d, &slot.source);
+  slot.content = gst_cuf_tensor_settings_fit (self->settings, (gdouble) info->par_n / info->par_d,
+      gst_cuf_direction_turn (direction), &slot.source);
   slot.source.x += frame->crop.x;
   slot.source.y += frame->crop.y;
   g_array_append_val (self->slots, slot);
 }
 
 gboolean
-gst_cuf_batch_cut (GstCufBatch *self, const GstCufFrame *frame, CufError *error)
+gst_cuf_batch_cut (
+    GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMethod tagged, CufError *error)
 {
-  const GstCufText *labels = self->settings->labels;
+  const GstVideoOrientationMethod direction =
+      gst_cuf_direction_settle (self->settings->direction, tagged);
 
   g_array_set_size (self->regions, 0);
   g_array_set_size (self->slots, 0);
   if (!self->settings->takes_regions)
-    cut_region (self, frame, &(GstCufRegion){ frame->crop, .id = -1, .detection = -1 });
+    cut_region (self, frame, direction, &(GstCufRegion){ frame->crop, .id = -1, .detection = -1 });
   else if (!gst_cuf_regions_read (
-               frame->buffer, labels ? labels->parsed : NULL, self->regions, error))
+               frame->buffer, gst_cuf_text_bytes (self->settings->labels), self->regions, error))
     return FALSE;
   for (guint i = 0; i < self->regions->len; i++)
-    cut_region (self, frame, &g_array_index (self->regions, GstCufRegion, i));
+    cut_region (self, frame, direction, &g_array_index (self->regions, GstCufRegion, i));
   return TRUE;
 }
 
@@ -107,6 +112,9 @@ make_tensor (GstCufBatch *self, CufError *error)
 
   GstBuffer *tensor = gst_buffer_new ();
   gst_buffer_append_memory (tensor, g_steal_pointer (&memory));
+  self->manifest.is_of_regions = self->settings->takes_regions;
+  if (self->settings->labels)
+    self->manifest.labels = g_bytes_ref (self->settings->labels->parsed);
   self->manifest.shape = cuf_tensor_shape (&self->params, n_slots);
   gst_cuf_tensor_meta_add (tensor, &self->manifest, GST_OBJECT_NAME (self->backend->element));
   return tensor;
@@ -136,7 +144,8 @@ add_what_fits (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame li
 
   for (gint i = 0; i < count; i++) {
     GstCufListedSlot slot = g_array_index (self->slots, GstCufListedSlot, listed.first_slot + i);
-    CufCut cut = { (gint) self->inputs->len, slot.source, slot.content };
+    CufCut cut = { (gint) self->inputs->len, slot.source, slot.content,
+      gst_cuf_direction_turn (slot.direction) };
 
     cut.source.x -= frame->crop.x;
     cut.source.y -= frame->crop.y;

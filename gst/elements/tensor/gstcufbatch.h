@@ -39,7 +39,8 @@ void gst_cuf_batch_stop (GstCufBatch *self);
 
 /* Each frame takes two steps. The first finds its slots, and fails if it has too many regions. The
  * second adds them, and pushes any tensor that they overflow. `listed` needs no slot counts. */
-gboolean gst_cuf_batch_cut (GstCufBatch *self, const GstCufFrame *frame, CufError *error);
+gboolean gst_cuf_batch_cut (
+    GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMethod tagged, CufError *error);
 GstFlowReturn gst_cuf_batch_add (
     GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame listed);
 

@@ -8,7 +8,9 @@ struct _GstCufBranch {
   GstCufOutbox outbox;
 
   /* The current frame. */
-  GArray *regions; /* of GstCufNewRegion, or NULL */
+  GArray *regions;   /* of GstCufNewRegion, or NULL */
+  GstSample *sample; /* while some of its slots are still to come */
+  GstCufExamination examination;
   GstClockTime running_time;
   gint slots_seen, total_slots;
   CufError fault;
@@ -20,15 +22,36 @@ struct _GstCufBranch {
 
 G_DEFINE_TYPE (GstCufBranch, gst_cuf_branch, GST_TYPE_PAD)
 
-void
-gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame, gint n_slots)
+static void
+start_frame (GstCufBranch *self, GstSample *sample, const GstCufListedSlot *slot,
+    const GstCufExamination *examination)
 {
-  if (frame->first_slot == 0) {
-    g_clear_pointer (&self->regions, g_array_unref);
-    self->fault = (CufError){ 0 };
-  } else if (frame->first_slot != self->slots_seen) {
+  const GstCaps *caps = gst_sample_get_caps (sample);
+  gint width = 0, height = 0;
+
+  if (caps && gst_caps_get_size (caps) > 0)
+    gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, &width, "height",
+        G_TYPE_INT, &height, NULL);
+  g_clear_pointer (&self->regions, g_array_unref);
+  self->fault.kind = CUF_ERROR_NONE;
+  gst_cuf_examination_clear (&self->examination);
+  self->examination = gst_cuf_examination_copy (examination);
+  gst_cuf_examination_set_frame (&self->examination, gst_sample_get_buffer (sample), width, height,
+      slot && !examination->is_of_regions ? &slot->source : NULL);
+}
+
+void
+gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
+    const GstCufListedSlot *slot, gint n_slots, const GstCufExamination *examination)
+{
+  g_autoptr (GstSample) unfinished = g_steal_pointer (&self->sample);
+
+  if (frame->first_slot == 0)
+    start_frame (self, frame->sample, slot, examination);
+  else if (frame->first_slot != self->slots_seen || frame->sample != unfinished)
     cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "a tensor with some of its slots was lost");
-  }
+  if (examination->fault)
+    self->examination.fault = examination->fault;
   self->slots_seen = frame->first_slot + n_slots;
   self->total_slots = frame->total_slots;
   self->running_time = frame->running_time;
@@ -37,6 +60,10 @@ gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame, gint n
 void
 gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region)
 {
+  if (!region) {
+    self->examination.fault = "the model gave a bad row for it";
+    return;
+  }
   if (!self->regions)
     self->regions = g_array_new (FALSE, FALSE, sizeof (GstCufNewRegion));
   if (self->regions->len < GST_CUF_MAX_REGIONS)
@@ -65,30 +92,6 @@ reach_end_of (GstCufBranch *self, GstSample *sample)
     reach (self, self->running_time + (GstClockTime) ((gdouble) duration / rate));
 }
 
-void
-gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live)
-{
-  g_autoptr (GstSample) taken = sample;
-  CufError warning = { 0 };
-
-  if (self->slots_seen < self->total_slots)
-    return;
-  self->slots_seen = 0;
-  reach (self, self->running_time);
-  if (self->fault.kind == CUF_ERROR_NONE) {
-    reach_end_of (self, taken);
-    self->is_in_batch = TRUE;
-    if (!gst_cuf_outbox_post (&self->outbox,
-            (GstCufParcel){ g_steal_pointer (&taken), g_steal_pointer (&self->regions) }, is_live))
-      cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "downstream is %d frames behind",
-          GST_CUF_OUTBOX_LIVE_FRAMES);
-  }
-  if (self->fault.kind != CUF_ERROR_NONE)
-    (void) cuf_reword (&warning, self->fault, "dropping a frame on %s: %s", GST_PAD_NAME (self),
-        self->fault.message);
-  gst_cuf_warn_once (self, &self->quiet, &warning);
-}
-
 static gboolean
 has_ended (GstPad *pad)
 {
@@ -97,6 +100,72 @@ has_ended (GstPad *pad)
   GST_OBJECT_UNLOCK (pad);
 
   return is_eos;
+}
+
+static gboolean
+is_prerolling (GstCufBranch *self)
+{
+  g_autoptr (GstObject) top = gst_object_ref (GST_OBJECT (self));
+
+  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
+    gst_object_unref (top);
+  return GST_IS_ELEMENT (top) &&
+      gst_element_get_state (GST_ELEMENT (top), NULL, NULL, 0) == GST_STATE_CHANGE_ASYNC;
+}
+
+static gboolean
+is_fed (GstElement *element, GstPad *pad, gpointer unused)
+{
+  return !gst_pad_is_linked (pad) || has_ended (pad) ||
+      !gst_cuf_outbox_is_idle (&GST_CUF_BRANCH (pad)->outbox);
+}
+
+/* An encoder takes many frames before it gives one, and no sink goes on until all have had one. So
+ * while another branch starves during preroll, this one's queue grows, as multiqueue's would. */
+static void
+await_room (GstCufBranch *self)
+{
+  const gint64 patience = 5 * G_TIME_SPAN_MILLISECOND;
+
+  for (gint64 timeout = 0; !gst_cuf_outbox_await_room (&self->outbox, timeout);
+       timeout = patience) {
+    g_autoptr (GstElement) element = gst_pad_get_parent_element (GST_PAD (self));
+
+    if (!element || !is_prerolling (self) ||
+        (timeout > 0 && !gst_element_foreach_src_pad (element, is_fed, NULL) &&
+            !gst_cuf_outbox_grow (&self->outbox)))
+      return;
+  }
+}
+
+void
+gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live)
+{
+  g_autoptr (GstSample) taken = sample;
+  CufError warning = { 0 };
+
+  if (self->slots_seen < self->total_slots) {
+    self->sample = g_steal_pointer (&taken);
+    return;
+  }
+  self->slots_seen = 0;
+  reach (self, self->running_time);
+  if (self->fault.kind == CUF_ERROR_NONE) {
+    reach_end_of (self, taken);
+    self->is_in_batch = TRUE;
+    if (!is_live)
+      await_room (self);
+    if (!gst_cuf_outbox_post (&self->outbox,
+            (GstCufParcel){ g_steal_pointer (&taken), g_steal_pointer (&self->regions),
+                gst_cuf_examination_copy (&self->examination) },
+            is_live))
+      cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "downstream is %d frames behind",
+          GST_CUF_OUTBOX_LIVE_FRAMES);
+  }
+  if (self->fault.kind != CUF_ERROR_NONE)
+    (void) cuf_reword (&warning, self->fault, "dropping a frame on %s: %s", GST_PAD_NAME (self),
+        self->fault.message);
+  gst_cuf_warn_once (self, &self->quiet, &warning);
 }
 
 void
@@ -115,6 +184,7 @@ void
 gst_cuf_branch_reset (GstCufBranch *self)
 {
   gst_cuf_outbox_reopen (&self->outbox);
+  g_clear_pointer (&self->sample, gst_sample_unref);
   self->slots_seen = 0;
   self->is_in_batch = FALSE;
   self->reached = 0;
@@ -131,6 +201,8 @@ static void
 finalize (GObject *object)
 {
   g_clear_pointer (&GST_CUF_BRANCH (object)->regions, g_array_unref);
+  g_clear_pointer (&GST_CUF_BRANCH (object)->sample, gst_sample_unref);
+  gst_cuf_examination_clear (&GST_CUF_BRANCH (object)->examination);
   gst_cuf_outbox_clear (&GST_CUF_BRANCH (object)->outbox);
   G_OBJECT_CLASS (gst_cuf_branch_parent_class)->finalize (object);
 }

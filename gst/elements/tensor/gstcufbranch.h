@@ -13,8 +13,12 @@ GstCufOutbox *gst_cuf_branch_outbox (GstCufBranch *self);
 
 /* The rest is for the element's streaming thread. */
 
-/* For each tensor that lists a frame of the stream, in this order. The last takes the sample. */
-void gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame, gint n_slots);
+/* For each tensor that lists a frame of the stream, in this order. The last takes the sample.
+ *
+ * `examination` lacks what concerns the frame. `slot` is the last of the frame's `n_slots` in this
+ * tensor, or NULL. A NULL region stands for a bad row. */
+void gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
+    const GstCufListedSlot *slot, gint n_slots, const GstCufExamination *examination);
 void gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region);
 void gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live);
 

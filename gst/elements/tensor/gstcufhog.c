@@ -3,6 +3,7 @@
 #include "gst/core/gstcufallocation.h"
 #include "gst/core/gstcufexport.h"
 #include "gst/core/gstcufhostframe.h"
+#include "gst/core/gstcuforientation.h"
 #include "gst/core/gstcufparams.h"
 #include "gst/core/gstcufrun.h"
 #include "gst/core/gstcufsettings.h"
@@ -12,7 +13,12 @@
 #include "gst/memory/gstcufstore.h"
 #include "kernels/hog/hog.h"
 
-#define FIELD(name) GST_CUF_FIELD (CufHogParams, name)
+typedef struct {
+  gboolean gamma;
+  gint bit_depth, direction;
+} Settings;
+
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufHog, gst_cuf_hog, GST_CUF, HOG, GstElement)
 
@@ -28,25 +34,28 @@ struct _GstCufHog {
   GstSegment segment;
   GstCufManifest manifest; /* its shape is that of the output's caps and of the store */
   GstCufStore *store;
+  GstCufOrientation orientation;
   CufPicture planned;
+  GstVideoOrientationMethod direction; /* as planned */
   GstCufNotices notices, caveats;
 };
 
 G_DEFINE_TYPE (GstCufHog, gst_cuf_hog, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (cudahog, "cudahog", GST_RANK_NONE, gst_cuf_hog_get_type ());
 
-static GstCufSchema schema = { sizeof (CufHogParams) };
+static GstCufSchema schema = { sizeof (Settings) };
 static const GstCufFormats *formats;
 
 /* Gives the output the shape that the picture needs. */
 static gboolean
-follow_size (GstCufHog *self, const CufPicture *picture, CufError *error)
+follow_size (GstCufHog *self, const CufPicture *picture, gint direction, CufError *error)
 {
   if (MIN (picture->width, picture->height) < CUF_HOG_MIN_SIZE)
     return cuf_bad_frame (error, "a frame of %dx%d holds no block of %dx%d pixels", picture->width,
         picture->height, CUF_HOG_MIN_SIZE, CUF_HOG_MIN_SIZE);
 
-  const CufTensorShape shape = cuf_hog_shape (picture);
+  const CufTensorShape shape = cuf_hog_shape (picture,
+      gst_cuf_direction_turn (gst_cuf_direction_settle (direction, self->orientation.direction)));
   if (self->store && memcmp (&shape, &self->manifest.shape, sizeof shape) == 0)
     return TRUE;
 
@@ -73,28 +82,38 @@ plan (GstCufHog *self, const CufPicture *picture, CufError *error)
   if (update == GST_CUF_SETTINGS_BAD)
     return FALSE;
   gst_cuf_settings_note_frame (&self->settings);
-  if (update == GST_CUF_SETTINGS_SAME && !is_new)
+
+  const Settings *settings = self->settings.active->data;
+  const GstVideoOrientationMethod direction =
+      gst_cuf_direction_settle (settings->direction, self->orientation.direction);
+  if (!follow_size (self, picture, settings->direction, error))
+    return FALSE;
+  if (update == GST_CUF_SETTINGS_SAME && !is_new && direction == self->direction)
     return TRUE;
 
-  const CufHogParams *params = self->settings.active->data;
-  gst_cuf_notice_bit_depth (&found, params->bit_depth, picture);
+  const CufHogParams params = { settings->gamma, settings->bit_depth,
+    gst_cuf_direction_turn (direction) };
+  gst_cuf_notice_bit_depth (&found, params.bit_depth, picture);
   gst_cuf_notices_post (self, &self->notices, &found);
   self->planned = (CufPicture){ 0 };
-  if (!cuf_hog_plan (self->backend.op, params, picture, error))
+  self->direction = direction;
+  if (!cuf_hog_plan (self->backend.op, &params, picture, error))
     return FALSE;
   self->planned = *picture;
   return TRUE;
 }
 
-/* The slot is the whole picture, so boxes for cudatensorsplit count in the frame's own pixels. */
+/* The slot is the whole picture, so boxes for cudatensorsplit count in its upright pixels. */
 static void
 add_meta (GstCufHog *self, GstBuffer *tensor, const GstCufFrame *frame)
 {
   const GstCufListedFrame listed = { 0,
     gst_cuf_stream_running_time (self->sinkpad, GST_BUFFER_PTS (tensor)),
     gst_cuf_stream_sample_new (self->sinkpad, gst_buffer_ref (frame->buffer)), 0, 1 };
-  const GstCufListedSlot slot = { 0, frame->crop, { 0, 0, frame->crop.width, frame->crop.height },
-    -1, -1 };
+  const CufRect whole = { 0, 0, frame->crop.width, frame->crop.height };
+  const GstCufListedSlot slot = { 0, frame->crop,
+    cuf_turn_rect (gst_cuf_direction_turn (self->direction), whole, whole.width, whole.height), -1,
+    -1, .direction = self->direction };
 
   self->manifest.is_live = g_atomic_int_get (&self->is_live);
   g_array_append_val (self->manifest.frames, listed);
@@ -113,7 +132,7 @@ make_tensor (GstCufHog *self, GstBuffer *input, CufError *error)
     return NULL;
 
   const CufPicture picture = cuf_picture_crop (&self->port.picture, frame.crop);
-  if (!follow_size (self, &picture, error) || !plan (self, &picture, error))
+  if (!plan (self, &picture, error))
     return NULL;
 
   g_autoptr (GstBuffer) held = gst_cuf_frame_hold (&self->backend, &frame, error);
@@ -171,6 +190,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   GstCufHog *self = GST_CUF_HOG (parent);
   GstCaps *caps;
 
+  gst_cuf_orientation_follow (&self->orientation, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     gst_event_copy_segment (event, &self->segment);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
@@ -182,7 +202,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   const gboolean taken = gst_cuf_port_set_caps (&self->port, caps);
   /* A size that will not do is the fault of each frame that has it. */
   if (taken) {
-    follow_size (self, &self->port.picture, NULL);
+    follow_size (self, &self->port.picture,
+        gst_cuf_settings_get_int (&self->settings, FIELD (direction)), NULL);
     post_caveats (self);
   }
   gst_event_unref (event);
@@ -223,6 +244,7 @@ stop (GstCufHog *self)
 {
   g_clear_pointer (&self->store, gst_cuf_store_free);
   gst_cuf_port_clear (&self->port);
+  gst_cuf_orientation_clear (&self->orientation);
   gst_cuf_settings_stop (&self->settings);
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
   self->planned = (CufPicture){ 0 };
@@ -287,6 +309,9 @@ gst_cuf_hog_class_init (GstCufHogClass *klass)
           "gamma", "Gamma", "Take the square root of each pixel first", TRUE, GST_CUF_PARAM));
   gst_cuf_schema_add (&schema, object_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())
       ->accept = gst_cuf_accept_bit_depth;
+  gst_cuf_schema_add (&schema, object_class, FIELD (direction),
+      gst_cuf_direction_param (GST_VIDEO_ORIENTATION_AUTO))
+      ->accept = gst_cuf_accept_direction;
   gst_cuf_export_install_signal (element_class);
 
   gst_element_class_set_static_metadata (element_class, "CUDA HOG",

@@ -67,7 +67,7 @@ take_member (GstElement *element, GstPad *pad, gpointer data)
 static void
 member_clear (gpointer member)
 {
-  g_clear_pointer (&((GstCufMember *) member)->arrival.sample, gst_sample_unref);
+  gst_cuf_arrival_clear (&((GstCufMember *) member)->arrival);
   gst_object_unref (((GstCufMember *) member)->pad);
 }
 

@@ -56,9 +56,9 @@ drop_oldest_frame (GstCufOutbox *self)
 static gboolean
 make_room (GstCufOutbox *self, gboolean is_live)
 {
-  while (!is_live && self->n_frames >= GST_CUF_OUTBOX_FILE_FRAMES)
+  while (!is_live && self->n_frames >= self->file_room)
     g_cond_wait (&self->changed, &self->lock);
-  if (self->n_frames < GST_CUF_OUTBOX_LIVE_FRAMES)
+  if (!is_live || self->n_frames < GST_CUF_OUTBOX_LIVE_FRAMES)
     return TRUE;
   drop_oldest_frame (self);
   return FALSE;
@@ -123,6 +123,34 @@ gst_cuf_outbox_post (GstCufOutbox *self, GstCufParcel parcel, gboolean is_live)
   return kept_all;
 }
 
+gboolean
+gst_cuf_outbox_await_room (GstCufOutbox *self, gint64 timeout)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+
+  if (self->n_frames >= self->file_room && timeout > 0)
+    g_cond_wait_until (&self->changed, &self->lock, g_get_monotonic_time () + timeout);
+  return self->n_frames < self->file_room;
+}
+
+gboolean
+gst_cuf_outbox_grow (GstCufOutbox *self)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+  const gboolean can = self->file_room < GST_CUF_OUTBOX_MOST_FILE_FRAMES;
+
+  self->file_room += can;
+  return can;
+}
+
+gboolean
+gst_cuf_outbox_is_idle (GstCufOutbox *self)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+
+  return !self->has_thread && self->flow == GST_FLOW_OK;
+}
+
 GstFlowReturn
 gst_cuf_outbox_last_flow (GstCufOutbox *self)
 {
@@ -153,13 +181,14 @@ gst_cuf_outbox_reopen (GstCufOutbox *self)
   self->is_flushing = FALSE;
   self->flow = GST_FLOW_OK;
   self->has_flowed &= is_active;
+  self->file_room = GST_CUF_OUTBOX_FILE_FRAMES;
   self->quiet = 0;
 }
 
 void
 gst_cuf_outbox_init (GstCufOutbox *self, GstPad *pad)
 {
-  *self = (GstCufOutbox){ pad };
+  *self = (GstCufOutbox){ pad, .file_room = GST_CUF_OUTBOX_FILE_FRAMES };
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
 }

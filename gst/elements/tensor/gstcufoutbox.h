@@ -11,6 +11,7 @@
 /* How many frames may wait. A file then waits too, while a live stream loses its oldest. */
 enum {
   GST_CUF_OUTBOX_FILE_FRAMES = 4,
+  GST_CUF_OUTBOX_MOST_FILE_FRAMES = 256, /* to which that room can grow */
   GST_CUF_OUTBOX_LIVE_FRAMES = 32
 };
 
@@ -19,7 +20,7 @@ typedef struct {
   GMutex lock;
   GCond changed;
   GQueue parcels;
-  guint n_frames;
+  guint n_frames, file_room;
   gboolean is_flushing, has_thread;
   GstFlowReturn flow;
 
@@ -30,6 +31,13 @@ typedef struct {
 
 void gst_cuf_outbox_init (GstCufOutbox *self, GstPad *pad);
 void gst_cuf_outbox_clear (GstCufOutbox *self);
+
+/* For a file's frame. False if there is still no room for it after that many microseconds. */
+gboolean gst_cuf_outbox_await_room (GstCufOutbox *self, gint64 timeout);
+/* Makes more room for a file's frames. False at the limit. */
+gboolean gst_cuf_outbox_grow (GstCufOutbox *self);
+/* Whether all that was posted has left, and downstream would take more. */
+gboolean gst_cuf_outbox_is_idle (GstCufOutbox *self);
 
 /* Takes what the parcel points to. False if an older frame was dropped for it. */
 gboolean gst_cuf_outbox_post (GstCufOutbox *self, GstCufParcel parcel, gboolean is_live);

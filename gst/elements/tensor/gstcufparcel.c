@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcufparcel.h"
 
-#include "gst/core/gstcufregions.h"
 #include "gst/elements/tensor/gstcufstreams.h"
 
 void
@@ -9,22 +8,24 @@ gst_cuf_parcel_free (GstCufParcel *self)
 {
   g_clear_pointer (&self->frame, gst_sample_unref);
   g_clear_pointer (&self->regions, g_array_unref);
+  gst_cuf_examination_clear (&self->examination);
   gst_clear_event (&self->event);
+  g_clear_pointer (&self->before_event, gst_sample_unref);
   g_free (self);
 }
 
-/* Takes the sample, and lets go of it first, so that the frame can be annotated in place. */
+/* The sample goes first, so that the frame can be annotated in place. */
 static GstFlowReturn
-push_frame (GstPad *pad, GstSample *sample, const GArray *regions)
+push_frame (GstCufParcel *self, GstPad *pad)
 {
-  GstBuffer *buffer = gst_buffer_ref (gst_sample_get_buffer (sample));
+  GstBuffer *buffer = gst_buffer_ref (gst_sample_get_buffer (self->frame));
 
-  gst_cuf_stream_push_events (pad, sample);
-  gst_sample_unref (sample);
-  if (regions) {
-    buffer = gst_buffer_make_writable (buffer);
-    gst_cuf_regions_add (buffer, (const GstCufNewRegion *) regions->data, regions->len);
-  }
+  gst_cuf_stream_push_events (pad, self->frame);
+  g_clear_pointer (&self->frame, gst_sample_unref);
+  buffer = gst_cuf_make_writable (buffer);
+  gst_cuf_examination_add (&self->examination, buffer,
+      self->regions ? (const GstCufNewRegion *) self->regions->data : NULL,
+      self->regions ? self->regions->len : 0);
   return gst_pad_push (pad, buffer);
 }
 
@@ -100,7 +101,9 @@ GstFlowReturn
 gst_cuf_parcel_push (GstCufParcel *self, GstPad *pad)
 {
   if (self->frame)
-    return push_frame (pad, g_steal_pointer (&self->frame), self->regions);
+    return push_frame (self, pad);
+  if (self->before_event)
+    gst_cuf_stream_push_events (pad, self->before_event);
   if (has_event (pad, GST_EVENT_EOS))
     return GST_FLOW_OK;
   if (self->event) {

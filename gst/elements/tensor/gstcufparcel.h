@@ -2,14 +2,16 @@
 /* One thing that is to leave a source pad of cudatensorsplit, and how it is pushed. */
 #pragma once
 
-#include "gst/gstcuf.h"
+#include "gst/core/gstcufexamination.h"
 
 /* A frame, an event, or with neither a gap. It owns what it points to. */
 typedef struct {
   GstSample *frame;
-  GArray *regions; /* of GstCufNewRegion, for the frame; may be NULL */
+  GArray *regions;               /* of GstCufNewRegion, for the frame; may be NULL */
+  GstCufExamination examination; /* of the frame */
   GstEvent *event;
-  GstClockTime gap_time; /* a running time */
+  GstSample *before_event; /* has the sticky events that go before it; may be NULL */
+  GstClockTime gap_time;   /* a running time */
 } GstCufParcel;
 
 void gst_cuf_parcel_free (GstCufParcel *self);

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "common/polygon.h"
+#include "gst/core/gstcuforientation.h"
+
 typedef struct {
   gfloat slot, left, top, right, bottom, score, class;
 } Row;
@@ -45,15 +48,17 @@ check_row (const Row *row, gint n_slots, CufError *error)
 
 /* Moves a pair of edges from a slot's content to its source, and rounds them outwards. */
 static gboolean
-move_edges (gfloat from, gfloat to, gint content, gint content_size, gint source, gint source_size,
-    gint *start, gint *size)
+move_edges (
+    const gfloat edges[2], CufSpan content, CufSpan source, gboolean flips, gint *start, gint *size)
 {
-  const gdouble scale = (gdouble) source_size / content_size;
-  const gdouble first = CLAMP (((gdouble) from - content) * scale, 0, source_size),
-                last = CLAMP (((gdouble) to - content) * scale, 0, source_size);
+  const gint length = source.end - source.first;
+  const gdouble scale = (gdouble) length / (content.end - content.first);
+  const gdouble first = CLAMP (((gdouble) edges[0] - content.first) * scale, 0, length),
+                last = CLAMP (((gdouble) edges[1] - content.first) * scale, 0, length);
+  const gint from = (gint) floor (first + SLACK), to = (gint) ceil (last - SLACK);
 
-  *start = source + (gint) floor (first + SLACK);
-  *size = source + (gint) ceil (last - SLACK) - *start;
+  *start = source.first + (flips ? length - to : from);
+  *size = to - from;
   return last > first && *size > 0;
 }
 
@@ -61,71 +66,85 @@ move_edges (gfloat from, gfloat to, gint content, gint content_size, gint source
 static gboolean
 box_in_frame (const Row *row, const GstCufListedSlot *slot, CufRect *box)
 {
+  const CufTurn turn = gst_cuf_direction_turn (slot->direction);
   const CufRect content = slot->content, source = slot->source;
+  const gfloat edges[2][2] = { { row->left, row->right }, { row->top, row->bottom } };
+  const CufSpan spans[2] = { { content.x, content.x + content.width },
+    { content.y, content.y + content.height } };
 
-  return move_edges (row->left, row->right, content.x, content.width, source.x, source.width,
-             &box->x, &box->width) &&
-      move_edges (row->top, row->bottom, content.y, content.height, source.y, source.height,
-          &box->y, &box->height);
+  return move_edges (edges[turn.transpose], spans[turn.transpose],
+             (CufSpan){ source.x, source.x + source.width }, turn.flip_x, &box->x, &box->width) &&
+      move_edges (edges[!turn.transpose], spans[!turn.transpose],
+          (CufSpan){ source.y, source.y + source.height }, turn.flip_y, &box->y, &box->height);
 }
 
-/* Many models give such boxes, which would all end up in a corner. */
+/* Many models give such boxes, which would all end up in a corner. They can reach a little beyond
+ * 1, while a box of whole pixels ends on it. */
 static gboolean
 is_in_shares (const Row *row)
 {
-  return row->left > 0 && row->top > 0 && row->right < 1 && row->bottom < 1;
+  const gfloat most = 1.25F;
+
+  return row->right > MAX (row->left, 0) && row->bottom > MAX (row->top, 0) && row->right < most &&
+      row->bottom < most &&
+      (row->left != 0 || row->top != 0 || row->right != 1 || row->bottom != 1);
 }
 
-static GQuark
-label_of (guint class, GBytes *class_names)
+/* For a row that could belong to any. */
+static void
+spoil_all_frames (const GstCufManifest *manifest, GstCufRowFound found, gpointer data)
 {
-  gsize size = 0;
-  const GQuark *names = class_names ? g_bytes_get_data (class_names, &size) : NULL;
-  gchar number[8];
-
-  if (class < size / sizeof *names && names[class])
-    return names[class];
-  g_snprintf (number, sizeof number, "%u", class);
-  return g_quark_from_string (number);
+  for (guint i = 0; i < manifest->frames->len; i++)
+    found (data, (gint) i, NULL);
 }
 
 void
 gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_names,
     GstCufRowFound found, gpointer data, CufError *fault)
 {
+  const gint n_slots = manifest->shape.dims[0];
   gsize size;
   const guint8 *bytes = g_bytes_get_data (rows, &size);
+  gboolean has_stray_row = size % sizeof (Row) != 0;
 
-  if (size % sizeof (Row) != 0) {
+  if (has_stray_row) {
     cuf_error_set (fault, CUF_ERROR_INVALID,
         "annotate gave the wrong length: %zu bytes are no rows of 7 float32; ignoring them", size);
-    return;
+    size = 0;
   }
   for (gsize i = 0; i < size / sizeof (Row); i++) {
-    CufError cause = { 0 };
+    CufError cause;
     Row row;
 
+    cause.kind = CUF_ERROR_NONE;
     memcpy (&row, bytes + i * sizeof row, sizeof row);
-    if (!check_row (&row, manifest->shape.dims[0], &cause)) {
+
+    const gboolean is_good = check_row (&row, n_slots, &cause);
+    if (!is_good)
       (void) cuf_reword (fault, cause, "ignoring row %zu from annotate: %s", i, cause.message);
-      continue;
-    }
-    if (is_in_shares (&row))
-      cuf_error_set (fault, CUF_ERROR_INVALID,
-          "row %zu from annotate lies within the slot's first pixel; give pixels, not shares from "
-          "0 to 1",
-          i);
+    has_stray_row |= !is_index (row.slot, n_slots);
     /* A model also finds things in spare slots, and in the border. */
-    if ((guint) row.slot >= manifest->slots->len)
+    if (!is_index (row.slot, (gint) manifest->slots->len))
       continue;
 
     const GstCufListedSlot *slot =
         &g_array_index (manifest->slots, GstCufListedSlot, (guint) row.slot);
-    GstCufNewRegion region = { .label = label_of ((guint) row.class, class_names),
-      .score = row.score,
-      .parent_id = slot->region_id,
-      .parent_detection = slot->detection };
-    if (box_in_frame (&row, slot, &region.box))
+    if (is_good && is_in_shares (&row))
+      cuf_error_set (fault, CUF_ERROR_INVALID,
+          "row %zu from annotate lies within the slot's first pixel; give pixels, not shares from "
+          "0 to 1",
+          i);
+    if (!is_good || is_in_shares (&row))
+      found (data, slot->frame, NULL);
+
+    GstCufNewRegion region = {
+      .score = row.score, .parent_id = slot->region_id, .parent_detection = slot->detection
+    };
+    if (is_good && box_in_frame (&row, slot, &region.box)) {
+      region.label = gst_cuf_names_get (class_names, (guint) row.class);
       found (data, slot->frame, &region);
+    }
   }
+  if (has_stray_row)
+    spoil_all_frames (manifest, found, data);
 }

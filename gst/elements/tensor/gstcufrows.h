@@ -5,9 +5,10 @@
 #include "gst/core/gstcufregions.h"
 #include "gst/core/gstcuftensormeta.h"
 
-/* Gets each region, and the index of its frame. */
+/* Gets each region, and the index of its frame. The region is NULL for a bad row, in whose place
+ * something may have been found. */
 typedef void (*GstCufRowFound) (gpointer data, gint frame, const GstCufNewRegion *region);
 
-/* `class_names` are parsed names, or NULL. Bad rows are left out, and the first is the `fault`. */
+/* `class_names` are parsed names, or NULL. The first bad row is the `fault`. */
 void gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_names,
     GstCufRowFound found, gpointer data, CufError *fault);

@@ -4,6 +4,7 @@
 #include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufport.h"
 
+#define EVENT "GstCufStreamEvent"
 #define END "GstCufStreamEnd"
 #define CAPS_QUERY "GstCufStreamCaps"
 #define BRANCHES_QUERY "GstCufStreamBranches"
@@ -67,7 +68,7 @@ gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer)
   gst_structure_take_value (info, "events", &events);
 
   GstSample *sample = gst_sample_new (buffer, caps, segment, info);
-  gst_buffer_unref (buffer);
+  gst_clear_buffer (&buffer);
   return sample;
 }
 
@@ -99,6 +100,24 @@ gst_cuf_stream_push_events (GstPad *pad, GstSample *sample)
     if (event && (has_ended || !has_pushed (pad, event)))
       gst_pad_push_event (pad, gst_event_ref (event));
   }
+}
+
+GstEvent *
+gst_cuf_stream_event_new (GstPad *pad, GstEvent *event)
+{
+  g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (pad, NULL);
+
+  return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
+      gst_structure_new (EVENT, "stream", G_TYPE_UINT, gst_cuf_stream_of_pad (pad), "sample",
+          GST_TYPE_SAMPLE, sample, "event", GST_TYPE_EVENT, event, NULL));
+}
+
+gboolean
+gst_cuf_stream_event_parse (GstEvent *wrapped, guint *stream, GstSample **sample, GstEvent **event)
+{
+  return gst_event_has_name (wrapped, EVENT) &&
+      gst_structure_get (gst_event_get_structure (wrapped), "stream", G_TYPE_UINT, stream, "sample",
+          GST_TYPE_SAMPLE, sample, "event", GST_TYPE_EVENT, event, NULL);
 }
 
 GstEvent *

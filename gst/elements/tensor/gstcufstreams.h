@@ -14,11 +14,17 @@ GstPad *gst_cuf_stream_get_pad (GstElement *element, GstPadDirection direction, 
 /* Of a timestamp on a sink pad, or none. */
 GstClockTime gst_cuf_stream_running_time (GstPad *pad, GstClockTime pts);
 
-/* A frame of a sink pad as a sample, with the sticky events that came before it. Takes the buffer.
- */
+/* A frame of a sink pad as a sample, with the sticky events that came before it. Takes the buffer,
+ * which may be NULL. */
 GstSample *gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer);
 /* Pushes those of its events that the source pad has not pushed yet. */
 void gst_cuf_stream_push_events (GstPad *pad, GstSample *sample);
+
+/* An event of a sink pad that is neither sticky nor a gap, on its way to that stream's branch. The
+ * sample has no buffer, and has the sticky events before it. */
+GstEvent *gst_cuf_stream_event_new (GstPad *pad, GstEvent *event);
+gboolean gst_cuf_stream_event_parse (
+    GstEvent *wrapped, guint *stream, GstSample **sample, GstEvent **event);
 
 /* The end of one stream, while others go on. */
 GstEvent *gst_cuf_stream_end_new (guint stream);

@@ -130,13 +130,13 @@ add_member (GstCufTensor *self, GstCufMember *member)
     return GST_FLOW_OK;
 
   const gboolean good = gst_cuf_tensor_pad_open (member->pad, sample, &frame, &fault) &&
-      gst_cuf_batch_cut (&self->batch, &frame, &fault);
+      gst_cuf_batch_cut (&self->batch, &frame, member->arrival.direction, &fault);
   gst_cuf_tensor_pad_note_frame (member->pad, &fault);
   if (!good)
     return GST_FLOW_OK;
   return gst_cuf_batch_add (&self->batch, &frame,
       (GstCufListedFrame){
-          gst_cuf_stream_of_pad (GST_PAD (member->pad)), member->arrival.running_time, sample });
+          gst_cuf_stream_of_pad (GST_PAD (member->pad)), member->arrival.frame_time, sample });
 }
 
 static GstFlowReturn
@@ -144,6 +144,9 @@ push_batch (GstCufTensor *self, GArray *members, const GstSegment *segment)
 {
   GstFlowReturn flow = configure (self);
 
+  for (guint i = 0; flow == GST_FLOW_OK && i < members->len; i++)
+    gst_cuf_tensor_push_events (
+        self, g_steal_pointer (&g_array_index (members, GstCufMember, i).arrival.events));
   for (guint i = 0; flow == GST_FLOW_OK && i < members->len; i++)
     flow = add_member (self, &g_array_index (members, GstCufMember, i));
   if (flow != GST_FLOW_OK)
@@ -173,7 +176,8 @@ note_batch_end (GstCufTensor *self)
   GstCufPace *pace = &self->intake.pace;
   GST_CUF_LOCK_SCOPE (&self->intake.lock);
 
-  pace->last_batch = GST_CLOCK_TIME_IS_VALID (now) ? now - MIN (now, pace->batch_start) : 0;
+  if (GST_CLOCK_TIME_IS_VALID (now))
+    pace->mean_batch = gst_cuf_pace_average (pace->mean_batch, now - MIN (now, pace->batch_start));
   pace->batch_start = GST_CLOCK_TIME_NONE;
 }
 
@@ -273,6 +277,7 @@ stop (GstAggregator *aggregator)
 
   GST_CUF_LOCK_SCOPE (&self->intake.lock);
   self->intake.pace = GST_CUF_PACE_INIT;
+  self->intake.has_camera = FALSE;
   return TRUE;
 }
 

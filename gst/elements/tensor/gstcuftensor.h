@@ -32,3 +32,5 @@ typedef struct {
 
 /* gstcuftensorevents.c */
 void gst_cuf_tensor_install_pad_functions (GstAggregatorClass *klass);
+/* Takes the list of a stream's events, which only a splitter has a use for. */
+void gst_cuf_tensor_push_events (GstCufTensor *self, GList *events);

@@ -12,27 +12,47 @@ enum {
   HELD_BUFFERS = 3
 };
 
-/* The aggregator queues only what it needs to know. Sticky events ride with the frames. */
+/* The aggregator queues only what it needs to know. Other events ride with the frames. */
 static GstFlowReturn
 sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
   const GstEventType type = GST_EVENT_TYPE (event);
 
-  if (!GST_EVENT_IS_SERIALIZED (event) || type == GST_EVENT_FLUSH_STOP ||
-      type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT || type == GST_EVENT_EOS)
+  if (!GST_EVENT_IS_SERIALIZED (event) || type == GST_EVENT_FLUSH_STOP)
     return PARENT->sink_event_pre_queue (aggregator, pad, event);
 
-  const GstFlowReturn flow = gst_cuf_tensor_pad_receive_event (GST_CUF_TENSOR_PAD (pad), event);
+  const gboolean is_queued =
+      type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT || type == GST_EVENT_EOS;
+  const GstFlowReturn flow =
+      gst_cuf_tensor_pad_receive_event (GST_CUF_TENSOR_PAD (pad), event, is_queued);
+  if (is_queued)
+    return PARENT->sink_event_pre_queue (aggregator, pad, event);
   gst_event_unref (event);
   return flow;
+}
+
+void
+gst_cuf_tensor_push_events (GstCufTensor *self, GList *events)
+{
+  GstAggregator *aggregator = &self->parent;
+
+  for (GList *link = events; link && self->has_splitter; link = link->next) {
+    if (gst_pad_has_current_caps (aggregator->srcpad))
+      gst_cuf_aggregator_push_event (aggregator, &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment,
+          gst_event_ref (link->data));
+  }
+  g_list_free_full (events, (GDestroyNotify) gst_event_unref);
 }
 
 static gboolean
 sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    gst_cuf_tensor_push_events (GST_CUF_TENSOR (aggregator),
+        gst_cuf_tensor_pad_take_last_events (GST_CUF_TENSOR_PAD (pad)));
     gst_pad_push_event (
         aggregator->srcpad, gst_cuf_stream_end_new (gst_cuf_stream_of_pad (GST_PAD (pad))));
+  }
   return PARENT->sink_event (aggregator, pad, event);
 }
 

@@ -2,11 +2,16 @@
 #include "gst/elements/tensor/gstcuftensorpad.h"
 
 #include "gst/core/gstcufhostframe.h"
+#include "gst/core/gstcufmeta.h"
+#include "gst/core/gstcuforientation.h"
 #include "gst/elements/tensor/gstcufstreams.h"
 
 enum {
   PROP_DROPPED = 1
 };
+
+/* A camera's frame is not waited for if its time lies further ahead than this. */
+#define MAX_LEAD GST_SECOND
 
 /* One thread's view of the stream. */
 typedef struct {
@@ -23,10 +28,16 @@ struct _GstCufTensorPad {
 
   /* For the streaming thread. */
   GstCufNotices caveats;
-  GstClockTime last_time; /* the last frame's wait_start */
+  GstCufOrientation orientation;
+  GstClockTime last_time;   /* the last frame's running time, or else its time of arrival */
+  GstClockTime mean_period; /* by those times, since caps may promise more frames than come */
+
+  gint is_camera; /* atomic: its source has said that it is live */
 
   /* Held to take from the queue, which both threads do. */
   GMutex lock;
+  GstBuffer *last_carrier; /* in the queue, with nothing behind it; or NULL */
+  GQueue events;           /* that wait for the next arrival */
   gboolean is_detached, has_started;
   gboolean is_overrun; /* each frame replaces the last, until one is taken */
   guint64 dropped;
@@ -34,45 +45,103 @@ struct _GstCufTensorPad {
 
 G_DEFINE_TYPE (GstCufTensorPad, gst_cuf_tensor_pad, GST_TYPE_AGGREGATOR_PAD)
 
-static G_DEFINE_QUARK (GstCufArrival, arrival);
+static G_DEFINE_QUARK (GstCufArrivals, arrivals);
 
 static void
-arrival_free (gpointer arrival)
+free_events (GList *events)
 {
-  g_clear_pointer (&((GstCufArrival *) arrival)->sample, gst_sample_unref);
-  g_free (arrival);
+  g_list_free_full (events, (GDestroyNotify) gst_event_unref);
 }
 
-/* Takes the carrier, which may be NULL. */
-static gboolean
-unload (GstBuffer *carrier, GstCufArrival *arrival)
+void
+gst_cuf_arrival_clear (GstCufArrival *arrival)
 {
-  if (!carrier)
-    return FALSE;
-  *arrival =
-      *(GstCufArrival *) gst_mini_object_get_qdata (GST_MINI_OBJECT (carrier), arrival_quark ());
-  if (arrival->sample)
-    gst_sample_ref (arrival->sample);
-  gst_buffer_unref (carrier);
-  return TRUE;
+  g_clear_pointer (&arrival->sample, gst_sample_unref);
+  g_clear_pointer (&arrival->events, free_events);
+}
+
+/* A GArray of GstCufArrival, the oldest first. It is never empty while the carrier is queued. */
+static GArray *
+arrivals_of (GstBuffer *carrier)
+{
+  return gst_mini_object_get_qdata (GST_MINI_OBJECT (carrier), arrivals_quark ());
+}
+
+static GstBuffer *
+carrier_new (const GstCufArrival *arrival, GstClockTime pts, GstClockTime duration)
+{
+  GstBuffer *carrier = gst_buffer_new ();
+  GArray *arrivals = g_array_sized_new (FALSE, FALSE, sizeof *arrival, 1);
+
+  g_array_set_clear_func (arrivals, (GDestroyNotify) gst_cuf_arrival_clear);
+  gst_mini_object_set_qdata (GST_MINI_OBJECT (carrier), arrivals_quark (),
+      g_array_append_vals (arrivals, arrival, 1), (GDestroyNotify) g_array_unref);
+  GST_BUFFER_PTS (carrier) = pts;
+  GST_BUFFER_DURATION (carrier) = duration;
+  return carrier;
+}
+
+/* With the lock held, as is the next. The result is borrowed, and lasts while `carrier` does. */
+static GstCufArrival *
+find_oldest (GstCufTensorPad *self, GstBuffer **carrier)
+{
+  *carrier = self->is_detached ? NULL : gst_aggregator_pad_peek_buffer (&self->parent);
+  return *carrier && arrivals_of (*carrier)->len > 0
+      ? &g_array_index (arrivals_of (*carrier), GstCufArrival, 0)
+      : NULL;
+}
+
+static void
+remove_oldest (GstCufTensorPad *self, GstBuffer *carrier)
+{
+  if (g_array_remove_index (arrivals_of (carrier), 0)->len > 0)
+    return;
+  if (carrier == self->last_carrier)
+    gst_clear_buffer (&self->last_carrier);
+  gst_aggregator_pad_drop_buffer (&self->parent);
 }
 
 gboolean
 gst_cuf_tensor_pad_peek (GstCufTensorPad *self, GstCufArrival *arrival)
 {
-  return unload (gst_aggregator_pad_peek_buffer (&self->parent), arrival);
+  GST_CUF_LOCK_SCOPE (&self->lock);
+  g_autoptr (GstBuffer) carrier = NULL;
+  const GstCufArrival *oldest = find_oldest (self, &carrier);
+
+  if (!oldest)
+    return FALSE;
+  *arrival = *oldest;
+  arrival->events = NULL;
+  if (arrival->sample)
+    gst_sample_ref (arrival->sample);
+  return TRUE;
 }
 
 gboolean
 gst_cuf_tensor_pad_take (GstCufTensorPad *self, GstCufArrival *arrival)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
+  g_autoptr (GstBuffer) carrier = NULL;
+  GstCufArrival *oldest = find_oldest (self, &carrier);
 
   self->is_overrun = FALSE;
-  if (self->is_detached || !unload (gst_aggregator_pad_pop_buffer (&self->parent), arrival))
+  if (!oldest)
     return FALSE;
+  *arrival = *oldest;
+  *oldest = (GstCufArrival){ 0 };
+  remove_oldest (self, carrier);
   self->has_started |= arrival->sample != NULL;
   return TRUE;
+}
+
+GList *
+gst_cuf_tensor_pad_take_last_events (GstCufTensorPad *self)
+{
+  GST_CUF_LOCK_SCOPE (&self->lock);
+  GList *events = self->events.head;
+
+  g_queue_init (&self->events);
+  return events;
 }
 
 gboolean
@@ -142,43 +211,62 @@ gst_cuf_tensor_pad_note_frame (GstCufTensorPad *self, const CufError *fault)
   side_note (self, &self->leaving, fault);
 }
 
-/* From the stream's times, since its caps may promise more frames than come. */
-static GstClockTime
-period_before (const GstCufTensorPad *self, GstClockTime time)
+/* With the lock held. In a live pipeline, drops what an arrival makes needless, and gives it their
+ * events. False if that is the arrival itself. */
+static gboolean
+make_way (GstCufTensorPad *self, GstCufArrival *arrival, const GstCufPace *pace, GstClockTime now)
 {
-  return time - MIN (time, self->last_time);
+  for (;;) {
+    g_autoptr (GstBuffer) carrier = NULL;
+    GstCufArrival *oldest = find_oldest (self, &carrier);
+
+    if (!oldest || !arrival->sample)
+      return !oldest;
+    if (oldest->sample) {
+      self->is_overrun |=
+          gst_cuf_pace_is_too_slow (pace, now, oldest->wait_start, self->mean_period);
+      /* A file beside the cameras could replace frames as fast as it decodes them. */
+      if (!self->is_overrun || arrival->wait_start > now)
+        return TRUE;
+      GST_INFO_OBJECT (self, "the consumer is slow; dropping the frame of %" GST_TIME_FORMAT,
+          GST_TIME_ARGS (oldest->frame_time));
+      count_dropped (self);
+    } else if (oldest->events && !self->is_overrun) {
+      return TRUE;
+    }
+    arrival->events = g_list_concat (arrival->events, g_steal_pointer (&oldest->events));
+    remove_oldest (self, carrier);
+  }
 }
 
-/* In a live pipeline, drops what an arrival makes needless. False if that is the arrival itself. */
-static gboolean
-make_way (GstCufTensorPad *self, const GstCufArrival *arrival, GstClockTime now)
+/* Takes the arrival. Returns the carrier that is to be queued for it, or NULL if none is. */
+static GstBuffer *
+place (GstCufTensorPad *self, GstCufArrival arrival, GstClockTime now, GstClockTime pts,
+    GstClockTime duration)
 {
   g_mutex_lock (&self->intake->lock);
   const GstCufPace pace = self->intake->pace;
   g_mutex_unlock (&self->intake->lock);
 
+  const gboolean is_live = GST_CLOCK_TIME_IS_VALID (pace.latency) && GST_CLOCK_TIME_IS_VALID (now);
   GST_CUF_LOCK_SCOPE (&self->lock);
-  GstCufArrival oldest;
 
-  while (GST_CLOCK_TIME_IS_VALID (pace.latency) && GST_CLOCK_TIME_IS_VALID (now) &&
-      !self->is_detached && gst_cuf_tensor_pad_peek (self, &oldest)) {
-    g_autoptr (GstSample) waiting = oldest.sample;
+  if (is_live && !make_way (self, &arrival, &pace, now))
+    return NULL;
+  arrival.events = g_list_concat (arrival.events, self->events.head);
+  g_queue_init (&self->events);
 
-    if (!arrival->sample)
-      return FALSE;
-    if (waiting) {
-      self->is_overrun |= gst_cuf_pace_is_too_slow (&pace, now, oldest.wait_start,
-          arrival->wait_start, period_before (self, arrival->wait_start));
-      /* A file beside the cameras could replace frames as fast as it decodes them. */
-      if (!self->is_overrun || arrival->wait_start > now)
-        break;
-      GST_INFO_OBJECT (self, "the consumer is slow; dropping the frame of %" GST_TIME_FORMAT,
-          GST_TIME_ARGS (oldest.running_time));
-      count_dropped (self);
-    }
-    gst_aggregator_pad_drop_buffer (&self->parent);
+  /* After an error the aggregator has emptied its queue, and a new carrier brings back the cause.
+   */
+  if (is_live && arrival.wait_start <= now && self->last_carrier &&
+      arrivals_of (self->last_carrier)->len < GST_CUF_PACE_FRAMES &&
+      gst_aggregator_pad_has_buffer (&self->parent)) {
+    g_array_append_val (arrivals_of (self->last_carrier), arrival);
+    return NULL;
   }
-  return TRUE;
+  gst_clear_buffer (&self->last_carrier);
+  self->last_carrier = carrier_new (&arrival, pts, duration);
+  return gst_buffer_ref (self->last_carrier);
 }
 
 static GstClockTime
@@ -195,27 +283,70 @@ end_of (GstCufTensorPad *self, GstClockTime running_time, GstClockTime pts, GstC
       : running_time + GST_CUF_USUAL_FRAME_DURATION;
 }
 
-/* Takes the sample. */
+static gboolean
+is_far_ahead (GstCufTensorPad *self, GstClockTime running_time, GstClockTime now)
+{
+  return g_atomic_int_get (&self->is_camera) && GST_CLOCK_TIME_IS_VALID (running_time) &&
+      GST_CLOCK_TIME_IS_VALID (now) && running_time > now + MAX_LEAD;
+}
+
+static gboolean
+has_other_pads (GstElement *element)
+{
+  GST_OBJECT_LOCK (element);
+  const gboolean has = element->numsinkpads > 1;
+  GST_OBJECT_UNLOCK (element);
+
+  return has;
+}
+
+/* A sink would wait for a frame whose time has leapt ahead, with all later ones behind it. If those
+ * follow the leap, they keep their times. Takes the frame. */
+static GstBuffer *
+take_time (GstCufTensorPad *self, GstBuffer *frame, GstClockTime now)
+{
+  const GstClockTime own = gst_cuf_stream_running_time (GST_PAD (self), GST_BUFFER_PTS (frame)),
+                     time = GST_CLOCK_TIME_IS_VALID (own) ? own : now, last = self->last_time;
+
+  self->last_time = time;
+  if (!GST_CLOCK_TIME_IS_VALID (last) || !GST_CLOCK_TIME_IS_VALID (time)) {
+    if (GST_BUFFER_DURATION_IS_VALID (frame) && GST_BUFFER_DURATION (frame) > 0)
+      self->mean_period = GST_BUFFER_DURATION (frame);
+    return frame;
+  }
+  self->mean_period = gst_cuf_pace_average (self->mean_period, time - MIN (time, last));
+  if (!is_far_ahead (self, own, now) || own < last + MAX (MAX_LEAD, 4 * self->mean_period))
+    return frame;
+
+  frame = gst_cuf_make_writable (frame);
+  GST_BUFFER_PTS (frame) -= MIN (own - (last + 1), GST_BUFFER_PTS (frame));
+  GST_BUFFER_DTS (frame) = GST_CLOCK_TIME_NONE;
+  return frame;
+}
+
+/* Takes the frame, which is NULL for a gap. */
 static GstFlowReturn
-enqueue (GstCufTensorPad *self, GstSample *sample, GstClockTime pts, GstClockTime duration)
+enqueue (GstCufTensorPad *self, GstBuffer *frame, GstClockTime pts, GstClockTime duration)
 {
   GstElement *element = self->intake->backend->element;
-  const GstClockTime now = gst_element_get_current_running_time (element),
-                     running_time = gst_cuf_stream_running_time (GST_PAD (self), pts);
-  GstCufArrival *arrival = g_new (GstCufArrival, 1);
-  g_autoptr (GstBuffer) carrier = gst_buffer_new ();
+  const GstClockTime now = gst_element_get_current_running_time (element);
 
-  *arrival = (GstCufArrival){ sample, running_time,
-    GST_CLOCK_TIME_IS_VALID (running_time) ? running_time : now,
-    end_of (self, running_time, pts, duration) };
-  gst_mini_object_set_qdata (GST_MINI_OBJECT (carrier), arrival_quark (), arrival, arrival_free);
-  GST_BUFFER_PTS (carrier) = pts;
-  GST_BUFFER_DURATION (carrier) = duration;
-  if (!make_way (self, arrival, now))
-    return GST_FLOW_OK;
-  if (sample)
-    self->last_time = arrival->wait_start;
-  return self->queue_buffer (GST_PAD (self), GST_OBJECT (element), g_steal_pointer (&carrier));
+  if (frame) {
+    frame = take_time (self, frame, now);
+    pts = GST_BUFFER_PTS (frame);
+  }
+
+  const GstClockTime own = gst_cuf_stream_running_time (GST_PAD (self), pts);
+  GstCufArrival arrival = { frame ? gst_cuf_stream_sample_new (GST_PAD (self), frame) : NULL, own,
+    GST_CLOCK_TIME_IS_VALID (own) ? own : now, end_of (self, own, pts, duration), own,
+    self->orientation.direction };
+  if (is_far_ahead (self, own, now) && has_other_pads (element)) {
+    arrival.running_time = arrival.wait_start = now;
+    arrival.end_time -= own - now;
+  }
+
+  GstBuffer *carrier = place (self, arrival, now, pts, duration);
+  return carrier ? self->queue_buffer (GST_PAD (self), GST_OBJECT (element), carrier) : GST_FLOW_OK;
 }
 
 static GstFlowReturn
@@ -235,7 +366,35 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   }
   gst_buffer_unref (buffer);
   /* A frame that is dropped becomes a gap, so that the streams of files stay in step. */
-  return enqueue (self, held ? gst_cuf_stream_sample_new (pad, held) : NULL, pts, duration);
+  return enqueue (self, held, pts, duration);
+}
+
+/* The aggregator takes a query that fails for one of a pipeline that is not live, and then waits
+ * for every pad. So a source that has no answer is left out once there is a camera. The sources'
+ * limits are left out too, since frames wait here: one below another's latency fails the query. */
+static GstPadProbeReturn
+query_latency (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstCufTensorPad *self = GST_CUF_TENSOR_PAD (pad);
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  g_autoptr (GstPad) peer =
+      GST_QUERY_TYPE (query) == GST_QUERY_LATENCY ? gst_pad_get_peer (pad) : NULL;
+  gboolean is_live = FALSE;
+  GstClockTime least = 0;
+
+  if (!peer)
+    return GST_PAD_PROBE_OK;
+
+  const gboolean has_answer = gst_pad_query (peer, query);
+  if (has_answer)
+    gst_query_parse_latency (query, &is_live, &least, NULL);
+  gst_query_set_latency (
+      query, is_live, GST_CLOCK_TIME_IS_VALID (least) ? least : 0, GST_CLOCK_TIME_NONE);
+  g_atomic_int_set (&self->is_camera, is_live);
+
+  GST_CUF_LOCK_SCOPE (&self->intake->lock);
+  self->intake->has_camera |= is_live;
+  return has_answer || self->intake->has_camera ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_DROP;
 }
 
 static void
@@ -261,7 +420,7 @@ post_caveats (GstCufTensorPad *self, const GstCaps *caps)
 }
 
 GstFlowReturn
-gst_cuf_tensor_pad_receive_event (GstCufTensorPad *self, GstEvent *event)
+gst_cuf_tensor_pad_receive_event (GstCufTensorPad *self, GstEvent *event, gboolean is_queued)
 {
   GstClockTime pts, duration;
   GstCaps *caps;
@@ -270,10 +429,20 @@ gst_cuf_tensor_pad_receive_event (GstCufTensorPad *self, GstEvent *event)
     gst_event_parse_caps (event, &caps);
     post_caveats (self, caps);
   }
-  if (GST_EVENT_TYPE (event) != GST_EVENT_GAP)
-    return GST_FLOW_OK;
-  gst_event_parse_gap (event, &pts, &duration);
-  return enqueue (self, NULL, pts, duration);
+  gst_cuf_orientation_follow (&self->orientation, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    gst_event_parse_gap (event, &pts, &duration);
+    return enqueue (self, NULL, pts, duration);
+  }
+
+  GstEvent *wrapped =
+      GST_EVENT_IS_STICKY (event) ? NULL : gst_cuf_stream_event_new (GST_PAD (self), event);
+  GST_CUF_LOCK_SCOPE (&self->lock);
+  if (wrapped)
+    g_queue_push_tail (&self->events, wrapped);
+  if (is_queued)
+    gst_clear_buffer (&self->last_carrier);
+  return GST_FLOW_OK;
 }
 
 void
@@ -282,6 +451,17 @@ gst_cuf_tensor_pad_attach (GstCufTensorPad *self, GstCufIntake *intake)
   self->intake = intake;
   self->queue_buffer = GST_PAD_CHAINFUNC (self);
   gst_pad_set_chain_function (GST_PAD (self), chain);
+  gst_pad_add_probe (GST_PAD (self), GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+      query_latency, NULL, NULL);
+}
+
+/* With the lock held. */
+static void
+forget_stream (GstCufTensorPad *self)
+{
+  gst_clear_buffer (&self->last_carrier);
+  g_queue_clear_full (&self->events, (GDestroyNotify) gst_event_unref);
+  self->has_started = FALSE;
 }
 
 void
@@ -293,7 +473,10 @@ gst_cuf_tensor_pad_stop (GstCufTensorPad *self)
   side_clear (&self->leaving);
   self->caveats.count = 0;
   self->last_time = GST_CLOCK_TIME_NONE;
-  self->is_overrun = self->has_started = FALSE;
+  self->mean_period = GST_CUF_USUAL_FRAME_DURATION;
+  self->is_overrun = FALSE;
+  gst_cuf_orientation_clear (&self->orientation);
+  forget_stream (self);
 }
 
 /* GStreamer 1.22 empties the queue of a released pad without its lock. */
@@ -318,7 +501,7 @@ flush (GstAggregatorPad *pad, GstAggregator *aggregator)
 {
   GST_CUF_LOCK_SCOPE (&GST_CUF_TENSOR_PAD (pad)->lock);
 
-  GST_CUF_TENSOR_PAD (pad)->has_started = FALSE;
+  forget_stream (GST_CUF_TENSOR_PAD (pad));
   return GST_FLOW_OK;
 }
 
@@ -353,5 +536,5 @@ static void
 gst_cuf_tensor_pad_init (GstCufTensorPad *self)
 {
   g_mutex_init (&self->lock);
-  self->last_time = GST_CLOCK_TIME_NONE;
+  gst_cuf_tensor_pad_stop (self);
 }

@@ -2,6 +2,7 @@
 #include "gst/elements/tensor/gstcuftensorsettings.h"
 
 #include "gst/core/gstcufletterbox.h"
+#include "gst/core/gstcuforientation.h"
 #include "gst/core/gstcufparams.h"
 #include "gst/core/gstcufregions.h"
 #include "gst/core/gstcuftensormeta.h"
@@ -133,7 +134,7 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
     { FIELD (takes_regions),
         g_param_spec_enum (
             "source", "Source", "What the slots show", source_get_type (), FALSE, GST_CUF_PARAM) },
-    { FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT), gst_cuf_parse_names },
+    { FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT), gst_cuf_parse_labels },
     { FIELD (batch_size),
         g_param_spec_int ("batch-size", "Batch size",
             "The slots of every tensor (0 = as many as are needed)", 0, CUF_MAX_SLOTS, 0,
@@ -149,6 +150,9 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
     gst_cuf_schema_add (schema, klass, fields[i].id, fields[i].pspec)->parse = fields[i].parse;
   gst_cuf_schema_add (schema, klass, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
       gst_cuf_accept_bit_depth;
+  gst_cuf_schema_add (
+      schema, klass, FIELD (direction), gst_cuf_direction_param (GST_VIDEO_ORIENTATION_AUTO))
+      ->accept = gst_cuf_accept_direction;
 }
 
 CufTensorParams
@@ -220,9 +224,8 @@ gst_cuf_tensor_settings_find_notices (const GstCufTensorSettings *settings, GstC
     gst_cuf_notice (notices, "labels has no effect without source=regions");
 }
 
-CufRect
-gst_cuf_tensor_settings_fit (
-    const GstCufTensorSettings *settings, gdouble pixel_aspect, CufRect *source)
+static CufRect
+fit_upright (const GstCufTensorSettings *settings, gdouble pixel_aspect, CufRect *source)
 {
   const gint width = settings->width, height = settings->height;
 
@@ -239,5 +242,20 @@ gst_cuf_tensor_settings_fit (
       source->width * pixel_aspect / source->height, (GstCufCanvas){ width, height, 1, 1, 1 });
   if (settings->fit == FIT_TOP_LEFT)
     content.x = content.y = 0;
+  return content;
+}
+
+CufRect
+gst_cuf_tensor_settings_fit (
+    const GstCufTensorSettings *settings, gdouble pixel_aspect, CufTurn turn, CufRect *source)
+{
+  const CufRect all = cuf_turn_rect (
+      turn, (CufRect){ 0, 0, source->width, source->height }, source->width, source->height);
+  CufRect shown = all;
+  const CufRect content =
+      fit_upright (settings, turn.transpose ? 1 / pixel_aspect : pixel_aspect, &shown);
+
+  shown = cuf_turn_rect (cuf_turn_inverse (turn), shown, all.width, all.height);
+  *source = (CufRect){ source->x + shown.x, source->y + shown.y, shown.width, shown.height };
   return content;
 }

@@ -9,7 +9,7 @@
 typedef struct {
   gint width, height;
   gint type, interleaved, channels;
-  gint fit, method;
+  gint fit, method, direction;
   gboolean antialias;
   guint border_color;
   gboolean takes_regions;
@@ -34,4 +34,4 @@ CufTensorParams gst_cuf_tensor_settings_params (const GstCufTensorSettings *sett
 /* Where `source` goes in a slot. Narrows it if not all of it is to be seen. `pixel_aspect` is that
  * of the frame. */
 CufRect gst_cuf_tensor_settings_fit (
-    const GstCufTensorSettings *settings, gdouble pixel_aspect, CufRect *source);
+    const GstCufTensorSettings *settings, gdouble pixel_aspect, CufTurn turn, CufRect *source);

@@ -11,9 +11,10 @@
 #include "gst/elements/tensor/gstcufstreams.h"
 
 #define NO_FLOW_YET GST_FLOW_CUSTOM_SUCCESS
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 typedef struct {
-  GstCufText *class_names;
+  GstCufText *class_names, *class_names_file;
 } Settings;
 
 G_DECLARE_FINAL_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_CUF, TENSOR_SPLIT, GstElement)
@@ -30,6 +31,7 @@ struct _GstCufTensorSplit {
 
   /* For the streaming thread. */
   gboolean had_tensor;
+  gboolean has_no_handler;         /* for the current tensor */
   GstClockTime model_time;         /* of the current batch */
   guint quiet_tensors, quiet_rows; /* for gst_cuf_warn_once() */
 };
@@ -41,32 +43,57 @@ GST_ELEMENT_REGISTER_DEFINE (
 static GstCufSchema schema = { sizeof (Settings) };
 static guint annotate_signal;
 
+static GBytes *
+class_names_of (const Settings *settings)
+{
+  return gst_cuf_text_bytes (
+      settings->class_names ? settings->class_names : settings->class_names_file);
+}
+
+static gboolean
+judge (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
+{
+  const Settings *settings = values;
+
+  return !settings->class_names || !settings->class_names_file ||
+      gst_cuf_complain (complaint, FIELD (class_names) | FIELD (class_names_file),
+          "class-names and class-names-file are both set; unset one");
+}
+
 static gboolean
 update_settings (GstCufTensorSplit *self, CufError *error)
 {
   g_autoptr (GstCufValues) replaced = NULL;
 
-  if (gst_cuf_settings_update (&self->settings, !self->settings.active, gst_cuf_judge_nothing, NULL,
-          &replaced, error) == GST_CUF_SETTINGS_BAD)
+  if (gst_cuf_settings_update (&self->settings, !self->settings.active, judge, NULL, &replaced,
+          error) == GST_CUF_SETTINGS_BAD)
     return FALSE;
   gst_cuf_settings_note_frame (&self->settings);
   return TRUE;
 }
 
-/* Takes the tensor, and returns its rows or NULL. */
+/* The class's own handler comes last, and only the first handler is called. */
 static GBytes *
-annotate (GstCufTensorSplit *self, GstBuffer *tensor)
+annotate_nothing (GstCufTensorSplit *self, GstSample *sample)
+{
+  self->has_no_handler = TRUE;
+  return NULL;
+}
+
+/* Takes the tensor. False if no handler has looked at it. `rows` may become NULL either way. */
+static gboolean
+annotate (GstCufTensorSplit *self, GstBuffer *tensor, GBytes **rows)
 {
   g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, tensor);
   const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
-  GBytes *rows = NULL;
 
-  g_signal_emit (self, annotate_signal, 0, sample, &rows);
+  self->has_no_handler = FALSE;
+  g_signal_emit (self, annotate_signal, 0, sample, rows);
 
   const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
   if (GST_CLOCK_TIME_IS_VALID (end) && end > start)
     self->model_time += end - start;
-  return rows;
+  return !self->has_no_handler;
 }
 
 static void
@@ -89,19 +116,28 @@ unref_branch (gpointer branch)
 
 /* The branch of each frame, or NULL where nobody has asked for the stream. */
 static GPtrArray *
-begin_frames (GstCufTensorSplit *self, const GstCufManifest *manifest)
+begin_frames (
+    GstCufTensorSplit *self, const GstCufManifest *manifest, const GstCufExamination *examination)
 {
   GPtrArray *branches = g_ptr_array_new_with_free_func (unref_branch);
-  g_autofree gint *n_slots = g_new0 (gint, manifest->frames->len);
+  g_autofree struct {
+    const GstCufListedSlot *last;
+    gint count;
+  } *slots = g_malloc0_n (manifest->frames->len, sizeof *slots);
 
-  for (guint i = 0; i < manifest->slots->len; i++)
-    n_slots[g_array_index (manifest->slots, GstCufListedSlot, i).frame]++;
+  for (guint i = 0; i < manifest->slots->len; i++) {
+    const GstCufListedSlot *slot = &g_array_index (manifest->slots, GstCufListedSlot, i);
+
+    slots[slot->frame].last = slot;
+    slots[slot->frame].count++;
+  }
   for (guint i = 0; i < manifest->frames->len; i++) {
     const GstCufListedFrame *frame = &g_array_index (manifest->frames, GstCufListedFrame, i);
     GstPad *pad = gst_cuf_stream_get_pad (GST_ELEMENT (self), GST_PAD_SRC, frame->stream);
 
     if (pad)
-      gst_cuf_branch_begin (GST_CUF_BRANCH (pad), frame, n_slots[i]);
+      gst_cuf_branch_begin (
+          GST_CUF_BRANCH (pad), frame, slots[i].last, slots[i].count, examination);
     g_ptr_array_add (branches, pad);
   }
   return branches;
@@ -117,14 +153,17 @@ add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
 }
 
 static void
-send_frames (GstCufTensorSplit *self, GstCufManifest *manifest, GBytes *rows)
+send_frames (GstCufTensorSplit *self, GstCufManifest *manifest, gboolean has_model, GBytes *rows)
 {
-  const GstCufText *names = ((const Settings *) self->settings.active->data)->class_names;
-  g_autoptr (GPtrArray) branches = begin_frames (self, manifest);
+  GBytes *names = class_names_of (self->settings.active->data);
+  const GstCufExamination examination = { self,
+    has_model ? NULL : "it has no callback, or handler of annotate", names, manifest->is_of_regions,
+    manifest->labels };
+  g_autoptr (GPtrArray) branches = begin_frames (self, manifest, &examination);
   CufError fault = { 0 };
 
   if (rows)
-    gst_cuf_rows_read (rows, manifest, names ? names->parsed : NULL, add_region, branches, &fault);
+    gst_cuf_rows_read (rows, manifest, names, add_region, branches, &fault);
   gst_cuf_warn_once (self, &self->quiet_rows, &fault);
 
   for (guint i = 0; i < branches->len; i++) {
@@ -208,10 +247,11 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
   self->had_tensor = TRUE;
   gst_cuf_warn_once (self, &self->quiet_tensors, &fault);
 
-  g_autoptr (GBytes) rows = annotate (self, tensor);
+  g_autoptr (GBytes) rows = NULL;
+  const gboolean has_model = annotate (self, tensor, &rows);
   if (manifest.ends_batch && manifest.is_live)
     allow_for_model (self);
-  send_frames (self, &manifest, rows);
+  send_frames (self, &manifest, has_model, rows);
   if (manifest.ends_batch)
     end_batch (self, pts);
   return combine_flows (self);
@@ -244,6 +284,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstElement *element = GST_ELEMENT (parent);
   g_autoptr (GstEvent) taken = event;
+  g_autoptr (GstSample) before = NULL;
+  g_autoptr (GstEvent) own = NULL;
   GstClockTime pts;
   guint stream;
 
@@ -254,12 +296,15 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP || !GST_EVENT_IS_SERIALIZED (event))
     return gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
 
-  if (gst_cuf_stream_end_parse (event, &stream)) {
+  if (gst_cuf_stream_end_parse (event, &stream) ||
+      gst_cuf_stream_event_parse (event, &stream, &before, &own)) {
     g_autoptr (GstPad) branch = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
-    g_autoptr (GstEvent) eos = gst_event_new_eos ();
 
     if (branch)
-      send_event (element, branch, eos);
+      gst_cuf_outbox_post (outbox_of (branch),
+          (GstCufParcel){ .event = own ? gst_event_ref (own) : gst_event_new_eos (),
+              .before_event = g_steal_pointer (&before) },
+          FALSE);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
     gst_event_parse_gap (event, &pts, NULL);
     end_batch (GST_CUF_TENSOR_SPLIT (parent), pts);
@@ -398,7 +443,14 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  gst_cuf_settings_set_property (&GST_CUF_TENSOR_SPLIT (object)->settings, id, value);
+  GstCufSettings *settings = &GST_CUF_TENSOR_SPLIT (object)->settings;
+  g_autoptr (GstCufValues) coming = NULL;
+
+  gst_cuf_settings_set_property (settings, id, value);
+
+  g_autoptr (GstCufValues) current = gst_cuf_settings_snapshot (settings, &coming);
+  gst_cuf_detector_set_names (
+      GST_ELEMENT (object), class_names_of ((coming ? coming : current)->data));
 }
 
 static void
@@ -433,13 +485,20 @@ gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
   object_class->finalize = finalize;
   object_class->set_property = set_property;
   object_class->get_property = get_property;
-  gst_cuf_schema_add (&schema, object_class, GST_CUF_FIELD (Settings, class_names),
+  gst_cuf_schema_add (&schema, object_class, FIELD (class_names),
       g_param_spec_string ("class-names", "Class names",
-          "The names of the classes from 0 up, between commas; any other is named by its number",
+          "The names of the classes from 0 up: between commas, one a line, or as JSON. Any other "
+          "is named by its number",
           NULL, GST_CUF_PARAM_TEXT))
-      ->parse = gst_cuf_parse_names;
-  annotate_signal = g_signal_new ("annotate", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0,
-      g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
+      ->parse = gst_cuf_parse_class_names;
+  gst_cuf_schema_add (&schema, object_class, FIELD (class_names_file),
+      g_param_spec_string ("class-names-file", "Class names file",
+          "A file that holds class-names, or a model's config.json or data.yaml", NULL,
+          GST_CUF_PARAM_TEXT))
+      ->parse = gst_cuf_parse_class_names_file;
+  annotate_signal = g_signal_new_class_handler ("annotate", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST, G_CALLBACK (annotate_nothing), g_signal_accumulator_first_wins, NULL, NULL,
+      G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
   gst_cuf_export_install_signal (element_class);
 
   gst_element_class_set_static_metadata (element_class, "CUDA tensor splitter",
@@ -462,6 +521,7 @@ static void
 gst_cuf_tensor_split_init (GstCufTensorSplit *self)
 {
   gst_cuf_settings_init (&self->settings, self, &schema);
+  gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
   self->sinkpad =
       gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
   gst_pad_set_chain_function (self->sinkpad, chain);
