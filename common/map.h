@@ -146,6 +146,20 @@ cuf_lens_apply (const CufLens *lens, double x, double y, CufPoint *result)
   return true;
 }
 
+/* A map jumps where it wraps round or joins two pictures, and a mean across that lies in neither.
+ * This gives a neighbour's position, or the pixel's own if a jump lies between the two. */
+CUF_INLINE const float *
+cuf_field_neighbour (const CufField *field, int column, int row, int dx, int dy)
+{
+  const float longest_step = 16;
+  const float *own = field->positions + 2 * ((ptrdiff_t) row * field->width + column),
+              *other = own + 2 * ((ptrdiff_t) dy * field->width + dx);
+
+  return fabsf (other[0] - own[0]) > longest_step || fabsf (other[1] - own[1]) > longest_step
+      ? own
+      : other;
+}
+
 /* Between pixels, as chroma is, the positions are interpolated. */
 CUF_INLINE void
 cuf_field_apply (const CufField *field, double x, double y, CufPoint *result)
@@ -157,8 +171,7 @@ cuf_field_apply (const CufField *field, double x, double y, CufPoint *result)
   result->x = result->y = 0;
   for (int dy = 0; dy <= (y > row); dy++) {
     for (int dx = 0; dx <= (x > column); dx++) {
-      const float *at =
-          field->positions + 2 * ((ptrdiff_t) (row + dy) * field->width + column + dx);
+      const float *at = cuf_field_neighbour (field, column, row, dx, dy);
       const double weight = (dx ? x - column : 1 - (x - column)) * (dy ? y - row : 1 - (y - row));
       result->x += weight * at[0];
       result->y += weight * at[1];

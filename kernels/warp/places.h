@@ -185,8 +185,7 @@ cuf_fine_field_apply (const CufField *field, float x, float y)
 
   for (int dy = 0; dy < rows; dy++) {
     for (int dx = 0; dx < columns; dx++) {
-      const float *at =
-          field->positions + 2 * ((ptrdiff_t) (row + dy) * field->width + column + dx);
+      const float *at = cuf_field_neighbour (field, column, row, dx, dy);
 
       sum.x = cuf_twofold_add (sum.x, cuf_twofold (weight * at[0]));
       sum.y = cuf_twofold_add (sum.y, cuf_twofold (weight * at[1]));
