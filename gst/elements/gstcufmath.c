@@ -36,14 +36,14 @@ static GST_CUF_DEFINE_ENUM (operation_get_type, "GstCufMathOperation",
     { CUF_MATH_MIN, "The lesser of v and value", "min" },
     { CUF_MATH_MAX, "The greater of v and value", "max" }, { CUF_MATH_AND, "v & value", "and" },
     { CUF_MATH_OR, "v | value", "or" }, { CUF_MATH_XOR, "v ^ value", "xor" },
-    { CUF_MATH_NOT, "M - v, where M is the largest code", "not" },
+    { CUF_MATH_NOT, "M - v, where M is white", "not" },
     { CUF_MATH_SHIFT_LEFT, "v << value", "shift-left" },
     { CUF_MATH_SHIFT_RIGHT, "v >> value", "shift-right" },
     { CUF_MATH_POWER, "M * (v / M)^value", "power" },
     { CUF_MATH_LOG, "M * ln(1 + v) / ln(1 + M)", "log" },
     { CUF_MATH_EXP, "The inverse of log", "exp" },
     { CUF_MATH_CURVE, "Straight lines between evenly spaced outputs", "curve" },
-    { CUF_MATH_NORMALIZE, "Stretch each frame's range to 0 and M", "normalize" });
+    { CUF_MATH_NORMALIZE, "Stretch each frame's range to black and white", "normalize" });
 
 static GBytes *
 parse_value (const gchar *text, CufError *error)

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/combine/combine.h"
 
+#include <math.h>
+
 #include "kernels/combine/kernels.h"
+#include "kernels/shared/alpha.h"
 #include "kernels/shared/unpack/unpack.h"
 
 CUF_DEFINE_KERNELS (CUF_COMBINE_KERNELS)
@@ -34,6 +37,18 @@ for_chroma (CufCombination luma, const CufCombineParams *params, int depth)
   return chroma;
 }
 
+/* Whether the operation gives an opaque picture for two opaque ones. Any other leaves alpha out. */
+static bool
+keeps_opaque (const CufCombineParams *params)
+{
+  const CufCombineOperation operation = params->operation;
+
+  if (operation == CUF_COMBINE_BLEND)
+    return fabs (params->alpha + params->beta - 1) < 1e-6 && params->offset == 0;
+  return operation == CUF_COMBINE_ADD ||
+      (operation >= CUF_COMBINE_MIN && operation <= CUF_COMBINE_OR);
+}
+
 bool
 cuf_combine_plan (
     CufOp *op, const CufCombineParams *params, const CufPicture *picture, CufError *error)
@@ -46,6 +61,8 @@ cuf_combine_plan (
     (float) params->offset, (float) params->scale, (1 << depth) - 1 };
   self->chroma = for_chroma (self->luma, params, depth);
   self->alpha = picture->format->family == CUF_FAMILY_YUV ? beside_luma (self->luma) : self->luma;
+  if (!keeps_opaque (params))
+    self->alpha.operation = CUF_COMBINE_FIRST;
   return cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 2, error);
 }
 
@@ -61,8 +78,12 @@ run_dense (CufOp *op, const CufRun *images, CufError *error)
     CufCombinePart *part = &job.parts[grid];
 
     part->how = cuf_format_grid_is_chroma (picture->format, grid) ? self->chroma
-        : picture->format->grids[grid].components[0] == CUF_ALPHA ? self->alpha
-                                                                  : self->luma;
+        : picture->format->grids[grid].components[0] == CUF_ALPHA &&
+            picture->format->grids[grid].channels == 1
+        ? self->alpha
+        : self->luma;
+    if (self->alpha.operation == CUF_COMBINE_FIRST)
+      part->kept_bits = cuf_interleaved_alpha_bits (picture->format, grid);
     if (images->n_in == 1)
       part->how.operation = CUF_COMBINE_FIRST;
     part->a = cuf_image_grid (&images->in[0], grid);

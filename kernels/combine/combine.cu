@@ -29,6 +29,9 @@ combine_tile (const CufCombineJob &job)
     break;
     CUF_COMBINE_OPERATIONS (CASE)
   }
+  CUF_UNROLL
+  for (int i = 0; SAMPLE_BYTES == 1 && i < 4 * CUF_COMBINE_ROUNDS; i++)
+    results[i / 4][i % 4] ^= (results[i / 4][i % 4] ^ a[i / 4][i % 4]) & part.kept_bits;
   sweep.store (part.dst, results);
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/combine/kernels.h"
+#include "kernels/shared/alpha.h"
 #include "kernels/vector.h"
 
 /* The part is a copy, which the compiler knows that no store changes. */
@@ -17,6 +18,7 @@ combine_rows (
       cuf_store_sample (out + i * bytes, bytes,
           cuf_combine_samples (operation, &part.how, bytes, bits,
               cuf_load_sample (a + i * bytes, bytes), cuf_load_sample (b + i * bytes, bytes)));
+    cuf_keep_bits (out, a, count, part.kept_bits);
   }
 }
 

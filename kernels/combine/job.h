@@ -34,6 +34,7 @@ typedef struct {
   CufGrid a, b, dst; /* dense */
   CufTiling tiling;
   CufCombination how;
+  uint32_t kept_bits; /* of each four bytes, which stay as they are in `a` */
 } CufCombinePart;
 
 typedef struct {

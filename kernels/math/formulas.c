@@ -52,9 +52,17 @@ exact_result (CufMathOperation operation, const double *values, int n_values, in
   /* clang-format on */
 }
 
+/* A curve's outputs count up to the greatest code, whatever the range. */
 int
 cuf_math_result (
-    CufMathOperation operation, const double *values, int n_values, int white, int code)
+    CufMathOperation operation, const double *values, int n_values, CufMathScale scale, int code)
 {
-  return to_code (exact_result (operation, values, n_values, white, code), white);
+  const int span = scale.white - scale.black;
+  const double result =
+      exact_result (operation, values, n_values, span, cuf_clamp (code - scale.black, 0, span));
+
+  return scale.black +
+      to_code (
+          operation == CUF_MATH_CURVE && span < scale.most ? result * span / scale.most : result,
+          span);
 }

@@ -4,6 +4,11 @@
 
 #include "kernels/math/math.h"
 
-/* For codes up to `white`. `values` is the component's one value, or all of a curve's. */
+/* The codes between which a formula works, and the greatest that there is. */
+typedef struct {
+  int black, white, most;
+} CufMathScale;
+
+/* `values` starts with the one for the code's own component. */
 int cuf_math_result (
-    CufMathOperation operation, const double *values, int n_values, int white, int code);
+    CufMathOperation operation, const double *values, int n_values, CufMathScale scale, int code);

@@ -33,20 +33,22 @@ typedef struct {
    * table, and then write that. */
   CufCodeRange *range;
   CufCodeRange *next_range; /* zeroed on the way, for the next frame */
-  int32_t white;
+  int32_t most;             /* the greatest code of the data */
+  int32_t black, white;     /* to which the range is stretched */
 } CufMathJob;
 
-/* A flat frame gives 0. Ties round to even. */
+/* A flat frame gives black. Ties round to even. */
 CUF_INLINE int
-cuf_math_stretch (CufCodeRange range, int white, int code)
+cuf_math_stretch (const CufMathJob *job, CufCodeRange range, int code)
 {
-  const int least = cuf_min ((int) ~range.inverted_least, white),
-            greatest = cuf_min ((int) range.greatest, white);
+  const int least = cuf_min ((int) ~range.inverted_least, job->most),
+            greatest = cuf_min ((int) range.greatest, job->most);
   const uint32_t span = cuf_max (greatest - least, 1),
-                 scaled = (uint32_t) (cuf_clamp (code, least, greatest) - least) * white,
+                 scaled = (uint32_t) (cuf_clamp (code, least, greatest) - least) *
+      (job->white - job->black),
                  whole = scaled / span;
 
-  return (int) (whole + (2 * (scaled - whole * span) + whole % 2 > span));
+  return job->black + (int) (whole + (2 * (scaled - whole * span) + whole % 2 > span));
 }
 
 CUF_INLINE void
@@ -55,7 +57,7 @@ cuf_math_write_stretch (const CufMathJob *job, int code)
   const int bytes = job->parts[0].src.sample_bytes;
 
   cuf_store_sample (job->tables + code * bytes, bytes,
-      cuf_bits_encode (job->bits, cuf_math_stretch (*job->range, job->white, code)));
+      cuf_bits_encode (job->bits, cuf_math_stretch (job, *job->range, code)));
 }
 
 extern const CufCpuKernel cuf_range_cpu, cuf_stretch_cpu, cuf_look_up_cpu;

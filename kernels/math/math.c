@@ -53,11 +53,19 @@ assign_tables (CufMathJob *job, const CufFormat *format, int n_formulas)
   }
 }
 
+/* These speak of brightness, and not of codes. */
 static bool
-write_tables (Math *self, const CufMathParams *params, int sample_bytes, CufError *error)
+goes_from_black_to_white (CufMathOperation operation)
+{
+  return operation == CUF_MATH_MULTIPLY || operation == CUF_MATH_DIVIDE ||
+      operation == CUF_MATH_NOT || operation >= CUF_MATH_POWER;
+}
+
+static bool
+write_tables (Math *self, const CufMathParams *params, const CufFormat *format, CufError *error)
 {
   CufMathJob *job = &self->job;
-  const int n_formulas = count_formulas (params);
+  const int n_formulas = count_formulas (params), sample_bytes = cuf_format_sample_bytes (format);
   const size_t size = ((size_t) job->n_tables << job->bits.depth) * sample_bytes;
 
   if (!cuf_buffer_reserve (&self->draft, &(CufStream){ 0 }, size, error))
@@ -65,11 +73,16 @@ write_tables (Math *self, const CufMathParams *params, int sample_bytes, CufErro
 
   uint8_t *at = self->draft.data;
   for (int table = 0; table < job->n_tables; table++) {
+    const bool is_brightness = goes_from_black_to_white (params->operation) &&
+        table < (format->family == CUF_FAMILY_RGB ? 3 : 1);
+    const CufMathScale scale = { is_brightness ? job->black : 0,
+      is_brightness ? job->white : job->most, job->most };
+
     for (int code = 0; code <= cuf_bits_max (job->bits); code++, at += sample_bytes) {
       const int result = table == n_formulas
           ? code
           : cuf_math_result (params->operation, table > 0 ? params->values + table : params->values,
-                params->n_values - table, job->white, cuf_min (code, job->white));
+                params->n_values - table, scale, code);
 
       cuf_store_sample (at, sample_bytes, cuf_bits_encode (job->bits, result));
     }
@@ -96,14 +109,18 @@ bool
 cuf_math_plan (CufOp *op, const CufMathParams *params, const CufPicture *picture, CufError *error)
 {
   Math *self = (Math *) op;
+  const int depth = cuf_picture_data_depth (picture, params->bit_depth);
+  const bool is_full = picture->full_range || picture->format->family == CUF_FAMILY_GRAY;
   CufPicture dense = *picture;
 
   self->normalizes = params->operation == CUF_MATH_NORMALIZE;
   self->job = (CufMathJob){ .bits = cuf_picture_bits (picture),
-    .white = (1 << cuf_picture_data_depth (picture, params->bit_depth)) - 1 };
+    .most = (1 << depth) - 1,
+    .black = is_full ? 0 : 16 << (depth - 8),
+    .white = is_full ? (1 << depth) - 1 : 235 << (depth - 8) };
   assign_tables (&self->job, picture->format, count_formulas (params));
   return cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 1, error) &&
-      write_tables (self, params, cuf_format_sample_bytes (picture->format), error) &&
+      write_tables (self, params, picture->format, error) &&
       (!self->normalizes || plan_ranges (self, error));
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A dilation or an erosion on the CPU, grown row by row as kernels.h describes. */
 #include "kernels/morphology/kernels.h"
+#include "kernels/shared/alpha.h"
 #include "kernels/shared/halo/window.h"
 #include "kernels/vector.h"
 
@@ -92,6 +93,9 @@ morph (const void *data, void *scratch, CufSlice slice)
         grow (false, job->widenings, &window, y, &row);
       cuf_window_store (&window, &part->dst, y,
           part->other.data ? distance_from_other (part, y, &row) : row.codes);
+      if (part->kept_bits)
+        cuf_keep_bits (cuf_grid_row (&part->dst, y), cuf_grid_row (&part->input, y),
+            cuf_grid_row_bytes (&part->dst), part->kept_bits);
     }
   }
 }

@@ -15,6 +15,8 @@ typedef struct {
   CufHalo src;
   CufGrid dst;
   CufGrid other; /* unless its data is NULL, the output is the result's distance from this */
+  CufGrid input; /* of the whole operation, whose `kept_bits` of each four bytes then stay */
+  uint32_t kept_bits;
   CufTiling tiling;
 } CufMorphologyPart;
 

@@ -5,6 +5,7 @@
 
 #include "common/scratch.h"
 #include "kernels/morphology/kernels.h"
+#include "kernels/shared/alpha.h"
 #include "kernels/shared/unpack/unpack.h"
 
 CUF_DEFINE_KERNELS (CUF_MORPHOLOGY_KERNELS)
@@ -85,7 +86,8 @@ chord (CufMorphShape shape, int reach_x, int reach_y, int row)
       reach_x * sqrt ((reach_y * reach_y - row * row) * (1.0 / cuf_max (reach_y * reach_y, 1))));
 }
 
-/* Chroma goes straight from the run's input to its output, with the pass that writes that. */
+/* The differences would make an opaque picture transparent, so they leave alpha out. That and
+ * chroma go straight from the run's input to its output, with the pass that writes that. */
 static bool
 run_pass (Morphology *self, const CufRun *images, int pass, Stage stage, CufError *error)
 {
@@ -94,7 +96,9 @@ run_pass (Morphology *self, const CufRun *images, int pass, Stage stage, CufErro
   const CufBits bits = cuf_picture_bits (&images->out->picture);
   const int reach_x = reach_of_pass (self, pass, CUF_X),
             reach_y = reach_of_pass (self, pass, CUF_Y);
-  const int filtered = format->family == CUF_FAMILY_YUV ? 1 : format->n_grids;
+  const int filtered = format->family == CUF_FAMILY_YUV ? 1
+      : self->params.operation >= CUF_MORPH_GRADIENT    ? cuf_min (format->n_grids, CUF_ALPHA)
+                                                        : format->n_grids;
   CufMorphologyJob job = { .n_parts = stage.dst == images->out ? format->n_grids : filtered,
     .tile_height = TILE_HEIGHT,
     .erodes = stage.erodes };
@@ -113,8 +117,11 @@ run_pass (Morphology *self, const CufRun *images, int pass, Stage stage, CufErro
             reach_y, CUF_BORDER_CONSTANT, stage.erodes ? cuf_bits_max (bits) : 0 };
     else
       part->src = (CufHalo){ cuf_image_trimmed_grid (images->in, grid), bits };
-    if (grid < filtered && stage.other)
+    if (grid < filtered && stage.other) {
       part->other = cuf_image_grid (stage.other, grid);
+      part->input = cuf_image_grid (images->in, grid);
+      part->kept_bits = cuf_interleaved_alpha_bits (format, grid);
+    }
 
     const int tile_bytes = CUF_MORPHOLOGY_PITCH - 2 * cuf_halo_margin (&part->src);
     cuf_halo_set_tile (&part->src, tile_bytes);

@@ -91,6 +91,13 @@ store_result (const CufMorphologyPart &part, int offset, int y, Chunk codes)
       codes[i] = SAMPLE_BYTES == 1 ? __vabsdiffu4 (codes[i], other[i])
                                    : __vabsdiffu2 (codes[i], decode_pair (part.src.bits, other[i]));
   }
+  if (SAMPLE_BYTES == 1 && part.kept_bits) {
+    const Chunk input = load_words<4> (cuf_grid_row (&part.input, y), row_bytes, offset);
+
+    CUF_UNROLL
+    for (int i = 0; i < 4; i++)
+      codes[i] ^= (codes[i] ^ input[i]) & part.kept_bits;
+  }
   CUF_UNROLL
   for (int i = 0; i < 4 && SAMPLE_BYTES == 2; i++)
     codes[i] <<= part.src.bits.shift;

@@ -10,6 +10,7 @@ typedef struct {
   Planes planes;
   int colors; /* the components that one value serves */
   double white, least, greatest;
+  bool is_limited;
 } Math;
 
 /* Anything that float64 cannot tell from a tie may go either way. */
@@ -23,9 +24,9 @@ rounded (double value, double white, double slack)
 }
 
 static double
-math_result (const Math *self, double code, double value)
+math_result (const Math *self, double code, double value, double white)
 {
-  const double white = self->white, place = code / white * (self->params.n_values - 1);
+  const double place = code / white * (self->params.n_values - 1);
   const int whole = (int) code, bits = (int) fmin (fmax (rint (value), 0), white),
             before = cuf_max (cuf_min ((int) place, self->params.n_values - 2), 0);
   const double results[] = { code + rint (value), code - rint (value), rint (value) - code,
@@ -33,7 +34,8 @@ math_result (const Math *self, double code, double value)
     fmin (code, rint (value)), fmax (code, rint (value)), whole & bits, whole | bits, whole ^ bits,
     white - code, code * (1U << bits % 32), whole >> bits % 32, white * pow (code / white, value),
     white * log1p (code) / log1p (white), expm1 (code / white * log1p (white)),
-    self->values[before] + (place - before) * (self->values[before + 1] - self->values[before]),
+    (self->values[before] + (place - before) * (self->values[before + 1] - self->values[before])) *
+        white / self->white,
     (code - self->least) * white / fmax (self->greatest - self->least, 1) };
 
   return results[self->params.operation];
@@ -50,9 +52,19 @@ math_reference (void *data, int component, int x, int y)
 
   if (component >= (for_each ? count : self->colors))
     return (Expected){ code, code, 0 };
-  return rounded (
-      math_result (self, fmin (code, self->white), self->values[for_each ? component : 0]),
-      self->white, operation >= CUF_MATH_POWER && operation != CUF_MATH_NORMALIZE ? 1e-7 : 0);
+
+  const bool has_range = self->is_limited && component < self->colors &&
+      (operation == CUF_MATH_MULTIPLY || operation == CUF_MATH_DIVIDE ||
+          operation == CUF_MATH_NOT || operation >= CUF_MATH_POWER);
+  const double black = has_range ? (self->white + 1) / 16 : 0,
+               span = has_range ? (self->white + 1) / 256 * 219 : self->white;
+  const double input = operation == CUF_MATH_NORMALIZE ? fmin (code, self->white)
+                                                       : fmin (fmax (code - black, 0), span);
+  const double result = math_result (self, input, self->values[for_each ? component : 0], span);
+  const Expected above_black = rounded (fmax (result, 0), span,
+      operation >= CUF_MATH_POWER && operation != CUF_MATH_NORMALIZE ? 1e-7 : 0);
+
+  return (Expected){ above_black.low + black, above_black.high + black, 0 };
 }
 
 static void
@@ -113,6 +125,7 @@ check_math (Case *test)
   self.params.operation = normalizes ? CUF_MATH_NORMALIZE : random_int (random, 0, CUF_MATH_CURVE);
   self.params.bit_depth = one_in (random, 2) ? 0 : random_int (random, 8, 16);
   self.white = (1 << data_depth (&in, self.params.bit_depth)) - 1;
+  self.is_limited = !picture.full_range && picture.format->family != CUF_FAMILY_GRAY;
   draw_values (random, &self, picture.format);
   describe (test, "operation %d, %d values from %g", self.params.operation, self.params.n_values,
       self.values[0]);
@@ -154,8 +167,12 @@ combine_reference (void *data, int component, int x, int y)
         (chroma ? zero : params->offset),
     a + b, a - b, fabs (a - b), params->scale * a * b, b == 0 ? 0 : params->scale * a / b,
     fmin (a, b), fmax (a, b), (int) a & (int) b, (int) a | (int) b, (int) a ^ (int) b };
+  const bool mixes_alpha = params->operation == CUF_COMBINE_BLEND
+      ? params->offset == 0
+      : params->operation == CUF_COMBINE_ADD ||
+          (params->operation >= CUF_COMBINE_MIN && params->operation != CUF_COMBINE_XOR);
 
-  if (self->n_in == 1 ||
+  if (self->n_in == 1 || (component == CUF_ALPHA && !mixes_alpha) ||
       (self->format->family == CUF_FAMILY_YUV && component > 0 &&
           params->operation != CUF_COMBINE_BLEND))
     return (Expected){ a, a, 0 };
@@ -184,6 +201,10 @@ check_combine (Case *test)
   params->alpha = random_real (random, -0.5, 1.5);
   params->beta = random_real (random, -0.5, 1.5);
   params->offset = random_real (random, -0.2, 0.2) * self.white;
+  if (one_in (random, 3)) {
+    params->beta = 1 - params->alpha;
+    params->offset = 0;
+  }
   params->scale =
       pow (self.white, random_real (random, 0, 1) - (params->operation == CUF_COMBINE_MULTIPLY));
 

@@ -111,7 +111,7 @@ check_morphology (Case *test)
     require (cuf_morphology_plan (test->ops[op], &params, &in.images[0].picture, &test->error),
         &test->error);
   for (int c = 0; affordable && c < (picture.format->family == CUF_FAMILY_RGB ? 4 : 1); c++) {
-    if (planes.of[c].values)
+    if (planes.of[c].values && (c < CUF_ALPHA || params.operation < CUF_MORPH_GRADIENT))
       apply (&params, &planes.of[c]);
   }
   run_and_check (test, &in, &out, affordable ? planes_reference : NULL, &planes);
