@@ -12,7 +12,12 @@ enum {
   OFFSET = 2
 };
 
-#define FIELD(name) GST_CUF_FIELD (CufThresholdParams, name)
+typedef struct {
+  CufThresholdParams params;
+  gboolean has_threshold; /* it has been set, if only to its default */
+} Settings;
+
+#define FIELD(name) GST_CUF_FIELD (Settings, params.name)
 
 G_DECLARE_FINAL_TYPE (GstCufThreshold, gst_cuf_threshold, GST_CUF, THRESHOLD, GstCufFilter)
 
@@ -38,7 +43,7 @@ static gboolean
 shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
 {
-  shape->draws_color = ((const CufThresholdParams *) settings)->output == CUF_THRESHOLD_MASKED;
+  shape->draws_color = ((const Settings *) settings)->params.output == CUF_THRESHOLD_MASKED;
   return TRUE;
 }
 
@@ -46,7 +51,7 @@ static gboolean
 plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const GstCufVideo *out,
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
-  const CufThresholdParams *params = settings;
+  CufThresholdParams own = ((const Settings *) settings)->params, *params = &own;
   const gint white = (1 << cuf_picture_data_depth (&in->picture, params->bit_depth)) - 1;
   const gboolean is_adaptive = params->method >= CUF_THRESHOLD_MEAN;
 
@@ -66,7 +71,17 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
   plan->keeps_fields =
       !is_adaptive && (params->output == CUF_THRESHOLD_MASK || !out->picture.format->sub_y);
   plan->changes_colors = TRUE;
+  if (params->threshold == THRESHOLD && !((const Settings *) settings)->has_threshold)
+    params->threshold = white >> 1;
   return cuf_threshold_plan (op, params, &in->picture, &out->picture, error);
+}
+
+static void
+notify (GObject *object, GParamSpec *pspec)
+{
+  if (g_str_equal (pspec->name, "threshold"))
+    gst_cuf_settings_set_int (
+        gst_cuf_filter_get_settings (object), GST_CUF_FIELD (Settings, has_threshold), TRUE);
 }
 
 static void
@@ -74,12 +89,13 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
 {
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->notify = notify;
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA threshold",
       "Filter/Effect/Video/Hardware",
       "Makes a mask of the bright or the dark pixels, as OpenCV does", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->op_class = &cuf_threshold_class;
-  filter_class->schema.size = sizeof (CufThresholdParams);
+  filter_class->schema.size = sizeof (Settings);
   filter_class->format_rule = GST_CUF_FORMAT_KEEP_OR_GRAY8;
   filter_class->shape = shape;
   filter_class->plan = plan;
@@ -89,8 +105,9 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
           CUF_THRESHOLD_FIXED, GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (threshold),
       g_param_spec_double ("threshold", "Threshold",
-          "Pixels above it are white; in codes of the data's depth", -1, G_MAXUINT16, THRESHOLD,
-          GST_CUF_PARAM));
+          "Pixels above it are white; in codes of the data's depth. Until it is set, it is half of "
+          "white",
+          -1, G_MAXUINT16, THRESHOLD, GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (block_size),
       g_param_spec_int ("block-size", "Block size", "The side of an adaptive method's block; odd",
           3, CUF_MAX_BOX_SIZE, BLOCK_SIZE, GST_CUF_PARAM))
@@ -103,6 +120,8 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (output),
       g_param_spec_enum ("output", "Output", "What to draw", output_get_type (), CUF_THRESHOLD_MASK,
           GST_CUF_PARAM));
+  gst_cuf_schema_add (&filter_class->schema, NULL, GST_CUF_FIELD (Settings, has_threshold),
+      g_param_spec_boolean ("has-threshold", NULL, NULL, FALSE, G_PARAM_STATIC_STRINGS));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 

@@ -8,23 +8,30 @@ choose_level (const void *data, void *scratch, CufSlice slice)
 {
   const CufOtsuJob *job = data;
   const CufGrid grey = job->grey;
-  uint32_t counts[CUF_OTSU_LEVELS] = { 0 };
+  const uint64_t n_levels = job->n_levels;
+  uint32_t *counts = job->otsu->counts;
   CufOtsuClass dark = { 0 }, all = { 0 };
   double best = -1;
 
   for (int y = 0; y < grey.height; y++) {
-    for (int x = 0; x < grey.width; x++)
-      counts[cuf_grid_row (&grey, y)[x]]++;
+    const uint8_t *row = cuf_grid_row (&grey, y);
+
+    for (ptrdiff_t x = 0; x < grey.width; x++)
+      counts[grey.sample_bytes == 1
+              ? row[x]
+              : cuf_min (cuf_bits_decode (job->bits, cuf_load_sample (row + 2 * x, 2)),
+                    job->n_levels - 1)]++;
   }
-  for (uint64_t level = 0; level < CUF_OTSU_LEVELS; level++)
+  for (uint64_t level = 0; level < n_levels; level++)
     all = (CufOtsuClass){ all.count + counts[level], all.sum + counts[level] * level };
-  for (uint64_t level = 0; level < CUF_OTSU_LEVELS; level++) {
+  for (uint64_t level = 0; level < n_levels; level++) {
     dark = (CufOtsuClass){ dark.count + counts[level], dark.sum + counts[level] * level };
-    if (cuf_otsu_score (dark, all) > best) {
+    if ((counts[level] > 0 || level == 0) && cuf_otsu_score (dark, all) > best) {
       best = cuf_otsu_score (dark, all);
       job->otsu->level = (int32_t) level;
     }
   }
+  memset (counts, 0, n_levels * sizeof *counts);
 }
 
 const CufCpuKernel cuf_otsu_cpu = { choose_level };

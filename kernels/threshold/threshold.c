@@ -20,6 +20,8 @@ typedef struct {
   CufOp op;
   CufThresholdMethod method;
   CufThresholdJob job;
+  int depth;             /* of the data */
+  CufFormat grey_format; /* one plane with the input's bits */
   CufScratch means;
   CufBuffer otsu;
 } Threshold;
@@ -28,18 +30,27 @@ static bool
 plan_adaptive (
     Threshold *self, const CufThresholdParams *params, const CufPicture *in, CufError *error)
 {
-  const CufPicture grey = cuf_picture_gray8 (in->width, in->height);
+  CufPicture grey = cuf_picture_gray8 (in->width, in->height);
   const CufSmoothParams smooth = {
     .kind = params->method == CUF_THRESHOLD_MEAN ? CUF_SMOOTH_BOX : CUF_SMOOTH_FINE_GAUSSIAN,
     .size = { params->block_size, params->block_size },
     .border = CUF_BORDER_REPLICATE
   };
-  const double offset = params->invert ? floor (params->offset) : ceil (params->offset);
+  const double codes = ldexp (params->offset, self->depth - 8),
+               offset = params->invert ? floor (codes) : ceil (codes);
+  const int most = cuf_bits_max (self->job.mask.bits);
 
+  if (in->format->depth > 8) {
+    self->grey_format = *cuf_format_by_name ("GRAY16_LE");
+    self->grey_format.depth = in->format->depth;
+    self->grey_format.shift = in->format->shift;
+    grey.format = &self->grey_format;
+    grey.headroom = in->headroom;
+  }
   if (!cuf_scratch_reserve (&self->means, &self->op.stream, &grey, error))
     return false;
   self->job.mask.base = cuf_image_grid (&self->means.image, 0);
-  self->job.mask.level = (int) fmin (fmax (-offset, -256), 255);
+  self->job.mask.level = (int) fmin (fmax (-offset, -most - 1), most);
   return cuf_smooth_plan (self->op.steps[STEP_SMOOTH], &smooth, &grey, error);
 }
 
@@ -47,7 +58,7 @@ static bool
 plan_level (
     Threshold *self, const CufThresholdParams *params, const CufPicture *in, CufError *error)
 {
-  const int white = (1 << cuf_picture_data_depth (in, params->bit_depth)) - 1;
+  const int white = (1 << self->depth) - 1;
 
   switch (params->method) {
     case CUF_THRESHOLD_FIXED:
@@ -74,10 +85,10 @@ cuf_threshold_plan (CufOp *op, const CufThresholdParams *params, const CufPictur
   const CufPaintParams paint = { .color = 0xffffffff,
     .picture_on = params->output == CUF_THRESHOLD_MASKED,
     .bit_depth = params->bit_depth };
-  const CufGreyParams grey = { params->bit_depth,
-    .keeps_depth = params->method == CUF_THRESHOLD_FIXED };
+  const CufGreyParams grey = { params->bit_depth, .keeps_depth = true };
 
   self->method = params->method;
+  self->depth = cuf_picture_data_depth (in, params->bit_depth);
   self->job =
       (CufThresholdJob){ .mask = { .bits = cuf_picture_bits (in), .invert = params->invert != 0 },
         .tiles = cuf_mask_tiles (in->width, in->height) };
@@ -93,16 +104,18 @@ find_levels (Threshold *self, const CufGrid *grey, CufError *error)
   if (self->method == CUF_THRESHOLD_FIXED)
     return true;
   if (self->method != CUF_THRESHOLD_OTSU) {
-    const CufImage image = cuf_image_of_grid (grey);
+    const CufImage image = { self->means.image.picture, { grey->data }, { grey->pitch } };
 
     return cuf_op_run (
         self->op.steps[STEP_SMOOTH], &(CufRun){ &image, 1, &self->means.image }, error);
   }
 
   int blocks = 0;
-  const CufOtsuJob job = { *grey, cuf_sweep_add (&blocks, grey, CUF_OTSU_ROUNDS),
-    (CufOtsu *) self->otsu.data };
-  return cuf_op_launch (&self->op, KERNEL_otsu_count, &job, blocks, 0, error) &&
+  const CufOtsuJob job = { *grey, self->job.mask.bits, 1 << self->depth,
+    cuf_sweep_add (&blocks, grey, CUF_OTSU_ROUNDS), (CufOtsu *) self->otsu.data };
+  return cuf_op_launch (&self->op,
+             grey->sample_bytes == 1 ? KERNEL_otsu_count : KERNEL_otsu_count_deep, &job, blocks, 0,
+             error) &&
       cuf_op_launch (&self->op, KERNEL_otsu_choose, &job, 1, 0, error);
 }
 

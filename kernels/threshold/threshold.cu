@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A warp finds a tile of the mask and paints it. For Otsu's method, two launches come first: blocks
- * count the levels of their tiles in shared memory, and then a thread scores each level. */
+ * count the levels of their tiles, in shared memory if there are only 256, and then each thread of
+ * one block scores a run of levels. */
 #include "kernels/device/block.cuh"
 #include "kernels/shared/mask/level.cuh"
 #include "kernels/shared/mask/paint.cuh"
 #include "kernels/shared/sweep.cuh"
 #include "kernels/threshold/kernels.h"
 
-static_assert (CUF_SWEEP_THREADS == CUF_OTSU_LEVELS, "a thread looks after each level's count");
+static_assert (CUF_SWEEP_THREADS == 256, "a thread looks after each byte's count");
 
 CUF_INLINE void
 count_levels (const CufOtsuJob &job)
 {
-  __shared__ uint32_t counts[CUF_OTSU_LEVELS];
+  __shared__ uint32_t counts[CUF_SWEEP_THREADS];
   const Sweep<CUF_OTSU_ROUNDS> sweep (job.grey, locate_block (blockIdx.x, job.tiling));
   Chunk chunks[CUF_OTSU_ROUNDS];
 
@@ -25,25 +26,59 @@ count_levels (const CufOtsuJob &job)
     atomicAdd (&job.otsu->counts[threadIdx.x], counts[threadIdx.x]);
 }
 
+/* Lanes with one level add it together, or a flat picture would wait on a single counter. */
+CUF_INLINE void
+count_deep_levels (const CufOtsuJob &job)
+{
+  const Sweep<CUF_OTSU_ROUNDS> sweep (job.grey, locate_block (blockIdx.x, job.tiling));
+  Chunk chunks[CUF_OTSU_ROUNDS];
+
+  sweep.load (job.grey, chunks);
+  sweep.for_each_sample<2> (chunks, [&] (int sample, int) {
+    const int level = min (cuf_bits_decode (job.bits, sample), job.n_levels - 1);
+    const unsigned alike = __match_any_sync (__activemask (), level);
+
+    if (lane () == __ffs (alike) - 1)
+      atomicAdd (&job.otsu->counts[level], __popc (alike));
+  });
+}
+
 CUF_INLINE void
 choose_level (const CufOtsuJob &job)
 {
   __shared__ BlockMemory<uint64_t> counts, sums, scores;
-  const int level = threadIdx.x;
-  const uint64_t count = job.otsu->counts[level];
-  const BlockSum<uint64_t> pixels = sum_over_block (count, counts),
-                           values = sum_over_block (count * level, sums);
-  /* Scores are not negative, so their bits are in their order. */
-  const uint64_t score = __double_as_longlong (
-      cuf_otsu_score ({ pixels.through, values.through }, { pixels.all, values.all }));
+  const int share = job.n_levels / CUF_OTSU_THREADS, start = threadIdx.x * share;
+  uint32_t *levels = job.otsu->counts;
+  CufOtsuClass own = {};
+
+  for (int level = start; level < start + share; level++)
+    own = { own.count + levels[level], own.sum + uint64_t (levels[level]) * level };
+
+  const BlockSum<uint64_t> pixels = sum_over_block (own.count, counts),
+                           values = sum_over_block (own.sum, sums);
+  CufOtsuClass dark = { pixels.through - own.count, values.through - own.sum };
+  uint64_t score = 0; /* Scores are not negative, so their bits are in their order. */
+  int choice = start;
+
+  for (int level = start; level < start + share; level++) {
+    const uint64_t count = levels[level];
+
+    if (count == 0)
+      continue;
+    dark = { dark.count + count, dark.sum + count * level };
+    levels[level] = 0;
+
+    const uint64_t here = __double_as_longlong (cuf_otsu_score (dark, { pixels.all, values.all }));
+    choice = here > score ? level : choice;
+    score = here > score ? here : score;
+  }
+
   const uint64_t best = reduce_block (
       score, [] (uint64_t a, uint64_t b) { return a > b ? a : b; }, scores);
   const int first = reduce_block (
-      uint64_t (score == best ? level : CUF_OTSU_LEVELS),
+      uint64_t (score == best ? choice : job.n_levels),
       [] (uint64_t a, uint64_t b) { return a < b ? a : b; }, counts);
-
-  job.otsu->counts[level] = 0;
-  if (level == 0)
+  if (threadIdx.x == 0)
     job.otsu->level = first;
 }
 

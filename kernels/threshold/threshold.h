@@ -20,7 +20,7 @@ typedef struct {
   CufThresholdMethod method;
   double threshold; /* in codes of the data's depth, for the fixed method */
   int block_size;   /* odd, up to CUF_MAX_BOX_SIZE */
-  double offset;    /* taken off the block's mean */
+  double offset;    /* taken off the block's mean, in 8-bit codes */
   int invert;       /* a truth value */
   CufThresholdOutput output;
   int bit_depth; /* of the data in GRAY16; 0 is the format's */

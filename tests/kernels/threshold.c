@@ -15,27 +15,30 @@ typedef struct {
 
 /* The first level with the greatest variance between the two classes. */
 static double
-otsu_level (Plane grey)
+otsu_level (Plane grey, int n_levels)
 {
-  double counts[256] = { 0 }, best = 0, level = 0;
+  double *counts = calloc (n_levels, sizeof *counts), pixels[2] = { 0 }, sums[2] = { 0 };
+  double best = 0, level = 0;
 
-  FOR_EACH_PIXEL (x, y, grey)
+  FOR_EACH_PIXEL (x, y, grey) {
     counts[(int) *at (grey, x, y)]++;
-  for (int split = 0; split < 256; split++) {
-    double pixels[2] = { 0 }, sums[2] = { 0 };
-
-    for (int i = 0; i < 256; i++) {
-      pixels[i > split] += counts[i];
-      sums[i > split] += counts[i] * i;
+    pixels[1]++;
+    sums[1] += *at (grey, x, y);
+  }
+  for (int split = 0; split < n_levels; split++) {
+    for (int side = 0; side < 2; side++) {
+      pixels[side] += (1 - 2 * side) * counts[split];
+      sums[side] += (1 - 2 * side) * counts[split] * split;
     }
 
     const double variance =
         pixels[0] * pixels[1] * pow (sums[0] / pixels[0] - sums[1] / pixels[1], 2);
-    if (variance > best * (1 + 1e-12)) {
+    if (variance > best * (1 + 1e-13)) {
       best = variance;
       level = split;
     }
   }
+  free (counts);
   return level;
 }
 
@@ -45,14 +48,16 @@ find_mask (Threshold *self)
   const CufThresholdParams *params = &self->params;
   const int depth = data_depth (self->in, params->bit_depth);
   const bool is_adaptive = params->method >= CUF_THRESHOLD_MEAN;
-  const bool is_fixed = params->method == CUF_THRESHOLD_FIXED;
-  Plane grey = is_fixed ? luma_of (self->in, 0) : grey_of (self->in, params->bit_depth),
-        means = grey_of (self->in, params->bit_depth);
-  const double level = params->method == CUF_THRESHOLD_OTSU ? otsu_level (grey)
-      : !is_adaptive                                        ? params->threshold
-      : params->invert                                      ? -floor (params->offset)
-                                                            : -ceil (params->offset);
+  const double offset = params->offset * (1 << (depth - 8));
+  Plane grey = luma_of (self->in, 0), means = luma_of (self->in, 0);
 
+  FOR_EACH_PIXEL (x, y, grey)
+    *at (grey, x, y) = fmin (*at (grey, x, y), is_adaptive ? INFINITY : (1 << depth) - 1.0);
+
+  const double level = params->method == CUF_THRESHOLD_OTSU ? otsu_level (grey, 1 << depth)
+      : !is_adaptive                                        ? params->threshold
+      : params->invert                                      ? -floor (offset)
+                                                            : -ceil (offset);
   if (is_adaptive) {
     const Taps taps = params->method == CUF_THRESHOLD_MEAN
         ? box_taps (params->block_size)
@@ -60,10 +65,8 @@ find_mask (Threshold *self)
     plane_smooth (&means, (Taps[]){ taps, taps }, CUF_BORDER_REPLICATE, 0);
   }
   FOR_EACH_PIXEL (x, y, grey) {
-    double value = *at (grey, x, y) - (is_adaptive ? floor (*at (means, x, y) + 0.5) : 0);
+    const double value = *at (grey, x, y) - (is_adaptive ? floor (*at (means, x, y) + 0.5) : 0);
 
-    if (is_fixed)
-      value = fmin (value, (1 << depth) - 1);
     *at (grey, x, y) = (value > level) != params->invert;
   }
   self->mask = grey;

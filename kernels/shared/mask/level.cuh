@@ -53,13 +53,15 @@ bytes_above (const Chunk &bytes, const Chunk &base, int level)
 }
 
 CUF_INLINE uint32_t
-codes_above (const Words<PIECE / 2> &samples, CufBits format, int level)
+codes_above (
+    const Words<PIECE / 2> &samples, const Words<PIECE / 2> &base, CufBits format, int level)
 {
   uint32_t bits = 0;
 
   CUF_UNROLL
   for (int i = PIECE - 1; i >= 0; i--) {
-    const int code = cuf_bits_decode (format, uint16_t (samples[i / 2] >> i % 2 * 16));
+    const int code = cuf_bits_decode (format, uint16_t (samples[i / 2] >> i % 2 * 16)) -
+        cuf_bits_decode (format, uint16_t (base[i / 2] >> i % 2 * 16));
     bits = __funnelshift_l (level - code, bits, 1);
   }
   return bits;
@@ -80,11 +82,21 @@ find_mask (const CufLevelMask &mask, int level, int2 corner, uint64_t *rows)
           first.y + i * PIECES_DOWN < mask.grey.height ? (above (i) ^ -mask.invert) & inside : 0;
   };
 
-  if (mask.grey.sample_bytes == 2) {
+  if (mask.grey.sample_bytes == 2 && mask.base.data) {
+    const auto load = [&] (const CufGrid &grid, int i) {
+      return load_unaligned<PIECE / 2> (
+          cuf_grid_row (&grid, min (first.y + i * PIECES_DOWN, grid.height - 1)), 2 * grid.width,
+          2 * first.x);
+    };
+
+    store ([&] (int i) {
+      return codes_above (load (mask.grey, i), load (mask.base, i), mask.bits, level);
+    });
+  } else if (mask.grey.sample_bytes == 2) {
     Words<PIECE / 2> samples[LANE_PIECES];
 
     load_pieces (mask.grey, first, samples);
-    store ([&] (int i) { return codes_above (samples[i], mask.bits, level); });
+    store ([&] (int i) { return codes_above (samples[i], {}, mask.bits, level); });
   } else if (mask.base.data) {
     Chunk bytes[LANE_PIECES], base[LANE_PIECES];
 

@@ -7,8 +7,8 @@
 typedef struct {
   CufGrid grey; /* dense, with one channel */
   CufBits bits;
-  CufGrid base;  /* bytes that are taken off an 8-bit picture first, unless its data is NULL */
-  int32_t level; /* within 256 of the picture's codes */
+  CufGrid base;  /* like `grey`, and taken off it first, unless its data is NULL */
+  int32_t level; /* within the picture's codes, either side of 0 */
   bool invert;
 } CufLevelMask;
 
@@ -20,7 +20,16 @@ cuf_level_mask_row (CufLevelMask mask, int y, uint8_t *restrict out)
   const uint8_t *row = cuf_grid_row (&mask.grey, y);
   const uint8_t above = mask.invert ? 0 : 255, below = ~above;
 
-  if (mask.grey.sample_bytes == 2) {
+  if (mask.grey.sample_bytes == 2 && mask.base.data) {
+    const uint8_t *base = cuf_grid_row (&mask.base, y);
+
+    for (ptrdiff_t x = 0; x < mask.grey.width; x++)
+      out[x] = cuf_bits_decode (mask.bits, cuf_load_sample (row + 2 * x, 2)) -
+                  cuf_bits_decode (mask.bits, cuf_load_sample (base + 2 * x, 2)) >
+              mask.level
+          ? above
+          : below;
+  } else if (mask.grey.sample_bytes == 2) {
     for (ptrdiff_t x = 0; x < mask.grey.width; x++)
       out[x] = cuf_bits_decode (mask.bits, cuf_load_sample (row + 2 * x, 2)) > mask.level ? above
                                                                                           : below;
