@@ -18,6 +18,7 @@ typedef struct {
 
 #define PARENT GST_BASE_TRANSFORM_CLASS (gst_cuf_motion_parent_class)
 #define REGION_NAME "motion"
+#define LEARNING_STEP (GST_SECOND / 25)
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufMotion, gst_cuf_motion, GST_CUF, MOTION, GstCufAnalyzer)
@@ -68,12 +69,23 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   return cuf_motion_plan (op, &params, &in->picture, &out->picture, error);
 }
 
+/* Since the last frame. One without a time, or with one that runs backwards, lasts as usual. */
+static GstClockTime
+time_passed (const GstCufMotion *self, GstClockTime time)
+{
+  return GST_CLOCK_TIME_IS_VALID (time) && time > self->last_time ? time - self->last_time
+                                                                  : GST_CUF_USUAL_FRAME_DURATION;
+}
+
 static gboolean
 plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, CufOp *op,
     GstCufPlan *plan, CufError *error)
 {
   GstCufMotion *self = GST_CUF_MOTION (filter);
+  const GstClockTime passed =
+      time_passed (self, gst_cuf_filter_running_time (filter, frame->buffer));
 
+  cuf_motion_set_steps (op, (gdouble) passed / LEARNING_STEP);
   if (!self->has_background)
     cuf_motion_restart (op);
   self->has_background = TRUE;
@@ -82,15 +94,10 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
   return TRUE;
 }
 
-/* A frame without a time, or with one that runs backwards, lasts as long as usual. */
 static void
 follow_motion (GstCufMotion *self, gboolean found, GstClockTime time, GstClockTime hold_time)
 {
-  const gboolean is_later = GST_CLOCK_TIME_IS_VALID (time) && time > self->last_time;
-
-  self->still_for = found
-      ? 0
-      : self->still_for + (is_later ? time - self->last_time : GST_CUF_USUAL_FRAME_DURATION);
+  self->still_for = found ? 0 : self->still_for + time_passed (self, time);
   self->last_time = time;
   self->moving = found || (self->moving && self->still_for < hold_time);
 }
@@ -177,16 +184,18 @@ gst_cuf_motion_class_init (GstCufMotionClass *klass)
           "Wider frames are reduced to this first", 16, CUF_MAX_SIZE, 480, GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (learning_rate),
       g_param_spec_double ("learning-rate", "Learning rate",
-          "How much of each frame goes into the background", 0, 1, 0.05, GST_CUF_PARAM));
+          "How much of the picture goes into the background in each 25th of a second", 0, 1, 0.025,
+          GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (threshold),
       g_param_spec_double ("threshold", "Threshold",
-          "A pixel has changed if it differs by more, in 8-bit codes", 0, 255, 25, GST_CUF_PARAM));
+          "A pixel has changed if it differs by more, in 8-bit codes; less in the dark", 0, 255, 25,
+          GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (min_area),
       g_param_spec_double ("min-area", "Min area",
           "The least share of the frame that counts as motion", 0, 1, 0.0005, GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (max_change),
       g_param_spec_double ("max-change", "Max change",
-          "If a greater share of the frame changes, start afresh and report nothing", 0, 1, 0.5,
+          "If a greater share of the frame changes, start afresh and report nothing", 0, 1, 0.8,
           GST_CUF_PARAM));
   gst_cuf_filter_class_add (filter_class, FIELD (zones),
       g_param_spec_string ("zones", "Zones",

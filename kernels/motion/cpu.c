@@ -2,15 +2,36 @@
 #include "kernels/motion/kernels.h"
 
 static void
+find_light (const void *data, void *scratch, CufSlice slice)
+{
+  const CufMotionJob *job = data;
+  CufLightSample samples[CUF_LIGHT_SAMPLES];
+  uint32_t best = 0, noise = 0;
+  int counted = 0;
+
+  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++) {
+    samples[i] = cuf_motion_sample (job, i);
+    counted += samples[i].now >= 0;
+  }
+  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++)
+    best = (uint32_t) cuf_max ((int) best, (int) cuf_light_key (samples, i));
+  *job->light = cuf_light_choose (samples, best, cuf_light_key (samples, 0), counted);
+  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++)
+    noise += cuf_light_noise_of (*job->light, samples[i]);
+  job->light->noise = cuf_light_noise (noise, counted);
+}
+
+static void
 compare (const void *data, void *scratch, CufSlice slice)
 {
   /* A copy, which the compiler knows that no store changes. */
   const CufMotionJob job = *(const CufMotionJob *) data;
+  const CufLight light = *job.light;
   uint32_t count = 0;
 
   for (int start = 0; start < job.size; start += job.pitch) {
     for (int x = 0; x < job.width; x++)
-      count += cuf_motion_compare (&job, start + x);
+      count += cuf_motion_compare (&job, light, start + x);
   }
   *job.n_changed += count;
 }
@@ -26,4 +47,5 @@ show (const void *data, void *scratch, CufSlice slice)
   }
 }
 
-const CufCpuKernel cuf_motion_compare_cpu = { compare }, cuf_motion_show_cpu = { show };
+const CufCpuKernel cuf_motion_light_cpu = { find_light }, cuf_motion_compare_cpu = { compare },
+                   cuf_motion_show_cpu = { show };

@@ -5,6 +5,7 @@
 
 #include "kernels/blobs/list.h"
 #include "kernels/kernel.h"
+#include "kernels/motion/light.h"
 
 enum {
   CUF_MOTION_THREADS = 256
@@ -26,6 +27,7 @@ typedef struct {
   float *background;
   uint8_t *changed;    /* 255 where a watched pixel has */
   uint32_t *n_changed; /* of all that are not ignored */
+  CufLight *light;
   float rate, threshold;
   bool restarts;
 
@@ -36,15 +38,43 @@ typedef struct {
   uint32_t most_changed;
 } CufMotionJob;
 
-/* Compares a pixel with the background, which then learns from it. Returns whether it has changed
- * in a way that counts.
- */
-CUF_INLINE bool
-cuf_motion_compare (const CufMotionJob *job, int index)
+CUF_INLINE CufLightSample
+cuf_motion_sample (const CufMotionJob *job, int number)
 {
-  const float pixel = job->smoothed[index], before = job->restarts ? pixel : job->background[index];
+  const int x = (2 * (number % CUF_LIGHT_SIDE) + 1) * job->width / (2 * CUF_LIGHT_SIDE),
+            y = (2 * (number / CUF_LIGHT_SIDE) + 1) * (job->size / job->pitch) /
+      (2 * CUF_LIGHT_SIDE),
+            index = y * job->pitch + x;
+  const float now = job->smoothed[index];
+  const CufLightSample sample = { job->restarts ? now : job->background[index],
+    job->zones[index] == CUF_MOTION_IGNORED ? -1 : now };
+
+  return sample;
+}
+
+/* Things in the dark differ by less, so the threshold falls there, as far as the noise lets it. */
+CUF_INLINE float
+cuf_motion_threshold (const CufMotionJob *job, float noise, float level)
+{
+  const float share = (level + 24) / 152, lowered = job->threshold * (share > 0.4F ? share : 0.4F),
+              least = lowered > noise ? lowered : noise;
+
+  return least < job->threshold ? least : job->threshold;
+}
+
+/* Compares a pixel with the background, which then learns from it. Returns whether it has changed
+ * in a way that counts. A change of light may reach a pixel in part, or not at all. */
+CUF_INLINE bool
+cuf_motion_compare (const CufMotionJob *job, CufLight light, int index)
+{
+  const float pixel = job->smoothed[index], unlit = job->restarts ? pixel : job->background[index],
+              lit = cuf_light_apply (light, unlit);
+  const float low = lit < unlit ? lit : unlit, high = lit < unlit ? unlit : lit,
+              before = pixel < low ? low
+      : pixel > high               ? high
+                                   : pixel;
   const float difference = pixel - before;
-  const bool has_changed = (difference > job->threshold) | (-difference > job->threshold);
+  const bool has_changed = fabsf (difference) > cuf_motion_threshold (job, light.noise, before);
 
   job->background[index] = before + job->rate * difference;
   job->changed[index] = has_changed && job->zones[index] == CUF_MOTION_WATCHED ? 255 : 0;
@@ -60,10 +90,11 @@ cuf_motion_show (const CufMotionJob *job, int index)
     job->shown[index] = 0;
 }
 
-extern const CufCpuKernel cuf_motion_compare_cpu, cuf_motion_show_cpu;
+extern const CufCpuKernel cuf_motion_light_cpu, cuf_motion_compare_cpu, cuf_motion_show_cpu;
 
 /* clang-format off */
 #define CUF_MOTION_KERNELS(X) \
+  X (motion_light, CufMotionJob, &cuf_motion_light_cpu, find_light, CUF_LIGHT_SAMPLES) \
   X (motion_compare, CufMotionJob, &cuf_motion_compare_cpu, compare_pixel, CUF_MOTION_THREADS) \
   X (motion_show, CufMotionJob, &cuf_motion_show_cpu, show_pixel, CUF_MOTION_THREADS)
 /* clang-format on */

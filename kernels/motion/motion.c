@@ -43,7 +43,8 @@ typedef struct {
   CufMotionOutput output;
   CufPicture in;
   CufScratch pictures[N_PICTURES];
-  CufBuffer background, n_changed;
+  CufBuffer background, n_changed, light;
+  double learning_rate;
   CufBuffer drawn; /* the zones, on the host */
   CufTable zones;
 } Motion;
@@ -74,6 +75,7 @@ plan_comparison (Motion *self, const CufMotionParams *params, CufError *error)
   const size_t size = (size_t) zones.pitch * zones.height;
 
   if (!cuf_buffer_reserve (&self->background, stream, size * sizeof (float), error) ||
+      !cuf_buffer_reserve (&self->light, stream, sizeof (CufLight), error) ||
       !cuf_buffer_reserve (&self->n_changed, stream, sizeof (uint32_t), error) ||
       !cuf_stream_zero (stream, self->n_changed.data, sizeof (uint32_t), error) ||
       !cuf_buffer_reserve (&self->drawn, &(CufStream){ 0 }, size, error))
@@ -87,9 +89,9 @@ plan_comparison (Motion *self, const CufMotionParams *params, CufError *error)
     .smoothed = self->pictures[SMOOTHED].image.planes[0], .zones = self->zones.buffer.data,
     .background = (float *) self->background.data,
     .changed = self->pictures[CHANGED].image.planes[0],
-    .n_changed = (uint32_t *) self->n_changed.data, .rate = (float) params->learning_rate,
-    .threshold = (float) params->threshold, .restarts = self->job.restarts,
-    .shown = self->pictures[JOINED].image.planes[0],
+    .n_changed = (uint32_t *) self->n_changed.data, .light = (CufLight *) self->light.data,
+    .rate = (float) params->learning_rate, .threshold = (float) params->threshold,
+    .restarts = self->job.restarts, .shown = self->pictures[JOINED].image.planes[0],
     .shows_background = params->output == CUF_MOTION_BACKGROUND,
     .most_changed = (uint32_t) (params->max_change * counted) };
   return true;
@@ -137,6 +139,7 @@ cuf_motion_plan (CufOp *op, const CufMotionParams *params, const CufPicture *in,
       small.width != cuf_motion_picture (op).width;
   self->in = *in;
   self->output = params->output;
+  self->learning_rate = params->learning_rate;
   for (int i = 0; i < N_PICTURES; i++) {
     if (!cuf_scratch_reserve (&self->pictures[i], &op->stream, &small, error))
       return false;
@@ -153,6 +156,14 @@ void
 cuf_motion_restart (CufOp *op)
 {
   ((Motion *) op)->job.restarts = true;
+}
+
+void
+cuf_motion_set_steps (CufOp *op, double steps)
+{
+  Motion *self = (Motion *) op;
+
+  self->job.rate = (float) (1 - pow (1 - self->learning_rate, steps));
 }
 
 CufPicture
@@ -187,6 +198,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
   const CufImage grey = cuf_image_of_grid (&grid);
   if (!run_step (self, STEP_REDUCE, &grey, &small[REDUCED].image, error) ||
       !run_step (self, STEP_SMOOTH, &small[REDUCED].image, &small[SMOOTHED].image, error) ||
+      !cuf_op_launch (op, KERNEL_motion_light, &self->job, 1, 0, error) ||
       !launch (self, KERNEL_motion_compare, error) ||
       !run_step (self, STEP_JOIN, &small[CHANGED].image, &small[JOINED].image, error) ||
       !run_step (self, STEP_BLOBS, &small[JOINED].image, NULL, error))
@@ -218,6 +230,7 @@ clear (CufOp *op)
   for (int i = 0; i < N_PICTURES; i++)
     cuf_scratch_clear (&self->pictures[i], &op->stream);
   cuf_buffer_clear (&self->background, &op->stream);
+  cuf_buffer_clear (&self->light, &op->stream);
   cuf_buffer_clear (&self->n_changed, &op->stream);
   cuf_buffer_clear (&self->drawn, &(CufStream){ 0 });
   cuf_table_clear (&self->zones, &op->stream);

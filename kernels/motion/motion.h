@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds what moves in front of a still camera: a reduction, a blur, the difference from a running
- * average, a dilation and a labelling. */
+ * average in the light of the moment, a dilation and a labelling. */
 #pragma once
 
 #include "common/polygon.h"
@@ -17,8 +17,8 @@ typedef enum {
 } CufMotionOutput;
 
 typedef struct {
-  int analysis_width; /* a narrower picture keeps its own */
-  double learning_rate;
+  int analysis_width;          /* a narrower picture keeps its own */
+  double learning_rate;        /* for each step of time */
   double threshold;            /* in 8-bit codes */
   double min_area, max_change; /* as shares of the frame */
   const CufPolygons *zones;    /* NULL, or none, is everywhere */
@@ -36,6 +36,9 @@ bool cuf_motion_plan (CufOp *op, const CufMotionParams *params, const CufPicture
 
 /* Makes the next frame the background. */
 void cuf_motion_restart (CufOp *op);
+
+/* How many steps of time each frame stands for from now on. A plan makes that 1. */
+void cuf_motion_set_steps (CufOp *op, double steps);
 
 /* Waits for the last run, and returns what moved, or NULL. It counts in pixels of the reduction. */
 const CufBlobList *cuf_motion_read (CufOp *op, CufError *error);

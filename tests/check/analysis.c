@@ -269,7 +269,7 @@ GST_START_TEST (motion_shows_its_mask_and_its_background)
     gint inside, outside, when_lit;
   } cases[] = {
     { "cudamotion analysis-width=100 output=mask", 255, 0, 0 },
-    { "cudamotion analysis-width=100 output=background learning-rate=0.5", 175, 100, 50 },
+    { "cudamotion analysis-width=100 output=background learning-rate=0.5", 175, 100, 0 },
   };
   const GstVideoInfo info = info_of (CAPS);
 

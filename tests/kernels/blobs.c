@@ -167,13 +167,33 @@ check_blobs (Case *test)
   frame_free (test, &out);
 }
 
-/* Motion's reference, for a picture that is not reduced. The state is float32 by definition. */
+/* Motion's reference, for a picture that is not reduced and whose light stays. The state is float32
+ * by definition. */
 typedef struct {
   CufMotionParams params;
   CufRect ignored;
   Plane background;
   bool restarts;
 } Motion;
+
+/* From a lattice of 16 by 16 differences. White hides those that point beyond it. */
+static float
+find_noise (const Motion *self, Plane plane)
+{
+  int sum = 0, count = 0;
+
+  for (int i = 0; i < 256 && !self->restarts; i++) {
+    const int x = (2 * (i % 16) + 1) * plane.width / 32, y = (2 * (i / 16) + 1) * plane.height / 32;
+    const float pixel = floorf ((float) *at (plane, x, y) + 0.5F),
+                before = (float) *at (self->background, x, y);
+
+    if (cuf_rect_contains (&self->ignored, x, y))
+      continue;
+    count++;
+    sum += fminf (pixel, before) > 230 ? 0 : (int) (16 * fminf (fabsf (pixel - before), 8));
+  }
+  return 6.5F / 16 * (float) sum / (float) cuf_max (count, 1);
+}
 
 static CufBlobList *
 find_motion (Motion *self, const Frame *in)
@@ -184,10 +204,13 @@ find_motion (Motion *self, const Frame *in)
   int n_changed = 0;
 
   plane_smooth (&plane, (Taps[]){ binomial, binomial }, CUF_BORDER_REFLECT_101, 0);
+
+  const float noise = find_noise (self, plane), most = (float) self->params.threshold;
   FOR_EACH_PIXEL (x, y, plane) {
     const float pixel = floorf ((float) *at (plane, x, y) + 0.5F),
                 before = self->restarts ? pixel : (float) *at (self->background, x, y);
-    const bool has_changed = fabsf (pixel - before) > (float) self->params.threshold;
+    const bool has_changed = fabsf (pixel - before) >
+        fminf (fmaxf (most * fmaxf ((before + 24) / 152, 0.4F), noise), most);
 
     *at (self->background, x, y) = before + (float) self->params.learning_rate * (pixel - before);
     *at (plane, x, y) = has_changed && !cuf_rect_contains (&self->ignored, x, y);
@@ -212,6 +235,18 @@ draw_box (Frame *in, CufRect box, int grey)
     set_grey (in, in->whole.format->depth, box.x + x, box.y + y, grey);
 }
 
+static void
+change_light (Frame *in, double gain, double offset)
+{
+  const int most = (1 << in->whole.format->depth) - 1;
+
+  for (int c = 0; c < (in->whole.format->family == CUF_FAMILY_RGB ? 3 : 1); c++) {
+    FOR_EACH_PIXEL (x, y, in->whole)
+      frame_set_code (in, c, x, y,
+          cuf_clamp ((int) (gain * frame_code (in, c, x, y) + offset * most), 0, most));
+  }
+}
+
 void
 check_motion (Case *test)
 {
@@ -223,6 +258,8 @@ check_motion (Case *test)
     { { box.x, box.y }, { right, box.y }, { right, bottom }, { box.x, bottom } } };
   Motion self = { .background = plane_new (picture.width, picture.height), .restarts = true };
   CufMotionParams *params = &self.params;
+  /* In a tiny picture, one box can pass for a change of light. */
+  const bool keeps_light = !one_in (random, 4) && picture.width >= 16;
 
   params->analysis_width = one_in (random, 3) ? random_int (random, 16, 100) : CUF_MAX_SIZE;
   params->learning_rate = random_real (random, 0, 0.5);
@@ -243,13 +280,16 @@ check_motion (Case *test)
     cuf_motion_restart (test->ops[op]);
   }
   for (int frame = 0; frame < 4 && !test->failed; frame++) {
-    const CufRect mover = random_rect (test, picture.width, picture.height);
+    CufRect mover = random_rect (test, picture.width, picture.height);
 
+    mover.width = keeps_light ? cuf_div_up (mover.width, 5) : mover.width;
+    if (!keeps_light)
+      change_light (&in, random_real (random, 0.6, 1.4), random_real (random, -0.1, 0.1));
     draw_box (&in, mover, random_int (random, 0, 255));
     run_and_check (test, &in, &out, NULL, NULL);
 
     const CufBlobList *on_cpu = cuf_motion_read (test->ops[0], &test->error);
-    if (params->analysis_width >= picture.width) {
+    if (keeps_light && params->analysis_width >= picture.width) {
       CufBlobList *expected = find_motion (&self, &in);
 
       check_list (test, 0, on_cpu, expected);

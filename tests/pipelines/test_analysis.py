@@ -65,22 +65,23 @@ def test_the_coins_are_counted_and_measured(gst):
     assert np.array_equal(logged_results(log)[0], np.hstack([stats, centres])[stats[:, 4] >= 200])
 
 
-def camera_of(gst, frames):
+def camera_of(gst, frames, rate=25):
     np.rint(np.clip(frames, 0, 255)).astype(np.uint8).tofile(gst.folder / "frames.raw")
     height, width = frames[0].shape
-    return f"filesrc location=frames.raw ! rawvideoparse format=gray8 width={width} height={height}"
+    parser = f"rawvideoparse format=gray8 width={width} height={height} framerate={rate}/1"
+    return f"filesrc location=frames.raw ! {parser}"
 
 
-def motion_in(gst, frames):
-    log = gst.launch(f"{camera_of(gst, frames)} ! cudamotion ! fakesink", **RESULTS)
+def motion_in(gst, frames, rate=25):
+    log = gst.launch(f"{camera_of(gst, frames, rate)} ! cudamotion ! fakesink", **RESULTS)
     found = logged_results(log)
     assert len(found) == len(frames)
     return found
 
 
-def noisy(pictures):
+def noisy(pictures, sigma=3):
     random = np.random.default_rng(0)
-    return [picture + 3 * random.standard_normal(picture.shape, np.float32) for picture in pictures]
+    return [p + sigma * random.standard_normal(p.shape, np.float32) for p in pictures]
 
 
 def still():
@@ -93,8 +94,12 @@ def still():
         lambda picture, _: picture,
         lambda picture, frame: picture * (0.8 + frame / 200),
         lambda picture, frame: picture * (0.4 if frame < 20 else 1.3),
+        lambda picture, frame: picture * (1.4 if frame < 20 else 1.4 * 1.15),
+        lambda picture, frame: picture * (1.7 if frame < 20 else 1.3),
+        lambda picture, frame: picture + np.interp(frame, [20, 25], [0, 70]),
+        lambda picture, frame: picture * np.interp(frame, [20, 25], [0.8, 1.4]),
     ],
-    ids=["noise", "slow change", "switched on"],
+    ids=["noise", "slow change", "switched on", "exposure", "out of white", "haze", "rising"],
 )
 def test_noise_and_light_are_no_motion(gst, light):
     picture = still()
@@ -112,6 +117,40 @@ def test_a_small_walker_is_found_in_the_noise(gst):
         )
 
 
+def test_heavy_noise_in_the_dark_is_no_motion(gst):
+    assert not any(map(len, motion_in(gst, noisy([still() * 0.3 + 30] * 30, sigma=15))))
+
+
+def covers(rows, x, y):
+    return any(0 <= x - row[0] < row[2] and 0 <= y - row[1] < row[3] for row in rows)
+
+
+@pytest.mark.parametrize("rate", [10, 60])
+def test_a_slow_block_is_found_at_any_frame_rate(gst, rate):
+    frames = np.full((4 * rate, 240, 640), 100, np.float32)
+    for i, frame in enumerate(frames):
+        frame[100:140, 100 + 10 * i // rate : 140 + 10 * i // rate] += 40
+    assert all(map(len, motion_in(gst, noisy(frames), rate)[rate:]))
+
+
+def test_someone_who_fills_most_of_the_frame_is_found(gst):
+    for scene_behind in (still(), np.full_like(still(), 90)):
+        frames = [scene_behind.copy() for _ in range(10)]
+        for frame in frames[5:]:
+            frame[:, : int(0.62 * CLIP_SIZE[0])] = 230
+        assert all(covers(rows, 100, 100) for rows in motion_in(gst, noisy(frames))[5:])
+
+
+def test_a_walker_is_found_in_the_dark_and_as_the_light_changes(gst):
+    dark = [np.full_like(still(), 40) for _ in range(20)]
+    lit = [still() * (1 if i < 10 else 1.3) for i in range(20)]
+    for frames, level in ((dark, 22), (lit, 30)):
+        for i, frame in enumerate(frames[5:]):
+            frame[60:100, 500 + 4 * i : 516 + 4 * i] = level
+        for i, rows in enumerate(motion_in(gst, noisy(frames))[5:]):
+            assert len(rows) == 1 and covers(rows, 508 + 4 * i, 80) and rows[0][2] < 60
+
+
 @pytest.fixture(scope="module")
 def walkers():
     clip = cv2.VideoCapture(str(walking_people()))
@@ -122,7 +161,7 @@ def test_regions_follow_the_walking_people(gst, walkers):
     """People are what differs from the clip's median. The first ones leave a ghost for a while."""
     empty = np.median(walkers[::8], axis=0)
     people = covered = regions = on_people = 0
-    for frame, rows in list(zip(walkers, motion_in(gst, walkers), strict=True))[60::5]:
+    for frame, rows in list(zip(walkers, motion_in(gst, walkers, 10), strict=True))[60::5]:
         mask = cv2.morphologyEx(
             np.uint8(np.abs(frame - empty) > 50), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
         )
