@@ -27,7 +27,7 @@ plugin = shared_module(
   files(
     'gstcuf.c', 'plugin.c',
     'base/gstcufanalyzer.c', 'base/gstcufcaveats.c', 'base/gstcuffilter.c', 'base/gstcufmixer.c',
-    'base/gstcufmixerpads.c', 'base/gstcufnavigation.c', 'base/gstcufstill.c',
+    'base/gstcufmixercaps.c', 'base/gstcufmixerinput.c', 'base/gstcufnavigation.c', 'base/gstcufstill.c',
     'base/gstcufnegotiation.c', 'base/gstcufwarp.c',
     'core/gstcufaggregator.c', 'core/gstcufallocation.c', 'core/gstcufanalytics.c', 'core/gstcufareas.c',
     'core/gstcufbackend.c',

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufmixer.h"
 
-#include "gst/base/gstcufmixerpads.h"
+#include "gst/base/gstcufmixercaps.h"
+#include "gst/base/gstcufmixerinput.h"
 #include "gst/base/gstcufstill.h"
 #include "gst/core/gstcufaggregator.h"
 #include "gst/core/gstcufallocation.h"
@@ -24,28 +25,23 @@ enum {
 };
 
 typedef struct {
-  GstVideoInfo info; /* the pad's, from which the port was made */
-  GstCufPort port;
-} Input;
-
-typedef struct {
   GstCufBackend backend;
   GstCufSettings settings;
-  GstVideoAggregatorPad *pads[N_INPUTS];
+  GstCufMixerInput *pads[N_INPUTS];
   GstCufStill still; /* of the second */
 
   /* For the streaming thread only. */
-  Input inputs[N_INPUTS];
   GstCufPort out;
+  GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1]; /* of the first input, until they can be sent */
   CufPicture planned;
+  GstCufMixerPlan plan;
   GstCufNotices posted;
-  gboolean is_gap;    /* the first input has sent one for the output's time */
   guint quiet_frames; /* since the second input last had none */
 } GstCufMixerPrivate;
 
 static void child_proxy_init (GstChildProxyInterface *interface);
 
-G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GstCufMixer, gst_cuf_mixer, GST_TYPE_VIDEO_AGGREGATOR,
+G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GstCufMixer, gst_cuf_mixer, GST_TYPE_AGGREGATOR,
     G_ADD_PRIVATE (GstCufMixer) G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, child_proxy_init))
 
 #define PARENT GST_AGGREGATOR_CLASS (gst_cuf_mixer_parent_class)
@@ -56,78 +52,47 @@ private_of (gpointer mixer)
   return gst_cuf_mixer_get_instance_private (mixer);
 }
 
-static GstClockTime
-output_position (GstAggregator *aggregator)
-{
-  const GstSegment *segment = &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment;
-
-  return GST_CLOCK_TIME_IS_VALID (segment->position) ? segment->position : segment->start;
-}
-
-/* NULL if there is no frame for the output's time. */
-static GstBuffer *
-current_buffer (GstVideoAggregatorPad *pad)
-{
-  GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer (pad);
-
-  return buffer && !gst_cuf_is_empty_gap (buffer) ? buffer : NULL;
-}
-
 static gboolean
-take_frame (GstCufMixerPrivate *priv, guint index, GstCufFrame *frame, CufError *error)
+open_frame (GstCufMixerPrivate *priv, guint index, GstCufFrame *frame, CufError *error)
 {
-  GstVideoAggregatorPad *pad = priv->pads[index];
-  Input *input = &priv->inputs[index];
+  GstCufMixerInput *pad = priv->pads[index];
   const CufPicture *out = &priv->out.picture;
 
-  if (!input->port.picture.format || !gst_video_info_is_equal (&input->info, &pad->info)) {
-    g_autoptr (GstCaps) caps =
-        pad->info.finfo && pad->info.width ? gst_video_info_to_caps (&pad->info) : NULL;
-
-    input->info = pad->info;
-    if (!caps || !gst_cuf_port_set_caps (&input->port, caps))
-      return cuf_bad_frame (error, "%s has a frame without caps", GST_PAD_NAME (pad));
-  }
-  if (!gst_cuf_frame_init (frame, &input->port, current_buffer (pad), error))
+  if (!pad->port.picture.format)
+    return cuf_bad_frame (error, "%s has a frame without caps", GST_PAD_NAME (pad));
+  if (!gst_cuf_frame_init (frame, &pad->port, pad->current, error))
     return FALSE;
-  if (frame->whole.format == out->format && frame->crop.width == out->width &&
-      frame->crop.height == out->height)
-    return TRUE;
-  return cuf_bad_frame (error, "%s has %s %dx%d, but %s %s %dx%d", GST_PAD_NAME (pad),
-      frame->whole.format->name, frame->crop.width, frame->crop.height,
-      index == SECOND ? "must match the first input's" : "the output is", out->format->name,
-      out->width, out->height);
-}
-
-static gboolean
-accept_any (gpointer data, gconstpointer values, GstCufComplaint *complaint)
-{
-  return TRUE;
+  if (frame->whole.format != out->format || frame->crop.width != out->width ||
+      frame->crop.height != out->height)
+    return cuf_bad_frame (error, "%s has %s %dx%d, but %s %s %dx%d", GST_PAD_NAME (pad),
+        frame->whole.format->name, frame->crop.width, frame->crop.height,
+        index == SECOND ? "must match the first input's" : "the output is", out->format->name,
+        out->width, out->height);
+  return index == FIRST || priv->plan.ignores_colors ||
+      gst_cuf_port_check_same_colors (
+          &pad->port, GST_PAD_NAME (pad), &priv->pads[FIRST]->port, error);
 }
 
 static gboolean
 ensure_plan (GstCufMixer *self, CufError *error)
 {
   GstCufMixerPrivate *priv = private_of (self);
-  const GstSegment *segment = &GST_AGGREGATOR_PAD (GST_AGGREGATOR_SRC_PAD (self))->segment;
   const gboolean new_picture =
       !priv->planned.format || !cuf_picture_equal (&priv->planned, &priv->out.picture);
   g_autoptr (GstCufValues) replaced = NULL;
-  GstCufNotices notices = { 0 };
+  const GstCufUpdate update = gst_cuf_settings_update (
+      &priv->settings, new_picture, gst_cuf_judge_nothing, NULL, &replaced, error);
 
-  gst_cuf_sync_values (self, segment, output_position (GST_AGGREGATOR (self)));
-
-  const GstCufUpdate update =
-      gst_cuf_settings_update (&priv->settings, new_picture, accept_any, NULL, &replaced, error);
   if (update == GST_CUF_SETTINGS_SAME)
     return TRUE;
   priv->planned.format = NULL;
+  priv->plan = (GstCufMixerPlan){ 0 };
   if (update == GST_CUF_SETTINGS_BAD ||
       !GST_CUF_MIXER_GET_CLASS (self)->plan (
-          priv->settings.active->data, &priv->out.picture, priv->backend.op, &notices, error))
+          priv->settings.active->data, &priv->out.picture, priv->backend.op, &priv->plan, error))
     return FALSE;
   priv->planned = priv->out.picture;
-  gst_cuf_notices_post (self, &priv->posted, &notices);
+  gst_cuf_notices_post (self, &priv->posted, &priv->plan.notices);
   return TRUE;
 }
 
@@ -137,17 +102,18 @@ inherit_from_first (GstCufMixerPrivate *priv, const GstCufFrame *first, GstBuffe
   const GstCufGeometry geometry = { { .matrix = cuf_matrix_identity () }, first->crop,
     { 0, 0, first->crop.width, first->crop.height } };
 
-  gst_buffer_copy_into (output, first->buffer, GST_BUFFER_COPY_FLAGS, 0, -1);
-  GST_BUFFER_OFFSET (output) = GST_BUFFER_OFFSET (first->buffer);
-  GST_BUFFER_OFFSET_END (output) = GST_BUFFER_OFFSET_END (first->buffer);
+  gst_buffer_copy_into (
+      output, first->buffer, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   GST_BUFFER_FLAG_UNSET (output, GST_BUFFER_FLAG_GAP);
   gst_cuf_copy_metas (first->buffer, output,
-      &(GstCufMetaChange){
-          &geometry, &first->port->info, &priv->out.info, .changes_colors = TRUE });
+      &(GstCufMetaChange){ &geometry, &first->port->info, &priv->out.info, .changes_colors = TRUE,
+          .shows_more = priv->plan.is_masking
+              ? NULL
+              : "cudacombine has mixed another picture into it; put cudaredact in front of that" });
 }
 
 static GstFlowReturn
-mix (GstCufMixer *self, const GstCufFrame *in, guint n_in, GstBuffer **output)
+mix (GstCufMixer *self, const GstCufFrame *in, guint n_in)
 {
   GstCufMixerPrivate *priv = private_of (self);
   g_autoptr (GstBufferPool) pool = gst_aggregator_get_buffer_pool (GST_AGGREGATOR (self));
@@ -159,45 +125,60 @@ mix (GstCufMixer *self, const GstCufFrame *in, guint n_in, GstBuffer **output)
   if (flow != GST_FLOW_OK)
     return flow;
   inherit_from_first (priv, in, buffer);
-  if (!ensure_plan (self, &error) || !gst_cuf_frame_init (&out, &priv->out, buffer, &error) ||
+  if (!gst_cuf_frame_init (&out, &priv->out, buffer, &error) ||
       !gst_cuf_run (&priv->backend, in, n_in, &out, &error))
     return gst_cuf_backend_give_up_frame (&priv->backend, &error);
-
-  if (n_in < N_INPUTS)
-    cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
-        "the second input has no frame, so the first passes unchanged; a still picture needs "
-        "sink_1::repeat-after-eos=true");
-  gst_cuf_warn_once (self, &priv->quiet_frames, &error);
   gst_cuf_settings_note_frame (&priv->settings);
   gst_cuf_backend_note_good_frame (&priv->backend);
-  *output = g_steal_pointer (&buffer);
-  return GST_FLOW_OK;
+  return gst_aggregator_finish_buffer (GST_AGGREGATOR (self), g_steal_pointer (&buffer));
 }
 
-/* All the work is done here, since only this function can give no frame. */
-static GstFlowReturn
-create_output_buffer (GstVideoAggregator *aggregator, GstBuffer **output)
+/* Takes the event, which may be NULL. */
+static void
+push_event (GstCufMixer *self, GstEvent *event)
 {
-  GstCufMixerPrivate *priv = private_of (aggregator);
-  GstVideoAggregatorPad *first = priv->pads[FIRST];
-  const guint n_in = current_buffer (priv->pads[SECOND]) ? 2 : 1;
+  if (event)
+    gst_cuf_aggregator_push_event (
+        GST_AGGREGATOR (self), &GST_AGGREGATOR_PAD (GST_AGGREGATOR_SRC_PAD (self))->segment, event);
+}
+
+static void
+push_gap (GstCufMixer *self, GstBuffer *frame)
+{
+  if (GST_BUFFER_PTS_IS_VALID (frame))
+    push_event (self, gst_event_new_gap (GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame)));
+}
+
+/* For the first input's current frame. */
+static GstFlowReturn
+make_output (GstCufMixer *self)
+{
+  GstCufMixerPrivate *priv = private_of (self);
+  GstCufMixerInput *first = priv->pads[FIRST];
+  const guint n_in = gst_cuf_mixer_input_use (priv->pads[SECOND], first->start) ? 2 : 1;
   GstCufFrame in[N_INPUTS];
   CufError error = { 0 };
 
-  *output = NULL;
-  priv->is_gap = gst_video_aggregator_pad_has_current_buffer (first) && !current_buffer (first);
-  if (!current_buffer (first))
-    return gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (first)) ? GST_FLOW_EOS : GST_FLOW_OK;
-  for (guint i = 0; i < n_in; i++) {
-    if (!take_frame (priv, i, &in[i], &error))
-      return gst_cuf_backend_give_up_frame (&priv->backend, &error);
+  if (!priv->out.picture.format)
+    return gst_cuf_is_empty_gap (first->current) ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
+  for (guint scope = 0; scope < G_N_ELEMENTS (priv->tags); scope++)
+    push_event (self, g_steal_pointer (&priv->tags[scope]));
+  if (gst_cuf_is_empty_gap (first->current)) {
+    push_gap (self, first->current);
+    return GST_FLOW_OK;
   }
-  return mix (GST_CUF_MIXER (aggregator), in, n_in, output);
-}
+  gst_cuf_sync_values (self, &first->parent.segment, GST_BUFFER_PTS (first->current));
+  if (!ensure_plan (self, &error) || !open_frame (priv, FIRST, &in[FIRST], &error) ||
+      (n_in > 1 && !open_frame (priv, SECOND, &in[SECOND], &error)))
+    return gst_cuf_backend_give_up_frame (&priv->backend, &error);
 
-static GstFlowReturn
-aggregate_frames (GstVideoAggregator *aggregator, GstBuffer *output)
-{
+  if (n_in < N_INPUTS)
+    cuf_error_set (&error, CUF_ERROR_BAD_FRAME, "the second input has no frame, so the first %s",
+        priv->plan.is_masking ? "is dropped, since it would show unmasked" : "passes unchanged");
+  gst_cuf_warn_once (self, &priv->quiet_frames, &error);
+  if (n_in == N_INPUTS || !priv->plan.is_masking)
+    return mix (self, in, n_in);
+  push_gap (self, first->current);
   return GST_FLOW_OK;
 }
 
@@ -205,25 +186,50 @@ static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstCufMixerPrivate *priv = private_of (aggregator);
-  GstVideoAggregatorPad *first = priv->pads[FIRST];
-  const GstClockTime start = output_position (aggregator);
+  GstCufMixerInput *first = priv->pads[FIRST], *second = priv->pads[SECOND];
+  g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (&first->parent);
 
-  /* Without caps the parent asks for data for ever, even if the first input has ended. */
-  if (first->info.width == 0 && gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (first)))
+  if (!next && gst_aggregator_pad_is_eos (&first->parent))
     return GST_FLOW_EOS;
+  /* A first input that stalls must not hold up the second's camera. */
+  if (!next && timeout && gst_aggregator_pad_has_buffer (&second->parent))
+    gst_cuf_mixer_input_advance (second);
+  if (!next)
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  priv->is_gap = FALSE;
-  GstFlowReturn flow = PARENT->aggregate (aggregator, timeout);
-  /* The parent would keep the first frame with new caps until the next one comes. */
-  if (flow == GST_AGGREGATOR_FLOW_NEED_DATA && gst_pad_needs_reconfigure (aggregator->srcpad) &&
-      gst_aggregator_negotiate (aggregator))
-    flow = PARENT->aggregate (aggregator, timeout);
+  const GstClockTime time = gst_cuf_mixer_input_next_time (first),
+                     duration = GST_BUFFER_DURATION_IS_VALID (next) ? GST_BUFFER_DURATION (next)
+                                                                    : GST_CUF_USUAL_FRAME_DURATION;
+  if (!gst_cuf_mixer_input_catch_up (
+          second, time, GST_CLOCK_TIME_IS_VALID (time) ? time + duration : time) &&
+      !timeout)
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  const GstClockTime end = output_position (aggregator);
-  if (priv->is_gap && end > start)
-    gst_cuf_aggregator_push_event (aggregator, &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment,
-        gst_event_new_gap (start, end - start));
+  gst_aggregator_selected_samples (
+      aggregator, GST_BUFFER_PTS (next), GST_BUFFER_DTS (next), GST_BUFFER_DURATION (next), NULL);
+  GST_OBJECT_LOCK (aggregator);
+  if (GST_BUFFER_PTS_IS_VALID (next))
+    GST_AGGREGATOR_PAD (aggregator->srcpad)->segment.position = GST_BUFFER_PTS (next);
+  GST_OBJECT_UNLOCK (aggregator);
+  gst_cuf_mixer_input_advance (first);
+
+  const GstFlowReturn flow =
+      first->current ? make_output (GST_CUF_MIXER (aggregator)) : GST_FLOW_OK;
+  gst_clear_buffer (&first->current);
   return flow;
+}
+
+/* The aggregator adds the latency. A first frame without a time is due at once. */
+static GstClockTime
+get_next_time (GstAggregator *aggregator)
+{
+  GstCufMixerInput **pads = private_of (aggregator)->pads;
+
+  if (!gst_aggregator_pad_has_buffer (&pads[FIRST]->parent))
+    return gst_cuf_mixer_input_next_time (pads[SECOND]);
+
+  const GstClockTime time = gst_cuf_mixer_input_next_time (pads[FIRST]);
+  return GST_CLOCK_TIME_IS_VALID (time) ? time : 0;
 }
 
 /* If downstream refuses a change, the caps stay, and frames are dropped until they fit again. */
@@ -231,20 +237,21 @@ static GstFlowReturn
 update_src_caps (GstAggregator *aggregator, GstCaps *downstream, GstCaps **caps)
 {
   GstCufMixerPrivate *priv = private_of (aggregator);
-  const GstVideoInfo *first = &priv->pads[FIRST]->info;
+  const GstVideoInfo *first = &priv->pads[FIRST]->port.info;
   CufError error = { 0 };
 
-  if (first->width == 0)
+  if (!gst_cuf_mixer_input_take_caps (priv->pads[FIRST]))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
-  *caps = gst_cuf_mixer_choose_caps (
-      &priv->backend, GST_CUF_MIXER_GET_CLASS (aggregator)->formats, first, downstream);
+  *caps = gst_cuf_mixer_choose_caps (&priv->backend, GST_CUF_MIXER_GET_CLASS (aggregator)->formats,
+      priv->pads[FIRST]->caps, downstream);
   if (!*caps)
     *caps = gst_pad_get_current_caps (aggregator->srcpad);
   if (*caps)
     return GST_FLOW_OK;
   cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
-      "downstream does not take the first input's %s %dx%d; put cudaresize in between",
-      GST_VIDEO_INFO_NAME (first), first->width, first->height);
+      "downstream does not take the first input's %s %dx%d at %d/%d frames a second; put "
+      "cudaresize or videorate in between",
+      GST_VIDEO_INFO_NAME (first), first->width, first->height, first->fps_n, first->fps_d);
   gst_cuf_backend_fail (&priv->backend, &error);
   return GST_FLOW_NOT_NEGOTIATED;
 }
@@ -260,7 +267,13 @@ negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps)
     return FALSE;
   if (before.format && !cuf_picture_equal (&before, &priv->out.picture))
     gst_pad_push_event (GST_PAD (priv->pads[SECOND]), gst_event_new_reconfigure ());
-  return PARENT->negotiated_src_caps (aggregator, caps);
+
+  /* Time for the frame of a second camera that is not in step. */
+  const GstClockTime period = priv->out.info.fps_n > 0
+      ? gst_util_uint64_scale_int (GST_SECOND, priv->out.info.fps_d, priv->out.info.fps_n)
+      : GST_CUF_USUAL_FRAME_DURATION;
+  gst_aggregator_set_latency (aggregator, period, period);
+  return TRUE;
 }
 
 static gboolean
@@ -286,7 +299,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   const GstCufFormats *formats = GST_CUF_MIXER_GET_CLASS (aggregator)->formats;
   GstCufBackend *backend = &private_of (aggregator)->backend;
-  GstVideoAggregatorPad **pads = private_of (aggregator)->pads;
+  GstCufMixerInput **pads = private_of (aggregator)->pads;
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     gst_cuf_mixer_answer_caps (
@@ -314,41 +327,35 @@ src_event (GstAggregator *aggregator, GstEvent *event)
       &private_of (aggregator)->still, PARENT->src_event, aggregator, event);
 }
 
-static GstFlowReturn
-sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
-{
-  return PARENT->sink_event_pre_queue (aggregator, pad, gst_cuf_mixer_put_segment_in_time (event));
-}
-
-/* The parent refuses caps whose interlacing is not the output's, and goes on with the old ones.
- * Samples are combined one by one, whatever their field, so it is shown an output that agrees. */
 static gboolean
 sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
-  GstVideoInfo *output = &GST_VIDEO_AGGREGATOR (aggregator)->info, agreeing;
-  GstCaps *caps = NULL;
+  const gboolean is_first = pad == &private_of (aggregator)->pads[FIRST]->parent;
+  const GstSegment *segment;
+  GstTagList *tags;
+  GstCaps *caps;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
-  if (!caps || !gst_video_info_from_caps (&agreeing, caps))
-    return PARENT->sink_event (aggregator, pad, event);
-
-  const GstVideoFormatInfo *format = output->finfo;
-  const GstVideoInterlaceMode mode = output->interlace_mode;
-  output->finfo = agreeing.finfo;
-  output->interlace_mode = agreeing.interlace_mode;
-
-  const gboolean taken = PARENT->sink_event (aggregator, pad, event);
-  output->finfo = format;
-  output->interlace_mode = mode;
-  return taken;
+    gst_caps_replace (&GST_CUF_MIXER_INPUT (pad)->caps, caps);
+    if (is_first)
+      gst_pad_mark_reconfigure (aggregator->srcpad);
+  } else if (is_first && GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
+    gst_event_parse_segment (event, &segment);
+    if (segment->format == GST_FORMAT_TIME)
+      gst_aggregator_update_segment (aggregator, segment);
+  } else if (is_first && GST_EVENT_TYPE (event) == GST_EVENT_TAG) {
+    gst_event_parse_tag (event, &tags);
+    gst_event_replace (&private_of (aggregator)->tags[gst_tag_list_get_scope (tags)], event);
+  }
+  return PARENT->sink_event (aggregator, pad, event);
 }
 
 static GstFlowReturn
 flush (GstAggregator *aggregator)
 {
   g_atomic_int_set (&private_of (aggregator)->backend.failed, FALSE);
-  return PARENT->flush (aggregator);
+  return GST_FLOW_OK;
 }
 
 static gboolean
@@ -358,12 +365,14 @@ stop (GstAggregator *aggregator)
 
   gst_cuf_still_forget (&priv->still);
   for (guint i = 0; i < N_INPUTS; i++)
-    gst_cuf_port_clear (&priv->inputs[i].port);
+    gst_cuf_mixer_input_stop (priv->pads[i]);
+  for (guint scope = 0; scope < G_N_ELEMENTS (priv->tags); scope++)
+    gst_clear_event (&priv->tags[scope]);
   gst_cuf_port_clear (&priv->out);
   gst_cuf_settings_stop (&priv->settings);
   priv->planned.format = NULL;
   priv->posted.count = priv->quiet_frames = 0;
-  return PARENT->stop (aggregator);
+  return TRUE;
 }
 
 static GObject *
@@ -415,7 +424,7 @@ constructed (GObject *object)
     GstPad *pad = gst_pad_new_from_template (
         gst_element_get_pad_template (GST_ELEMENT (object), pad_names[i]), pad_names[i]);
 
-    private_of (object)->pads[i] = GST_VIDEO_AGGREGATOR_PAD (pad);
+    private_of (object)->pads[i] = GST_CUF_MIXER_INPUT (pad);
     gst_element_add_pad (GST_ELEMENT (object), pad);
   }
   gst_cuf_still_init (&private_of (object)->still, GST_PAD (private_of (object)->pads[SECOND]));
@@ -447,8 +456,6 @@ gst_cuf_mixer_class_init (GstCufMixerClass *klass)
 
   aggregator_class->stop = stop;
   aggregator_class->flush = flush;
-  aggregator_class->clip = gst_cuf_mixer_give_time;
-  aggregator_class->sink_event_pre_queue = sink_event_pre_queue;
   aggregator_class->sink_event = sink_event;
   aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
   aggregator_class->sink_query = sink_query;
@@ -458,8 +465,7 @@ gst_cuf_mixer_class_init (GstCufMixerClass *klass)
   aggregator_class->negotiated_src_caps = negotiated_src_caps;
   aggregator_class->decide_allocation = decide_allocation;
   aggregator_class->aggregate = aggregate;
-  klass->parent_class.create_output_buffer = create_output_buffer;
-  klass->parent_class.aggregate_frames = aggregate_frames;
+  aggregator_class->get_next_time = get_next_time;
 
   gst_type_mark_as_plugin_api (GST_TYPE_CUF_MIXER, 0);
 }
@@ -476,7 +482,7 @@ gst_cuf_mixer_class_set_formats (GstCufMixerClass *klass, const GstCufFormats *f
   klass->formats = formats;
   for (guint i = 0; i < N_INPUTS; i++)
     gst_cuf_formats_add_template (formats, GST_ELEMENT_CLASS (klass), pad_names[i], GST_PAD_SINK,
-        GST_TYPE_VIDEO_AGGREGATOR_PAD);
+        gst_cuf_mixer_input_get_type ());
   gst_cuf_formats_add_template (
       formats, GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_TYPE_AGGREGATOR_PAD);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The base class of elements that make one frame from two, of one format and size.
  *
- * GstVideoAggregator finds the frames that belong together. This adds the backend, the settings and
- * the pools. The first input leads: the output has its caps and its metas, and ends with it. */
+ * The first input leads: each of its frames gives one output, with its caps, times and metas.
+ * GstVideoAggregator would give frames at a steady rate, and so repeat some and lose others. */
 #pragma once
 
-#include <gst/video/gstvideoaggregator.h>
+#include <gst/base/gstaggregator.h>
 
 #include "gst/core/gstcufbackend.h"
 #include "gst/core/gstcufformats.h"
@@ -13,10 +13,17 @@
 #include "gst/core/gstcufsettings.h"
 
 #define GST_TYPE_CUF_MIXER (gst_cuf_mixer_get_type ())
-G_DECLARE_DERIVABLE_TYPE (GstCufMixer, gst_cuf_mixer, GST_CUF, MIXER, GstVideoAggregator)
+G_DECLARE_DERIVABLE_TYPE (GstCufMixer, gst_cuf_mixer, GST_CUF, MIXER, GstAggregator)
+
+/* Starts zeroed. */
+typedef struct {
+  gboolean ignores_colors; /* the second input counts as bits, whatever its colorimetry */
+  gboolean is_masking;     /* the second input hides parts of the first, and shows nothing itself */
+  GstCufNotices notices;
+} GstCufMixerPlan;
 
 struct _GstCufMixerClass {
-  GstVideoAggregatorClass parent_class;
+  GstAggregatorClass parent_class;
 
   /* A run has only the first input while the second has no frame. */
   const CufOpClass *op_class;
@@ -25,7 +32,7 @@ struct _GstCufMixerClass {
 
   /* Called on the streaming thread, when the settings or the picture have changed. */
   gboolean (*plan) (gconstpointer settings, const CufPicture *picture, CufOp *op,
-      GstCufNotices *notices, CufError *error);
+      GstCufMixerPlan *plan, CufError *error);
 };
 
 /* These two are as GstCufFilter's. */

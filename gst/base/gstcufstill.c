@@ -2,6 +2,7 @@
 #include "gst/base/gstcufstill.h"
 
 #include "gst/core/gstcufaggregator.h"
+#include "gst/core/gstcufmeta.h"
 
 static void
 send_event (GstPad *pad, GstEvent *event, guint32 seqnum)
@@ -17,7 +18,7 @@ replay (GstPad *pad, GstBuffer *frame, guint32 seqnum)
   GstSegment segment;
 
   gst_segment_init (&segment, GST_FORMAT_TIME);
-  frame = gst_buffer_make_writable (frame);
+  frame = gst_cuf_make_writable (frame);
   GST_BUFFER_PTS (frame) = 0;
   send_event (pad, gst_event_new_flush_start (), seqnum);
   send_event (pad, gst_event_new_flush_stop (TRUE), seqnum);

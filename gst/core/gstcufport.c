@@ -125,3 +125,23 @@ gst_cuf_colors_look_different (const GstVideoColorimetry *from, const GstVideoCo
       (from->primaries != to->primaries && from->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
           (is_wide (from->primaries) || is_wide (to->primaries)));
 }
+
+gboolean
+gst_cuf_port_check_same_colors (
+    const GstCufPort *port, const gchar *name, const GstCufPort *wanted, CufError *error)
+{
+  const CufPicture *a = &port->picture, *b = &wanted->picture;
+
+  if (a->format->family == CUF_FAMILY_GRAY ||
+      (a->full_range == b->full_range &&
+          (a->format->family != CUF_FAMILY_YUV || (a->kr == b->kr && a->kb == b->kb)) &&
+          !gst_cuf_colors_look_different (&port->info.colorimetry, &wanted->info.colorimetry)))
+    return TRUE;
+
+  g_autofree gchar *own = gst_video_colorimetry_to_string (&port->info.colorimetry),
+                   *other = gst_video_colorimetry_to_string (&wanted->info.colorimetry);
+  return cuf_bad_frame (error,
+      "%s has the colorimetry %s, and the other input %s; put cudaresize ! "
+      "video/x-raw,colorimetry=%s in front of it",
+      name, own, other, other);
+}

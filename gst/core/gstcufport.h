@@ -39,3 +39,8 @@ gboolean gst_cuf_has_separate_fields (const GstStructure *structure);
  * standards of ordinary video and of screens are close enough to stand in for each other. */
 gboolean gst_cuf_colors_look_different (
     const GstVideoColorimetry *from, const GstVideoColorimetry *to);
+
+/* Whether equal samples of two ports of one format are equal colours. If not, `error` says so of
+ * the pad `name`, and how to convert it. */
+gboolean gst_cuf_port_check_same_colors (
+    const GstCufPort *port, const gchar *name, const GstCufPort *wanted, CufError *error);

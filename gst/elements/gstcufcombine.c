@@ -29,11 +29,14 @@ static GST_CUF_DEFINE_ENUM (operation_get_type, "GstCufCombineOperation",
     { CUF_COMBINE_XOR, "a ^ b", "xor" });
 
 static gboolean
-plan (gconstpointer settings, const CufPicture *picture, CufOp *op, GstCufNotices *notices,
+plan (gconstpointer settings, const CufPicture *picture, CufOp *op, GstCufMixerPlan *plan,
     CufError *error)
 {
   const CufCombineParams *params = settings;
+  GstCufNotices *notices = &plan->notices;
 
+  plan->ignores_colors = params->operation >= CUF_COMBINE_AND;
+  plan->is_masking = params->operation == CUF_COMBINE_AND;
   if (params->operation != CUF_COMBINE_BLEND &&
       (params->alpha != 0.5 || params->beta != 0.5 || params->offset != 0))
     gst_cuf_notice (notices, "alpha, beta and offset have no effect without operation blend");

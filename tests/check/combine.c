@@ -100,18 +100,96 @@ GST_START_TEST (frames_meet_by_their_times)
 }
 GST_END_TEST
 
-GST_START_TEST (a_still_picture_serves_to_the_end_if_it_repeats)
+GST_START_TEST (a_still_picture_serves_to_the_end)
 {
-  for (gint i = 0; i < 4; i++) {
-    const gboolean repeats = i % 2, has_time = i / 2;
+  for (gint has_time = 0; has_time < 2; has_time++) {
     const Rig rig =
-        rig_new (repeats, TIMED (8), has_time ? TIMED (8) : "format=bytes caps=" SIZE (8));
+        rig_new (FALSE, TIMED (8), has_time ? TIMED (8) : "format=bytes caps=" SIZE (8));
 
     push (&rig, 1, 8, 10, 0, has_time);
     for (gint frame = 0; frame < 3; frame++)
       push (&rig, 0, 8, 100 + frame, frame, 1);
-    assert_outcome (&rig, repeats ? "90 91 92" : "90 101 102",
-        repeats ? NULL : "warning: the second input has no frame");
+    assert_outcome (&rig, "90 91 92", NULL);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_longer_second_input_ends_unless_it_repeats)
+{
+  static const struct {
+    gboolean repeats;
+    const gchar *operation, *values, *complaint;
+  } cases[] = {
+    { TRUE, "subtract", "90 91 92 93", NULL },
+    { FALSE, "subtract", "90 91 102 103", "warning: the second input has no frame" },
+    { FALSE, "and", "0 0", "warning: the second input has no frame, so the first is dropped" },
+  };
+
+  FOR_EACH (c, cases)
+  {
+    const Rig rig = rig_new (c->repeats, TIMED (8), TIMED (8));
+
+    gst_util_set_object_arg (G_OBJECT (child (rig.pipeline, "c")), "operation", c->operation);
+    for (gint frame = 0; frame < 4; frame++) {
+      push (&rig, 0, 8, 100 + frame, frame, 1);
+      if (frame < 2)
+        push (&rig, 1, 8, 10, frame, 1);
+    }
+    assert_outcome (&rig, c->values, c->complaint);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (each_frame_of_a_variable_rate_comes_out_with_its_time)
+{
+  static const guint times_ms[] = { 0, 5, 5, 12, 100, 101, 400, 433 };
+  GstElement *pipeline = parse ("appsrc name=first format=time caps=" SIZE (
+      8) ",framerate=0/1 ! tee name=t ! queue ! c.sink_0 "
+         "t. ! queue ! cudamath operation=divide value=2 ! c.sink_1 cudacombine name=c "
+         "operation=subtract ! appsink name=sink sync=false");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < G_N_ELEMENTS (times_ms); i++) {
+    GstBuffer *frame = filled_frame (SIZE (8), 20 * (i + 1));
+
+    GST_BUFFER_PTS (frame) = times_ms[i] * GST_MSECOND;
+    GST_BUFFER_DURATION (frame) = FRAME;
+    gst_app_src_push_buffer (GST_APP_SRC (child (pipeline, "first")), frame);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (times_ms); i++) {
+    g_autoptr (GstSample) sample =
+        gst_app_sink_try_pull_sample (GST_APP_SINK (child (pipeline, "sink")), 10 * GST_SECOND);
+
+    fail_unless (sample &&
+        gst_buffer_memcmp (gst_sample_get_buffer (sample), 0, &(guint8){ 10 * (i + 1) }, 1) == 0);
+    fail_unless_equals_uint64 (
+        GST_BUFFER_PTS (gst_sample_get_buffer (sample)), times_ms[i] * GST_MSECOND);
+  }
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (inputs_of_different_colours_are_refused)
+{
+  static const gchar *const joints[][3] = { { "cudacombine", "sink_0", "sink_1" },
+    { "cudacompare", "sink", "reference" } };
+
+  FOR_EACH (joint, joints)
+  {
+    for (gint converts = 0; converts < 2; converts++) {
+      GstElement *pipeline =
+          parse ("%s name=c ! fakesink  videotestsrc num-buffers=2 ! " RAW
+                 "format=I420,colorimetry=bt709 ! c.%s  "
+                 "videotestsrc num-buffers=2 ! " RAW "format=I420,colorimetry=1:4:0:0 ! %s ! c.%s",
+              (*joint)[0], (*joint)[1],
+              converts ? "cudaresize ! " RAW "colorimetry=bt709" : "identity", (*joint)[2]);
+      g_autofree gchar *error = play (pipeline);
+
+      fail_unless (
+          converts ? !error : error && strstr (error, "cudaresize ! video/x-raw,colorimetry=bt709"),
+          "%s", error);
+      pipeline_free (pipeline);
+    }
   }
 }
 GST_END_TEST
@@ -254,7 +332,6 @@ GST_START_TEST (a_still_picture_survives_seeks)
   g_autoptr (GstPad) pad = gst_element_get_static_pad (child (pipeline, "c"), "sink_1");
   guint8 values[3];
 
-  g_object_set (pad, "repeat-after-eos", TRUE, NULL);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
   push (&rig, 1, 8, 10, 0, 1);
   gst_app_src_end_of_stream (rig.inputs[1]);
@@ -279,7 +356,10 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, frames_meet_by_their_times);
-  tcase_add_test (tests, a_still_picture_serves_to_the_end_if_it_repeats);
+  tcase_add_test (tests, a_still_picture_serves_to_the_end);
+  tcase_add_test (tests, a_longer_second_input_ends_unless_it_repeats);
+  tcase_add_test (tests, each_frame_of_a_variable_rate_comes_out_with_its_time);
+  tcase_add_test (tests, inputs_of_different_colours_are_refused);
   tcase_add_test (tests, an_input_without_any_frame_ends_in_order);
   tcase_add_test (tests, inputs_that_differ_at_first_are_an_error);
   tcase_add_test (tests, frames_are_dropped_until_both_have_a_new_size);

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Others' analytics metas, in the shapes in which they really come. */
-#include "tests/check/detections.h"
-
 #include "tests/check/hiding.h"
 
 #define HAVE_MASKS (HAVE_ANALYTICS && GST_CHECK_VERSION (1, 26, 0))
@@ -127,7 +125,7 @@ GST_START_TEST (a_detection_survives_our_own_copies)
 #if HAVE_ANALYTICS
   static const gchar *const chains[] = { "cudamotion ! " FILL, "cudacorners ! " FILL,
     "cudahog ! cudatensorsplit name=s ! " FILL,
-    "identity ! cudatensor width=8 height=8 ! cudatensorsplit name=s ! " FILL };
+    "queue ! cudatensor width=8 height=8 ! cudatensorsplit name=s ! " FILL };
 
   FOR_EACH (chain, chains)
   {

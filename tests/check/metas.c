@@ -2,7 +2,6 @@
 /* Metas, navigation events and the orientation tag. */
 #include <math.h>
 
-#include "tests/check/detections.h"
 #include "tests/check/support.h"
 
 #define CAPS RAW "format=GRAY8,width=200,height=100,framerate=25/1"
@@ -128,7 +127,7 @@ check_detection (const gchar *description)
 
 GST_START_TEST (detections_still_frame_their_object)
 {
-  if (can_copy_detections ())
+  if (can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
     check_every_geometry (check_detection);
 }
 GST_END_TEST

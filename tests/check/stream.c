@@ -29,8 +29,7 @@ GST_START_TEST (timestamps_and_flags_pass)
     GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT | GST_VIDEO_BUFFER_FLAG_TFF);
     g_autoptr (GstBuffer) output = process (harness, input);
     fail_unless (GST_BUFFER_PTS (output) == 7 * FRAME && GST_BUFFER_DURATION (output) == FRAME);
-    fail_unless (
-        (element->mixes || GST_BUFFER_DTS (output) == 5) && GST_BUFFER_OFFSET (output) == 9);
+    fail_unless (GST_BUFFER_DTS (output) == 5 && GST_BUFFER_OFFSET (output) == 9);
     fail_unless (GST_BUFFER_IS_DISCONT (output) &&
         GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF));
     fail_unless_equals_uint64 (gst_harness_query_latency (harness), element->mixes ? FRAME : 0);
@@ -130,7 +129,7 @@ GST_START_TEST (flushes_gaps_and_late_frames)
     fail_unless (gst_harness_push_event (harness, gst_event_new_gap (2 * FRAME, FRAME)));
     await_gap_event (harness);
     g_autoptr (GstBuffer) late = gst_harness_try_pull (harness);
-    fail_unless_equals_int (late != NULL, element->aggregates && !element->mixes);
+    fail_unless_equals_int (late != NULL, element->aggregates);
 
     GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
     if (element->aggregates) {

@@ -6,6 +6,10 @@
 #include <gst/check/gstharness.h>
 #include <gst/video/video.h>
 
+#if HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
 #include "tests/check/table.h"
 #include "tests/support/random.h"
 

@@ -23,8 +23,8 @@ typedef struct {
   gboolean aggregates;
   /* It measures, and leaves the results in a meta of this name. */
   const gchar *meta;
-  /* It has two inputs, which a harness feeds alike. Its output has times and a frame rate of its
-   * own, it applies no crop meta that changes the size, and it holds on to frames. */
+  /* It has two inputs, which a harness feeds alike. It applies no crop meta that changes the size,
+   * and it holds on to frames. */
   gboolean mixes;
 } Element;
 

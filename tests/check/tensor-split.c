@@ -2,7 +2,6 @@
 /* cudatensorsplit: frames back on their streams, and a model's rows as their regions. */
 #include <math.h>
 
-#include "tests/check/detections.h"
 #include "tests/check/rig.h"
 
 /* A SMALL frame lies at 0,4 in such a slot, at half its size. */
@@ -142,7 +141,7 @@ GST_END_TEST
 
 GST_START_TEST (detections_are_written_and_related_in_the_analytics_meta)
 {
-  if (!can_copy_detections ())
+  if (!can_run (HAVE_ANALYTICS, "GStreamer 1.24"))
     return;
 #if HAVE_ANALYTICS
   g_autoptr (Rig) rig = rig_new (SLOT "source=regions", "class-names=plate", FALSE);

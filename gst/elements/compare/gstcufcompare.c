@@ -11,23 +11,29 @@ G_DEFINE_TYPE (GstCufCompare, gst_cuf_compare, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (
     cudacompare, "cudacompare", GST_RANK_NONE, gst_cuf_compare_get_type ());
 
+static gboolean
+check_pair (const GstCufFrame *frame, const GstCufFrame *other, CufError *error)
+{
+  if (frame->whole.format != other->whole.format || frame->crop.width != other->crop.width ||
+      frame->crop.height != other->crop.height)
+    return cuf_bad_frame (error, "cannot compare %s %dx%d with a reference of %s %dx%d",
+        frame->whole.format->name, frame->crop.width, frame->crop.height, other->whole.format->name,
+        other->crop.width, other->crop.height);
+  return gst_cuf_port_check_same_colors (other->port, "reference", frame->port, error);
+}
+
 /* A mismatch from the start is a mistake. Later, the inputs may be changing their caps in turn. */
 static GstFlowReturn
-refuse_pair (GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *other)
+refuse_pair (
+    GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *other, const CufError *error)
 {
-  CufError error = { 0 };
-
   self->scores.unpaired++;
   if (other->port == frame->port)
     return GST_FLOW_OK;
-  cuf_error_set (&error, CUF_ERROR_BAD_FRAME,
-      "cannot compare %s %dx%d with a reference of %s %dx%d", frame->whole.format->name,
-      frame->crop.width, frame->crop.height, other->whole.format->name, other->crop.width,
-      other->crop.height);
   if (!self->outlet.has_flowed)
-    return gst_cuf_backend_fail (&self->backend, &error);
+    return gst_cuf_backend_fail (&self->backend, error);
   if (self->quiet_pairs == 0)
-    gst_cuf_post (self, GST_MESSAGE_WARNING, &error);
+    gst_cuf_post (self, GST_MESSAGE_WARNING, error);
   self->quiet_pairs = GST_CUF_QUIET_FRAMES;
   return GST_FLOW_OK;
 }
@@ -44,9 +50,8 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner, GstBuffer
     self->scores.unpaired++;
     return gst_cuf_backend_note_bad_frame (&self->backend, &error);
   }
-  if (frame->whole.format != other->whole.format || frame->crop.width != other->crop.width ||
-      frame->crop.height != other->crop.height)
-    return refuse_pair (self, frame, other);
+  if (!check_pair (frame, other, &error))
+    return refuse_pair (self, frame, other, &error);
   if (!gst_cuf_run (&self->backend, pair, 2, NULL, &error) ||
       !cuf_compare_read (self->backend.op, &comparison, &error))
     return gst_cuf_backend_fail (&self->backend, &error);

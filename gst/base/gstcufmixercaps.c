@@ -1,25 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/base/gstcufmixerpads.h"
+#include "gst/base/gstcufmixercaps.h"
 
 #include "gst/core/gstcuffixate.h"
 #include "gst/core/gstcufpeers.h"
 
-/* For an input without a frame rate, as GStreamer's own mixers choose. */
-enum {
-  USUAL_RATE = 25
-};
-
-/* What the caps, which it takes, say of the format and the size, in any memory. */
+/* What the caps say of these fields, in any memory. */
 static GstCaps *
-pictures_of (GstCaps *caps)
+fields_of (const GstCaps *caps, const gchar *const *fields)
 {
-  static const gchar *const fields[] = { "format", "width", "height" };
   GstCaps *pictures = gst_caps_is_any (caps) ? gst_caps_new_any () : gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     GstStructure *picture = gst_structure_new_empty ("video/x-raw");
 
-    for (guint field = 0; field < G_N_ELEMENTS (fields); field++) {
+    for (guint field = 0; fields[field]; field++) {
       const GValue *value =
           gst_structure_get_value (gst_caps_get_structure (caps, i), fields[field]);
 
@@ -28,7 +22,6 @@ pictures_of (GstCaps *caps)
     }
     pictures = gst_caps_merge_structure_full (pictures, picture, gst_caps_features_new_any ());
   }
-  gst_caps_unref (caps);
   return pictures;
 }
 
@@ -55,11 +48,24 @@ gst_cuf_mixer_answer_caps (
       ? gst_caps_intersect_full (filter, supported, GST_CAPS_INTERSECT_FIRST)
       : gst_caps_ref (supported);
   if (GST_PAD_IS_ACTIVE (other)) {
-    GstCaps *current = gst_pad_get_current_caps (other);
+    static const gchar *const picture[] = { "format", "width", "height", NULL },
+                              *const colors[] = { "colorimetry", NULL },
+                              *const rate[] = { "framerate", NULL };
+    g_autoptr (GstCaps) downstream =
+        gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (backend->element), NULL);
+    g_autoptr (GstCaps) current = gst_pad_get_current_caps (other);
+    GstCufPort port = { 0 };
 
-    prefer (&caps,
-        pictures_of (gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (backend->element), NULL)));
-    prefer (&caps, pictures_of (current ? current : gst_pad_peer_query_caps (other, NULL)));
+    prefer (&caps, fields_of (downstream, picture));
+    prefer (&caps, fields_of (downstream, rate));
+    if (current && gst_cuf_port_set_caps (&port, current)) {
+      current = gst_caps_make_writable (current);
+      gst_cuf_port_spell_out (&port, gst_caps_get_structure (current, 0));
+    }
+    current = current ? current : gst_pad_peer_query_caps (other, NULL);
+    prefer (&caps, fields_of (current, picture));
+    if (gst_caps_is_fixed (current))
+      prefer (&caps, fields_of (current, colors));
   }
   gst_cuf_answer_with_formats (query, caps);
 }
@@ -78,61 +84,24 @@ gst_cuf_mixer_answer_accept_caps (
 }
 
 GstCaps *
-gst_cuf_mixer_choose_caps (GstCufBackend *backend, const GstCufFormats *formats,
-    const GstVideoInfo *first, GstCaps *downstream)
+gst_cuf_mixer_choose_caps (
+    GstCufBackend *backend, const GstCufFormats *formats, const GstCaps *first, GstCaps *downstream)
 {
-  const GstCufShape shape = { formats, .natural_width = first->width,
-    .natural_height = first->height };
-  g_autoptr (GstCaps) input = gst_video_info_to_caps (first);
+  g_autoptr (GstCaps) input = gst_caps_copy (first);
   GstCufPort port = { 0 };
 
   if (!gst_cuf_port_set_caps (&port, input))
     return NULL;
   gst_cuf_port_spell_out (&port, gst_caps_get_structure (input, 0));
-  gst_structure_remove_field (gst_caps_get_structure (input, 0), "max-framerate");
-  gst_caps_set_simple (input, "framerate", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1, NULL);
 
+  const GstCufShape shape = { formats, .natural_width = port.info.width,
+    .natural_height = port.info.height };
   g_autoptr (GstCaps) possible =
       gst_cuf_caps_transform (&shape, GST_PAD_SINK, input, gst_cuf_backend_may_use_cuda (backend));
   g_autoptr (GstCaps) allowed =
       gst_caps_intersect_full (possible, downstream, GST_CAPS_INTERSECT_FIRST);
   if (gst_caps_is_empty (allowed))
     return NULL;
-  for (guint i = 0; i < gst_caps_get_size (allowed); i++)
-    gst_structure_fixate_field_nearest_fraction (gst_caps_get_structure (allowed, i), "framerate",
-        first->fps_n > 0 ? first->fps_n : USUAL_RATE, first->fps_n > 0 ? first->fps_d : 1);
   return gst_cuf_fixate (&shape, &port, allowed, downstream,
       gst_cuf_feeds_gpu_encoder (GST_AGGREGATOR_SRC_PAD (backend->element), downstream));
-}
-
-GstEvent *
-gst_cuf_mixer_put_segment_in_time (GstEvent *event)
-{
-  GstSegment segment;
-
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEGMENT)
-    return event;
-  gst_event_copy_segment (event, &segment);
-  if (segment.format == GST_FORMAT_TIME)
-    return event;
-  gst_event_unref (event);
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  return gst_event_new_segment (&segment);
-}
-
-/* Such a frame goes with the next output. */
-GstBuffer *
-gst_cuf_mixer_give_time (GstAggregator *aggregator, GstAggregatorPad *pad, GstBuffer *buffer)
-{
-  const GstSegment *output = &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment;
-
-  if (GST_BUFFER_PTS_IS_VALID (buffer))
-    return buffer;
-
-  const GstClockTime due = gst_segment_position_from_running_time (&pad->segment, GST_FORMAT_TIME,
-      gst_segment_to_running_time (output, GST_FORMAT_TIME, output->position));
-  buffer = gst_buffer_make_writable (buffer);
-  GST_BUFFER_PTS (buffer) = GST_CLOCK_TIME_IS_VALID (due) ? due : pad->segment.start;
-  GST_BUFFER_DURATION (buffer) = GST_CLOCK_TIME_NONE;
-  return buffer;
 }
