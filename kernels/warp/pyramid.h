@@ -84,8 +84,11 @@ cuf_level_coordinate (
     const CufLevel *levels, int level, CufBorderMode mode, int whole, int fraction)
 {
   const int period = cuf_border_period (mode, levels[0].size);
+  /* A slanted filter's weights depend on the place between a copy's samples, however far out. */
+  const int phase = whole & ((1 << (CUF_LEVELS - 1)) - 1);
 
-  whole = period ? whole % period : cuf_clamp (whole, -2 * CUF_MAX_SIZE, 2 * CUF_MAX_SIZE);
+  whole = period ? whole % period
+                 : cuf_clamp (whole - phase, -2 * CUF_MAX_SIZE, 2 * CUF_MAX_SIZE) + phase;
   return levels[level].offset +
       cuf_round_shift64 (
           (int64_t) (whole * CUF_ONE_PIXEL + fraction) * levels[level].scale, CUF_SCALE_BITS);

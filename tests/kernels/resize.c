@@ -267,6 +267,19 @@ check_resiting (Case *test, CufPicture picture)
   check (test, &picture, &target, CUF_FILTER_CATROM, false);
 }
 
+/* Few formats are grey, so chance alone may never come to their kernel of pairs. */
+static void
+check_grey_reduction (Case *test, CufPicture picture)
+{
+  picture.format = cuf_format_by_name ("GRAY8");
+  picture.full_range = true;
+
+  CufPicture target = picture;
+  target.width = random_int (&test->random, 1, picture.width);
+  target.height = random_int (&test->random, 1, picture.height);
+  check (test, &picture, &target, CUF_FILTER_BILINEAR, false);
+}
+
 void
 check_resize (Case *test)
 {
@@ -275,6 +288,8 @@ check_resize (Case *test)
   picture.format = random_format (&test->random, true);
   if (picture.format->sub_y && one_in (&test->random, 8))
     check_resiting (test, picture);
+  else if (one_in (&test->random, 16))
+    check_grey_reduction (test, picture);
   else
     check_any_scaling (test, &picture, picture, false);
 }
