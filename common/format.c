@@ -83,6 +83,7 @@ const CufFormat cuf_formats[] = {
   { PACKED ("AYUV", PLANAR_YUVA (8, 0), BYTES, A, Y, U, V) },
   { PACKED ("VUYA", PLANAR_YUVA (8, 0), BYTES, V, U, Y, A) },
   { PACKED ("RGBA64_LE", PLANAR_GBRA (16), HALVES, R, G, B, A) },
+  { PACKED ("ARGB64", PLANAR_GBRA (16), HALVES, A, R, G, B) },
   { PACKED ("Y210", PLANAR (YUV, 10, 6, 1, 0, Y, U, V), HALVES_422, Y, U, Y, V) },
   { PACKED ("v210", PLANAR_YUV (10, 1, 0), THIRDS_422, U, Y, V, Y) },
   { PACKED ("RGB10A2_LE", PLANAR_GBRA (10), THIRDS_AND_REST, R, G, B, A) },

@@ -18,7 +18,7 @@
 #define GST_CUF_VIDEO_FORMATS \
   GST_CUF_COMMON_FORMATS, "YVYU", "NV61", "NV24", "A420", "AYUV", "VUYA", "GBRA", "I422_10LE", \
       "Y444_10LE", "A444_10LE", "I420_12LE", "I422_12LE", "Y444_12LE", "P012_LE", "Y210", \
-      "GBR_10LE", "GBR_12LE", "RGBA64_LE"
+      "GBR_10LE", "GBR_12LE", "RGBA64_LE", "ARGB64", "GRAY16_BE"
 
 typedef struct {
   GstCaps *plain, *with_cuda_memory; /* every size of every format, plain ones first */

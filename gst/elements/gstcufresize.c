@@ -167,7 +167,7 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
       "Filter/Converter/Video/Scaler/Colorspace/Hardware",
       "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (
-      filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS, "v210", "RGB10A2_LE", "GRAY16_BE"));
+      filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS, "v210", "RGB10A2_LE"));
   filter_class->op_class = &cuf_field_resize_class;
   filter_class->schema.size = sizeof (Settings);
   filter_class->size_rule = GST_CUF_SIZE_SCALE;

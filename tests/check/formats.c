@@ -7,8 +7,8 @@
 
 static const gchar *const rarer[] = { "YVYU", "NV61", "NV24", "A420", "AYUV", "VUYA", "GBRA",
   "I422_10LE", "Y444_10LE", "A444_10LE", "I420_12LE", "I422_12LE", "Y444_12LE", "P012_LE", "Y210",
-  "GBR_10LE", "GBR_12LE", "RGBA64_LE" };
-static const gchar *const for_resizing[] = { "v210", "RGB10A2_LE", "GRAY16_BE" };
+  "GBR_10LE", "GBR_12LE", "RGBA64_LE", "ARGB64", "GRAY16_BE" };
+static const gchar *const for_resizing[] = { "v210", "RGB10A2_LE" };
 
 enum {
   MOST_WIDTH = 48

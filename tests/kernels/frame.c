@@ -205,6 +205,7 @@ place_in_packed_row (const CufFormat *format, int component, int x)
     { "AYUV", 32 * x + 8 * ((component + 1) % 4), 8 },
     { "VUYA", 32 * x + 8 * ((6 - component) % 4), 8 },
     { "RGBA64_LE", 64 * x + 16 * component, 16 },
+    { "ARGB64", 64 * x + 16 * ((component + 1) % 4), 16 },
     { "Y210", 16 * in_pair + 6, 10 },
     { "v210", in_v210 / 3 * 32 + in_v210 % 3 * 10, 10 },
     { "RGB10A2_LE", 32 * x + 10 * component, component == 3 ? 2 : 10 },

@@ -39,7 +39,7 @@ static const Suite suites[] = {
   { "mirror", &cuf_mirror_class, check_mirror, 800 },
   { "resize", &cuf_resize_class, check_resize, 800 },
   { "enlarge", &cuf_resize_class, check_enlarge, 200 },
-  { "convert", &cuf_resize_class, check_convert, 49 * 49 },
+  { "convert", &cuf_resize_class, check_convert, 50 * 50 },
   { "routes", &cuf_resize_class, check_routes, 600 },
   { "demosaic", &cuf_demosaic_class, check_demosaic, 200 },
   { "affine", &cuf_warp_class, check_affine, 500 },
