@@ -72,3 +72,32 @@ cuf_driver_check (int result, const char *call, CufPlace place, CufError *error)
       text ? text : "no reason given");
   return false;
 }
+
+static _Thread_local struct {
+  int depth, earlier_mode;
+  bool for_good;
+} exemption;
+
+void
+cuf_driver_ignore_captures (void)
+{
+  if (exemption.depth++ > 0)
+    return;
+  exemption.earlier_mode = CUF_CU_CAPTURE_RELAXED;
+  cuf_driver.cuThreadExchangeStreamCaptureMode (&exemption.earlier_mode);
+}
+
+void
+cuf_driver_heed_captures (void)
+{
+  if (--exemption.depth == 0)
+    cuf_driver.cuThreadExchangeStreamCaptureMode (&exemption.earlier_mode);
+}
+
+void
+cuf_driver_ignore_captures_for_good (void)
+{
+  if (!exemption.for_good && cuf_driver_load (&(int){ 0 }, NULL))
+    cuf_driver_ignore_captures ();
+  exemption.for_good = true;
+}

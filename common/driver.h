@@ -18,6 +18,7 @@ enum {
   CUF_CU_STREAM_NON_BLOCKING = 1,
   CUF_CU_STREAM_URGENT = -100, /* the driver clamps it to the highest priority that it has */
   CUF_CU_EVENT_DISABLE_TIMING = 2,
+  CUF_CU_CAPTURE_RELAXED = 2,
   CUF_CU_MULTIPROCESSOR_COUNT = 16,
   /* An upload of pageable memory up to this size travels among the stream's commands. The host
    * waits for nothing, and may reuse the memory at once. */
@@ -53,6 +54,8 @@ typedef struct {
   X (cuCtxGetDevice, , (int *device)) \
   X (cuCtxPushCurrent, _v2, (void *context)) \
   X (cuCtxPopCurrent, _v2, (void **context)) \
+  X (cuCtxSynchronize, , (void)) \
+  X (cuThreadExchangeStreamCaptureMode, , (int *mode)) \
   X (cuModuleLoadData, , (void **module, const void *image)) \
   X (cuModuleUnload, , (void *module)) \
   X (cuModuleGetFunction, , (void **function, void *module, const char *name)) \
@@ -91,6 +94,14 @@ extern CufDriver cuf_driver;
 /* Loads and initialises the driver and counts its devices, once in a process. Fails, each time
  * with the same cause, unless there is at least one. */
 bool cuf_driver_load (int *n_devices, CufError *error);
+
+/* While any thread captures a graph, as torch.cuda.graph does, CUDA refuses other threads' waits
+ * and allocations, and spoils the graph. None of our work belongs to such a graph, so the first
+ * function exempts the calling thread, until the second. They nest. */
+void cuf_driver_ignore_captures (void);
+void cuf_driver_heed_captures (void);
+/* The same without an end, for a streaming thread. */
+void cuf_driver_ignore_captures_for_good (void);
 
 /* Whether a call succeeded. If not, `error` names the call and the driver's reason. */
 bool cuf_driver_check (int result, const char *call, CufPlace place, CufError *error);

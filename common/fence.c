@@ -55,7 +55,7 @@ cuf_fence_signal (CufFence *fence, const CufStream *stream, CufError *error)
               fence->gpu, error, cuEventCreate, &fence->event, CUF_CU_EVENT_DISABLE_TIMING)) &&
       cuf_fence_order (fence, stream, error) &&
       CUF_GPU_CALL (fence->gpu, error, cuEventRecord, fence->event, stream->handle)) {
-    fence->stream = stream->handle;
+    fence->stream = stream->is_foreign ? NULL : stream->handle;
     fence->pending = true;
     return true;
   }
@@ -67,7 +67,7 @@ cuf_fence_signal (CufFence *fence, const CufStream *stream, CufError *error)
 bool
 cuf_fence_order (const CufFence *fence, const CufStream *stream, CufError *error)
 {
-  return !fence->pending || fence->stream == stream->handle ||
+  return !fence->pending || (fence->stream && fence->stream == stream->handle) ||
       CUF_GPU_CALL (fence->gpu, error, cuStreamWaitEvent, stream->handle, fence->event, 0);
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
   CufGpu *gpu;
   void *event;
-  void *stream; /* the last to signal */
+  void *stream; /* the last to signal, if it is ours */
   bool pending;
 } CufFence;
 

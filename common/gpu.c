@@ -34,7 +34,12 @@ static _Thread_local const CufGpu *held;
 bool
 cuf_gpu_enter (CufGpu *gpu, CufError *error)
 {
-  return gpu == held || CUF_DRIVER_CALL (error, cuCtxPushCurrent, gpu->context);
+  if (gpu == held)
+    return true;
+  if (!CUF_DRIVER_CALL (error, cuCtxPushCurrent, gpu->context))
+    return false;
+  cuf_driver_ignore_captures ();
+  return true;
 }
 
 int
@@ -42,8 +47,10 @@ cuf_gpu_leave (const CufGpu *gpu, int result)
 {
   void *context;
 
-  if (gpu != held)
+  if (gpu != held) {
+    cuf_driver_heed_captures ();
     cuf_driver.cuCtxPopCurrent (&context);
+  }
   return result;
 }
 
@@ -302,6 +309,12 @@ void
 cuf_gpu_unpin (CufGpu *gpu, uint8_t *host)
 {
   (void) CUF_GPU_CALL (gpu, NULL, cuMemHostUnregister, host);
+}
+
+bool
+cuf_gpu_drain (CufGpu *gpu, CufError *error)
+{
+  return CUF_GPU_CHECK (gpu, error, "cuCtxSynchronize", cuf_driver.cuCtxSynchronize ());
 }
 
 bool

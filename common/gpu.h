@@ -13,7 +13,8 @@ typedef struct CufGpu CufGpu;
 /* Where work runs. A zeroed stream is the CPU, which finishes work before it returns. */
 typedef struct {
   CufGpu *gpu;
-  void *handle; /* a CUstream */
+  void *handle;    /* a CUstream */
+  bool is_foreign; /* it may die with work queued, and another may then get its handle */
 } CufStream;
 
 /* Every kernel takes one parameter, its job, by value. */
@@ -58,6 +59,9 @@ void cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host);
 /* Pins memory that someone else allocated. It must be unpinned before it is freed. */
 bool cuf_gpu_pin (CufGpu *gpu, uint8_t *host, size_t size, CufError *error);
 void cuf_gpu_unpin (CufGpu *gpu, uint8_t *host);
+
+/* Waits for all streams of the context, dead ones too. */
+bool cuf_gpu_drain (CufGpu *gpu, CufError *error);
 
 /* With `after_default`, the stream is ordered with CUDA's default stream, as GStreamer's are.
  * Without, its work also goes ahead of other streams', such as a model's: a frame's takes only

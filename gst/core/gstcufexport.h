@@ -4,6 +4,6 @@
 
 #include "gst/gstcuf.h"
 
-/* Gives a class the action signal `export-dlpack`. It needs nothing from the element, so it works
- * in any state. */
+/* Gives a class the action signals `export-dlpack` and `export-dlpack-full`. They need nothing from
+ * the element, so they work in any state. */
 void gst_cuf_export_install_signal (GstElementClass *klass);

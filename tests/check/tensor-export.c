@@ -22,6 +22,16 @@ export_dlpack (Rig *rig, GstBuffer *tensor, gint64 stream, gboolean versioned)
   return (gpointer) (guintptr) address;
 }
 
+static CufDlManaged *
+export_full (Rig *rig, GstBuffer *tensor, gpointer stream, GObject *owner, gboolean copy)
+{
+  guint64 address = 0;
+
+  g_signal_emit_by_name (rig->tensor, "export-dlpack-full", tensor, (gint64) (gintptr) stream,
+      owner, FALSE, copy, &address);
+  return (gpointer) (guintptr) address;
+}
+
 static Rig *
 rig_with_camera (const gchar *properties)
 {
@@ -267,6 +277,72 @@ GST_START_TEST (what_is_no_tensor_is_refused_with_the_cause)
 }
 GST_END_TEST
 
+GST_START_TEST (a_stream_without_an_owner_may_die_before_its_tensor)
+{
+  if (!can_run (on_cuda (), "a stream"))
+    return;
+
+  CufStream stream = open_stream (), brief = { 0 };
+  g_autoptr (Rig) rig = rig_with_camera (SLOT);
+  GstBuffer *tensor = next_tensor (rig, 0);
+  guint8 *result = NULL;
+  CufError error = { 0 };
+
+  require (cuf_gpu_alloc (stream.gpu, SLOT_BYTES, &result, &error) &&
+          cuf_stream_open (&brief, stream.gpu, false, &error),
+      &error);
+  CufDlManaged *managed = export_full (rig, tensor, brief.handle, NULL, FALSE);
+  gst_buffer_unref (tensor);
+  require (cuf_stream_copy (&brief, result, managed->tensor.data, SLOT_BYTES, &error) &&
+          CUF_GPU_CALL (stream.gpu, &error, cuStreamDestroy, brief.handle),
+      &error);
+  managed->deleter (managed);
+
+  assert_same (next_tensor (rig, 1), expected_tensor (1));
+  assert_same (read_back (&stream, result, SLOT_BYTES), expected_tensor (0));
+  cuf_gpu_release (stream.gpu, result);
+  close_stream (&stream);
+}
+GST_END_TEST
+
+GST_START_TEST (a_copy_is_apart_and_holds_its_streams_owner)
+{
+  CufStream stream = open_stream ();
+  Rig *rig = rig_with_camera (SLOT);
+  g_autoptr (GObject) owner = g_object_new (G_TYPE_OBJECT, NULL);
+  GstBuffer *tensor = next_tensor (rig, 0);
+  CufDlManaged *shared = export_full (rig, tensor, stream.handle, owner, FALSE),
+               *copy = export_full (rig, tensor, stream.handle, owner, TRUE);
+
+  fail_if (copy->tensor.data == shared->tensor.data);
+  fail_unless_equals_int (copy->tensor.device_type, shared->tensor.device_type);
+  shared->deleter (shared);
+  gst_buffer_unref (tensor);
+  assert_same (next_tensor (rig, 1), expected_tensor (1));
+  rig_free (rig);
+
+  assert_same (read_back (&stream, copy->tensor.data, SLOT_BYTES), expected_tensor (0));
+  fail_unless_equals_int (owner->ref_count, on_cuda () ? 2 : 1);
+  copy->deleter (copy);
+  fail_unless_equals_int (owner->ref_count, 1);
+  close_stream (&stream);
+}
+GST_END_TEST
+
+GST_START_TEST (tensors_come_while_another_thread_captures_a_graph)
+{
+  if (!can_run (g_getenv ("CUDA_SIM_MODE") != NULL, "the simulated driver"))
+    return;
+
+  set_faults ((SimFaults){ .capturing = TRUE });
+  Rig *rig = rig_with_camera (SLOT);
+  for (guint number = 0; number < 3; number++)
+    assert_same (next_tensor (rig, number), expected_tensor (number));
+  rig_free (rig);
+  set_faults ((SimFaults){ 0 });
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -276,4 +352,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_slow_consumer_never_sees_a_tensor_overwritten);
   tcase_add_test (tests, a_batch_takes_one_launch_and_no_allocation_wait_or_download);
   tcase_add_test (tests, what_is_no_tensor_is_refused_with_the_cause);
+  tcase_add_test (tests, a_stream_without_an_owner_may_die_before_its_tensor);
+  tcase_add_test (tests, a_copy_is_apart_and_holds_its_streams_owner);
+  tcase_add_test (tests, tensors_come_while_another_thread_captures_a_graph);
 }

@@ -25,6 +25,7 @@ static struct {
 } primaries[8];
 static _Thread_local CUcontext contexts[16];
 static _Thread_local int depth, thread_pushes;
+static _Thread_local CUstreamCaptureMode capture_mode;
 
 static void
 unlock (pthread_mutex_t **mutex)
@@ -48,6 +49,11 @@ unlock (pthread_mutex_t **mutex)
 #define ENTER_OR_FAIL \
   ENTER; \
   FAIL_IF_DUE
+
+/* For the calls that CUDA deems unsafe while a graph is captured. */
+#define FAIL_IF_CAPTURING \
+  if (faults.capturing && capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL) \
+  return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
 
 SimCounts
 sim_counts (void)
@@ -252,6 +258,25 @@ cuDevicePrimaryCtxRelease (CUdevice device)
 }
 
 CUresult
+cuCtxSynchronize (void)
+{
+  ENTER;
+  drain (current ());
+  counts.host_waits++;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuThreadExchangeStreamCaptureMode (CUstreamCaptureMode *mode)
+{
+  const CUstreamCaptureMode earlier = capture_mode;
+
+  capture_mode = *mode;
+  *mode = earlier;
+  return CUDA_SUCCESS;
+}
+
+CUresult
 cuCtxGetDevice (CUdevice *device)
 {
   ENTER_OR_FAIL;
@@ -303,6 +328,7 @@ CUresult
 cuMemAlloc (CUdeviceptr *pointer, size_t size)
 {
   ENTER_OR_FAIL;
+  FAIL_IF_CAPTURING;
   if (faults.device_bytes && sim_memory_on_device () + size > faults.device_bytes)
     return CUDA_ERROR_OUT_OF_MEMORY;
   *pointer = (CUdeviceptr) sim_memory_new (size, TRUE);
@@ -331,6 +357,7 @@ CUresult
 cuMemAllocHost (void **pointer, size_t size)
 {
   ENTER_OR_FAIL;
+  FAIL_IF_CAPTURING;
   if (faults.no_pinning)
     return CUDA_ERROR_OUT_OF_MEMORY;
   *pointer = sim_memory_new (size, FALSE);
@@ -343,6 +370,7 @@ static CUresult
 free_memory (void *address, gboolean on_device)
 {
   ENTER;
+  FAIL_IF_CAPTURING;
   drain (current ());
   sim_memory_free (address, on_device);
   return count_objects (-1);
@@ -371,6 +399,7 @@ CUresult
 cuMemHostRegister (void *pointer, size_t size, unsigned flags)
 {
   ENTER_OR_FAIL;
+  FAIL_IF_CAPTURING;
   if (faults.no_pinning)
     return CUDA_ERROR_OUT_OF_MEMORY;
   if (!sim_memory_pin (pointer, size))
@@ -478,6 +507,7 @@ CUresult
 cuStreamSynchronize (CUstream stream)
 {
   ENTER;
+  FAIL_IF_CAPTURING;
   counts.host_waits += sim_reach (sim_mark (resolve (stream)));
   return CUDA_SUCCESS;
 }
@@ -554,6 +584,7 @@ CUresult
 cuEventQuery (CUevent event)
 {
   ENTER_OR_FAIL;
+  FAIL_IF_CAPTURING;
   if (!sim_reach (event->mark))
     return CUDA_SUCCESS;
   counts.host_waits++;

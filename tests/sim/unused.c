@@ -9,7 +9,6 @@ enum {
 
 UNUSED (cuCtxEnablePeerAccess)
 UNUSED (cuCtxDisablePeerAccess)
-UNUSED (cuCtxSynchronize)
 UNUSED (cuCtxGetLimit)
 UNUSED (cuCtxSetLimit)
 UNUSED (cuDeviceCanAccessPeer)
