@@ -9,6 +9,14 @@ gst_cuf_is_empty_gap (GstBuffer *buffer)
   return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
 }
 
+GstVideoMeta *
+gst_cuf_get_video_meta (GstBuffer *buffer)
+{
+  GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  return meta && meta->format == GST_VIDEO_FORMAT_ENCODED && meta->n_planes == 0 ? NULL : meta;
+}
+
 static gboolean
 check_plane (const GstCufFrame *frame, gint index, CufError *error)
 {
@@ -132,8 +140,11 @@ check_memories (GstBuffer *buffer, CufError *error)
 gboolean
 gst_cuf_frame_init (GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, CufError *error)
 {
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoMeta *meta = gst_cuf_get_video_meta (buffer);
 
+  /* GStreamer's own CUDA calls for this frame, a decoder's too, are made in this thread. */
+  if (port->cuda_memory)
+    cuf_driver_ignore_captures_for_good ();
   *frame = (GstCufFrame){ port, buffer, port->picture,
     .crop = { 0, 0, port->picture.width, port->picture.height } };
   return check_memories (buffer, error) &&

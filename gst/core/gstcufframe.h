@@ -16,6 +16,9 @@ typedef struct {
 /* Whether a buffer stands for a stretch of time without a frame. */
 gboolean gst_cuf_is_empty_gap (GstBuffer *buffer);
 
+/* The buffer's video meta, if it describes planes. That of v4l2src's mosaics describes none. */
+GstVideoMeta *gst_cuf_get_video_meta (GstBuffer *buffer);
+
 /* Borrows the buffer, and reads its video meta and crop meta. Fails unless every sample lies within
  * the buffer, and the crop within the frame. */
 gboolean gst_cuf_frame_init (

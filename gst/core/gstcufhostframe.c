@@ -36,15 +36,17 @@ map_frame (GstVideoFrame *mapped, const GstVideoInfo *info, GstBuffer *buffer, G
 
   if (!meta || meta->format == GST_VIDEO_INFO_FORMAT (info))
     return gst_video_frame_map (mapped, info, buffer, flags);
-  *mapped = (GstVideoFrame){ *info, .buffer = buffer, .meta = meta };
-  return gst_video_meta_map (meta, 0, mapped->map, mapped->data, mapped->info.stride, flags);
+  *mapped = (GstVideoFrame){ *info, .buffer = buffer, .meta = gst_cuf_get_video_meta (buffer) };
+  if (mapped->meta)
+    return gst_video_meta_map (meta, 0, mapped->map, mapped->data, mapped->info.stride, flags);
+  return gst_buffer_map (buffer, mapped->map, flags);
 }
 
 gboolean
 gst_cuf_host_frame_map (
     GstCufHostFrame *self, const GstCufFrame *frame, GstMapFlags access, CufError *error)
 {
-  const gboolean has_meta = gst_buffer_get_video_meta (frame->buffer) != NULL;
+  const gboolean has_meta = gst_cuf_get_video_meta (frame->buffer) != NULL;
   GstVideoFrame *mapped = &self->mapped;
 
   self->image = (CufImage){ .picture = frame->whole };

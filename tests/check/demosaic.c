@@ -100,7 +100,25 @@ GST_START_TEST (a_bad_value_leaves_the_last_good_one)
 }
 GST_END_TEST
 
-/* v4l2src calls a mosaic ENCODED in its meta, and others call it grey. */
+/* v4l2src fills its meta from a GstVideoInfo of the format ENCODED, which has no planes. */
+GST_START_TEST (the_meta_of_v4l2src_is_no_layout)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudademosaic", BAYER "grbg", NULL);
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_ENCODED, WIDTH, HEIGHT);
+  for (guint i = 0; i < 3; i++) {
+    GstBuffer *input = mosaic ("grbg", orange, ROW);
+
+    gst_buffer_add_video_meta_full (input, 0, GST_VIDEO_INFO_FORMAT (&info), WIDTH, HEIGHT,
+        GST_VIDEO_INFO_N_PLANES (&info), info.offset, info.stride);
+    assert_flat (harness, input, orange);
+  }
+  assert_no_message (harness);
+}
+GST_END_TEST
+
+/* Sources have no one name for a mosaic's format. */
 GST_START_TEST (a_video_meta_gives_the_stride_whatever_its_format)
 {
   static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_ENCODED, GST_VIDEO_FORMAT_GRAY8 };
@@ -187,6 +205,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, each_order_and_depth_gives_the_color);
   tcase_add_test (tests, levels_change_while_playing);
   tcase_add_test (tests, a_bad_value_leaves_the_last_good_one);
+  tcase_add_test (tests, the_meta_of_v4l2src_is_no_layout);
   tcase_add_test (tests, a_video_meta_gives_the_stride_whatever_its_format);
   tcase_add_test (tests, a_crop_at_an_odd_pixel_keeps_the_colors);
   tcase_add_test (tests, a_short_frame_is_dropped);
