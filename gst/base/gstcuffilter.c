@@ -433,15 +433,14 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
       (!gst_cuf_negotiation_refresh (&priv->negotiation) ||
           gst_cuf_negotiation_is_blocked (&priv->negotiation)))
     return FALSE;
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     gst_cuf_negotiation_answer_caps (&priv->negotiation, direction, query);
-    return TRUE;
-  }
-  if (!gst_cuf_backend_answer_query (&priv->backend, direction, query) &&
+  else if (!gst_cuf_backend_answer_query (&priv->backend, direction, query) &&
       !PARENT->query (base, direction, query))
     return FALSE;
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK)
-    gst_cuf_explain_refusal (&priv->backend, GST_CUF_FILTER_GET_CLASS (base)->input_formats, query);
+  if (direction == GST_PAD_SINK)
+    gst_cuf_explain_refusal (
+        &priv->backend, GST_CUF_FILTER_GET_CLASS (base)->input_formats, base->sinkpad, query);
   return TRUE;
 }
 

@@ -7,6 +7,7 @@
 #include "gst/core/gstcufaggregator.h"
 #include "gst/core/gstcufallocation.h"
 #include "gst/core/gstcufmeta.h"
+#include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufrun.h"
 
 enum {
@@ -308,6 +309,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
     gst_cuf_mixer_answer_accept_caps (backend, formats, query);
   else if (!gst_cuf_backend_answer_query (backend, GST_PAD_SINK, query))
     return PARENT->sink_query (aggregator, pad, query);
+  gst_cuf_explain_refusal (backend, formats, GST_PAD (pad), query);
   return TRUE;
 }
 

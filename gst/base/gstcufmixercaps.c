@@ -80,7 +80,6 @@ gst_cuf_mixer_answer_accept_caps (
   gst_query_parse_accept_caps (query, &caps);
   gst_query_set_accept_caps_result (query,
       gst_caps_can_intersect (caps, supported) && gst_cuf_port_set_caps (&(GstCufPort){ 0 }, caps));
-  gst_cuf_explain_refusal (backend, formats, query);
 }
 
 GstCaps *

@@ -100,6 +100,22 @@ gst_cuf_feeds_muxer (GstPad *srcpad)
   return FALSE;
 }
 
+GstCaps *
+gst_cuf_caps_before_codec (GstPad *sinkpad)
+{
+  g_autoptr (GstPad) pad = gst_object_ref (sinkpad);
+
+  while (!belongs_to (pad, "Encoder")) {
+    g_autoptr (GstPad) srcpad = gst_pad_get_peer (pad);
+
+    gst_clear_object (&pad);
+    if (!srcpad || (belongs_to (srcpad, "Converter") && !belongs_to (srcpad, "Parser")) ||
+        !gst_pad_forward (srcpad, keep_pad, &pad))
+      return NULL;
+  }
+  return gst_pad_get_current_caps (pad);
+}
+
 static void
 find_cause (const GstCufFormats *formats, const GstStructure *structure, CufError *cause)
 {
@@ -125,27 +141,86 @@ find_cause (const GstCufFormats *formats, const GstStructure *structure, CufErro
         "buffers of separate fields are not supported; put deinterlace in front");
 }
 
-void
-gst_cuf_explain_refusal (GstCufBackend *backend, const GstCufFormats *formats, GstQuery *query)
+static gboolean
+is_raw (const GstStructure *structure)
 {
+  return gst_structure_has_name (structure, "video/x-raw") ||
+      gst_structure_has_name (structure, "video/x-bayer");
+}
+
+/* The element that brings frames of this memory to us, or NULL for memory that needs none. */
+static const gchar *
+find_downloader (const GstCapsFeatures *features)
+{
+  static const gchar *const downloaders[][2] = {
+    { "memory:NVMM", "nvvideoconvert (nvvidconv on a Jetson)" },
+    { "memory:GLMemory", "gldownload" },
+    { "memory:DMABuf", "vapostproc, or glupload ! glcolorconvert ! gldownload," },
+    { "memory:VAMemory", "vapostproc" },
+    { "memory:VASurface", "vaapipostproc" },
+    { "memory:VulkanImage", "vulkandownload" },
+    { GST_CUF_CUDA_FEATURE, "cudadownload" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (downloaders) && !gst_caps_features_is_any (features); i++) {
+    if (gst_caps_features_contains (features, downloaders[i][0]))
+      return downloaders[i][1];
+  }
+  return NULL;
+}
+
+/* The caps that an answered query offered in vain, or NULL. */
+static GstCaps *
+find_refused (GstQuery *query)
+{
+  GstCaps *caps = NULL, *result = NULL;
+  gboolean accepted = TRUE;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) {
+    gst_query_parse_accept_caps (query, &caps);
+    gst_query_parse_accept_caps_result (query, &accepted);
+  } else if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    gst_query_parse_caps (query, &caps);
+    gst_query_parse_caps_result (query, &result);
+    accepted = !caps || !result || !gst_caps_is_empty (result);
+  }
+  return !accepted && gst_caps_get_size (caps) > 0 && is_raw (gst_caps_get_structure (caps, 0))
+      ? caps
+      : NULL;
+}
+
+void
+gst_cuf_explain_refusal (
+    GstCufBackend *backend, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query)
+{
+  const GstCaps *caps = find_refused (query);
   CufError cause = { 0 };
-  gboolean accepted;
-  GstCaps *caps;
 
-  gst_query_parse_accept_caps (query, &caps);
-  gst_query_parse_accept_caps_result (query, &accepted);
-  if (accepted || !gst_caps_is_fixed (caps) ||
-      !g_strv_contains ((const gchar *const[]){ "video/x-raw", "video/x-bayer", NULL },
-          gst_structure_get_name (gst_caps_get_structure (caps, 0))))
+  if (!caps)
     return;
 
-  /* Other memory is only ever offered on trial, by a source that can do without it. */
-  if (!gst_caps_features_contains (
-          gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) &&
-      !lists_feature (caps, GST_CAPS_FEATURE_FORMAT_INTERLACED))
-    return;
+  const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
+  const gchar *downloader = find_downloader (features);
+  const GstCaps *supported = gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (backend));
 
-  find_cause (formats, gst_caps_get_structure (caps, 0), &cause);
+  /* Other memory, and any filter, may be on trial, by a source that can do without it. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS || !gst_caps_is_fixed (caps) ||
+      !(gst_caps_features_contains (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) ||
+          lists_feature (caps, GST_CAPS_FEATURE_FORMAT_INTERLACED))) {
+    g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (sinkpad, NULL);
+
+    if (gst_caps_is_empty (possible) || gst_caps_can_intersect (possible, supported))
+      return;
+  }
+  if (downloader) {
+    g_autofree gchar *memory = gst_caps_features_to_string (features);
+
+    cuf_error_set (&cause, CUF_ERROR_BAD_FRAME,
+        "these frames in %s are not supported; put %s in front", memory, downloader);
+  } else {
+    find_cause (formats, gst_caps_get_structure (caps, 0), &cause);
+  }
+
   const gint hash = (gint) g_str_hash (cause.message);
   if (cause.kind != CUF_ERROR_NONE && g_atomic_int_get (&backend->explained) != hash) {
     g_atomic_int_set (&backend->explained, hash);

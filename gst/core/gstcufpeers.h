@@ -12,7 +12,11 @@ gboolean gst_cuf_feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream);
 /* Whether the frames of `srcpad` end in a muxer, through any elements and in any branch. */
 gboolean gst_cuf_feeds_muxer (GstPad *srcpad);
 
-/* For an accept-caps query of a sink pad that has been answered. If raw video was refused, this
- * warns with the cause, once for each: upstream would only say "not negotiated". */
+/* The caps that the frames of `sinkpad` had before an encoder and a decoder, which may change their
+ * label but not their codes. NULL without those, or if something has converted the frames since. */
+GstCaps *gst_cuf_caps_before_codec (GstPad *sinkpad);
+
+/* For a query of a sink pad that has been answered. If that refused raw video, this warns with the
+ * cause, once for each: upstream would only say "not negotiated". */
 void gst_cuf_explain_refusal (
-    GstCufBackend *backend, const GstCufFormats *formats, GstQuery *query);
+    GstCufBackend *backend, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query);

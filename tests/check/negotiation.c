@@ -306,6 +306,76 @@ GST_START_TEST (sources_are_asked_for_what_needs_no_work)
 }
 GST_END_TEST
 
+static gboolean
+answer_with_own_caps (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_set_caps_result (query, gst_pad_get_element_private (pad));
+  return GST_QUERY_TYPE (query) == GST_QUERY_CAPS;
+}
+
+/* As GstBaseSrc negotiates, for a source that has learnt its caps after it was linked. */
+static gchar *
+warning_for_source (const gchar *element, const gchar *description)
+{
+  GstElement *pipeline = parse ("queue name=queue ! %s ! fakesink", element);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (description);
+  g_autoptr (GstPad) pad = gst_object_ref_sink (gst_pad_new ("src", GST_PAD_SRC));
+  g_autoptr (GError) warning = NULL;
+
+  gst_pad_link (pad, child (pipeline, "queue")->sinkpads->data);
+  gst_pad_set_element_private (pad, caps);
+  gst_pad_set_query_function (pad, answer_with_own_caps);
+  gst_caps_unref (gst_pad_peer_query_caps (pad, caps));
+
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_WARNING);
+  if (message)
+    gst_message_parse_warning (message, &warning, NULL);
+  pipeline_free (pipeline);
+  return g_strdup (warning ? warning->message : "");
+}
+
+GST_START_TEST (a_source_with_nothing_usable_is_told_what_to_put_between)
+{
+  static const gchar *const elements[] = { "cudaresize", "cudatensor", "cudahog", "cudacombine",
+    "cudacompare" };
+  static const gchar *const cases[][2] = {
+    { "video/x-raw(memory:NVMM),format=NV12", "nvvideoconvert" },
+    { "video/x-raw(memory:GLMemory),format=RGBA", "gldownload" },
+    { "video/x-raw(memory:DMABuf),format=DMA_DRM", "vapostproc" },
+    { RAW "format=RGB16", "videoconvert" },
+  };
+
+  FOR_EACH (element, elements)
+  {
+    FOR_EACH (c, cases)
+    {
+      g_autofree gchar *warning = warning_for_source (*element, (*c)[0]);
+
+      fail_unless (strstr (warning, (*c)[1]), "%s: \"%s\"", *element, warning);
+    }
+
+    g_autofree gchar *none =
+        warning_for_source (*element, "video/x-raw(memory:GLMemory); video/x-raw");
+    fail_unless_equals_string (none, "");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (other_memory_is_explained_only_if_the_source_has_no_choice)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudaresize", NULL, NULL);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (
+      "video/x-raw(memory:GLMemory),format=RGBA,width=8,height=8,framerate=25/1");
+
+  fail_if (gst_pad_peer_query_accept_caps (harness->srcpad, caps));
+  assert_no_message (harness);
+  gst_harness_set_src_caps (harness, gst_caps_ref (caps));
+  assert_one_message (harness, GST_MESSAGE_WARNING, "memory:GLMemory", "gldownload");
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -319,4 +389,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, memory_follows_downstreams_order);
   tcase_add_test (tests, a_gpu_encoder_gets_cuda_memory_whatever_its_order);
   tcase_add_test (tests, sources_are_asked_for_what_needs_no_work);
+  tcase_add_test (tests, a_source_with_nothing_usable_is_told_what_to_put_between);
+  tcase_add_test (tests, other_memory_is_explained_only_if_the_source_has_no_choice);
 }

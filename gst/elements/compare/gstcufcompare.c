@@ -2,6 +2,7 @@
 /* cudacompare: exact sums between a stream and a reference, or between its own frames. */
 #include "gst/elements/compare/gstcufcompare.h"
 
+#include "gst/core/gstcufpeers.h"
 #include "gst/core/gstcufreport.h"
 #include "gst/core/gstcufrun.h"
 #include "gst/elements/gstcufelements.h"
@@ -11,15 +12,29 @@ G_DEFINE_TYPE (GstCufCompare, gst_cuf_compare, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (
     cudacompare, "cudacompare", GST_RANK_NONE, gst_cuf_compare_get_type ());
 
+/* jpegenc codes any YUV as it lies, and jpegdec calls it full-range BT.601. */
 static gboolean
-check_pair (const GstCufFrame *frame, const GstCufFrame *other, CufError *error)
+had_colors_of (const GstCufInput *input, const GstCufFrame *other)
+{
+  g_autoptr (GstCaps) caps = gst_cuf_caps_before_codec (GST_PAD (input->pad));
+  GstCufPort before = { 0 };
+
+  return caps && gst_cuf_port_set_caps (&before, caps) &&
+      gst_cuf_port_check_same_colors (&before, "", other->port, NULL);
+}
+
+static gboolean
+check_pair (
+    const GstCufCompare *self, const GstCufFrame *frame, const GstCufFrame *other, CufError *error)
 {
   if (frame->whole.format != other->whole.format || frame->crop.width != other->crop.width ||
       frame->crop.height != other->crop.height)
     return cuf_bad_frame (error, "cannot compare %s %dx%d with a reference of %s %dx%d",
         frame->whole.format->name, frame->crop.width, frame->crop.height, other->whole.format->name,
         other->crop.width, other->crop.height);
-  return gst_cuf_port_check_same_colors (other->port, "reference", frame->port, error);
+  return gst_cuf_port_check_same_colors (other->port, "reference", frame->port, NULL) ||
+      had_colors_of (&self->stream, other) || had_colors_of (&self->reference, frame) ||
+      gst_cuf_port_check_same_colors (other->port, "reference", frame->port, error);
 }
 
 /* A mismatch from the start is a mistake. Later, the inputs may be changing their caps in turn. */
@@ -50,7 +65,7 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner, GstBuffer
     self->scores.unpaired++;
     return gst_cuf_backend_note_bad_frame (&self->backend, &error);
   }
-  if (!check_pair (frame, other, &error))
+  if (!check_pair (self, frame, other, &error))
     return refuse_pair (self, frame, other, &error);
   if (!gst_cuf_run (&self->backend, pair, 2, NULL, &error) ||
       !cuf_compare_read (self->backend.op, &comparison, &error))

@@ -316,16 +316,18 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
       return answer_allocation (self, pad, query, TRUE);
     case GST_QUERY_CAPS:
       answer_caps (self, pad, query);
-      return TRUE;
+      break;
     case GST_QUERY_ACCEPT_CAPS:
       gst_query_parse_accept_caps (query, &caps);
       gst_query_set_accept_caps_result (query, accepts_caps (self, pad, caps));
-      gst_cuf_explain_refusal (&self->backend, GST_CUF_COMPARE_GET_CLASS (self)->formats, query);
-      return TRUE;
+      break;
     default:
       return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SINK, query) ||
           PARENT->sink_query (aggregator, pad, query);
   }
+  gst_cuf_explain_refusal (
+      &self->backend, GST_CUF_COMPARE_GET_CLASS (self)->formats, GST_PAD (pad), query);
+  return TRUE;
 }
 
 /* A serialized query would wait behind a frame that waits for the other input, which a tee cannot

@@ -175,17 +175,18 @@ gst_cuf_stream_answer_sink_query (GstCufBackend *backend, const GstCufFormats *f
   switch (GST_QUERY_TYPE (query)) {
     case GST_QUERY_CAPS:
       gst_cuf_stream_relay_caps_query (link, pad, supported, query);
-      return TRUE;
+      break;
     case GST_QUERY_ACCEPT_CAPS:
       gst_query_parse_accept_caps (query, &caps);
       gst_query_set_accept_caps_result (query,
           gst_cuf_port_set_caps (&(GstCufPort){ 0 }, caps) &&
               gst_caps_can_intersect (caps, supported));
-      gst_cuf_explain_refusal (backend, formats, query);
-      return TRUE;
+      break;
     default:
       return gst_cuf_backend_answer_query (backend, GST_PAD_SINK, query);
   }
+  gst_cuf_explain_refusal (backend, formats, pad, query);
+  return TRUE;
 }
 
 gboolean
