@@ -67,6 +67,14 @@ gst_cuf_schema_add (GstCufSchema *schema, GObjectClass *klass, GstCufFields id, 
 }
 
 void
+gst_cuf_schema_add_was_set (GstCufSchema *schema, GstCufField *field, GstCufFields id)
+{
+  field->was_set = id;
+  gst_cuf_schema_add (schema, NULL, id,
+      g_param_spec_boolean ("was-set", NULL, NULL, FALSE, G_PARAM_STATIC_STRINGS));
+}
+
+void
 gst_cuf_schema_add_alias (
     const GstCufSchema *schema, GObjectClass *klass, GstCufFields id, GParamSpec *pspec)
 {

@@ -47,6 +47,7 @@ typedef struct {
   GParamSpec *pspec;
   GstCufParse parse;                                /* for a string */
   gboolean (*accept) (gint value, CufError *error); /* optional, for an integer */
+  GstCufFields was_set;                             /* optional: see gst_cuf_schema_add_was_set() */
 } GstCufField;
 
 /* Lives in a class struct, so that a subclass starts with its parent's fields. */
@@ -64,6 +65,8 @@ typedef struct {
  * only the object itself sets. */
 GstCufField *gst_cuf_schema_add (
     GstCufSchema *schema, GObjectClass *klass, GstCufFields id, GParamSpec *pspec);
+/* Adds a boolean field that tells whether `field` has been set, if only to its default. */
+void gst_cuf_schema_add_was_set (GstCufSchema *schema, GstCufField *field, GstCufFields id);
 /* Installs a second property for a field that has been added. */
 void gst_cuf_schema_add_alias (
     const GstCufSchema *schema, GObjectClass *klass, GstCufFields id, GParamSpec *pspec);

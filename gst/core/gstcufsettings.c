@@ -105,6 +105,8 @@ gst_cuf_settings_set_property (GstCufSettings *self, guint id, const GValue *val
     gst_cuf_values_assign (self->pending, given, field->id);
     self->changed = TRUE;
   }
+  if (!refused && field->was_set && !*gst_cuf_values_int (self->pending, field->was_set))
+    self->changed = *gst_cuf_values_int (self->pending, field->was_set) = TRUE;
   g_mutex_unlock (&self->lock);
 
   if (refused)

@@ -71,17 +71,9 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
   plan->keeps_fields =
       !is_adaptive && (params->output == CUF_THRESHOLD_MASK || !out->picture.format->sub_y);
   plan->changes_colors = TRUE;
-  if (params->threshold == THRESHOLD && !((const Settings *) settings)->has_threshold)
+  if (!((const Settings *) settings)->has_threshold)
     params->threshold = white >> 1;
   return cuf_threshold_plan (op, params, &in->picture, &out->picture, error);
-}
-
-static void
-notify (GObject *object, GParamSpec *pspec)
-{
-  if (g_str_equal (pspec->name, "threshold"))
-    gst_cuf_settings_set_int (
-        gst_cuf_filter_get_settings (object), GST_CUF_FIELD (Settings, has_threshold), TRUE);
 }
 
 static void
@@ -89,7 +81,6 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
 {
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->notify = notify;
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA threshold",
       "Filter/Effect/Video/Hardware",
       "Makes a mask of the bright or the dark pixels, as OpenCV does", GST_CUF_AUTHOR);
@@ -103,7 +94,7 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "What each pixel is compared with", method_get_type (),
           CUF_THRESHOLD_FIXED, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (threshold),
+  GstCufField *threshold = gst_cuf_filter_class_add (filter_class, FIELD (threshold),
       g_param_spec_double ("threshold", "Threshold",
           "Pixels above it are white; in codes of the data's depth. Until it is set, it is half of "
           "white",
@@ -120,8 +111,8 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
   gst_cuf_filter_class_add (filter_class, FIELD (output),
       g_param_spec_enum ("output", "Output", "What to draw", output_get_type (), CUF_THRESHOLD_MASK,
           GST_CUF_PARAM));
-  gst_cuf_schema_add (&filter_class->schema, NULL, GST_CUF_FIELD (Settings, has_threshold),
-      g_param_spec_boolean ("has-threshold", NULL, NULL, FALSE, G_PARAM_STATIC_STRINGS));
+  gst_cuf_schema_add_was_set (
+      &filter_class->schema, threshold, GST_CUF_FIELD (Settings, has_threshold));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 

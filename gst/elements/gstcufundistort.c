@@ -9,6 +9,7 @@ typedef struct {
   GstCufText *camera_matrix, *dist_coeffs, *new_camera_matrix, *calibration_file;
   GstCufText *camera, *rectification;
   gint model;
+  gboolean has_model; /* it has been set, if only to its default */
   gdouble zoom;
 } Settings;
 
@@ -217,6 +218,12 @@ make_map (GstCufWarp *warp, gconstpointer data, const GstCufVideo *in, GstCufWar
             "dist-coeffs needs a camera-matrix");
   }
 
+  if (camera.model == GST_CUF_MODEL_UNNAMED && camera.has_fisheye_form && !settings->has_model)
+    return gst_cuf_complain (complaint,
+        FIELD (model) | FIELD (has_model) | FIELD (calibration_file) | FIELD (camera),
+        "bad calibration-file: %s: it names no model, and a column of four coefficients is "
+        "cv2.fisheye's form; set model to fisheye or pinhole",
+        settings->calibration_file->text);
   if (camera.model == GST_CUF_MODEL_UNNAMED)
     camera.model = settings->model;
   if (camera.model == GST_CUF_MODEL_FISHEYE && camera.coefficients.count != 4)
@@ -257,9 +264,10 @@ gst_cuf_undistort_class_init (GstCufUndistortClass *klass)
   gst_cuf_warp_class_add_text (warp_class, FIELD (calibration_file), "calibration-file",
       "Calibration file",
       "A YAML, JSON or XML file, in place of camera-matrix, dist-coeffs and model", parse_file);
-  gst_cuf_filter_class_add (filter_class, FIELD (model),
+  GstCufField *model = gst_cuf_filter_class_add (filter_class, FIELD (model),
       g_param_spec_enum ("model", "Model", "The lens model, unless the calibration file names one",
           model_get_type (), GST_CUF_MODEL_PINHOLE, GST_CUF_PARAM));
+  gst_cuf_schema_add_was_set (&filter_class->schema, model, FIELD (has_model));
   gst_cuf_filter_class_add (filter_class, FIELD (zoom),
       g_param_spec_double (
           "zoom", "Zoom", "Multiplies the new focal lengths", 1e-3, 1e3, 1, GST_CUF_PARAM));

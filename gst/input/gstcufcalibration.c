@@ -168,7 +168,7 @@ find_cameras (const GstCufNode *root, CufError *error)
   gboolean any_is_good = FALSE;
 
   for (guint i = 0; i < blocks->len && found->len < MAX_CAMERAS; i++) {
-    if (is_camera (blocks->pdata[i]))
+    if (is_camera (blocks->pdata[i]) && !gst_cuf_keys_are_blank (blocks->pdata[i]))
       add_candidate (found, blocks->pdata[i], sizes, stray);
   }
   if (found->len == 0)

@@ -74,10 +74,17 @@ gst_cuf_keys_have_matrix (const GstCufKeys *keys)
   return has_table (keys, ROLE (MATRIX)) || FIND (keys, FX);
 }
 
+/* VINS and camodocal count a fisheye's terms from the linear one, whose k1 is always 1. */
+static gboolean
+counts_from_k2 (const GstCufKeys *keys)
+{
+  return !FIND (keys, K1) && FIND (keys, K2) && FIND (keys, K5) && !FIND (keys, P1);
+}
+
 gboolean
 gst_cuf_keys_have_coefficients (const GstCufKeys *keys)
 {
-  return has_table (keys, ROLE (COEFFICIENTS)) || FIND (keys, K1);
+  return has_table (keys, ROLE (COEFFICIENTS)) || FIND (keys, K1) || counts_from_k2 (keys);
 }
 
 /* The next block that may speak for a camera, or NULL. */
@@ -194,6 +201,13 @@ is_nothing (const GstCufNode *node)
     return TRUE;
   return gst_cuf_node_read_table (node, &table, NULL) &&
       are_equal (&table.numbers, &(GstCufNumbers){ table.numbers.count });
+}
+
+gboolean
+gst_cuf_keys_are_blank (const GstCufKeys *keys)
+{
+  return is_nothing (
+      (has_table (keys, ROLE (MATRIX)) ? FIND (keys, MATRIX) : FIND (keys, FX))->node);
 }
 
 /* The model that an entry names, or GST_CUF_MODEL_UNNAMED. */
@@ -337,6 +351,16 @@ take_coefficients (
 {
   GstCufTable table;
 
+  if (!has_table (keys, ROLE (COEFFICIENTS)) && counts_from_k2 (keys) &&
+      camera->model != GST_CUF_MODEL_PINHOLE) {
+    gdouble *k = camera->coefficients.values;
+
+    camera->model = GST_CUF_MODEL_FISHEYE;
+    camera->coefficients.count = 4;
+    return read_number (keys, ROLE (K2), &k[0], error) &&
+        read_number (keys, ROLE (K3), &k[1], error) &&
+        read_number (keys, ROLE (K4), &k[2], error) && read_number (keys, ROLE (K5), &k[3], error);
+  }
   if (!has_table (keys, ROLE (COEFFICIENTS)) && FIND (keys, K1))
     return take_named_coefficients (keys, camera, error);
   if (!read_role (keys, ROLE (COEFFICIENTS), &table, error))
@@ -361,6 +385,7 @@ take_coefficients (
     return cuf_invalid (error,
         "%.40s has %d numbers; a pinhole has 4, 5, 8, 12 or 14, and a fisheye 4", key, count);
   camera->coefficients = table.numbers;
+  camera->has_fisheye_form = count == 4 && table.rows == 4;
   return TRUE;
 }
 

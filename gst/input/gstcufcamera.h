@@ -17,7 +17,8 @@ typedef struct {
   CufMatrix new_matrix;    /* the camera's unless the file has a projection */
   GstCufNumbers coefficients;
   GstCufModel model;
-  gint width, height; /* 0 unless the file names them */
+  gboolean has_fisheye_form; /* a column of four coefficients, as cv2.fisheye.calibrate gives */
+  gint width, height;        /* 0 unless the file names them */
   struct {
     gint x, y, width, height;
   } window; /* the part of that size which frames show. All 0 for the whole */
@@ -39,6 +40,8 @@ gboolean gst_cuf_check_camera_matrix (const CufMatrix *matrix, CufError *error);
 
 gboolean gst_cuf_keys_have_matrix (const GstCufKeys *keys);
 gboolean gst_cuf_keys_have_coefficients (const GstCufKeys *keys);
+/* For keys that have a matrix: whether that is empty or all 0, as for a camera that is absent. */
+gboolean gst_cuf_keys_are_blank (const GstCufKeys *keys);
 
 /* The size and the model may also come from the blocks around `keys`. `sizes` are the file's. */
 gboolean gst_cuf_camera_read (

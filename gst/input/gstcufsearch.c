@@ -40,8 +40,8 @@ static const struct {
   [ROLE (NAME)] = { "camera_name", " cameraname ", " name " },
   [ROLE (STRAY)] = { "", "", "" },
   [ROLE (UNKNOWN)] = { "", "", " xi newk knew newmtx mirrorparameters " },
-  [ROLE (FX)] = { "fx", "", " fx fu " },
-  [ROLE (FY)] = { "fy", "", " fy fv " },
+  [ROLE (FX)] = { "fx", "", " fx fu mu " },
+  [ROLE (FY)] = { "fy", "", " fy fv mv " },
   [ROLE (CX)] = { "cx", "", " cx cu ppx u0 " },
   [ROLE (CY)] = { "cy", "", " cy cv ppy v0 " },
 #define NUMBER(name) \

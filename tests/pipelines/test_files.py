@@ -214,6 +214,19 @@ ORB_SIDES = opencv_file(
 ).replace("T_", "T.").replace("data: [", "data:[") + yaml_file(
     **labelled("Camera", **pinhole_keys(P), **named(D * 0))
 )
+COLUMN = opencv_file(K=K, D=FISH[:, None])
+VINS = "%YAML:1.0\n---\n" + yaml_file(
+    model_type="KANNALA_BRANDT",
+    camera_name="camera",
+    image_width=600,
+    image_height=400,
+    projection_parameters=dict(
+        zip(
+            ("k2", "k3", "k4", "k5", "mu", "mv", "u0", "v0"),
+            [*FISH.tolist(), *pinhole_keys(K).values()],
+        )
+    ),
+)
 ALIAS_BOMB = "a0: &a0 {width: 1}\n" + "".join(
     f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(25)
 )
@@ -224,6 +237,19 @@ FORMS = {
         for key in ("calibration_model", "camera_model", "model")
     },
     "a fisheye flag": form(json_file(K=K, D=FISH[:, None], is_fisheye=True), (K, FISH)),
+    "a column of four for a fisheye": form(COLUMN, (K, FISH), "model=fisheye"),
+    "a column of four for a pinhole": form(COLUMN, (K, np.append(FISH, 0)), "model=pinhole"),
+    "VINS's fisheye": form(VINS, (K, FISH)),
+    "an empty second camera": form(
+        yaml_file(cam0=kalibr(K, D, "radtan"), cam1={"intrinsics": [], "distortion_coeffs": []})
+    ),
+    "a second camera without values": form(
+        yaml_file(cam0=kalibr(K, D, "radtan"), cam1={"intrinsics": "", "distortion_coeffs": ""})
+    ),
+    "a second camera of zeros": form(opencv_file(M1=K, D1=D, M2=K * 0, D2=D * 0)),
+    "a second camera of empty matrices": form(
+        opencv_file(M1=K, D1=D, M2=np.zeros((0, 0)), D2=np.zeros((0, 0)))
+    ),
     "a model further out": form(json_file(model="fisheye", a={"K": K, "D": FISH}), (K, FISH)),
     "resolution": form(yaml_file(K=DOUBLED, D=D, resolution=[1200, 800])),
     "resolution as text": form(yaml_file(K=DOUBLED, D=D, resolution="1200x800")),
@@ -507,6 +533,7 @@ BAD_CALIBRATIONS = {
     "Camera: it has no p2": yaml_file(**labelled("Camera", **pinhole_keys(K), k1=0, k2=0, p1=0)),
     "two distortion models": yaml_file(K=K, D=FISH, model="radtan", lens_model="fisheye"),
     "reaches outside": camera_info(np.eye(3), 600, 400, (1, 0, 600, 400)),
+    "set model to fisheye or pinhole": COLUMN,
     "numpy.savez": saved(np.savez, K, D),
     "only cudaremap": saved(np.save, K),
     "pickle": pickle.dumps({"K": K}),
