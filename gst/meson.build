@@ -52,6 +52,7 @@ plugin = shared_module(
     'elements/tensor/gstcufallowance.c', 'elements/tensor/gstcufbatch.c',
     'elements/tensor/gstcufbranch.c', 'elements/tensor/gstcufhog.c', 'elements/tensor/gstcuflineup.c',
     'elements/tensor/gstcufoutbox.c', 'elements/tensor/gstcufparcel.c',
+    'elements/tensor/gstcufrows.c', 'elements/tensor/gstcufsharedlatency.c',
     'elements/tensor/gstcufrows.c', 'elements/tensor/gstcufstreams.c',
     'elements/tensor/gstcuftensor.c', 'elements/tensor/gstcuftensorevents.c',
     'elements/tensor/gstcuftensorpad.c', 'elements/tensor/gstcuftensorsettings.c',

@@ -422,6 +422,70 @@ GST_START_TEST (a_frame_stamped_an_hour_ahead_stops_no_camera)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+count_latency_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  const gboolean is_latency = info->type & GST_PAD_PROBE_TYPE_EVENT_UPSTREAM
+      ? GST_EVENT_TYPE (info->data) == GST_EVENT_LATENCY
+      : GST_QUERY_TYPE (info->data) == GST_QUERY_LATENCY;
+
+  g_atomic_int_add ((gint *) count, is_latency);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (a_camera_is_not_asked_for_its_latency_by_each_branch)
+{
+  enum {
+    STREAMS = 24
+  };
+  g_autoptr (GString) streams = g_string_new (NULL);
+  gint count = 0;
+
+  for (gint i = 0; i < STREAMS; i++)
+    g_string_append_printf (streams,
+        " videotestsrc name=camera%d ! " RAW
+        "format=NV12,width=8,height=8 ! t.sink_%d s.src_%d ! fakesink sync=true",
+        i, i, i);
+
+  GstElement *pipeline =
+      parse ("cudatensor name=t width=8 height=8 ! cudatensorsplit name=s %s", streams->str);
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  fail_unless (gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE) ==
+      GST_STATE_CHANGE_SUCCESS);
+  gst_pad_add_probe (child (pipeline, "camera0")->srcpads->data,
+      GST_PAD_PROBE_TYPE_EVENT_UPSTREAM | GST_PAD_PROBE_TYPE_QUERY_UPSTREAM |
+          GST_PAD_PROBE_TYPE_PUSH,
+      count_latency_traffic, &count, NULL);
+  fail_unless (gst_bin_recalculate_latency (GST_BIN (pipeline)));
+  pipeline_free (pipeline);
+  fail_unless (count >= 2 && count < STREAMS / 2, "%d queries and events", count);
+}
+GST_END_TEST
+
+GST_START_TEST (a_branch_that_fails_leaves_the_others_their_frames)
+{
+  GstElement *pipeline =
+      parse ("cudatensor name=t width=8 height=8 ! cudatensorsplit name=s "
+             "videotestsrc num-buffers=40 ! t.sink_0 s.src_0 ! identity error-after=3 ! fakesink "
+             "async=false "
+             "videotestsrc num-buffers=40 ! t.sink_1 s.src_1 ! fakesink name=sink");
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 frames = 0;
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  gst_message_unref (gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR));
+  /* The error has made the pipeline give up, if it was still prerolling. */
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  gst_message_unref (gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS));
+  g_object_get (child (pipeline, "sink"), "stats", &stats, NULL);
+  gst_structure_get_uint64 (stats, "rendered", &frames);
+  fail_unless_equals_int (frames, 40);
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -441,4 +505,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, the_latency_follows_the_models_time_but_not_its_warm_up);
   tcase_add_test (tests, events_leave_on_their_own_branch_and_in_their_place);
   tcase_add_test (tests, a_frame_stamped_an_hour_ahead_stops_no_camera);
+  tcase_add_test (tests, a_camera_is_not_asked_for_its_latency_by_each_branch);
+  tcase_add_test (tests, a_branch_that_fails_leaves_the_others_their_frames);
 }

@@ -8,6 +8,7 @@
 #include "gst/elements/tensor/gstcufallowance.h"
 #include "gst/elements/tensor/gstcufbranch.h"
 #include "gst/elements/tensor/gstcufrows.h"
+#include "gst/elements/tensor/gstcufsharedlatency.h"
 #include "gst/elements/tensor/gstcufstreams.h"
 
 #define NO_FLOW_YET GST_FLOW_CUSTOM_SUCCESS
@@ -23,10 +24,11 @@ struct _GstCufTensorSplit {
   GstElement parent;
   GstPad *sinkpad;
   GstCufSettings settings;
+  GstCufSharedLatency upstream_latency;
 
   /* Under the object lock. */
   guint next_stream;
-  guint32 last_seek; /* the sequence number of the last that succeeded */
+  guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
   GstCufAllowance allowance;
 
   /* For the streaming thread. */
@@ -196,16 +198,15 @@ outbox_of (GstPad *pad)
   return gst_cuf_branch_outbox (GST_CUF_BRANCH (pad));
 }
 
-/* One branch that ends, flushes or is unlinked must not stop the others. Only an error does. */
+/* One branch that ends, fails, flushes or is unlinked must not stop the others. */
 static gboolean
 combine_flow (GstElement *element, GstPad *pad, gpointer data)
 {
   const GstFlowReturn flow = gst_cuf_outbox_last_flow (outbox_of (pad));
   GstFlowReturn *combined = data;
 
-  *combined =
-      flow < GST_FLOW_EOS || *combined == NO_FLOW_YET || *combined == flow ? flow : GST_FLOW_OK;
-  return flow >= GST_FLOW_EOS;
+  *combined = *combined == NO_FLOW_YET || *combined == flow ? flow : GST_FLOW_OK;
+  return *combined != GST_FLOW_OK;
 }
 
 static GstFlowReturn
@@ -322,21 +323,22 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_pad_query_default (pad, parent, query);
 }
 
-/* A seek comes once from each branch. GStreamer 1.22's aggregator would leak the repeats. */
+/* Such an event comes from each branch. Every repeat would go to all cameras, and GStreamer 1.22's
+ * aggregator would leak that of a seek. */
 static gboolean
-seek (GstCufTensorSplit *self, GstEvent *event)
+push_once (GstCufTensorSplit *self, GstEvent *event, guint32 *last)
 {
   g_autoptr (GstEvent) taken = event;
   const guint32 number = gst_event_get_seqnum (event);
 
   GST_OBJECT_LOCK (self);
-  const gboolean is_repeat = number == self->last_seek;
+  const gboolean is_repeat = number == *last;
   GST_OBJECT_UNLOCK (self);
 
   if (!is_repeat && !gst_pad_push_event (self->sinkpad, g_steal_pointer (&taken)))
     return FALSE;
   GST_OBJECT_LOCK (self);
-  self->last_seek = number;
+  *last = number;
   GST_OBJECT_UNLOCK (self);
   return TRUE;
 }
@@ -345,26 +347,24 @@ seek (GstCufTensorSplit *self, GstEvent *event)
 static gboolean
 src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
   const GstEventType type = GST_EVENT_TYPE (event);
 
-  if (type == GST_EVENT_SEEK)
-    return seek (GST_CUF_TENSOR_SPLIT (parent), event);
-  if (type == GST_EVENT_LATENCY)
-    return gst_pad_event_default (pad, parent, event);
+  if (type == GST_EVENT_SEEK || type == GST_EVENT_LATENCY)
+    return push_once (self, event, type == GST_EVENT_SEEK ? &self->last_seek : &self->last_latency);
   gst_event_unref (event);
   return type == GST_EVENT_RECONFIGURE;
 }
 
 /* There is no upper limit, since a live branch never holds a camera up. */
 static gboolean
-query_latency (GstCufTensorSplit *self, GstQuery *query)
+query_latency (GstCufTensorSplit *self, GstPad *pad, GstQuery *query)
 {
   GstClockTime least;
   gboolean is_live;
 
-  if (!gst_pad_peer_query (self->sinkpad, query))
+  if (!gst_cuf_shared_latency_query (&self->upstream_latency, self->sinkpad, pad, &is_live, &least))
     return FALSE;
-  gst_query_parse_latency (query, &is_live, &least, NULL);
   GST_OBJECT_LOCK (self);
   gst_query_set_latency (query, is_live, least + self->allowance.latency, GST_CLOCK_TIME_NONE);
   GST_OBJECT_UNLOCK (self);
@@ -375,7 +375,7 @@ static gboolean
 src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
-    return query_latency (GST_CUF_TENSOR_SPLIT (parent), query);
+    return query_latency (GST_CUF_TENSOR_SPLIT (parent), pad, query);
   if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
     return gst_pad_query_default (pad, parent, query);
 
@@ -470,6 +470,7 @@ static void
 finalize (GObject *object)
 {
   gst_cuf_settings_clear (&GST_CUF_TENSOR_SPLIT (object)->settings);
+  gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (object)->upstream_latency);
   G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->finalize (object);
 }
 
@@ -521,6 +522,7 @@ static void
 gst_cuf_tensor_split_init (GstCufTensorSplit *self)
 {
   gst_cuf_settings_init (&self->settings, self, &schema);
+  gst_cuf_shared_latency_init (&self->upstream_latency);
   gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
   self->sinkpad =
       gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
