@@ -5,7 +5,6 @@
 
 #include "gst/input/gstcufyaml.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACES " \t\r\n"
 
 /* A line, or what stands between two separators. */
@@ -220,7 +219,8 @@ has_a_name_a_line (const gchar *text)
       return TRUE;
   }
   /* But these are the lines of a spreadsheet with empty columns. */
-  return strstr (text, ",,\n") || g_regex_match_simple ("^\\s*\\d+,[^,\n]+,\n", text, 0, 0);
+  return strstr (text, ",,\n") ||
+      g_regex_match_simple ("^ *\\d+,[^,\n]+,\n", text, G_REGEX_MULTILINE, 0);
 }
 
 static gboolean
@@ -245,6 +245,41 @@ read_plain_list (const gchar *text, GPtrArray *names, CufError *error)
                        : read_in_order (items, count, are_lines, names, error);
 }
 
+/* Takes away what editors, chats and spreadsheets put around the names. */
+static gchar *
+tidied (const gchar *text)
+{
+  static const struct {
+    const gchar *condition, *pattern, *replacement;
+  } steps[] = {
+    { "", "\\A\\xef\\xbb\\xbf", "" },
+    { "", "\\r\\n?", "\n" },
+    { "", "\\A(sep=.|// .*+|```\\w*+)\\n|\\n```\\s*+\\z", "" },
+    /* One line of names, among comments and empty rows. */
+    { "", "\\A(?:(?:# .*+|[,;]*+)\\n)*+(.++)(?:\\n(?:# .*+|[,;]*+)$)*+\\z", "\\1" },
+    /* A column of numbers, in quotes, as floats, or last. */
+    { "^\"0\"[,;\\t].*+\\n\"1\"", "^\"(\\d++|\\w++(?=\".*+\\n\"0\"))\"", "\\1" },
+    { "^0\\.0[,;\\t].*+\\n1\\.0", "^(\\d++)\\.0", "\\1" },
+    { "^[^\\d\\n].*[,;\\t]0\\n.*[,;\\t]1$", "^(.*)[,;\\t](\\d++)$", "\\2,\\1" },
+  };
+  /* As UTF-8, all the text would be validated again for each match. */
+  const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF;
+  gchar *result = g_strdup (text);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (steps); i++) {
+    g_autoptr (GRegex) regex = g_regex_new (steps[i].pattern, flags, 0, NULL);
+    gchar *next = g_regex_match_simple (steps[i].condition, result, flags, 0)
+        ? g_regex_replace (regex, result, -1, 0, steps[i].replacement, 0, NULL)
+        : NULL;
+
+    if (next) {
+      g_free (result);
+      result = next;
+    }
+  }
+  return g_strchomp (result);
+}
+
 GPtrArray *
 gst_cuf_name_list_parse (const gchar *text, CufError *error)
 {
@@ -254,10 +289,7 @@ gst_cuf_name_list_parse (const gchar *text, CufError *error)
   }
 
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
-  g_auto (GStrv) pieces = g_strsplit (text, "\r\n", -1);
-  g_autofree gchar *joined = g_strdelimit (g_strjoinv ("\n", pieces), "\r", '\n');
-  gchar *lines = g_strchomp (
-      joined + (g_str_has_prefix (joined, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0));
+  g_autofree gchar *lines = tidied (text);
   g_autofree gchar *document = as_document (lines + strspn (lines, SPACES));
 
   return (document ? read_document (document, names, error) : read_plain_list (lines, names, error))
