@@ -21,7 +21,6 @@ Model = Callable[[cudafilters.Batch], None]
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 IMAGENET = "mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
-HALF_A_SECOND = 500_000_000
 WORTH_A_CLOSER_LOOK = "car,truck,bus,boat,bird,cat,dog"
 
 
@@ -97,7 +96,7 @@ def main() -> None:
         description += f"""
             uridecodebin uri="{uri(source)}" ! frames.sink_{i}
             detect.src_{i} ! regions.sink_{i}
-            classify.src_{i} ! cudaredact labels=person hold-time={HALF_A_SECOND}
+            classify.src_{i} ! cudaredact labels=person ! cudamirror video-direction=auto
             ! cudadraw ! cudaresize ! vp8enc deadline=1 target-bitrate=8000000 ! webmmux
             ! {(arguments.output / f"{i}.webm").resolve().as_uri()}
         """

@@ -45,8 +45,7 @@ class Worker:
         import torch
 
         frames, votes = 0, torch.zeros(1000, device=self.device)
-        # Without the queue the demuxer gets a thread of its own, and decodebin can lose its error.
-        description = f"{TENSOR} {clip.as_uri()} ! queue ! decodebin ! tensor."
+        description = f"{TENSOR} {clip.as_uri()} ! decodebin ! tensor."
         try:
             with torch.inference_mode():
                 for batch in cudafilters.batches(description):
@@ -73,7 +72,8 @@ def describe_all(clips: list[Path]) -> Iterator[tuple[Path, Result]]:
         worker = actor.remote()
         busy[worker.__ray_ready__.remote()] = worker, None
 
-    for _ in range(gpus or int(resources["CPU"])):
+    workers, failed_starts = gpus or int(resources["CPU"]), 0
+    for _ in range(workers):
         start_worker()
     while unfinished:
         while waiting and idle:
@@ -84,11 +84,16 @@ def describe_all(clips: list[Path]) -> Iterator[tuple[Path, Result]]:
         try:
             result = ray.get(task)
             idle.append(worker)
+            failed_starts = failed_starts if clip else 0
         except ray.exceptions.RayError as error:
             if getattr(error, "actor_init_failed", False):
                 raise
             ray.kill(worker)
-            start_worker()
+            failed_starts += not clip
+            if failed_starts < ATTEMPTS * workers:
+                start_worker()
+            elif not (busy or idle):
+                raise SystemExit(f"workers keep dying as they start: {error}") from None
             result = {"error": str(error)}
             if clip:
                 deaths[clip] += 1

@@ -10,7 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _dlpack
+from ._callbacks import check_has_run, holds_boxes
 from ._gst import Gst, array
+
+# For each direction: whether a slot's axes are swapped, and then the frame's x and y reversed.
+_TURNS = ((0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 0), (1, 1, 1))
 
 
 class Rectangle(NamedTuple):
@@ -45,6 +49,8 @@ class Slot:
     """The part of the frame that is shown."""
     content: Rectangle
     """Where that lies in the slot."""
+    direction: int = 0
+    """How it was turned to be upright, as a GstVideo.VideoOrientationMethod."""
 
     def to_frame(self, boxes: ArrayLike) -> NDArray[np.float64]:
         """Takes left, top, right and bottom from the slot's pixels to the frame's.
@@ -53,9 +59,14 @@ class Slot:
         """
         moved = np.array(boxes, np.float64)
         source, content = np.array(self.source), np.array(self.content)
-        scale = source[2:] / np.maximum(content[2:], 1)
-        for corner in (moved[..., 0:2], moved[..., 2:4]):
-            corner[...] = (corner - content[:2]) * scale + source[:2]
+        corners = (moved[..., :4].reshape(*moved.shape[:-1], 2, 2) - content[:2]) / np.maximum(
+            content[2:], 1
+        )
+        transposes, *flips = _TURNS[self.direction]
+        if transposes:
+            corners = corners[..., ::-1]
+        corners = np.where(flips, 1 - corners[..., ::-1, :], corners)
+        moved[..., :4] = (corners * source[2:] + source[:2]).reshape(*moved.shape[:-1], 4)
         return moved
 
 
@@ -99,6 +110,7 @@ class Batch:
                 slot.get("label"),
                 Rectangle(*slot["source-rectangle"]),
                 Rectangle(*slot["content-rectangle"]),
+                slot.get("video-direction", 0),
             )
             for slot in array(self._meta, "slots")
         )
@@ -125,13 +137,13 @@ class Batch:
     ) -> Any:
         """As the array API defines it. If no stream is named, this waits for the tensor."""
         device = self._device if dl_device is None else tuple(dl_device)
-        if device == self._device and not copy:
+        if device == self._device:
             stream = _dlpack.WAIT_ON_HOST if stream is None else stream
-            return _dlpack.capsule(self._element, self._buffer, stream, max_version)
+            return _dlpack.capsule(self._element, self._buffer, stream, max_version, bool(copy))
         if device != _dlpack.HOST or copy is False:
             raise BufferError(
-                f"the tensor is on DLPack device {self._device}, and can only be shared there "
-                "or copied to the host"
+                f"the tensor is on DLPack device {self._device}, and can only be shared there, "
+                "or copied there or to the host"
             )
         return self.numpy().copy().__dlpack__()
 
@@ -168,7 +180,7 @@ class Batch:
         if len(rows) not in (0, self._slot_count, self.shape[0]):
             raise ValueError(f"got boxes for {len(rows)} slots, but there are {self._slot_count}")
 
-        found = []
+        found = [np.empty((0, 7), np.float32)]
         for slot, boxes in enumerate(map(_to_host, rows[: self._slot_count])):
             if boxes.size == 0:
                 continue
@@ -196,7 +208,8 @@ def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:
     rows = batch._rows = []
     try:
         result = callback(batch) if batch._slot_count else None
-        if not rows and tuple(getattr(result, "shape", ()))[-1:] in ((6,), (7,)):
+        check_has_run(result)
+        if not rows and holds_boxes(result):
             raise TypeError("a callback does not return its boxes: give them to batch.add_boxes")
     finally:
         batch._rows = None

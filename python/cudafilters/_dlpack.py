@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Wraps what the signal `export-dlpack` gives in the capsules that frameworks take.
+"""Wraps what the signal `export-dlpack-full` gives in the capsules that frameworks take.
 
 A capsule that nobody takes must free its tensor. A destructor written in Python would run while
 an exception is in flight or the interpreter shuts down, and neither is safe. DLPack prescribes
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import _streams
 from ._gst import Gst
 
 HOST = (1, 0)  # kDLCPU, and its only device
@@ -64,18 +65,25 @@ except TypeError:  # Before NumPy 2.1. The protocol lets a producer answer with 
     _VERSIONED = _OLD
 
 
-def _export(element: Gst.Element, buffer: Gst.Buffer, stream: int, versioned: bool) -> int:
-    address: int = element.emit("export-dlpack", buffer, stream, versioned)
+def _export(
+    element: Gst.Element, buffer: Gst.Buffer, stream: int, versioned: bool, copy: bool = False
+) -> int:
+    with _streams.owner(stream) as owner:
+        address: int = element.emit("export-dlpack-full", buffer, stream, owner, versioned, copy)
     if not address:
         raise BufferError(f"{element.get_name()} could not export the tensor for stream {stream}")
     return address
 
 
 def capsule(
-    element: Gst.Element, buffer: Gst.Buffer, stream: int, max_version: tuple[int, int] | None
+    element: Gst.Element,
+    buffer: Gst.Buffer,
+    stream: int,
+    max_version: tuple[int, int] | None,
+    copy: bool,
 ) -> Any:
     kind = _VERSIONED if max_version and max_version[0] >= 1 else _OLD
-    return _new_capsule(_export(element, buffer, stream, kind is not _OLD), *kind)
+    return _new_capsule(_export(element, buffer, stream, kind is not _OLD, copy), *kind)
 
 
 def device(element: Gst.Element, buffer: Gst.Buffer) -> tuple[int, int]:

@@ -6,17 +6,19 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, suppress
 from functools import partial
 from operator import eq
-from typing import Any
 from weakref import WeakSet
 
+from . import _graph
 from ._batch import Batch, annotate
+from ._callbacks import Callback, Worker
 from ._gst import GLib, Gst, factory_name, listed
 from ._player import PipelineError, Player, build
 
-Callback = Callable[[Any], object]
-
 # How long a wait for a batch may keep Ctrl-C and errors unnoticed.
 _POLL_INTERVAL = Gst.SECOND // 20
+
+# How long an appsrc may be without a frame after the last batch until it is ended, in seconds.
+APPSRC_TIMEOUT = 2.0
 
 _TENSOR_MAKERS = ("cudatensor", "cudahog")
 
@@ -27,15 +29,19 @@ def run(description: str | Gst.Pipeline, /, **callbacks: Callback) -> None:
     """Plays a pipeline to its end.
 
     Each keyword names an element. The callback of a cudatensorsplit gets each Batch that has a
-    slot, in that element's thread. The callback of any other gets each Message that it posts.
+    slot, in a thread of its own. The callback of any other gets each Message that it posts.
 
-    An error on the bus is raised as PipelineError. An exception in a callback, and Ctrl-C, end the
+    An error on the bus is raised as PipelineError. If it ends only one of several streams, it is
+    logged, and raised when the others have ended. An exception in a callback, and Ctrl-C, end the
     stream so that files are finished, and are then raised.
     """
-    with ExitStack() as stack:
-        player = _attach(stack, build(description), callbacks)
+    player = Player(build(description))
+    try:
+        _attach(player, callbacks)
         with player:
             player.wait()
+    finally:
+        player.stop()
 
 
 def batches(
@@ -63,21 +69,70 @@ def _iterate(
     pipeline: Gst.Pipeline, callbacks: dict[str, Callback]
 ) -> Generator[Batch, None, None]:
     tensor, sink = _outlet(pipeline)
-    with ExitStack() as stack:
-        player = _attach(stack, pipeline, callbacks)
+    player = Player(pipeline)
+    try:
+        _attach(player, callbacks)
+        appsrcs = _free_appsrcs(player, sink)
         with player:
             try:
                 while player.failure is None:
                     has_ended = player.wait(0)
                     if sample := sink.emit("try-pull-sample", _POLL_INTERVAL):
                         yield Batch(tensor, sample.get_buffer())
+                        if player.is_forked:
+                            raise RuntimeError("a forked process gets no batches of its parent")
                     elif has_ended:
                         break
-                    elif sink.get_property("eos"):
-                        player.wait()
+                    elif _has_seen_end(sink):
+                        _wait_for_end(player, appsrcs)
+                    elif sink.get_property("eos"):  # It has not started.
+                        player.wait(_POLL_INTERVAL / Gst.SECOND)
             finally:
                 # Nobody reads any more, and the end of the stream has to get through.
-                sink.set_property("drop", True)
+                if not player.is_forked:
+                    _set_for_run(player.attachments, sink, "drop", True)
+    finally:
+        player.stop()
+
+
+def _has_seen_end(sink: Gst.Element) -> bool:
+    pad = sink.get_static_pad("sink")
+    return bool(sink.get_property("eos") and pad.get_sticky_event(Gst.EventType.EOS, 0))
+
+
+def _set_for_run(stack: ExitStack, element: Gst.Element, name: str, value: object) -> None:
+    stack.callback(element.set_property, name, element.get_property(name))
+    element.set_property(name, value)
+
+
+def _free_appsrcs(player: Player, outlet: Gst.Element) -> set[Gst.Element]:
+    """The appsrcs that the loop may feed. No batch can come while sinks wait for those."""
+    appsrcs = {s for s in _graph.sources(player.pipeline) if factory_name(s) == "appsrc"}
+    appsrcs -= _graph.sources_of(outlet)
+    for sink in listed(player.pipeline.iterate_sinks) if appsrcs else ():
+        if _graph.sources_of(sink) & appsrcs:
+            is_bin = isinstance(sink, Gst.Bin)
+            name, value = ("async-handling", True) if is_bin else ("async", False)
+            if sink.find_property(name):
+                _set_for_run(player.attachments, sink, name, value)
+    return appsrcs
+
+
+def _wait_for_end(player: Player, appsrcs: set[Gst.Element]) -> None:
+    """The loop cannot know that a batch was its last, so an appsrc that falls silent is ended."""
+    busy: set[Gst.Element] = set()
+
+    def note(pad: Gst.Pad, _: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        busy.add(pad.get_parent_element())
+        return Gst.PadProbeReturn.OK
+
+    for pad in (appsrc.get_static_pad("src") for appsrc in appsrcs):
+        probe = pad.add_probe(Gst.PadProbeType.BUFFER | Gst.PadProbeType.BUFFER_LIST, note)
+        player.attachments.callback(pad.remove_probe, probe)
+    while not player.wait(APPSRC_TIMEOUT):
+        for appsrc in appsrcs - busy:
+            appsrc.emit("end-of-stream")
+        busy.clear()
 
 
 def _outlet(pipeline: Gst.Pipeline) -> tuple[Gst.Element, Gst.Element]:
@@ -108,11 +163,11 @@ def _outlet(pipeline: Gst.Pipeline) -> tuple[Gst.Element, Gst.Element]:
     return tensor, sink
 
 
-def _attach(stack: ExitStack, pipeline: Gst.Pipeline, callbacks: dict[str, Callback]) -> Player:
-    """A player that calls the callbacks until the stack unwinds."""
-    player = Player(pipeline)
+def _attach(player: Player, callbacks: dict[str, Callback]) -> None:
+    """Makes the player call the callbacks until it has stopped."""
+    stack = player.attachments
     for name, callback in callbacks.items():
-        element = pipeline.get_by_name(name)
+        element = player.pipeline.get_by_name(name)
         if element is None:
             raise ValueError(f"the pipeline has no element named {name}")
         if not callable(callback):
@@ -120,13 +175,12 @@ def _attach(stack: ExitStack, pipeline: Gst.Pipeline, callbacks: dict[str, Callb
         if factory_name(element) in (*_TENSOR_MAKERS, "appsink"):
             raise ValueError(f"{name} takes no callback: name a cudatensorsplit, or use batches()")
         if factory_name(element) == "cudatensorsplit":
-            handler = element.connect("annotate", _Annotator(stack, player, callback))
+            handler = element.connect("annotate", _Annotator(player, callback))
             stack.callback(element.disconnect, handler)
             if not listed(element.iterate_src_pads):
                 _give_sink(stack, element)
         else:
-            player.listeners[element] = callback
-    return player
+            player.listeners.callbacks[element] = callback
 
 
 def _give_sink(stack: ExitStack, split: Gst.Element) -> None:
@@ -148,9 +202,9 @@ def _give_sink(stack: ExitStack, split: Gst.Element) -> None:
 class _Annotator:
     """Handles the signal `annotate` of one cudatensorsplit."""
 
-    def __init__(self, stack: ExitStack, player: Player, callback: Callback) -> None:
-        self._stack = stack
+    def __init__(self, player: Player, callback: Callback) -> None:
         self._player = player
+        self._worker = player.attachments.enter_context(Worker.borrowed())
         self._callback: Callback | None = callback
 
     def __call__(self, split: Gst.Element, sample: Gst.Sample) -> GLib.Bytes | None:
@@ -158,7 +212,7 @@ class _Annotator:
             return None
         batch = Batch(split, sample.get_buffer())
         try:
-            rows = annotate(batch, self._callback)
+            rows = self._worker.call(partial(annotate, batch, self._callback))
         except BaseException as exception:
             self._callback = None
             self._hold_back_frames(split, batch)
@@ -181,4 +235,5 @@ class _Annotator:
             unseen = has_time(info.get_buffer().pts)
             return Gst.PadProbeReturn.DROP if unseen else Gst.PadProbeReturn.OK
 
-        self._stack.callback(pad.remove_probe, pad.add_probe(Gst.PadProbeType.BUFFER, judge))
+        probe = pad.add_probe(Gst.PadProbeType.BUFFER, judge)
+        self._player.attachments.callback(pad.remove_probe, probe)

@@ -10,7 +10,7 @@ import numpy as np
 gi.require_version("Gst", "1.0")
 from gi.repository import GLib, GObject, Gst  # noqa: E402
 
-__all__ = ["GLib", "Gst", "Message", "array", "factory_name", "listed", "to_message"]
+__all__ = ["GLib", "GObject", "Gst", "Message", "array", "factory_name", "listed", "to_message"]
 
 
 class Message(NamedTuple):

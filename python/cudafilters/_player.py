@@ -1,15 +1,23 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Plays a pipeline to its end, and turns what goes wrong into an exception."""
 
+import ctypes
 import logging
+import os
 import threading
-from collections.abc import Callable
+import time
+from contextlib import ExitStack
 from types import TracebackType
 
-from ._gst import GLib, Gst, Message, listed, to_message
+from ._callbacks import Listeners
+from ._faults import FailedStreams, SilentDemuxers, end_source
+from ._gst import GLib, Gst, factory_name, listed
 
 # How long a run that an exception has ended may take to finish its files, in seconds.
 FINISH_TIMEOUT = 10.0
+
+# How often faults that post no message are looked for, in seconds.
+_CHECK_INTERVAL = 0.1
 
 _log = logging.getLogger("cudafilters")
 
@@ -43,19 +51,40 @@ def _describe(message: Gst.Message, error: GLib.Error, debug: str | None) -> str
     return f"{message.src.get_name()}: {error.message}" + (f" ({details})" if details else "")
 
 
-class Player:
-    """Inside `with`, the pipeline plays. Leaving finishes its files and raises its first failure.
+def _has_no_caps(element: Gst.Element) -> bool:
+    pads = listed(element.iterate_sink_pads)
+    return not pads or not all(pad.has_current_caps() for pad in pads)
 
-    The bus has a thread of its own, so that Ctrl-C can never make us lose a message.
+
+class Player:
+    """Inside `with`, the pipeline plays. Leaving finishes its files and raises its failure.
+
+    The bus has a thread of its own, so that Ctrl-C can never make us lose a message. A signal can
+    also land as `__exit__` begins, so its user calls `stop` afterwards in any case.
     """
 
     def __init__(self, pipeline: Gst.Pipeline) -> None:
         self.pipeline = pipeline
-        self.listeners: dict[Gst.Element, Callable[[Message], object]] = {}
+        self.listeners = Listeners()
+        # Unwinds only once the pipeline has stopped, so that no frame gets past a detached model.
+        self.attachments = ExitStack()
+        # What ends the run, and the first error that ended only one stream.
         self.failure: BaseException | None = None
+        self._stream_error: PipelineError | None = None
+        self._refusal: PipelineError | None = None
+        self._failed_streams = FailedStreams(pipeline)
+        self._demuxers = SilentDemuxers()
+        self._process = os.getpid()
+        self._state_lock = threading.Lock()
+        self._is_running = self._is_refused = self._is_stopping = False
         self._should_leave = threading.Event()
         self._is_over = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="cudafilters-bus", daemon=True)
+
+    @property
+    def is_forked(self) -> bool:
+        """A child process has the pipeline's memory, but none of its threads."""
+        return os.getpid() != self._process
 
     def fail(self, exception: BaseException) -> None:
         """Ends the run, from any thread."""
@@ -68,16 +97,17 @@ class Player:
         return self._should_leave.wait(timeout)
 
     def __enter__(self) -> "Player":
+        bus, undo = self.pipeline.get_bus(), self.attachments.callback
         self.pipeline.set_auto_flush_bus(False)
+        bus.enable_sync_message_emission()
+        undo(bus.disable_sync_message_emission)
+        undo(bus.disconnect, bus.connect("sync-message::element", self.listeners.wait_for_room))
+        undo(bus.disconnect, bus.connect("sync-message::error", self._failed_streams.note))
+        handler = self.pipeline.connect("deep-element-added", self._demuxers.note)
+        undo(self.pipeline.disconnect, handler)
         self._watcher.start()
-        try:
-            if self.pipeline.set_state(Gst.State.PLAYING) != Gst.StateChangeReturn.FAILURE:
-                return self
-        except BaseException:
-            self._stop()
-            raise
-        self._stop()
-        raise self.failure or PipelineError("the pipeline does not start")
+        self._play()
+        return self
 
     def __exit__(
         self,
@@ -85,58 +115,115 @@ class Player:
         exception: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        if self.is_forked:
+            return
         try:
             # Whoever pressed Ctrl-C can press it again.
             self._finish(None if kind is KeyboardInterrupt else FINISH_TIMEOUT)
         finally:
-            self._stop()
-        if self.failure is not None and exception is None:
-            raise self.failure
+            self.stop()
+        if (failure := self.failure or self._stream_error) and exception is None:
+            raise failure
+
+    def stop(self) -> None:
+        """May be called again."""
+        if self.is_forked:
+            # Freeing the pipeline would wait for its threads too.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
+            return
+        if not self._is_over.is_set():
+            self.listeners.close()
+        with self._state_lock:
+            self._is_stopping = True
+        if self._watcher.is_alive():
+            self.pipeline.set_state(Gst.State.NULL)
+            self._post("cudafilters-stopped")
+            self._watcher.join()
+        self._failed_streams.clear()
+        self.attachments.close()
+
+    def _play(self) -> None:
+        """Also after an error, which makes a pipeline give up its change of state."""
+        with self._state_lock:
+            if not self._is_stopping:
+                result = self.pipeline.set_state(Gst.State.PLAYING)
+                self._is_running = result != Gst.StateChangeReturn.FAILURE
+                self._is_refused = not self._is_running
+
+    def _post(self, name: str) -> None:
+        structure = Gst.Structure.new_empty(name)
+        self.pipeline.get_bus().post(Gst.Message.new_application(self.pipeline, structure))
 
     def _finish(self, timeout: float | None) -> None:
         if self._is_over.is_set():
             return
-        # A source takes the event only between two buffers, which is never if the stream is stuck.
         for source in listed(self.pipeline.iterate_sources):
-            threading.Thread(
-                target=source.send_event, args=[Gst.Event.new_eos()], daemon=True
-            ).start()
+            end_source(source)
         if not self._is_over.wait(timeout):
             _log.warning("The stream did not end in %g s, so files may be unfinished.", timeout)
 
-    def _stop(self) -> None:
-        self.pipeline.set_state(Gst.State.NULL)
-        last = Gst.Structure.new_empty("cudafilters-stopped")
-        self.pipeline.get_bus().post(Gst.Message.new_application(self.pipeline, last))
-        self._watcher.join()
-
     def _watch(self) -> None:
-        bus = self.pipeline.get_bus()
-        while not (message := bus.timed_pop(Gst.CLOCK_TIME_NONE)).has_name("cudafilters-stopped"):
+        bus, next_check = self.pipeline.get_bus(), 0.0
+        while True:
+            was_refused = self._is_refused
+            message = bus.timed_pop(int(_CHECK_INTERVAL * Gst.SECOND))
+            if message and message.has_name("cudafilters-stopped"):
+                return
             try:
-                self._handle(message)
+                if message:
+                    self._handle(message)
+                elif was_refused:  # And no error is left that would lead to another attempt.
+                    self._is_over.set()
+                    self.fail(self._stream_error or PipelineError("the pipeline does not start"))
+                if self._is_running and not self._is_stopping and time.monotonic() > next_check:
+                    self._demuxers.check()
+                    self._failed_streams.end()
+                    next_check = time.monotonic() + _CHECK_INTERVAL
             except BaseException as exception:
-                self.listeners.pop(message.src, None)
                 self.fail(exception)
 
-    def _can_end_after_error_of(self, culprit: Gst.Object) -> bool:
-        """One camera's error should not cost the files of the others their index."""
+    def _handle_error(self, message: Gst.Message) -> None:
+        text = _describe(message, *message.parse_error())
+        if self._refusal and ("not-negotiated" in text or "not-linked" in text):
+            text += f", after {self._refusal}"
+        error = PipelineError(text, message.src.get_name())
+        if self._failed_streams.add(message.src) and not self._should_leave.is_set():
+            _log.error("%s; the other streams go on", error)
+            self._stream_error = self._stream_error or error
+            self._play()
+            return
+        # Files can still get their index, unless the pipeline is not playing or a sink has failed.
         is_playing = self.pipeline.get_state(0)[1] == Gst.State.PLAYING
-        return bool(is_playing and not culprit.flags & Gst.ElementFlags.SINK)
+        if not is_playing or message.src.flags & Gst.ElementFlags.SINK:
+            self._is_over.set()
+        self.fail(error)
+
+    def _handle_warning(self, message: Gst.Message) -> None:
+        error, debug = message.parse_warning()
+        text = _describe(message, error, debug)
+        _log.warning("%s", text)
+        if error.matches(Gst.StreamError.quark(), Gst.StreamError.FORMAT) or error.matches(
+            Gst.ParseError.quark(), Gst.ParseError.DELAYED_LINK
+        ):
+            self._refusal = self._refusal or PipelineError(text, message.src.get_name())
+
+    def _check_all_were_fed(self) -> None:
+        """A decoder that is refused on its last frame ends its stream as if all were well."""
+        ours = [e for e in listed(self.pipeline.iterate_recurse) if factory_name(e)[:4] == "cuda"]
+        if any(map(_has_no_caps, ours)):
+            self._stream_error = self._stream_error or self._refusal
 
     def _handle(self, message: Gst.Message) -> None:
         match message.type:
             case Gst.MessageType.EOS:
+                self._check_all_were_fed()
                 self._is_over.set()
                 self._should_leave.set()
             case Gst.MessageType.ERROR:
-                if not self._can_end_after_error_of(message.src):
-                    self._is_over.set()
-                text = _describe(message, *message.parse_error())
-                self.fail(PipelineError(text, message.src.get_name()))
+                self._handle_error(message)
             case Gst.MessageType.WARNING:
-                _log.warning("%s", _describe(message, *message.parse_warning()))
+                self._handle_warning(message)
             case Gst.MessageType.LATENCY:
                 self.pipeline.recalculate_latency()
-            case Gst.MessageType.ELEMENT if message.src in self.listeners:
-                self.listeners[message.src](to_message(message.get_structure()))
+            case Gst.MessageType.ELEMENT:
+                self.listeners.deliver(message)

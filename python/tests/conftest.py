@@ -27,3 +27,11 @@ def plugin():
         skip_without_gpu()
     paths = [str(ROOT / "python"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+
+@pytest.fixture
+def movie(tmp_path):
+    from support import needs
+
+    needs("jpegenc", "qtmux")
+    return tmp_path / "movie.mov"

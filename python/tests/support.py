@@ -72,6 +72,16 @@ def read_video(path):
     return np.array(frames)
 
 
+def recorder(movie):
+    """Its file has no index, and cannot be played, unless the stream ends properly."""
+    return f"jpegenc ! qtmux ! filesink location={movie}"
+
+
+def recorded_frames(movie):
+    assert b"moov" in movie.read_bytes()
+    return len(read_video(movie))
+
+
 class Region(NamedTuple):
     label: str
     rectangle: tuple[int, int, int, int]

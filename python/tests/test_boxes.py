@@ -50,6 +50,16 @@ def test_to_frame_moves_the_edges_alone():
         assert slot.to_frame([(*BOX, 0.5)]).tolist() == [[x, y, x + width, y + height, 0.5]]
 
 
+@pytest.mark.parametrize("direction", range(8))
+def test_to_frame_turns_boxes_as_the_splitter_does(direction):
+    properties = f"video-direction={direction}"
+    found = regions_after(lambda batch: batch.add_boxes([[(20, 18, 28, 30, 1, 0)]] * 2), properties)
+    (batch,) = cudafilters.batches(f"{TWO_STREAMS} {properties}")
+    for slot, (region,) in zip(batch.slots, found, strict=True):
+        x, y, width, height = region.rectangle
+        assert slot.to_frame((20, 18, 28, 30)).tolist() == [x, y, x + width, y + height]
+
+
 @pytest.mark.parametrize("kind", [list, np.array, lambda rows: np.array(rows, np.float16)])
 def test_boxes_become_regions(kind):
     rows = kind([[(*BOX, 0.75, 1), (*BOX, 0.25, 1)], [(*BOX, 0.25, 1), (*BOX, 0.5, 0)]])

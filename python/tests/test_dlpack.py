@@ -146,3 +146,9 @@ def test_a_tensor_without_slots(frames):
     assert batch.shape == batch.numpy().shape == (0, 3, 12, 16)
     assert batch.slots == () and batch.frames[0].total_slots == 0
     assert name_of(batch.__dlpack__()) == "dltensor"
+
+
+def test_a_copy_stays_on_the_device_and_lets_the_tensor_go(batch):
+    before = references(batch)
+    capsule = batch.__dlpack__(copy=True)
+    assert name_of(capsule) == "dltensor" and references(batch) == before

@@ -3,36 +3,23 @@
 
 import itertools
 import signal
+import struct
 import subprocess
 import sys
 import threading
+import time
+import zlib
 
 import cudafilters
 import numpy as np
 import pytest
-from support import Gst, camera, needs, read_video
+from support import Gst, camera, needs, read_video, recorded_frames, recorder
 
 pytestmark = pytest.mark.usefixtures("plugin")
 
 TENSOR = "cudatensor width=8 height=8"
 SPLIT = f"{TENSOR} ! cudatensorsplit name=s  s.src_0 ! queue"
 COMPARISON = f"{camera(3)} ! c.sink  {camera(3)} ! c.reference  cudacompare name=c ! fakesink"
-
-
-@pytest.fixture
-def movie(tmp_path):
-    needs("jpegenc", "qtmux")
-    return tmp_path / "movie.mov"
-
-
-def recorder(movie):
-    """Its file has no index, and cannot be played, unless the stream ends properly."""
-    return f"jpegenc ! qtmux ! filesink location={movie}"
-
-
-def recorded_frames(movie):
-    assert b"moov" in movie.read_bytes()
-    return len(read_video(movie))
 
 
 def recording_tensors(movie):
@@ -110,8 +97,9 @@ def test_a_stream_without_frames_has_no_batches():
 
 def test_a_pipeline_runs_again_without_its_old_callback():
     pipeline = Gst.parse_launch(f"{camera(3)} ! {SPLIT} ! fakesink")
-    threads, first, second = threading.active_count(), [], []
+    first, second = [], []
     cudafilters.run(pipeline, s=first.append)
+    threads = threading.active_count()
     cudafilters.run(pipeline, s=second.append)
     assert len(first) == len(second) == 3
     assert pipeline.get_state(0)[1] == Gst.State.NULL and threading.active_count() <= threads
@@ -137,15 +125,6 @@ def test_an_exception_finishes_the_file_with_only_the_frames_that_were_examined(
     assert recorded_frames(movie) == 5
 
 
-def test_one_cameras_error_leaves_the_others_file_finished(movie, caplog):
-    live = camera(properties="is-live=true")
-    with pytest.raises(cudafilters.PipelineError, match="Failed after"):
-        cudafilters.run(f"""{TENSOR} name=t ! cudatensorsplit name=s  {live} ! t.sink_0
-            {live} ! identity error-after=20 ! t.sink_1
-            s.src_0 ! {recorder(movie)}  s.src_1 ! fakesink""")
-    assert recorded_frames(movie) > 0 and "unfinished" not in caplog.text
-
-
 def test_a_splitter_without_branches_ends_with_its_longest_stream():
     frames = []
     cudafilters.run(
@@ -155,10 +134,28 @@ def test_a_splitter_without_branches_ends_with_its_longest_stream():
     assert len(frames) == 11
 
 
+async def is_async(_):
+    pass
+
+
+def yields(_):
+    yield
+
+
+@pytest.mark.parametrize("callback", [is_async, yields])
+def test_a_message_callback_must_be_a_plain_function(callback):
+    with pytest.raises(TypeError, match="plain function"):
+        cudafilters.run(COMPARISON, c=callback)
+
+
 @pytest.mark.parametrize(
     ("callback", "cause"),
     [
         (lambda batch: np.zeros((1, 2, 6)), "give them to batch.add_boxes"),
+        (lambda batch: [[(0, 0, 4, 4, 1, 0)]], "give them to batch.add_boxes"),
+        (lambda batch: [{"boxes": np.ones((2, 4))}], "give them to batch.add_boxes"),
+        (is_async, "cannot be async"),
+        (yields, "cannot yield"),
         (lambda batch: batch.add_boxes(None), "not NoneType"),
     ],
 )
@@ -238,3 +235,111 @@ def test_an_empty_column_can_still_index():
 def test_the_batches_of_cudahog_are_yielded():
     (batch,) = cudafilters.batches(f"{camera(1)} ! cudahog")
     assert batch.shape == (1, 5, 7, 36) and 0.2 < batch.numpy().max() <= 1
+
+
+def test_a_pipeline_yields_all_its_batches_each_time():
+    pipeline = Gst.parse_launch(f"{camera(50)} ! {TENSOR}")
+    for _ in range(3):
+        assert sum(time.sleep(0.002) is None for _ in cudafilters.batches(pipeline)) == 50
+
+
+def test_a_callback_keeps_its_threads_state():
+    state, counts = threading.local(), []
+
+    def count(_):
+        state.calls = getattr(state, "calls", 0) + 1
+        counts.append(state.calls)
+
+    for _ in range(2):
+        cudafilters.run(f"{camera(3)} ! {SPLIT} ! fakesink", s=count)
+    assert counts == [1, 2, 3, 4, 5, 6]
+
+
+def test_the_stream_waits_for_a_slow_message_callback():
+    pipeline = Gst.parse_launch(f"{camera(40)} ! cudablobs name=b ! fakesink name=sink")
+    leads = []
+
+    def slow(_):
+        time.sleep(0.01)
+        leads.append(
+            pipeline.get_by_name("sink").get_property("stats").get_value("rendered") - len(leads)
+        )
+
+    cudafilters.run(pipeline, b=slow)
+    assert len(leads) == 40 and max(leads) <= 6
+
+
+def test_a_signal_as_the_run_begins_to_end_lets_no_bare_frame_out(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def wait(*_):
+        assert has_run.wait(60)
+        raise KeyboardInterrupt
+
+    def model(_):
+        examined.append(1)
+        has_run.set()
+
+    monkeypatch.setattr("cudafilters._player.Player.wait", wait)
+    monkeypatch.setattr("cudafilters._player.Player.__exit__", interrupt)
+    pipeline = Gst.parse_launch(f"{camera()} ! {SPLIT} ! fakesink name=sink signal-handoffs=true")
+    has_run, examined, shown = threading.Event(), [], []
+    pipeline.get_by_name("sink").connect("handoff", lambda *_: shown.append(1))
+    with pytest.raises(KeyboardInterrupt):
+        cudafilters.run(pipeline, s=model)
+    assert pipeline.get_state(0)[1] == Gst.State.NULL and len(shown) <= len(examined)
+
+
+@pytest.mark.parametrize("child", ["sys.exit()", "break", "continue"])
+def test_a_child_that_is_forked_in_the_loop_ends(child):
+    program = f"""if True:
+        import cudafilters, os, sys
+        count = 0
+        for batch in cudafilters.batches("{camera(9)} ! {TENSOR} backend=cpu"):
+            count += 1
+            if count == 3:
+                if os.fork() == 0:
+                    {child}
+                os.wait()
+        print(count)"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, check=True, timeout=120
+    )
+    assert done.stdout.split()[-1] == b"9" and b"CRITICAL" not in done.stderr
+    assert (b"a forked process" in done.stderr) == (child == "continue")
+
+
+@pytest.mark.parametrize("leaves_at", [7, None])
+def test_a_loop_may_feed_an_appsrc_of_its_pipeline(movie, monkeypatch, leaves_at):
+    monkeypatch.setattr("cudafilters._entry.APPSRC_TIMEOUT", 0.2)
+    pipeline = Gst.parse_launch(
+        f"{camera(12)} ! {TENSOR}  appsrc name=out format=time ! {recorder(movie)}"
+    )
+    for count, batch in enumerate(cudafilters.batches(pipeline), 1):
+        pipeline.get_by_name("out").emit("push-sample", batch.frames[0].sample)
+        if count == leaves_at:
+            break
+    assert recorded_frames(movie) == (leaves_at or 12)
+
+
+@pytest.mark.parametrize("kind", ["GRAY16_BE", "ARGB64"])
+def test_a_png_of_16_bits_gives_a_batch(tmp_path, kind):
+    needs("pngdec")
+    values = np.array([[[258, 30000, 65535]] * 8] * 8, ">u2")
+    values = values[..., [1]] if kind == "GRAY16_BE" else values
+    header = struct.pack(">2I5B", 8, 8, 16, values.shape[2] - 1, 0, 0, 0)
+    rows = zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in values))
+    (tmp_path / "a.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n"
+        + b"".join(
+            struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+            for chunk in (b"IHDR" + header, b"IDAT" + rows, b"IEND")
+        )
+    )
+    (batch,) = cudafilters.batches(
+        f"filesrc location={tmp_path}/a.png ! queue ! decodebin ! {TENSOR} layout=nhwc"
+    )
+    # Some versions of pngdec mix up the colours, so those are as videoconvert reads them.
+    wanted = read_video(tmp_path / "a.png") / 255 if kind == "ARGB64" else values / 65535
+    assert np.abs(batch.numpy() - wanted).max() < 1 / 255 < wanted.max()

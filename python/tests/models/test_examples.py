@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from unittest import mock
 
 import cudafilters
 import numpy as np
@@ -21,6 +22,12 @@ from support import ROOT, Gst, needs, on_cpu, photo, read_video, regions, source
 pytestmark = pytest.mark.usefixtures("plugin")
 
 EXAMPLES = ROOT / "docs/examples"
+JPEG = "videoconvert ! video/x-raw,format=I420,colorimetry=1:4:0:0 ! jpegenc"
+
+# The people in the first frame of OpenCV's footage, model-labelled.
+FOOTAGE = pathlib.Path("/usr/share/doc/opencv-doc/examples/data/vtest.avi")
+PEOPLE = [(254, 222, 28, 84), (502, 160, 26, 70), (642, 242, 40, 78)]
+WINDOWS = (420, 30, 150, 50)
 
 # No other network is in reach, and whatever Ray starts ends with the command.
 ISOLATED = "unshare --map-root-user --net --pid --fork --kill-child --mount-proc".split()
@@ -29,14 +36,20 @@ ISOLATED = "unshare --map-root-user --net --pid --fork --kill-child --mount-proc
 def write_clip(path, name, size, count):
     needs("jpegenc", "avimux")
     frames = source(path.with_suffix(".raw"), [np.array(photo(name, size))] * count)
-    encoder = "videoconvert ! video/x-raw,format=I420,colorimetry=1:4:0:0 ! jpegenc ! avimux"
-    cudafilters.run(f'{frames} ! {encoder} ! filesink location="{path}"')
+    cudafilters.run(f'{frames} ! {JPEG} ! avimux ! filesink location="{path}"')
     path.with_suffix(".raw").unlink()
     return path
 
 
 def detail(picture):
     return np.median(np.abs(np.diff(picture.astype(int), axis=1)).sum(2))
+
+
+def likeness(a, b, box):
+    """The correlation of their fine detail."""
+    x, y, width, height = box
+    a, b = (np.diff(p[y : y + height, x : x + width, 1].astype(int), axis=1) for p in (a, b))
+    return np.corrcoef(a.ravel(), b.ravel())[0, 1]
 
 
 def test_anonymize(tmp_path, monkeypatch):
@@ -79,6 +92,49 @@ def test_anonymize(tmp_path, monkeypatch):
     changes = np.abs(cat[1].astype(int) - read_video(clips[1])[1]).mean(2)
     x, y, width, _ = breed.rectangle
     assert changes[fur].mean() < 8 and changes[y : y + 2, x : x + width].mean() > 25
+
+
+def test_anonymize_hides_the_same_people_however_a_phone_was_held(tmp_path, monkeypatch):
+    for module in ("timm", "transformers"):
+        pytest.importorskip(module)
+    needs("vp8enc", "webmmux", "qtmux", "taginject", "jpegenc")
+    needs_model("facebook/detr-resnet-50")
+    needs_model("timm/resnet18.a1_in1k")
+    if not FOOTAGE.exists():
+        pytest.skip("needs the opencv-doc package")
+    # The system's OpenCV has the codec, which this GStreamer may lack.
+    decode = f"import cv2; cv2.VideoCapture('{FOOTAGE}').read()[1].tofile('{tmp_path}/bgr')"
+    subprocess.run(["/usr/bin/python3", "-c", decode], check=True)
+    picture = np.fromfile(tmp_path / "bgr", np.uint8).reshape(576, 768, 3)[..., ::-1]
+    clips = [tmp_path / f"{turns}.mov" for turns in range(4)]
+    for turns, clip in enumerate(clips):
+        cudafilters.run(
+            f"{source(tmp_path / 'raw', [np.rot90(picture, turns)])} ! {JPEG}"
+            f" ! taginject tags=image-orientation=rotate-{90 * turns} ! qtmux ! filesink location={clip}"
+        )
+
+    monkeypatch.setattr(sys, "argv", ["", *map(str, clips), "--output", str(tmp_path / "out")])
+    runpy.run_path(EXAMPLES / "anonymize.py", run_name="__main__")
+    for turns in range(4):
+        (frame,) = read_video(tmp_path / "out" / f"{turns}.webm")
+        assert frame.shape == picture.shape
+        assert all(likeness(frame, picture, person) < 0.6 for person in PEOPLE)
+        assert likeness(frame, picture, WINDOWS) > 0.9
+
+
+def test_a_cluster_gives_up_on_workers_that_die_as_they_start(monkeypatch):
+    """Ray's own errors, from a stand-in whose every actor has been killed."""
+    ray = pytest.importorskip("ray")
+    actors = mock.Mock()
+    actors.remote.side_effect = lambda: mock.Mock(__ray_ready__=mock.Mock())
+    monkeypatch.setattr(ray, "cluster_resources", lambda: {"CPU": 2})
+    monkeypatch.setattr(ray, "remote", lambda **_: lambda _: actors)
+    monkeypatch.setattr(ray, "wait", lambda tasks: (tasks[:1], tasks[1:]))
+    monkeypatch.setattr(ray, "get", mock.Mock(side_effect=ray.exceptions.ActorDiedError()))
+    monkeypatch.setattr(ray, "kill", mock.Mock())
+    with pytest.raises(SystemExit, match="workers keep dying as they start: The actor died"):
+        list(runpy.run_path(EXAMPLES / "cluster.py")["describe_all"]([pathlib.Path("a.avi")]))
+    assert actors.remote.call_count <= 8
 
 
 def reader_of(path):

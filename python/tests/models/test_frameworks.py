@@ -2,11 +2,12 @@
 """Tensors into ONNX Runtime, PyTorch and CuPy."""
 
 import gc
+import time
 
 import cudafilters
 import numpy as np
 import pytest
-from support import ON_CPU, Region, noise, off_cpu, on_cpu, regions, source
+from support import ON_CPU, Region, camera, noise, off_cpu, on_cpu, regions, source
 
 pytestmark = pytest.mark.usefixtures("plugin")
 
@@ -104,13 +105,16 @@ def test_a_slow_pytorch_stream_never_sees_a_tensor_overwritten(tensors, stream):
         assert np.array_equal(copies.cpu(), PLANES)
 
 
+def cupy_delay(cupy):
+    spin = f"for (long long end = clock64 () + {DELAY}; clock64 () < end;);"
+    return cupy.RawKernel(f'extern "C" __global__ void delay () {{ {spin} }}', "delay")
+
+
 @off_cpu
 @pytest.mark.parametrize("options", [{"null": True}, {"non_blocking": True}], ids=str)
 def test_a_slow_cupy_stream_never_sees_a_tensor_overwritten(tensors, options):
     cupy = pytest.importorskip("cupy")
-    spin = f"for (long long end = clock64 () + {DELAY}; clock64 () < end;);"
-    delay = cupy.RawKernel(f'extern "C" __global__ void delay () {{ {spin} }}', "delay")
-    copies = cupy.empty(PLANES.shape, np.uint8)
+    delay, copies = cupy_delay(cupy), cupy.empty(PLANES.shape, np.uint8)
     with cupy.cuda.Stream(**options):
         for i, batch in enumerate(cudafilters.batches(f"{tensors} type=uint8")):
             tensor = cupy.from_dlpack(batch)
@@ -125,3 +129,61 @@ def test_a_slow_cupy_stream_never_sees_a_tensor_overwritten(tensors, options):
 def test_boxes_from_cupy(tensors):
     rows = pytest.importorskip("cupy").array([[[2, 3, 10, 9, 1, 7]]])
     assert found_in_first_frame(tensors, rows) == [Region("7", (2, 3, 8, 6))]
+
+
+@off_cpu
+@pytest.mark.parametrize("is_current", [True, False])
+def test_a_cupy_array_may_outlive_its_stream(tensors, is_current):
+    cupy = pytest.importorskip("cupy")
+    delay, copies = cupy_delay(cupy), cupy.empty(PLANES.shape, np.uint8)
+    cupy.cuda.Device().synchronize()
+    for i, batch in enumerate(cudafilters.batches(f"{tensors} type=uint8")):
+        stream = cupy.cuda.Stream(non_blocking=True)
+        with stream if is_current else cupy.cuda.ExternalStream(stream.ptr):
+            tensor = cupy.from_dlpack(batch)
+            delay((1,), (1,), ())
+            copies[i : i + 1] = tensor
+        del stream
+        del tensor
+    cupy.cuda.Device().synchronize()
+    assert np.array_equal(copies.get(), PLANES) and len(cudafilters._streams._kept) <= 2
+
+
+def test_pytorch_can_ask_for_a_copy(tensors):
+    torch = pytorch()
+    copies = []
+    for batch in cudafilters.batches(f"{tensors} type=uint8"):
+        copies.append(torch.from_dlpack(batch, copy=True))
+        assert copies[-1].data_ptr() != torch.from_dlpack(batch).data_ptr()
+    assert copies[0].is_cuda != ON_CPU and np.array_equal(torch.cat(copies).cpu(), PLANES)
+
+
+@off_cpu
+@pytest.mark.parametrize("memory", ["video/x-raw", "video/x-raw(memory:CUDAMemory)"])
+def test_pytorch_captures_graphs_while_a_pipeline_plays(memory):
+    torch = pytorch()
+    work = f"videotestsrc ! cudaresize width=64 ! {memory} ! cudamirror video-direction=180 ! cudacanny ! cudablobs ! fakesink"
+    value = torch.zeros(4, device="cuda")
+    batches = cudafilters.batches(f"{work}  {camera()} ! cudatensor width=8 height=8")
+    for _ in range(20):
+        next(batches)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            value += 1
+            time.sleep(0.01)
+        graph.replay()
+    assert value.tolist() == [20] * 4
+    batches.close()
+
+
+@off_cpu
+def test_a_compiled_model_with_graphs_runs_in_callbacks(tensors):
+    torch = pytorch()
+    pytest.importorskip("triton")
+    model, got = torch.compile(lambda x: x * 255 + 1, mode="reduce-overhead"), []
+    for _ in range(2):
+        cudafilters.run(
+            f"{tensors} ! cudatensorsplit name=s",
+            s=lambda batch: got.append(model(torch.from_dlpack(batch)).cpu()),
+        )
+    assert np.array_equal(np.rint(torch.cat(got).numpy()) - 1, np.concatenate([PLANES] * 2))

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Sources that fail, alone or beside others."""
+
+import cudafilters
+import pytest
+from support import Gst, camera, needs, recorded_frames, recorder
+
+pytestmark = pytest.mark.usefixtures("plugin")
+
+TENSOR = "cudatensor width=8 height=8"
+LIVE = "is-live=true"
+
+FAULTS = {
+    "refuses": ("filesrc location=/no/such/file ! rawvideoparse", "No such file"),
+    "refuses, and would link late": ("uridecodebin uri=file:///no/such/file", "No such file"),
+    "refuses in front of a decodebin": (
+        "filesrc location=/no/such/file ! decodebin ! queue",
+        "No such",
+    ),
+    "is no video": (f"filesrc location={__file__} ! decodebin", "decodebin"),
+    "fails on its first frame": (f"{camera()} ! identity error-after=1", "Failed after"),
+    "fails later": (f"{camera(properties=LIVE)} ! identity error-after=10", "Failed after"),
+    "fails behind a queue": (
+        f"{camera()} ! queue ! identity error-after=10 ! queue",
+        "Failed after",
+    ),
+}
+
+
+@pytest.mark.parametrize("properties", ["", LIVE])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_one_cameras_fault_costs_the_other_no_frame(movie, caplog, fault, properties):
+    bad, cause = FAULTS[fault]
+    was_logged = []
+    with pytest.raises(cudafilters.PipelineError, match=cause):
+        cudafilters.run(
+            f"""{TENSOR} name=t ! cudatensorsplit name=s
+            {camera(45, properties=properties).replace("100/1", "40/1")} ! t.sink_0  s.src_0 ! {recorder(movie)}
+            {bad} ! t.sink_1  s.src_1 ! {recorder(f"{movie}.1")}""",
+            s=lambda _: was_logged.append(cause in caplog.text),
+        )
+    assert recorded_frames(movie) == 45 and "unfinished" not in caplog.text
+    assert was_logged[-1] or not properties
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_chain_of_its_own_goes_on_and_can_run_again(fault):
+    bad, cause = FAULTS[fault]
+    pipeline = Gst.parse_launch(f"{bad} ! cudamirror ! fakesink  {camera(45)} ! {TENSOR}")
+    for _ in range(1 if "identity" in bad else 2):  # It fails only once.
+        batches = []
+        with pytest.raises(cudafilters.PipelineError, match=cause):
+            batches.extend(cudafilters.batches(pipeline))
+        assert len(batches) == 45
+
+
+def test_a_fault_in_one_branch_ends_only_its_camera(movie):
+    with pytest.raises(cudafilters.PipelineError, match="Failed after"):
+        cudafilters.run(f"""{TENSOR} name=t ! cudatensorsplit name=s
+            {camera(45)} ! t.sink_0  s.src_0 ! {recorder(movie)}
+            {camera()} ! t.sink_1  s.src_1 ! identity error-after=5 ! fakesink""")
+    assert recorded_frames(movie) == 45
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_run_ends_with_its_last_camera(fault, caplog):
+    bad, cause = FAULTS[fault]
+    with pytest.raises(cudafilters.PipelineError, match=cause):
+        cudafilters.run(f"{TENSOR} name=t ! fakesink  {bad} ! t.sink_0  {bad} ! t.sink_1")
+    assert "unfinished" not in caplog.text
+
+
+@pytest.mark.parametrize("muxer", ["avimux", "qtmux", "matroskamux"])
+def test_a_corrupt_file_raises(tmp_path, muxer):
+    """decodebin loses the error only if the demuxer's thread is quick, so it is tried often."""
+    needs("jpegenc", muxer)
+    path = tmp_path / "clip"
+    cudafilters.run(f"{camera(3)} ! jpegenc ! {muxer} ! filesink location={path}")
+    path.write_bytes(path.read_bytes()[:100] + bytes(5000))
+    for _ in range(20):
+        with pytest.raises(cudafilters.PipelineError):
+            list(cudafilters.batches(f"filesrc location={path} ! decodebin ! {TENSOR}"))
+
+
+@pytest.mark.parametrize("between", ["", "! queue", "! queue ! decodebin"])
+@pytest.mark.parametrize("count", [1, 30])
+def test_a_run_that_ends_on_a_refusal_raises(tmp_path, between, count):
+    needs("pngenc", "pngdec")
+    path = tmp_path / "wide.png"
+    cudafilters.run(f"{camera(1, 20000, 2)} ! videoconvert ! pngenc ! filesink location={path}")
+    path.write_bytes(path.read_bytes() * count)
+    decoder = "" if "decodebin" in between else "! pngdec"
+    with pytest.raises(cudafilters.PipelineError, match="too large|link"):
+        list(cudafilters.batches(f"filesrc location={path} {decoder} {between} ! {TENSOR}"))
