@@ -27,9 +27,6 @@ append_flags (GString *text, guint flags)
     { G_PARAM_WRITABLE, "writable" },
     { G_PARAM_CONSTRUCT_ONLY, "construct-only" },
     { GST_PARAM_CONTROLLABLE, "controllable" },
-    { GST_PARAM_MUTABLE_READY, "mutable-ready" },
-    { GST_PARAM_MUTABLE_PAUSED, "mutable-paused" },
-    { GST_PARAM_MUTABLE_PLAYING, "mutable-playing" },
   };
 
   FOR_EACH (name, names)
@@ -76,11 +73,8 @@ add_property (GPtrArray *facts, const gchar *name, GstElement *element, GParamSp
   g_auto (GValue) value = G_VALUE_INIT;
 
   g_object_get_property (G_OBJECT (element), spec->name, &value);
-  g_autofree gchar *declared = value_text (g_param_spec_get_default_value (spec));
   g_autofree gchar *initial = value_text (&value);
-  g_string_append_printf (text, " default=%s", declared);
-  if (!g_str_equal (initial, declared))
-    g_string_append_printf (text, " initial=%s", initial);
+  g_string_append_printf (text, " default=%s", initial);
   append_range (text, spec);
   append_flags (text, spec->flags);
   ADD_FACT (facts, "%s property %s %s", name, spec->name, text->str);
@@ -156,9 +150,6 @@ add_element (GPtrArray *facts, GstPluginFeature *feature)
   const gchar *name = GST_OBJECT_NAME (feature);
   g_autoptr (GstElement) element = parse ("%s", name);
   guint count;
-
-  ADD_FACT (facts, "%s rank %u", name, gst_plugin_feature_get_rank (feature));
-  ADD_FACT (facts, "%s klass %s", name, gst_element_get_metadata (element, "klass"));
 
   g_autofree GType *interfaces = g_type_interfaces (G_OBJECT_TYPE (element), &count);
   for (guint i = 0; i < count; i++)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Prints each file as a C array of its lines, without the comments. caps.txt becomes caps_lines."""
+"""Prints each file as a C array of its lines, without the comments. a.txt becomes a_lines."""
 
 import json
 import pathlib

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the plugin does now, in the words of the three text files. elements.txt has their rules. */
+/* What the plugin does now, in the words of the two text files. elements.txt has their rules. */
 #pragma once
 
 #include "tests/check/support.h"
@@ -9,11 +9,10 @@ typedef struct {
 } Line;
 
 /* Each ends with a line without text. */
-extern const Line caps_lines[], elements_lines[], pixels_lines[];
+extern const Line elements_lines[], pixels_lines[];
 
 /* All that elements.txt could say. Facts about a type that several properties have are repeated. */
 GPtrArray *current_facts (void);
 
-/* The right side of a line, from its left side. */
-gchar *negotiated_caps (const gchar *description);
-gchar *output_checksum (const gchar *input_and_description);
+/* The right side of a line of pixels.txt, from its left side. */
+gchar *describe_output (const gchar *input_and_description);

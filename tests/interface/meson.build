@@ -1,6 +1,6 @@
 # The lines are compiled in, so that the suite runs anywhere.
 recorded_lines = custom_target(
-  input: ['embed.py', 'caps.txt', 'elements.txt', 'pixels.txt'],
+  input: ['embed.py', 'elements.txt', 'pixels.txt'],
   output: 'lines.c',
   command: [python, '@INPUT@'],
   capture: true,
@@ -8,7 +8,7 @@ recorded_lines = custom_target(
 
 interface_suite = executable(
   'check-interface',
-  files('caps.c', 'elements.c', 'interface.c', 'pixels.c'),
+  files('elements.c', 'interface.c', 'pixels.c'),
   recorded_lines,
   tsan_support,
   link_whole: check_support,

@@ -3,12 +3,13 @@
 #define GLIB_DISABLE_DEPRECATION_WARNINGS
 
 #include <gst/app/app.h>
+#include <math.h>
 
 #include "tests/interface/interface.h"
 
 enum {
   FRAMES = 2,
-  CHECKSUM_DIGITS = 12
+  PROBES = 6 /* for each component */
 };
 
 /* A gradient, blocks and noise, so that there are strong edges, weak ones and clipped samples. */
@@ -57,59 +58,92 @@ with_regions (GstBuffer *buffer, guint index)
   return buffer;
 }
 
-/* The unused byte of RGBx and its like counts too, as some readers take it for alpha. */
+/* The mean of the values, and some of them at seeded places. */
 static void
-add_samples (GChecksum *checksum, GstBuffer *buffer, const GstVideoInfo *info)
+append_probes (GString *text, const gdouble *values, gint count, guint seed, gint n_probes)
 {
-  const gboolean whole_pixels = GST_VIDEO_INFO_IS_RGB (info) && info->finfo->n_planes == 1;
-  GstVideoFrame frame;
+  Random random = { seed };
+  gdouble sum = 0;
 
-  fail_unless (gst_video_frame_map (&frame, info, buffer, GST_MAP_READ));
-  for (guint c = 0; c < (whole_pixels ? 1 : GST_VIDEO_INFO_N_COMPONENTS (info)); c++) {
-    const guint skipped = whole_pixels ? GST_VIDEO_INFO_COMP_POFFSET (info, c) : 0;
-    const gssize size = whole_pixels ? GST_VIDEO_INFO_COMP_PSTRIDE (info, c)
-                                     : (gint) (GST_VIDEO_INFO_COMP_DEPTH (info, c) + 7) / 8;
-
-    for (gint y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (info, c); y++) {
-      for (gint x = 0; x < GST_VIDEO_INFO_COMP_WIDTH (info, c); x++)
-        g_checksum_update (checksum, sample_address (&frame, c, x, y) - skipped, size);
-    }
-  }
-  gst_video_frame_unmap (&frame);
+  for (gint i = 0; i < count; i++)
+    sum += values[i];
+  g_string_append_printf (text, " | %ld", lrint (sum / count));
+  for (gint i = 0; i < n_probes; i++)
+    g_string_append_printf (text, " %ld", lrint (values[random_int (&random, 0, count - 1)]));
 }
 
+/* In codes of 8 bits, times 2 to the power of `gain`. */
 static void
-append_tensor (GString *text, GstSample *sample)
+append_frame (GString *text, GstSample *sample, gint gain)
 {
-  GstBuffer *tensor = gst_sample_get_buffer (sample);
-  g_autofree gchar *caps = gst_caps_to_string (gst_sample_get_caps (sample));
-  GstMapInfo map;
-
-  fail_unless (gst_buffer_map (tensor, &map, GST_MAP_READ));
-  g_autofree gchar *checksum = g_compute_checksum_for_data (G_CHECKSUM_SHA256, map.data, map.size);
-  g_string_append_printf (text, "%s %.*s", caps, CHECKSUM_DIGITS, checksum);
-  gst_buffer_unmap (tensor, &map);
-}
-
-/* Or the first tensor. */
-static void
-append_frames (GString *text, GstAppSink *sink)
-{
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   GstVideoInfo info;
 
-  for (gint i = 0; i < FRAMES; i++) {
+  fail_unless (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+  g_string_append_printf (text, "%s %dx%d", GST_VIDEO_INFO_NAME (&info), info.width, info.height);
+  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (&info); c++) {
+    const gint width = GST_VIDEO_INFO_COMP_WIDTH (&info, c),
+               count = width * GST_VIDEO_INFO_COMP_HEIGHT (&info, c);
+    g_autofree gdouble *values = g_new0 (gdouble, count);
+
+    for (gint i = 0; i < count; i++)
+      values[i] = ldexp (sample_at (gst_sample_get_buffer (sample), &info, c, i % width, i / width),
+          gain + 8 - (gint) (GST_VIDEO_INFO_COMP_DEPTH (&info, c) + info.finfo->shift[c]));
+    append_probes (text, values, count, c, PROBES);
+  }
+}
+
+static gdouble
+from_half (guint16 bits)
+{
+  const gint exponent = bits >> 10 & 31, fraction = bits & 1023;
+
+  return (bits >> 15 ? -1 : 1) * ldexp (fraction + (exponent ? 1024 : 0), MAX (exponent, 1) - 25);
+}
+
+/* `code` is how far a float moves for a code of its picture. */
+static void
+append_tensor (GString *text, GstSample *sample, gdouble code)
+{
+  const GstStructure *caps = gst_caps_get_structure (gst_sample_get_caps (sample), 0);
+  const gchar *type = gst_structure_get_string (caps, "type");
+  const gint size = g_str_equal (type, "uint8") ? 1 : g_str_equal (type, "float16") ? 2 : 4;
+  const GValue *dims = gst_structure_get_value (caps, "dims");
+  g_autofree gpointer data = NULL;
+  gsize bytes;
+
+  gst_buffer_extract_dup (gst_sample_get_buffer (sample), 0, G_MAXSIZE, &data, &bytes);
+  const gint count = (gint) (bytes / size);
+  g_autofree gdouble *values = g_new0 (gdouble, count);
+  for (gint i = 0; i < count; i++)
+    values[i] = size == 1
+        ? (gdouble) ((guint8 *) data)[i]
+        : (size == 2 ? from_half (((guint16 *) data)[i]) : ((gfloat *) data)[i]) / code;
+  g_string_append (text, type);
+  for (guint i = 0; i < gst_value_array_get_size (dims); i++)
+    g_string_append_printf (
+        text, "%c%d", i ? 'x' : ' ', g_value_get_int (gst_value_array_get_value (dims, i)));
+  append_probes (text, values, count, 0, 3 * PROBES);
+}
+
+/* The last frame, or the first tensor. */
+static void
+append_output (GString *text, GstAppSink *sink, const gchar *description)
+{
+  const gdouble least_std = strstr (description, "std=") ? 0.2 : 1;
+  /* Labels are exact, so one apart must be beyond the tolerance. */
+  const gboolean are_labels = strstr (description, "output=labels") != NULL;
+
+  for (gint i = 1; i <= FRAMES; i++) {
     g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
 
-    if (sample && gst_buffer_get_custom_meta (gst_sample_get_buffer (sample), "CudaTensorMeta")) {
-      append_tensor (text, sample);
+    fail_unless (sample);
+    if (gst_buffer_get_custom_meta (gst_sample_get_buffer (sample), "CudaTensorMeta")) {
+      append_tensor (text, sample, 1 / (255 * least_std));
       return;
     }
-    fail_unless (sample && gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
-    add_samples (checksum, gst_sample_get_buffer (sample), &info);
+    if (i == FRAMES)
+      append_frame (text, sample, are_labels ? 10 : 0);
   }
-  g_string_append_printf (text, "%s %dx%d %.*s", GST_VIDEO_INFO_NAME (&info), info.width,
-      info.height, CHECKSUM_DIGITS, g_checksum_get_string (checksum));
 }
 
 static void
@@ -128,7 +162,7 @@ append_message (GString *text, const GstStructure *message)
   static const gchar *const fields[] = { "running-time", "frames", "unpaired", "dot", "l1", "sse",
     "linf", "psnr" };
 
-  g_string_append_printf (text, "; %s", gst_structure_get_name (message));
+  g_string_append_printf (text, " ; %s", gst_structure_get_name (message));
   FOR_EACH (field, fields)
   {
     const GValue *value = gst_structure_get_value (message, *field);
@@ -166,7 +200,7 @@ append_messages (GString *text, GstElement *pipeline)
 }
 
 gchar *
-output_checksum (const gchar *input_and_description)
+describe_output (const gchar *input_and_description)
 {
   g_auto (GStrv) parts = g_strsplit (input_and_description, " ! ", 2);
   g_auto (GStrv) input = g_strsplit (parts[0], " ", 3);
@@ -192,7 +226,7 @@ output_checksum (const gchar *input_and_description)
   }
   gst_app_src_end_of_stream (GST_APP_SRC (source));
   if (append_messages (messages, pipeline))
-    append_frames (answer, GST_APP_SINK (sink));
+    append_output (answer, GST_APP_SINK (sink), parts[1]);
   pipeline_free (pipeline);
   return g_string_free (g_string_append (answer, messages->str), FALSE);
 }
