@@ -54,7 +54,9 @@ static const struct {
       "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.002 1\" antialias=true ! "
       "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"0.1 0 0 0\"" },
   { "", "cudablur ! cudamorphology ! cudathreshold method=otsu output=masked" },
-  { "", "cudamath value=9 ! cudablobs max-count=9 ! cudaredact labels=blob" },
+  { "",
+      "cudamath value=9 ! cudablobs max-count=9 ! cudaredact labels=blob hold-time=0 "
+      "strict=false" },
   { "", "cudacorners max-count=9 ! cudalines threshold=9 max-count=9 ! cudadraw show-text=false" },
   { "",
       "t.sink_0 cudatensor name=t width=64 height=64 ! cudatensorsplit name=s s.src_0 ! "

@@ -357,6 +357,21 @@ GST_START_TEST (elements_write_on_several_threads_at_once)
 }
 GST_END_TEST
 
+/* The name is in Dives Akuru, for which few systems have a font. */
+GST_START_TEST (a_name_that_no_font_covers_gets_one_warning_with_its_script)
+{
+  if (!has_text ())
+    return;
+
+  g_autoptr (GstHarness) harness = harness_new ("cudadraw", GREY, NULL);
+  gst_buffer_unref (process (harness, with_region (blank_frame (GREY), "dog", middle, 1)));
+  assert_no_message (harness);
+  for (gint i = 0; i < 3; i++)
+    gst_buffer_unref (process (harness, with_region (blank_frame (GREY), "\U00011900", middle, 1)));
+  assert_one_message (harness, GST_MESSAGE_WARNING, "Dives-akuru", "U+11900");
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -375,4 +390,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, without_pango_boxes_are_drawn_with_one_warning);
   tcase_add_test (tests, old_names_make_room_for_new_ones);
   tcase_add_test (tests, elements_write_on_several_threads_at_once);
+  tcase_add_test (tests, a_name_that_no_font_covers_gets_one_warning_with_its_script);
 }

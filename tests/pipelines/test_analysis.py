@@ -148,7 +148,9 @@ def test_a_walker_is_found_in_the_dark_and_as_the_light_changes(gst):
         for i, frame in enumerate(frames[5:]):
             frame[60:100, 500 + 4 * i : 516 + 4 * i] = level
         for i, rows in enumerate(motion_in(gst, noisy(frames))[5:]):
-            assert len(rows) == 1 and covers(rows, 508 + 4 * i, 80) and rows[0][2] < 60
+            # Its trail may count too.
+            assert covers(rows, 508 + 4 * i, 80)
+            assert all(x > 490 and x + w < 526 + 4 * i and h < 60 for x, _, w, h, *_ in rows)
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 
 import hashlib
 import os
+import re
 
 import cv2
 import numpy as np
@@ -105,3 +106,20 @@ def test_a_file_behind_a_tee_has_the_default_layout(gst):
         "t. ! queue ! cudacanny ! fakesink t. ! queue ! filesink location=out"
     )
     assert (gst.folder / "out").stat().st_size == 5 * 324 * 363
+
+
+@pytest.mark.parametrize("encoder", ["x264enc", "vp8enc lag-in-frames=25"])
+def test_files_of_two_rates_get_through_encoders_that_look_ahead(gst, encoder):
+    needs(encoder.split()[0], "matroskamux", "matroskademux", "checksumsink")
+    rates = (30, 25, 10)
+    gst.launch(
+        "cudatensor name=t width=8 height=8 ! cudatensorsplit name=s "
+        + " ".join(
+            f"videotestsrc num-buffers={4 * rate} ! video/x-raw,format=I420,width=64,height=48,framerate={rate}/1"
+            f" ! t.sink_{i} s.src_{i} ! {encoder} ! matroskamux ! filesink location={i}.mkv"
+            for i, rate in enumerate(rates)
+        )
+    )
+    for i, rate in enumerate(rates):
+        log = gst.launch(f"filesrc location={i}.mkv ! matroskademux ! checksumsink")
+        assert len(re.findall(r"^\d:\d\d:\d\d\.\d+ \w+$", log, re.MULTILINE)) == 4 * rate

@@ -156,6 +156,20 @@ def test_remap(gst):
     assert_within(reflected, bilinear(picture, x, y, "reflect") * ~np.isnan(x)[..., None], 1)
 
 
+def test_no_chroma_is_taken_from_across_a_maps_seam(gst):
+    """The picture is grey, but for its middle. Each row of the map jumps over that."""
+    planes = np.full((3 * 32 // 2, 64), 128, np.uint8)
+    planes[32:].reshape(32, 32)[:, 8:24] = 240
+    planes.tofile(gst.folder / "in.raw")
+    y, x = np.mgrid[:32, :16]
+    np.save(gst.folder / "map.npy", np.float32(np.dstack([(x + y // 4 + 52) % 64, y])))
+    gst.launch(
+        "filesrc location=in.raw ! rawvideoparse format=i420 width=64 height=32 ! "
+        "cudaremap map-x=map.npy border-mode=replicate ! filesink location=out.raw"
+    )
+    assert set(np.fromfile(gst.folder / "out.raw", np.uint8)) == {128}
+
+
 @pytest.mark.parametrize("method", ["bilinear", "catrom"])
 def test_antialias_quiets_a_zone_plate(gst, method):
     size = 1200
