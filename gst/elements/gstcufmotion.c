@@ -18,7 +18,7 @@ typedef struct {
 
 #define PARENT GST_BASE_TRANSFORM_CLASS (gst_cuf_motion_parent_class)
 #define REGION_NAME "motion"
-#define LEARNING_STEP (GST_SECOND / 25)
+#define LEARNING_STEP (40 * GST_MSECOND)
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
 
 G_DECLARE_FINAL_TYPE (GstCufMotion, gst_cuf_motion, GST_CUF, MOTION, GstCufAnalyzer)
@@ -85,7 +85,7 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
   const GstClockTime passed =
       time_passed (self, gst_cuf_filter_running_time (filter, frame->buffer));
 
-  cuf_motion_set_steps (op, (gdouble) passed / LEARNING_STEP);
+  cuf_motion_set_steps (op, (gdouble) passed / (gdouble) LEARNING_STEP);
   if (!self->has_background)
     cuf_motion_restart (op);
   self->has_background = TRUE;

@@ -4,7 +4,6 @@
 
 #define REDACT "cudaredact method=fill qos=false"
 #define DETECT PATCH_TENSOR " ! cudatensorsplit name=detect class-names=Patch,other detect.src_0"
-#define SQUARE ",pixel-aspect-ratio=1/1"
 
 enum {
   RANDOM_CHAINS = 150
@@ -18,7 +17,7 @@ static const gchar *const healthy_links[] = {
   "videoconvert ! video/x-raw,format=RGBx",
   "videoconvert ! video/x-raw,format=NV12",
   "videoscale ! video/x-raw,width=256",
-  "videoscale add-borders=false ! video/x-raw,width=200,height=200" SQUARE,
+  "videoscale add-borders=false ! video/x-raw,width=200,height=200,pixel-aspect-ratio=1/1",
   "cudamirror",
   "cudamirror video-direction=auto",
   "cudamirror video-direction=90l",
@@ -41,7 +40,7 @@ static const gchar *const risky_links[] = {
   "videoconvert ! video/x-raw,format=I420 ! deinterlace mode=interlaced",
   "videoconvert ! video/x-raw,format=I420 ! deinterlace mode=interlaced method=greedyh",
   "videoconvert ! compositor background=black sink_0::xpos=30",
-  "videoscale ! video/x-raw,width=400,height=100" SQUARE,
+  "videoscale ! video/x-raw,width=400,height=100,pixel-aspect-ratio=1/1",
   "videocrop left=20",
   "videoconvert ! videobox left=-40",
   "cudawarpaffine angle=45 scale-x=0.5 scale-y=0.5 border-mode=reflect",
@@ -144,8 +143,9 @@ GST_START_TEST (a_chain_that_cannot_hide_is_an_error_that_names_the_cause)
     { DETECT, "videoconvert ! video/x-raw,format=I420 ! deinterlace name=x mode=interlaced", "",
         "x (deinterlace)", "in front" },
     { DETECT, "videoconvert ! compositor name=x ! queue", "", "x (compositor)", "in front" },
-    { DETECT, "videoscale name=x ! video/x-raw,width=400,height=100" SQUARE " ! cudamirror", "",
-        "x (videoscale)", "cudaresize" },
+    { DETECT,
+        "videoscale name=x ! video/x-raw,width=400,height=100,pixel-aspect-ratio=1/1 ! cudamirror",
+        "", "x (videoscale)", "cudaresize" },
     { DETECT, "cudawarpaffine angle=30 border-mode=wrap", "", "border-mode", "in front" },
     { DETECT, "cudablobs max-count=0", "labels=blob", "more was found", "" },
   };

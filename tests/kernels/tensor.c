@@ -81,6 +81,7 @@ draw_batch (Case *test, Batch *batch)
     cut->source = all_or_part (
         test, batch->frames[cut->image].crop.width, batch->frames[cut->image].crop.height);
     cut->content = all_or_part (test, batch->params.width, batch->params.height);
+    cut->turn = (CufTurn){ 0 };
     if (one_in (random, 2) && cuf_max (batch->params.width, batch->params.height) < CUF_MAX_SIZE)
       cut->turn = (CufTurn){ one_in (random, 2), one_in (random, 2), one_in (random, 2) };
   }
