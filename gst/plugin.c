@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/core/gstcufgeometrymeta.h"
-#include "gst/core/gstcuftensormeta.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/meta/gstcufgeometrymeta.h"
+#include "gst/tensor/gstcuftensormeta.h"
 
 /* Elements register whether or not there is a GPU, because the registry is cached. */
 static gboolean

@@ -4,8 +4,8 @@
 
 #include "gst/base/gstcufanalyzer.h"
 
-#include "gst/core/gstcufcustommeta.h"
-#include "gst/core/gstcufexamination.h"
+#include "gst/meta/gstcufcustommeta.h"
+#include "gst/meta/gstcufexamination.h"
 
 typedef struct {
   GBytes *names;      /* of its regions; borrowed from the element */

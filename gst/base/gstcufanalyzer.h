@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcufregions.h"
+#include "gst/meta/gstcufregions.h"
 
 #define GST_TYPE_CUF_ANALYZER (gst_cuf_analyzer_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufAnalyzer, gst_cuf_analyzer, GST_CUF, ANALYZER, GstCufFilter)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gst/base/gstcufnegotiation.h"
-#include "gst/core/gstcufreport.h"
+#include "gst/element/gstcufreport.h"
 
 /* `keeps_fields` says whether the filter would leave each row of an interlaced frame in its field.
  */

@@ -4,12 +4,12 @@
 
 #include "gst/base/gstcufcaveats.h"
 #include "gst/base/gstcufnavigation.h"
-#include "gst/core/gstcufallocation.h"
-#include "gst/core/gstcufgeometrymeta.h"
-#include "gst/core/gstcufmeta.h"
-#include "gst/core/gstcufparams.h"
-#include "gst/core/gstcufpeers.h"
-#include "gst/core/gstcufrun.h"
+#include "gst/caps/gstcufpeers.h"
+#include "gst/element/gstcufparams.h"
+#include "gst/frames/gstcufallocation.h"
+#include "gst/frames/gstcufrun.h"
+#include "gst/meta/gstcufgeometrymeta.h"
+#include "gst/meta/gstcufmeta.h"
 
 typedef struct {
   GstCufBackend backend;

@@ -5,8 +5,8 @@
 
 #include "common/map.h"
 #include "gst/base/gstcufnegotiation.h"
-#include "gst/core/gstcufframe.h"
-#include "gst/core/gstcufreport.h"
+#include "gst/element/gstcufreport.h"
+#include "gst/frames/gstcufframe.h"
 
 #define GST_TYPE_CUF_FILTER (gst_cuf_filter_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufFilter, gst_cuf_filter, GST_CUF, FILTER, GstBaseTransform)

@@ -4,11 +4,11 @@
 #include "gst/base/gstcufmixercaps.h"
 #include "gst/base/gstcufmixerinput.h"
 #include "gst/base/gstcufstill.h"
-#include "gst/core/gstcufaggregator.h"
-#include "gst/core/gstcufallocation.h"
-#include "gst/core/gstcufmeta.h"
-#include "gst/core/gstcufpeers.h"
-#include "gst/core/gstcufrun.h"
+#include "gst/caps/gstcufpeers.h"
+#include "gst/element/gstcufaggregator.h"
+#include "gst/frames/gstcufallocation.h"
+#include "gst/frames/gstcufrun.h"
+#include "gst/meta/gstcufmeta.h"
 
 enum {
   FIRST,

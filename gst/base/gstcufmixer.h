@@ -7,10 +7,10 @@
 
 #include <gst/base/gstaggregator.h>
 
-#include "gst/core/gstcufbackend.h"
-#include "gst/core/gstcufformats.h"
-#include "gst/core/gstcufreport.h"
-#include "gst/core/gstcufsettings.h"
+#include "gst/caps/gstcufformats.h"
+#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufreport.h"
+#include "gst/element/gstcufsettings.h"
 
 #define GST_TYPE_CUF_MIXER (gst_cuf_mixer_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufMixer, gst_cuf_mixer, GST_CUF, MIXER, GstAggregator)

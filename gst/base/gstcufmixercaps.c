@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufmixercaps.h"
 
-#include "gst/core/gstcuffixate.h"
-#include "gst/core/gstcufpeers.h"
+#include "gst/caps/gstcuffixate.h"
+#include "gst/caps/gstcufpeers.h"
 
 /* What the caps say of these fields, in any memory. */
 static GstCaps *

@@ -4,8 +4,8 @@
 
 #include <gst/base/gstaggregator.h>
 
-#include "gst/core/gstcufbackend.h"
-#include "gst/core/gstcufformats.h"
+#include "gst/caps/gstcufformats.h"
+#include "gst/element/gstcufbackend.h"
 
 /* Prefers what suits both downstream and the `other` input. Until the stream starts it prefers
  * nothing, so that a mismatch gets a message, and is not just a link that fails. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufmixerinput.h"
 
-#include "gst/core/gstcufframe.h"
+#include "gst/frames/gstcufframe.h"
 
 /* Containers round times, some to milliseconds. */
 #define ROUNDING GST_MSECOND

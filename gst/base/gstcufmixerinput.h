@@ -5,7 +5,7 @@
 
 #include <gst/base/gstaggregator.h>
 
-#include "gst/core/gstcufport.h"
+#include "gst/caps/gstcufport.h"
 
 G_DECLARE_FINAL_TYPE (GstCufMixerInput, gst_cuf_mixer_input, GST_CUF, MIXER_INPUT, GstAggregatorPad)
 

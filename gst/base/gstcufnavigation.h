@@ -3,7 +3,7 @@
  * geometry of the last frame under a lock. */
 #pragma once
 
-#include "gst/core/gstcufgeometry.h"
+#include "gst/geometry/gstcufgeometry.h"
 
 /* The streaming thread alone writes it, and so may read it without the lock. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufnegotiation.h"
 
-#include "gst/core/gstcuffixate.h"
-#include "gst/core/gstcufpeers.h"
-#include "gst/core/gstcufreport.h"
+#include "gst/caps/gstcuffixate.h"
+#include "gst/caps/gstcufpeers.h"
+#include "gst/element/gstcufreport.h"
 
 void
 gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base, GstCufBackend *backend,

@@ -7,9 +7,9 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "gst/core/gstcufbackend.h"
-#include "gst/core/gstcufcaps.h"
-#include "gst/core/gstcufsettings.h"
+#include "gst/caps/gstcufcaps.h"
+#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufsettings.h"
 
 /* A pad's frames, after any crop meta. */
 typedef struct {

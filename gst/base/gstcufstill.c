@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufstill.h"
 
-#include "gst/core/gstcufaggregator.h"
-#include "gst/core/gstcufmeta.h"
+#include "gst/element/gstcufaggregator.h"
+#include "gst/meta/gstcufmeta.h"
 
 static void
 send_event (GstPad *pad, GstEvent *event, guint32 seqnum)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/base/gstcufwarp.h"
 
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 
 #include <math.h>
 

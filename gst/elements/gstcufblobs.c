@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudablobs: counts and measures the connected parts of a mask, with OpenCV's results. */
 #include "gst/base/gstcufanalyzer.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufbloblist.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/blobs/blobs.h"

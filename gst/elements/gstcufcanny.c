@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacanny: Canny's edge detector, with OpenCV's results. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/canny/canny.h"
 

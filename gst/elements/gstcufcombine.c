@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacombine: arithmetic between two streams, with OpenCV's results. */
 #include "gst/base/gstcufmixer.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/combine/combine.h"
 

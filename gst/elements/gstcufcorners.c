@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacorners: the strongest corners of each frame, with OpenCV's results. */
 #include "gst/base/gstcufanalyzer.h"
-#include "gst/core/gstcufcustommeta.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/meta/gstcufcustommeta.h"
 #include "kernels/corners/corners.h"
 
 #define DEFAULT_K 0.04

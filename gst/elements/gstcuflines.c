@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudalines: the straight lines in each frame, with OpenCV's results. */
 #include "gst/base/gstcufanalyzer.h"
-#include "gst/core/gstcufcustommeta.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/meta/gstcufcustommeta.h"
 #include "kernels/lines/lines.h"
 
 #define DEFAULT_LOW 50.0

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/input/gstcufnumbers.h"
 #include "kernels/math/math.h"

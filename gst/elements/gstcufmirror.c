@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudamirror: flips and quarter turns, with videoflip's properties. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcuforientation.h"
+#include "gst/element/gstcuforientation.h"
 #include "gst/elements/gstcufelements.h"
 #include "kernels/mirror/mirror.h"
 

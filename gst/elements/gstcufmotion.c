@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudamotion: finds what moves in front of a still camera. */
 #include "gst/base/gstcufanalyzer.h"
-#include "gst/core/gstcufareas.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufareas.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufbloblist.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/input/gstcufpolygons.h"

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudaresize: crop, scale, letterbox and convert. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcufgeometrymeta.h"
-#include "gst/core/gstcufletterbox.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/caps/gstcufletterbox.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/meta/gstcufgeometrymeta.h"
 #include "kernels/resize/fields.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 /* cudaundistort: lens correction with OpenCV's camera models. */
 #include "gst/base/gstcufwarp.h"
 #include "gst/elements/gstcufelements.h"
-#include "gst/input/gstcufcalibration.h"
+#include "gst/input/calibration/gstcufcalibration.h"
 
 typedef struct {
   GstCufWarpSettings warp;

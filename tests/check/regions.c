@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Boxes through lenses and fields, against a look at every output pixel. */
-#include "gst/core/gstcufgeometry.h"
+#include "gst/geometry/gstcufgeometry.h"
 
 #undef GST_CAT_DEFAULT /* the plugin's, which gst-check replaces */
 #include "tests/check/support.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What only the simulated driver can tell: how many transfers, waits and allocations a frame
  * costs, and what happens when any one call fails. */
-#include "gst/core/gstcufbackend.h"
+#include "gst/element/gstcufbackend.h"
 #undef GST_CAT_DEFAULT
 #include "tests/check/driver.h"
 #include "tests/check/support.h"

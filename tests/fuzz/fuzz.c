@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "common/format.h"
-#include "gst/input/gstcufcalibration.h"
+#include "gst/input/calibration/gstcufcalibration.h"
 #include "gst/input/gstcufnamelist.h"
 #include "gst/input/gstcufnpy.h"
 #include "gst/input/gstcufpolygons.h"

@@ -2,10 +2,10 @@
 /* cudacompare: exact sums between a stream and a reference, or between its own frames. */
 #include "gst/elements/compare/gstcufcompare.h"
 
-#include "gst/core/gstcufpeers.h"
-#include "gst/core/gstcufreport.h"
-#include "gst/core/gstcufrun.h"
+#include "gst/caps/gstcufpeers.h"
+#include "gst/element/gstcufreport.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/frames/gstcufrun.h"
 
 GType gst_cuf_compare_get_type (void);
 G_DEFINE_TYPE (GstCufCompare, gst_cuf_compare, GST_TYPE_AGGREGATOR)

@@ -2,10 +2,10 @@
 /* What cudacompare's two files share. */
 #pragma once
 
-#include "gst/core/gstcufaggregator.h"
-#include "gst/core/gstcufbackend.h"
-#include "gst/core/gstcufformats.h"
-#include "gst/core/gstcufsettings.h"
+#include "gst/caps/gstcufformats.h"
+#include "gst/element/gstcufaggregator.h"
+#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufsettings.h"
 #include "gst/elements/compare/gstcufpairing.h"
 #include "gst/elements/compare/gstcufscores.h"
 

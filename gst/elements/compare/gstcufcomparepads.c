@@ -2,9 +2,9 @@
 /* cudacompare's events and queries. */
 #include "gst/elements/compare/gstcufcompare.h"
 
-#include "gst/core/gstcufallocation.h"
-#include "gst/core/gstcufpeers.h"
-#include "gst/core/gstcufreport.h"
+#include "gst/caps/gstcufpeers.h"
+#include "gst/element/gstcufreport.h"
+#include "gst/frames/gstcufallocation.h"
 
 #define PARENT GST_CUF_AGGREGATOR_PARENT
 

@@ -11,7 +11,7 @@
 
 #include <gst/base/gstaggregator.h>
 
-#include "gst/core/gstcufframe.h"
+#include "gst/frames/gstcufframe.h"
 
 typedef enum {
   GST_CUF_FRAME_UNCHECKED,

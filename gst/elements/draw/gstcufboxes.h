@@ -3,8 +3,8 @@
  * The region's box lies within the frame. A `color` of 0 stands for that of the region's name. */
 #pragma once
 
-#include "gst/core/gstcufregions.h"
 #include "gst/elements/draw/gstcufwords.h"
+#include "gst/meta/gstcufregions.h"
 
 guint32 gst_cuf_color_for (GQuark label, guint32 color);
 

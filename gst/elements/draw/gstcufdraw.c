@@ -2,8 +2,8 @@
 /* cudadraw: draws a frame's regions, features and overlays on it. Each frame's metas become a list
  * of marks, which one operation paints. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcuforientation.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcuforientation.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/draw/gstcufboxes.h"
 #include "gst/elements/draw/gstcuffeatures.h"
 #include "gst/elements/draw/gstcufoverlays.h"

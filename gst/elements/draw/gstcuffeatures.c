@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#include "gst/core/gstcufcustommeta.h"
 #include "gst/elements/draw/gstcufboxes.h"
+#include "gst/meta/gstcufcustommeta.h"
 
 enum {
   /* A mark costs what its rectangle covers, so a line is cut into pieces of this many pixels. */

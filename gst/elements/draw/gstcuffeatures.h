@@ -2,7 +2,7 @@
 /* What the corners and lines in a frame's metas look like: dots, and lines across the frame. */
 #pragma once
 
-#include "gst/core/gstcufframe.h"
+#include "gst/frames/gstcufframe.h"
 
 typedef struct {
   GBytes *labels; /* as for regions, among which these are named corner and line */

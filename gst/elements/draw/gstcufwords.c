@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/draw/gstcufwords.h"
 
-#include "gst/core/gstcufregions.h"
+#include "gst/meta/gstcufregions.h"
 
 enum {
   ROOM = GST_CUF_WORDS_MIB << 20,

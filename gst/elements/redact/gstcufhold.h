@@ -2,7 +2,7 @@
 /* Remembers regions for a while after a detector has lost them. For the streaming thread only. */
 #pragma once
 
-#include "gst/core/gstcufregions.h"
+#include "gst/meta/gstcufregions.h"
 
 enum {
   /* Beyond so many lost regions, the oldest are replaced by the box around them. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/redact/gstcufproof.h"
 
-#include "gst/core/gstcufexamination.h"
 #include "gst/elements/redact/gstcufupstream.h"
+#include "gst/meta/gstcufexamination.h"
 
 enum {
   MAX_LISTED_BYTES = 280 /* of names, so that a message has room for the rest */

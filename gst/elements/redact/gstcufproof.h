@@ -3,7 +3,7 @@
  * whether its regions still fit it. For the streaming thread only. */
 #pragma once
 
-#include "gst/core/gstcufframe.h"
+#include "gst/frames/gstcufframe.h"
 
 /* Starts zeroed. */
 typedef struct {

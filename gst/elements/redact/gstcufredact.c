@@ -2,8 +2,8 @@
 /* cudaredact: hides regions and polygons, and all of a frame that its detector has not examined. It
  * drops any frame in which it cannot hide them. */
 #include "gst/base/gstcuffilter.h"
-#include "gst/core/gstcufareas.h"
-#include "gst/core/gstcufparams.h"
+#include "gst/element/gstcufareas.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/elements/redact/gstcufhold.h"
 #include "gst/elements/redact/gstcufproof.h"

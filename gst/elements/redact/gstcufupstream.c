@@ -3,8 +3,8 @@
 
 #include <gst/base/base.h>
 
-#include "gst/core/gstcufexamination.h"
-#include "gst/elements/tensor/gstcufstreams.h"
+#include "gst/meta/gstcufexamination.h"
+#include "gst/tensor/gstcufstreams.h"
 
 /* One of the source pads that lead to the sink pad. */
 typedef struct Step Step;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcufbatch.h"
 
-#include "gst/core/gstcuforientation.h"
-#include "gst/core/gstcufregions.h"
+#include "gst/element/gstcuforientation.h"
+#include "gst/meta/gstcufregions.h"
 
 void
 gst_cuf_batch_init (GstCufBatch *self, GstCufBackend *backend, GstCufTensorPush push)

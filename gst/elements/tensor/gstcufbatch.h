@@ -2,10 +2,10 @@
 /* Turns the frames of a batch into tensors: as many as their slots need, and at least one. */
 #pragma once
 
-#include "gst/core/gstcufrun.h"
-#include "gst/core/gstcuftensormeta.h"
 #include "gst/elements/tensor/gstcuftensorsettings.h"
-#include "gst/memory/gstcufstore.h"
+#include "gst/frames/gstcufrun.h"
+#include "gst/tensor/gstcufstore.h"
+#include "gst/tensor/gstcuftensormeta.h"
 
 /* Takes a tensor as soon as it is made. */
 typedef GstFlowReturn (*GstCufTensorPush) (GstElement *element, GstBuffer *tensor);

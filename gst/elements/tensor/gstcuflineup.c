@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcuflineup.h"
 
-#include "gst/elements/tensor/gstcufstreams.h"
+#include "gst/tensor/gstcufstreams.h"
 
 /* Generous for a decodebin that has yet to find its video. */
 #define PAD_PATIENCE (5 * G_TIME_SPAN_SECOND)

@@ -2,10 +2,10 @@
 /* cudatensor: batches of frames or regions, as the input of a neural network. */
 #include "gst/elements/tensor/gstcuftensor.h"
 
-#include "gst/core/gstcufexport.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/elements/tensor/gstcuflineup.h"
-#include "gst/elements/tensor/gstcufstreams.h"
+#include "gst/tensor/gstcufexport.h"
+#include "gst/tensor/gstcufstreams.h"
 
 enum {
   PROP_DROPPED = GST_CUF_BACKEND_N_PROPERTIES + 1

@@ -2,7 +2,7 @@
 /* What cudatensor's two files share. */
 #pragma once
 
-#include "gst/core/gstcufformats.h"
+#include "gst/caps/gstcufformats.h"
 #include "gst/elements/tensor/gstcufbatch.h"
 #include "gst/elements/tensor/gstcuftensorpad.h"
 

@@ -2,8 +2,8 @@
 /* cudatensor's events and queries. */
 #include "gst/elements/tensor/gstcuftensor.h"
 
-#include "gst/core/gstcufallocation.h"
-#include "gst/elements/tensor/gstcufstreams.h"
+#include "gst/frames/gstcufallocation.h"
+#include "gst/tensor/gstcufstreams.h"
 
 #define PARENT GST_CUF_AGGREGATOR_PARENT
 

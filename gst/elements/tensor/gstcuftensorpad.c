@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcuftensorpad.h"
 
-#include "gst/core/gstcufhostframe.h"
-#include "gst/core/gstcufmeta.h"
-#include "gst/core/gstcuforientation.h"
-#include "gst/elements/tensor/gstcufstreams.h"
+#include "gst/element/gstcuforientation.h"
+#include "gst/frames/gstcufhostframe.h"
+#include "gst/meta/gstcufmeta.h"
+#include "gst/tensor/gstcufstreams.h"
 
 enum {
   PROP_DROPPED = 1

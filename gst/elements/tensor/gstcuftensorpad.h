@@ -6,11 +6,11 @@
  * has room for two buffers, so a camera's frames share one while they wait. */
 #pragma once
 
-#include "gst/core/gstcufaggregator.h"
-#include "gst/core/gstcufbackend.h"
-#include "gst/core/gstcufframe.h"
-#include "gst/core/gstcufreport.h"
+#include "gst/element/gstcufaggregator.h"
+#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufreport.h"
 #include "gst/elements/tensor/gstcufpace.h"
+#include "gst/frames/gstcufframe.h"
 
 typedef struct {
   GstSample *sample;         /* NULL for a gap */

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcuftensorsettings.h"
 
-#include "gst/core/gstcufletterbox.h"
-#include "gst/core/gstcuforientation.h"
-#include "gst/core/gstcufparams.h"
-#include "gst/core/gstcufregions.h"
-#include "gst/core/gstcuftensormeta.h"
+#include "gst/caps/gstcufletterbox.h"
+#include "gst/element/gstcuforientation.h"
+#include "gst/element/gstcufparams.h"
 #include "gst/input/gstcufnumbers.h"
+#include "gst/meta/gstcufregions.h"
+#include "gst/tensor/gstcuftensormeta.h"
 
 #define FIELD(name) GST_CUF_FIELD (GstCufTensorSettings, name)
 

@@ -2,8 +2,8 @@
 /* cudatensor's properties, and what they mean for a tensor and for a slot. */
 #pragma once
 
-#include "gst/core/gstcufreport.h"
-#include "gst/core/gstcufsettings.h"
+#include "gst/element/gstcufreport.h"
+#include "gst/element/gstcufsettings.h"
 #include "kernels/tensor/tensor.h"
 
 typedef struct {

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What an element makes of its neighbours, where caps alone do not say enough. */
+#pragma once
+
+#include "gst/caps/gstcufformats.h"
+#include "gst/element/gstcufbackend.h"
+
+/* Whether the frames of `srcpad` go to a GPU encoder alone. Before 1.26, nvcodec's list plain caps
+ * first, although those cost a download and an upload. `downstream` is the peer's caps. */
+gboolean gst_cuf_feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream);
+
+/* Whether the frames of `srcpad` end in a muxer, through any elements and in any branch. */
+gboolean gst_cuf_feeds_muxer (GstPad *srcpad);
+
+/* The caps that the frames of `sinkpad` had before an encoder and a decoder, which may change their
+ * label but not their codes. NULL without those, or if something has converted the frames since. */
+GstCaps *gst_cuf_caps_before_codec (GstPad *sinkpad);
+
+/* For a query of a sink pad that has been answered. If that refused raw video, this warns with the
+ * cause, once for each: upstream would only say "not negotiated". */
+void gst_cuf_explain_refusal (
+    GstCufBackend *backend, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A source pad of cudatensorsplit. It gathers the regions of a frame, whose slots may come in
+ * several tensors, and sends the frame on once all have come. */
+#pragma once
+
+#include "gst/elements/split/gstcufoutbox.h"
+#include "gst/meta/gstcufregions.h"
+#include "gst/tensor/gstcuftensormeta.h"
+
+G_DECLARE_FINAL_TYPE (GstCufBranch, gst_cuf_branch, GST_CUF, BRANCH, GstPad)
+
+GstCufOutbox *gst_cuf_branch_outbox (GstCufBranch *self);
+
+/* The rest is for the element's streaming thread. */
+
+/* For each tensor that lists a frame of the stream, in this order. The last takes the sample.
+ *
+ * `examination` lacks what concerns the frame. `slot` is the last of the frame's `n_slots` in this
+ * tensor, or NULL. A NULL region stands for a bad row. */
+void gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
+    const GstCufListedSlot *slot, gint n_slots, const GstCufExamination *examination);
+void gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region);
+void gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live);
+
+/* Sends a gap, unless the batch had a frame for it. The batch's time may be none. */
+void gst_cuf_branch_end_batch (GstCufBranch *self, GstClockTime running_time);
+
+/* After a flush, or when the element stops. */
+void gst_cuf_branch_reset (GstCufBranch *self);

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/elements/split/gstcufparcel.h"
+
+#include "gst/tensor/gstcufstreams.h"
+
+void
+gst_cuf_parcel_free (GstCufParcel *self)
+{
+  g_clear_pointer (&self->frame, gst_sample_unref);
+  g_clear_pointer (&self->regions, g_array_unref);
+  gst_cuf_examination_clear (&self->examination);
+  gst_clear_event (&self->event);
+  g_clear_pointer (&self->before_event, gst_sample_unref);
+  g_free (self);
+}
+
+/* The sample goes first, so that the frame can be annotated in place. */
+static GstFlowReturn
+push_frame (GstCufParcel *self, GstPad *pad)
+{
+  GstBuffer *buffer = gst_buffer_ref (gst_sample_get_buffer (self->frame));
+
+  gst_cuf_stream_push_events (pad, self->frame);
+  g_clear_pointer (&self->frame, gst_sample_unref);
+  buffer = gst_cuf_make_writable (buffer);
+  gst_cuf_examination_add (&self->examination, buffer,
+      self->regions ? (const GstCufNewRegion *) self->regions->data : NULL,
+      self->regions ? self->regions->len : 0);
+  return gst_pad_push (pad, buffer);
+}
+
+static gboolean
+has_event (GstPad *pad, GstEventType type)
+{
+  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, type, 0);
+
+  return event != NULL;
+}
+
+static void
+start_stream (GstPad *pad)
+{
+  if (has_event (pad, GST_EVENT_STREAM_START))
+    return;
+
+  g_autofree gchar *id = g_strdup_printf ("%08x/%s", g_random_int (), GST_PAD_NAME (pad));
+  GstEvent *event = gst_event_new_stream_start (id);
+  gst_event_set_group_id (event, gst_util_group_id_next ());
+  gst_pad_push_event (pad, event);
+}
+
+/* A gap needs caps before it. These are the camera's as far as it has said what they will be. */
+static gboolean
+push_likely_caps (GstPad *pad, GstPad *link)
+{
+  g_autoptr (GstCaps) supported = gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) offered = gst_cuf_stream_query_caps (link, pad, supported);
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (pad, offered);
+
+  if (gst_caps_is_empty (caps))
+    return FALSE;
+  caps = gst_caps_make_writable (gst_caps_truncate (caps));
+
+  GstStructure *structure = gst_caps_get_structure (caps, 0);
+  gst_structure_fixate_field_nearest_int (structure, "width", 1280);
+  gst_structure_fixate_field_nearest_int (structure, "height", 720);
+  gst_structure_fixate_field_nearest_fraction (structure, "framerate", 30, 1);
+  if (gst_structure_has_field (structure, "pixel-aspect-ratio"))
+    gst_structure_fixate_field_nearest_fraction (structure, "pixel-aspect-ratio", 1, 1);
+  caps = gst_caps_fixate (caps);
+  return gst_pad_push_event (pad, gst_event_new_caps (caps));
+}
+
+static void
+push_gap (GstPad *pad, GstClockTime running_time)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  g_autoptr (GstPad) link = element ? gst_element_get_static_pad (element, "sink") : NULL;
+  g_autoptr (GstEvent) shared = link ? gst_pad_get_sticky_event (link, GST_EVENT_SEGMENT, 0) : NULL;
+  const GstSegment *segment;
+
+  if (!shared)
+    return;
+  start_stream (pad);
+  if (!has_event (pad, GST_EVENT_CAPS) && !push_likely_caps (pad, link))
+    return;
+  if (!has_event (pad, GST_EVENT_SEGMENT))
+    gst_pad_push_event (pad, gst_event_ref (shared));
+
+  g_autoptr (GstEvent) own = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  gst_event_parse_segment (own ? own : shared, &segment);
+
+  const GstClockTime position = segment->format == GST_FORMAT_TIME
+      ? gst_segment_position_from_running_time (segment, GST_FORMAT_TIME, running_time)
+      : GST_CLOCK_TIME_NONE;
+  if (GST_CLOCK_TIME_IS_VALID (position))
+    gst_pad_push_event (pad, gst_event_new_gap (position, GST_CLOCK_TIME_NONE));
+}
+
+GstFlowReturn
+gst_cuf_parcel_push (GstCufParcel *self, GstPad *pad)
+{
+  if (self->frame)
+    return push_frame (self, pad);
+  if (self->before_event)
+    gst_cuf_stream_push_events (pad, self->before_event);
+  if (has_event (pad, GST_EVENT_EOS))
+    return GST_FLOW_OK;
+  if (self->event) {
+    if (GST_EVENT_TYPE (self->event) == GST_EVENT_EOS)
+      start_stream (pad);
+    gst_pad_push_event (pad, g_steal_pointer (&self->event));
+  } else {
+    push_gap (pad, self->gap_time);
+  }
+  return GST_FLOW_OK;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One thing that is to leave a source pad of cudatensorsplit, and how it is pushed. */
+#pragma once
+
+#include "gst/meta/gstcufexamination.h"
+
+/* A frame, an event, or with neither a gap. It owns what it points to. */
+typedef struct {
+  GstSample *frame;
+  GArray *regions;               /* of GstCufNewRegion, for the frame; may be NULL */
+  GstCufExamination examination; /* of the frame */
+  GstEvent *event;
+  GstSample *before_event; /* has the sticky events that go before it; may be NULL */
+  GstClockTime gap_time;   /* a running time */
+} GstCufParcel;
+
+void gst_cuf_parcel_free (GstCufParcel *self);
+
+static inline gboolean
+gst_cuf_parcel_is_gap (const GstCufParcel *self)
+{
+  return !self->frame && !self->event;
+}
+
+/* Empties the parcel. Only a frame has a result other than OK. */
+GstFlowReturn gst_cuf_parcel_push (GstCufParcel *self, GstPad *pad);

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/elements/split/gstcufrows.h"
+
+#include <math.h>
+
+#include "common/polygon.h"
+#include "gst/element/gstcuforientation.h"
+
+typedef struct {
+  gfloat slot, left, top, right, bottom, score, class;
+} Row;
+
+/* Each class that is named by its number takes a GQuark, which is never freed. */
+enum {
+  MAX_CLASS = 65535
+};
+
+/* Of a pixel. An edge that is meant to lie between two can miss by float32's rounding. */
+#define SLACK (1.0 / 64)
+
+static gboolean
+is_index (gfloat number, gint count)
+{
+  return number >= 0 && number < (gfloat) count && number == floorf (number);
+}
+
+static gboolean
+check_row (const Row *row, gint n_slots, CufError *error)
+{
+  static const gchar *const columns[] = { "slot", "left", "top", "right", "bottom", "score",
+    "class" };
+  gfloat numbers[G_N_ELEMENTS (columns)];
+
+  memcpy (numbers, row, sizeof numbers);
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++) {
+    if (!isfinite (numbers[i]))
+      return cuf_invalid (
+          error, "its %s is %s", columns[i], isnan (numbers[i]) ? "NaN" : "infinite");
+  }
+  if (!is_index (row->slot, n_slots))
+    return cuf_invalid (error, "there is no slot %g in a tensor of %d", row->slot, n_slots);
+  if (!is_index (row->class, MAX_CLASS + 1))
+    return cuf_invalid (
+        error, "its class %g is no whole number from 0 to %d", row->class, MAX_CLASS);
+  return (row->left <= row->right && row->top <= row->bottom) ||
+      cuf_invalid (error, "its box ends before it starts; give left, top, right and bottom");
+}
+
+/* Moves a pair of edges from a slot's content to its source, and rounds them outwards. */
+static gboolean
+move_edges (
+    const gfloat edges[2], CufSpan content, CufSpan source, gboolean flips, gint *start, gint *size)
+{
+  const gint length = source.end - source.first;
+  const gdouble scale = (gdouble) length / (content.end - content.first);
+  const gdouble first = CLAMP (((gdouble) edges[0] - content.first) * scale, 0, length),
+                last = CLAMP (((gdouble) edges[1] - content.first) * scale, 0, length);
+  const gint from = (gint) floor (first + SLACK), to = (gint) ceil (last - SLACK);
+
+  *start = source.first + (flips ? length - to : from);
+  *size = to - from;
+  return last > first && *size > 0;
+}
+
+/* False if nothing of the box is in the picture. */
+static gboolean
+box_in_frame (const Row *row, const GstCufListedSlot *slot, CufRect *box)
+{
+  const CufTurn turn = gst_cuf_direction_turn (slot->direction);
+  const CufRect content = slot->content, source = slot->source;
+  const gfloat edges[2][2] = { { row->left, row->right }, { row->top, row->bottom } };
+  const CufSpan spans[2] = { { content.x, content.x + content.width },
+    { content.y, content.y + content.height } };
+
+  return move_edges (edges[turn.transpose], spans[turn.transpose],
+             (CufSpan){ source.x, source.x + source.width }, turn.flip_x, &box->x, &box->width) &&
+      move_edges (edges[!turn.transpose], spans[!turn.transpose],
+          (CufSpan){ source.y, source.y + source.height }, turn.flip_y, &box->y, &box->height);
+}
+
+/* Many models give such boxes, which would all end up in a corner. They can reach a little beyond
+ * 1, while a box of whole pixels ends on it. */
+static gboolean
+is_in_shares (const Row *row)
+{
+  const gfloat most = 1.25F;
+
+  return row->right > MAX (row->left, 0) && row->bottom > MAX (row->top, 0) && row->right < most &&
+      row->bottom < most &&
+      (row->left != 0 || row->top != 0 || row->right != 1 || row->bottom != 1);
+}
+
+/* For a row that could belong to any. */
+static void
+spoil_all_frames (const GstCufManifest *manifest, GstCufRowFound found, gpointer data)
+{
+  for (guint i = 0; i < manifest->frames->len; i++)
+    found (data, (gint) i, NULL);
+}
+
+void
+gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_names,
+    GstCufRowFound found, gpointer data, CufError *fault)
+{
+  const gint n_slots = manifest->shape.dims[0];
+  gsize size;
+  const guint8 *bytes = g_bytes_get_data (rows, &size);
+  gboolean has_stray_row = size % sizeof (Row) != 0;
+
+  if (has_stray_row) {
+    cuf_error_set (fault, CUF_ERROR_INVALID,
+        "annotate gave the wrong length: %zu bytes are no rows of 7 float32; ignoring them", size);
+    size = 0;
+  }
+  for (gsize i = 0; i < size / sizeof (Row); i++) {
+    CufError cause;
+    Row row;
+
+    cause.kind = CUF_ERROR_NONE;
+    memcpy (&row, bytes + i * sizeof row, sizeof row);
+
+    const gboolean is_good = check_row (&row, n_slots, &cause);
+    if (!is_good)
+      (void) cuf_reword (fault, cause, "ignoring row %zu from annotate: %s", i, cause.message);
+    has_stray_row |= !is_index (row.slot, n_slots);
+    /* A model also finds things in spare slots, and in the border. */
+    if (!is_index (row.slot, (gint) manifest->slots->len))
+      continue;
+
+    const GstCufListedSlot *slot =
+        &g_array_index (manifest->slots, GstCufListedSlot, (guint) row.slot);
+    if (is_good && is_in_shares (&row))
+      cuf_error_set (fault, CUF_ERROR_INVALID,
+          "row %zu from annotate lies within the slot's first pixel; give pixels, not shares from "
+          "0 to 1",
+          i);
+    if (!is_good || is_in_shares (&row))
+      found (data, slot->frame, NULL);
+
+    GstCufNewRegion region = {
+      .score = row.score, .parent_id = slot->region_id, .parent_detection = slot->detection
+    };
+    if (is_good && box_in_frame (&row, slot, &region.box)) {
+      region.label = gst_cuf_names_get (class_names, (guint) row.class);
+      found (data, slot->frame, &region);
+    }
+  }
+  if (has_stray_row)
+    spoil_all_frames (manifest, found, data);
+}

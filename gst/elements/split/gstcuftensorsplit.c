@@ -1,0 +1,534 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudatensorsplit: a tensor's frames back on their streams, with what a model found in them. */
+#include "gst/caps/gstcufformats.h"
+#include "gst/element/gstcufreport.h"
+#include "gst/element/gstcufsettings.h"
+#include "gst/elements/gstcufelements.h"
+#include "gst/elements/split/gstcufallowance.h"
+#include "gst/elements/split/gstcufbranch.h"
+#include "gst/elements/split/gstcufrows.h"
+#include "gst/elements/split/gstcufsharedlatency.h"
+#include "gst/tensor/gstcufexport.h"
+#include "gst/tensor/gstcufstreams.h"
+
+#define NO_FLOW_YET GST_FLOW_CUSTOM_SUCCESS
+#define FIELD(name) GST_CUF_FIELD (Settings, name)
+
+typedef struct {
+  GstCufText *class_names, *class_names_file;
+} Settings;
+
+G_DECLARE_FINAL_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_CUF, TENSOR_SPLIT, GstElement)
+
+struct _GstCufTensorSplit {
+  GstElement parent;
+  GstPad *sinkpad;
+  GstCufSettings settings;
+  GstCufSharedLatency upstream_latency;
+
+  /* Under the object lock. */
+  guint next_stream;
+  guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
+  GstCufAllowance allowance;
+
+  /* For the streaming thread. */
+  gboolean had_tensor;
+  gboolean has_no_handler;         /* for the current tensor */
+  GstClockTime model_time;         /* of the current batch */
+  guint quiet_tensors, quiet_rows; /* for gst_cuf_warn_once() */
+};
+
+G_DEFINE_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    cudatensorsplit, "cudatensorsplit", GST_RANK_NONE, gst_cuf_tensor_split_get_type ());
+
+static GstCufSchema schema = { sizeof (Settings) };
+static guint annotate_signal;
+
+static GBytes *
+class_names_of (const Settings *settings)
+{
+  return gst_cuf_text_bytes (
+      settings->class_names ? settings->class_names : settings->class_names_file);
+}
+
+static gboolean
+judge (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
+{
+  const Settings *settings = values;
+
+  return !settings->class_names || !settings->class_names_file ||
+      gst_cuf_complain (complaint, FIELD (class_names) | FIELD (class_names_file),
+          "class-names and class-names-file are both set; unset one");
+}
+
+static gboolean
+update_settings (GstCufTensorSplit *self, CufError *error)
+{
+  g_autoptr (GstCufValues) replaced = NULL;
+
+  if (gst_cuf_settings_update (&self->settings, !self->settings.active, judge, NULL, &replaced,
+          error) == GST_CUF_SETTINGS_BAD)
+    return FALSE;
+  gst_cuf_settings_note_frame (&self->settings);
+  return TRUE;
+}
+
+/* The class's own handler comes last, and only the first handler is called. */
+static GBytes *
+annotate_nothing (GstCufTensorSplit *self, GstSample *sample)
+{
+  self->has_no_handler = TRUE;
+  return NULL;
+}
+
+/* Takes the tensor. False if no handler has looked at it. `rows` may become NULL either way. */
+static gboolean
+annotate (GstCufTensorSplit *self, GstBuffer *tensor, GBytes **rows)
+{
+  g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, tensor);
+  const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
+
+  self->has_no_handler = FALSE;
+  g_signal_emit (self, annotate_signal, 0, sample, rows);
+
+  const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
+  if (GST_CLOCK_TIME_IS_VALID (end) && end > start)
+    self->model_time += end - start;
+  return !self->has_no_handler;
+}
+
+static void
+allow_for_model (GstCufTensorSplit *self)
+{
+  GST_OBJECT_LOCK (self);
+  const gboolean has_changed = gst_cuf_allowance_note (&self->allowance, self->model_time);
+  GST_OBJECT_UNLOCK (self);
+
+  if (has_changed)
+    gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
+}
+
+static void
+unref_branch (gpointer branch)
+{
+  if (branch)
+    gst_object_unref (branch);
+}
+
+/* The branch of each frame, or NULL where nobody has asked for the stream. */
+static GPtrArray *
+begin_frames (
+    GstCufTensorSplit *self, const GstCufManifest *manifest, const GstCufExamination *examination)
+{
+  GPtrArray *branches = g_ptr_array_new_with_free_func (unref_branch);
+  g_autofree struct {
+    const GstCufListedSlot *last;
+    gint count;
+  } *slots = g_malloc0_n (manifest->frames->len, sizeof *slots);
+
+  for (guint i = 0; i < manifest->slots->len; i++) {
+    const GstCufListedSlot *slot = &g_array_index (manifest->slots, GstCufListedSlot, i);
+
+    slots[slot->frame].last = slot;
+    slots[slot->frame].count++;
+  }
+  for (guint i = 0; i < manifest->frames->len; i++) {
+    const GstCufListedFrame *frame = &g_array_index (manifest->frames, GstCufListedFrame, i);
+    GstPad *pad = gst_cuf_stream_get_pad (GST_ELEMENT (self), GST_PAD_SRC, frame->stream);
+
+    if (pad)
+      gst_cuf_branch_begin (
+          GST_CUF_BRANCH (pad), frame, slots[i].last, slots[i].count, examination);
+    g_ptr_array_add (branches, pad);
+  }
+  return branches;
+}
+
+static void
+add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
+{
+  GstCufBranch *branch = g_ptr_array_index ((GPtrArray *) branches, frame);
+
+  if (branch)
+    gst_cuf_branch_add_region (branch, region);
+}
+
+static void
+send_frames (GstCufTensorSplit *self, GstCufManifest *manifest, gboolean has_model, GBytes *rows)
+{
+  GBytes *names = class_names_of (self->settings.active->data);
+  const GstCufExamination examination = { self,
+    has_model ? NULL : "it has no callback, or handler of annotate", names, manifest->is_of_regions,
+    manifest->labels };
+  g_autoptr (GPtrArray) branches = begin_frames (self, manifest, &examination);
+  CufError fault = { 0 };
+
+  if (rows)
+    gst_cuf_rows_read (rows, manifest, names, add_region, branches, &fault);
+  gst_cuf_warn_once (self, &self->quiet_rows, &fault);
+
+  for (guint i = 0; i < branches->len; i++) {
+    GstSample **sample = &g_array_index (manifest->frames, GstCufListedFrame, i).sample;
+
+    if (branches->pdata[i])
+      gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample), manifest->is_live);
+  }
+}
+
+static gboolean
+end_branch_batch (GstElement *element, GstPad *pad, gpointer running_time)
+{
+  gst_cuf_branch_end_batch (GST_CUF_BRANCH (pad), *(GstClockTime *) running_time);
+  return TRUE;
+}
+
+static void
+end_batch (GstCufTensorSplit *self, GstClockTime pts)
+{
+  GstClockTime running_time = gst_cuf_stream_running_time (self->sinkpad, pts);
+
+  self->model_time = 0;
+  gst_element_foreach_src_pad (GST_ELEMENT (self), end_branch_batch, &running_time);
+}
+
+static GstCufOutbox *
+outbox_of (GstPad *pad)
+{
+  return gst_cuf_branch_outbox (GST_CUF_BRANCH (pad));
+}
+
+/* One branch that ends, fails, flushes or is unlinked must not stop the others. */
+static gboolean
+combine_flow (GstElement *element, GstPad *pad, gpointer data)
+{
+  const GstFlowReturn flow = gst_cuf_outbox_last_flow (outbox_of (pad));
+  GstFlowReturn *combined = data;
+
+  *combined = *combined == NO_FLOW_YET || *combined == flow ? flow : GST_FLOW_OK;
+  return *combined != GST_FLOW_OK;
+}
+
+static GstFlowReturn
+combine_flows (GstCufTensorSplit *self)
+{
+  GstFlowReturn flow = NO_FLOW_YET;
+
+  gst_element_foreach_src_pad (GST_ELEMENT (self), combine_flow, &flow);
+  if (GST_PAD_IS_FLUSHING (self->sinkpad))
+    return GST_FLOW_FLUSHING;
+  return flow == NO_FLOW_YET || flow == GST_FLOW_FLUSHING ? GST_FLOW_OK : flow;
+}
+
+/* Before the first good tensor, a fault is an error. */
+static GstFlowReturn
+refuse (GstCufTensorSplit *self, const CufError *fault)
+{
+  if (self->had_tensor) {
+    gst_cuf_warn_once (self, &self->quiet_tensors, fault);
+    return GST_FLOW_OK;
+  }
+  gst_cuf_post (self, GST_MESSAGE_ERROR, fault);
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
+  const GstClockTime pts = GST_BUFFER_PTS (tensor);
+  g_auto (GstCufManifest) manifest;
+  CufError fault = { 0 };
+
+  gst_cuf_manifest_init (&manifest);
+  if (!update_settings (self, &fault) || !gst_cuf_tensor_meta_read (tensor, &manifest, &fault)) {
+    gst_buffer_unref (tensor);
+    return refuse (self, &fault);
+  }
+  self->had_tensor = TRUE;
+  gst_cuf_warn_once (self, &self->quiet_tensors, &fault);
+
+  g_autoptr (GBytes) rows = NULL;
+  const gboolean has_model = annotate (self, tensor, &rows);
+  if (manifest.ends_batch && manifest.is_live)
+    allow_for_model (self);
+  send_frames (self, &manifest, has_model, rows);
+  if (manifest.ends_batch)
+    end_batch (self, pts);
+  return combine_flows (self);
+}
+
+static gboolean
+reset_branch (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_cuf_branch_reset (GST_CUF_BRANCH (pad));
+  return TRUE;
+}
+
+static gboolean
+close_branch (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_cuf_outbox_close (outbox_of (pad));
+  return TRUE;
+}
+
+static gboolean
+send_event (GstElement *element, GstPad *pad, gpointer event)
+{
+  gst_cuf_outbox_post (outbox_of (pad), (GstCufParcel){ .event = gst_event_ref (event) }, FALSE);
+  return TRUE;
+}
+
+/* Sticky events are the tensors' own. Those of a stream come with its frames. */
+static gboolean
+sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstElement *element = GST_ELEMENT (parent);
+  g_autoptr (GstEvent) taken = event;
+  g_autoptr (GstSample) before = NULL;
+  g_autoptr (GstEvent) own = NULL;
+  GstClockTime pts;
+  guint stream;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
+    gst_element_foreach_src_pad (element, close_branch, NULL);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    gst_element_foreach_src_pad (element, reset_branch, NULL);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP || !GST_EVENT_IS_SERIALIZED (event))
+    return gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
+
+  if (gst_cuf_stream_end_parse (event, &stream) ||
+      gst_cuf_stream_event_parse (event, &stream, &before, &own)) {
+    g_autoptr (GstPad) branch = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
+
+    if (branch)
+      gst_cuf_outbox_post (outbox_of (branch),
+          (GstCufParcel){ .event = own ? gst_event_ref (own) : gst_event_new_eos (),
+              .before_event = g_steal_pointer (&before) },
+          FALSE);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    gst_event_parse_gap (event, &pts, NULL);
+    end_batch (GST_CUF_TENSOR_SPLIT (parent), pts);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS || !GST_EVENT_IS_STICKY (event)) {
+    gst_element_foreach_src_pad (element, send_event, event);
+  }
+  return TRUE;
+}
+
+static gboolean
+sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  return gst_cuf_stream_answer_query (GST_ELEMENT (parent), GST_PAD_SRC, query) ||
+      gst_cuf_stream_list_branches (GST_ELEMENT (parent), query) ||
+      gst_pad_query_default (pad, parent, query);
+}
+
+/* Such an event comes from each branch. Every repeat would go to all cameras, and GStreamer 1.22's
+ * aggregator would leak that of a seek. */
+static gboolean
+push_once (GstCufTensorSplit *self, GstEvent *event, guint32 *last)
+{
+  g_autoptr (GstEvent) taken = event;
+  const guint32 number = gst_event_get_seqnum (event);
+
+  GST_OBJECT_LOCK (self);
+  const gboolean is_repeat = number == *last;
+  GST_OBJECT_UNLOCK (self);
+
+  if (!is_repeat && !gst_pad_push_event (self->sinkpad, g_steal_pointer (&taken)))
+    return FALSE;
+  GST_OBJECT_LOCK (self);
+  *last = number;
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+/* What concerns one stream alone would reach all cameras. */
+static gboolean
+src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_SEEK || type == GST_EVENT_LATENCY)
+    return push_once (self, event, type == GST_EVENT_SEEK ? &self->last_seek : &self->last_latency);
+  gst_event_unref (event);
+  return type == GST_EVENT_RECONFIGURE;
+}
+
+/* There is no upper limit, since a live branch never holds a camera up. */
+static gboolean
+query_latency (GstCufTensorSplit *self, GstPad *pad, GstQuery *query)
+{
+  GstClockTime least;
+  gboolean is_live;
+
+  if (!gst_cuf_shared_latency_query (&self->upstream_latency, self->sinkpad, pad, &is_live, &least))
+    return FALSE;
+  GST_OBJECT_LOCK (self);
+  gst_query_set_latency (query, is_live, least + self->allowance.latency, GST_CLOCK_TIME_NONE);
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+static gboolean
+src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
+    return query_latency (GST_CUF_TENSOR_SPLIT (parent), pad, query);
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return gst_pad_query_default (pad, parent, query);
+
+  g_autoptr (GstCaps) supported = gst_pad_get_pad_template_caps (pad);
+  gst_cuf_stream_relay_caps_query (GST_CUF_TENSOR_SPLIT (parent)->sinkpad, pad, supported, query);
+  return TRUE;
+}
+
+/* GstElement has checked a name against the template. */
+static GstPad *
+request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name, const GstCaps *caps)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
+
+  GST_OBJECT_LOCK (self);
+  const guint stream = name && !strchr (name, '%')
+      ? (guint) g_ascii_strtoull (name + strlen ("src_"), NULL, 10)
+      : self->next_stream;
+  self->next_stream = MAX (self->next_stream, stream + 1);
+  GST_OBJECT_UNLOCK (self);
+
+  g_autoptr (GstPad) taken = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
+  if (taken)
+    return NULL;
+
+  g_autofree gchar *own_name = g_strdup_printf ("src_%u", stream);
+  GstPad *pad = gst_pad_new_from_template (templ, own_name);
+  gst_pad_set_event_function (pad, src_event);
+  gst_pad_set_query_function (pad, src_query);
+  return gst_element_add_pad (element, pad) ? pad : NULL;
+}
+
+static void
+release_pad (GstElement *element, GstPad *pad)
+{
+  close_branch (element, pad, NULL);
+  gst_pad_set_active (pad, FALSE);
+  gst_element_remove_pad (element, pad);
+}
+
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_element_foreach_src_pad (element, close_branch, NULL);
+
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_cuf_tensor_split_parent_class)->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    gst_element_foreach_src_pad (element, reset_branch, NULL);
+    gst_cuf_settings_stop (&self->settings);
+    GST_OBJECT_LOCK (self);
+    self->allowance = (GstCufAllowance){ 0 };
+    GST_OBJECT_UNLOCK (self);
+    self->model_time = 0;
+    self->had_tensor = FALSE;
+    self->quiet_tensors = self->quiet_rows = 0;
+  }
+  return result;
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstCufSettings *settings = &GST_CUF_TENSOR_SPLIT (object)->settings;
+  g_autoptr (GstCufValues) coming = NULL;
+
+  gst_cuf_settings_set_property (settings, id, value);
+
+  g_autoptr (GstCufValues) current = gst_cuf_settings_snapshot (settings, &coming);
+  gst_cuf_detector_set_names (
+      GST_ELEMENT (object), class_names_of ((coming ? coming : current)->data));
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  gst_cuf_settings_get_property (&GST_CUF_TENSOR_SPLIT (object)->settings, id, value);
+}
+
+static void
+constructed (GObject *object)
+{
+  G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->constructed (object);
+  gst_cuf_name_element (GST_ELEMENT (object));
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_cuf_settings_clear (&GST_CUF_TENSOR_SPLIT (object)->settings);
+  gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (object)->upstream_latency);
+  G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->finalize (object);
+}
+
+static void
+gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  g_autoptr (GstCaps) tensors = gst_caps_from_string (GST_CUF_TENSOR_CAPS);
+  static const GstCufFormats *formats;
+
+  object_class->constructed = constructed;
+  object_class->finalize = finalize;
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  gst_cuf_schema_add (&schema, object_class, FIELD (class_names),
+      g_param_spec_string ("class-names", "Class names",
+          "The names of the classes from 0 up: between commas, one a line, or as JSON. Any other "
+          "is named by its number",
+          NULL, GST_CUF_PARAM_TEXT))
+      ->parse = gst_cuf_parse_class_names;
+  gst_cuf_schema_add (&schema, object_class, FIELD (class_names_file),
+      g_param_spec_string ("class-names-file", "Class names file",
+          "A file that holds class-names, or a model's config.json or data.yaml", NULL,
+          GST_CUF_PARAM_TEXT))
+      ->parse = gst_cuf_parse_class_names_file;
+  annotate_signal = g_signal_new_class_handler ("annotate", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST, G_CALLBACK (annotate_nothing), g_signal_accumulator_first_wins, NULL, NULL,
+      G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
+  gst_cuf_export_install_signal (element_class);
+
+  gst_element_class_set_static_metadata (element_class, "CUDA tensor splitter",
+      "Demuxer/Video/Tensor",
+      "Puts the frames of cudatensor's batches back on their streams, with a model's regions",
+      GST_CUF_AUTHOR);
+  element_class->change_state = change_state;
+  element_class->request_new_pad = request_new_pad;
+  element_class->release_pad = release_pad;
+  formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
+  gst_element_class_add_pad_template (
+      element_class, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, tensors));
+  gst_element_class_add_pad_template (element_class,
+      gst_pad_template_new_with_gtype ("src_%u", GST_PAD_SRC, GST_PAD_REQUEST,
+          formats->with_cuda_memory, gst_cuf_branch_get_type ()));
+  gst_type_mark_as_plugin_api (gst_cuf_branch_get_type (), 0);
+}
+
+static void
+gst_cuf_tensor_split_init (GstCufTensorSplit *self)
+{
+  gst_cuf_settings_init (&self->settings, self, &schema);
+  gst_cuf_shared_latency_init (&self->upstream_latency);
+  gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
+  self->sinkpad =
+      gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
+  gst_pad_set_chain_function (self->sinkpad, chain);
+  gst_pad_set_event_function (self->sinkpad, sink_event);
+  gst_pad_set_query_function (self->sinkpad, sink_query);
+  GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A frame is a buffer that has been checked against its caps and its metas. */
+#pragma once
+
+#include "gst/caps/gstcufport.h"
+#include "gst/memory/gstcuflayout.h"
+
+typedef struct {
+  GstCufPort *port;
+  GstBuffer *buffer;
+  CufPicture whole;    /* all that is stored, which a video meta can make larger than the caps */
+  GstCufLayout layout; /* of that */
+  CufRect crop;        /* the part of it that counts */
+} GstCufFrame;
+
+/* Whether a buffer stands for a stretch of time without a frame. */
+gboolean gst_cuf_is_empty_gap (GstBuffer *buffer);
+
+/* The buffer's video meta, if it describes planes. That of v4l2src's mosaics describes none. */
+GstVideoMeta *gst_cuf_get_video_meta (GstBuffer *buffer);
+
+/* Borrows the buffer, and reads its video meta and crop meta. Fails unless every sample lies within
+ * the buffer, and the crop within the frame. */
+gboolean gst_cuf_frame_init (
+    GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, CufError *error);

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/meta/gstcufcustommeta.h"
+
+#if GST_CHECK_VERSION(1, 28, 0)
+static gboolean
+is_all_of (const GstVideoRectangle *part, const GstVideoInfo *info)
+{
+  return part->x == 0 && part->y == 0 && part->w == info->width && part->h == info->height;
+}
+#endif
+
+gboolean
+gst_cuf_transform_is_scaling (GQuark type, gconstpointer data, GstVideoMetaTransform *scaling)
+{
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX (type)) {
+    const GstVideoMetaTransformMatrix *change = data;
+    const gfloat factors[3] = { (gfloat) change->out_info->width / (gfloat) change->in_info->width,
+      (gfloat) change->out_info->height / (gfloat) change->in_info->height, 1 };
+    gboolean is_scaling = is_all_of (&change->in_rectangle, change->in_info) &&
+        is_all_of (&change->out_rectangle, change->out_info);
+
+    for (gint i = 0; i < 9; i++)
+      is_scaling &=
+          ABS (change->matrix[i / 3][i % 3] - (i / 3 == i % 3 ? factors[i / 3] : 0)) < 1e-4;
+    *scaling = (GstVideoMetaTransform){ (GstVideoInfo *) change->in_info,
+      (GstVideoInfo *) change->out_info };
+    return is_scaling;
+  }
+#endif
+  if (!GST_VIDEO_META_TRANSFORM_IS_SCALE (type))
+    return FALSE;
+  *scaling = *(const GstVideoMetaTransform *) data;
+  return TRUE;
+}
+
+/* videoconvert reports a scaling too, from a size to the same. */
+static gboolean
+moves_pixels (GQuark type, gconstpointer data)
+{
+  GstVideoMetaTransform scaling;
+
+  return gst_cuf_transform_is_scaling (type, data, &scaling)
+      ? scaling.in_info->width != scaling.out_info->width ||
+          scaling.in_info->height != scaling.out_info->height
+      : !GST_META_TRANSFORM_IS_COPY (type);
+}
+
+void
+gst_cuf_custom_meta_replace (GstBuffer *buffer, const gchar *name, const GstStructure *fields)
+{
+  GstCustomMeta *earlier = gst_buffer_get_custom_meta (buffer, name);
+
+  if (earlier)
+    gst_buffer_remove_meta (buffer, &earlier->meta);
+
+  GstStructure *copy = gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, name));
+  for (gint i = 0; i < gst_structure_n_fields (fields); i++) {
+    const gchar *field = gst_structure_nth_field_name (fields, i);
+
+    gst_structure_set_value (copy, field, gst_structure_get_value (fields, field));
+  }
+}
+
+static gboolean
+transform (
+    GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type, gpointer data, gpointer name)
+{
+  if (to != from && !moves_pixels (type, data))
+    gst_cuf_custom_meta_replace (to, name, gst_custom_meta_get_structure (meta));
+  return TRUE;
+}
+
+void
+gst_cuf_custom_meta_register (const gchar *name)
+{
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+    GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
+
+  gst_meta_register_custom (name, tags, transform, (gpointer) name, NULL);
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/tensor/gstcufstore.h"
+
+#include "gst/memory/gstcufhost.h"
+#include "gst/memory/gstcufshelf.h"
+#include "gst/memory/gstcuftwin.h"
+
+enum {
+  ALIGNMENT = 256 /* which DLPack asks for */
+};
+
+/* Memories of one size. */
+typedef struct {
+  gsize size;
+  GstAllocator *allocator;
+  GstCufShelf *shelf;
+} Bin;
+
+struct GstCufStore {
+  gsize slot_bytes;
+  guint n_bins;
+  Bin bins[];
+};
+
+/* The first whose number of slots, a power of two, is enough. */
+static guint
+bin_for (gint n_slots)
+{
+  return n_slots > 1 ? g_bit_storage (n_slots - 1) : 0;
+}
+
+static GstAllocator *
+new_twin_allocator (GstCufDevice *device, gsize size, gint n_slots)
+{
+  const GstCufLayout one_row = { 1, { { 0, (gint) size, (gint) size, 1 } } };
+  g_autofree gchar *name = g_strdup_printf ("tensor of up to %d slots", n_slots);
+
+  return gst_cuf_twin_allocator_new (device, &one_row, size, name);
+}
+
+GstCufStore *
+gst_cuf_store_new (GstCufDevice *device, gsize slot_bytes, gint max_slots)
+{
+  const guint n_bins = bin_for (max_slots) + 1;
+  GstCufStore *store = g_malloc (sizeof *store + n_bins * sizeof (Bin));
+
+  store->slot_bytes = slot_bytes;
+  store->n_bins = n_bins;
+  for (guint i = 0; i < n_bins; i++) {
+    const gint n_slots = MIN (1 << i, max_slots);
+    const gsize size = GST_ROUND_UP_N (n_slots * slot_bytes, (gsize) ALIGNMENT);
+
+    store->bins[i] = (Bin){ size,
+      device ? new_twin_allocator (device, size, n_slots)
+             : gst_object_ref (gst_cuf_host_allocator ()),
+      gst_cuf_shelf_new () };
+  }
+  return store;
+}
+
+void
+gst_cuf_store_free (GstCufStore *store)
+{
+  for (guint i = 0; i < store->n_bins; i++) {
+    gst_cuf_shelf_free (store->bins[i].shelf);
+    gst_object_unref (store->bins[i].allocator);
+  }
+  g_free (store);
+}
+
+GstMemory *
+gst_cuf_store_take (GstCufStore *store, gint n_slots, CufError *error)
+{
+  const Bin *bin = &store->bins[bin_for (n_slots)];
+  GstMemory *memory = gst_cuf_shelf_take (bin->shelf);
+
+  if (!memory)
+    memory = gst_allocator_alloc (
+        bin->allocator, bin->size, &(GstAllocationParams){ .align = ALIGNMENT - 1 });
+  if (!memory) {
+    cuf_error_set (
+        error, CUF_ERROR_NO_MEMORY, "out of memory for a tensor of %zu bytes", bin->size);
+    return NULL;
+  }
+  gst_cuf_shelf_claim (bin->shelf, memory);
+  gst_memory_resize (memory, -(gssize) memory->offset, n_slots * store->slot_bytes);
+  return memory;
+}

@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/tensor/gstcuftensormeta.h"
+
+#include "common/limits.h"
+#include "gst/meta/gstcufnames.h"
+
+#define HAVE_TENSOR_META (HAVE_ANALYTICS && GST_CHECK_VERSION (1, 26, 0))
+#if HAVE_TENSOR_META
+#include <gst/analytics/analytics.h>
+#endif
+
+#define NAME "CudaTensorMeta"
+#define LABELS "region-labels" /* a field for cudatensorsplit alone */
+
+GST_CUF_DEFINE_ENUM (gst_cuf_number_type_get_type, "GstCufNumberType",
+    { CUF_FLOAT32, "32-bit floating point", "float32" },
+    { CUF_FLOAT16, "16-bit floating point", "float16" },
+    { CUF_UINT8, "Bytes, which are not normalised", "uint8" });
+
+static const gchar *
+name_of_type (CufNumberType type)
+{
+  g_autoptr (GEnumClass) types = g_type_class_ref (gst_cuf_number_type_get_type ());
+
+  return g_enum_get_value (types, (gint) type)->value_nick;
+}
+
+/* Both a shape and a rectangle are four numbers. */
+static void
+set_four (GstStructure *structure, const gchar *field, const gint numbers[4])
+{
+  GValue array = G_VALUE_INIT;
+
+  gst_value_array_init (&array, 4);
+  for (guint i = 0; i < 4; i++) {
+    GValue number = G_VALUE_INIT;
+
+    g_value_set_int (g_value_init (&number, G_TYPE_INT), numbers[i]);
+    gst_value_array_append_and_take_value (&array, &number);
+  }
+  gst_structure_take_value (structure, field, &array);
+}
+
+static void
+set_rect (GstStructure *structure, const gchar *field, CufRect rect)
+{
+  set_four (structure, field, (const gint[]){ rect.x, rect.y, rect.width, rect.height });
+}
+
+static void
+set_shape (GstStructure *structure, const CufTensorShape *shape)
+{
+  set_four (structure, "dims", shape->dims);
+  gst_structure_set (structure, "type", G_TYPE_STRING, name_of_type (shape->type), NULL);
+}
+
+GstCaps *
+gst_cuf_tensor_caps_new (const CufTensorShape *shape)
+{
+  GstCaps *caps = gst_caps_from_string (GST_CUF_TENSOR_CAPS);
+
+  set_shape (gst_caps_get_structure (caps, 0), shape);
+  return caps;
+}
+
+static void
+clear_frame (gpointer frame)
+{
+  g_clear_pointer (&((GstCufListedFrame *) frame)->sample, gst_sample_unref);
+}
+
+void
+gst_cuf_manifest_init (GstCufManifest *self)
+{
+  *self = (GstCufManifest){ .frames = g_array_new (FALSE, FALSE, sizeof (GstCufListedFrame)),
+    .slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot)) };
+  g_array_set_clear_func (self->frames, clear_frame);
+}
+
+void
+gst_cuf_manifest_empty (GstCufManifest *self)
+{
+  g_array_set_size (self->frames, 0);
+  g_array_set_size (self->slots, 0);
+  g_clear_pointer (&self->labels, g_bytes_unref);
+}
+
+void
+gst_cuf_manifest_clear (GstCufManifest *self)
+{
+  g_array_unref (self->frames);
+  g_array_unref (self->slots);
+  g_bytes_unref (self->labels);
+}
+
+void
+gst_cuf_tensor_meta_register (void)
+{
+  static const gchar *tags[] = { NULL };
+
+  gst_meta_register_custom (NAME, tags, NULL, NULL, NULL);
+}
+
+static GstStructure *
+describe_frame (gconstpointer entry)
+{
+  const GstCufListedFrame *frame = entry;
+
+  return gst_structure_new ("frame", "stream", G_TYPE_UINT, frame->stream, "running-time",
+      G_TYPE_UINT64, frame->running_time, "sample", GST_TYPE_SAMPLE, frame->sample, "first-slot",
+      G_TYPE_INT, frame->first_slot, "total-slots", G_TYPE_INT, frame->total_slots, NULL);
+}
+
+static GstStructure *
+describe_slot (gconstpointer entry)
+{
+  const GstCufListedSlot *slot = entry;
+  GstStructure *structure = gst_structure_new (
+      "slot", "frame", G_TYPE_INT, slot->frame, "region-id", G_TYPE_INT, slot->region_id, NULL);
+
+  set_rect (structure, "source-rectangle", slot->source);
+  set_rect (structure, "content-rectangle", slot->content);
+  if (slot->direction != GST_VIDEO_ORIENTATION_IDENTITY)
+    gst_structure_set (structure, "video-direction", G_TYPE_INT, slot->direction, NULL);
+  if (slot->label)
+    gst_structure_set (structure, "label", G_TYPE_STRING, g_quark_to_string (slot->label), NULL);
+  if (slot->detection >= 0)
+    gst_structure_set (structure, "detection-id", G_TYPE_INT, slot->detection, NULL);
+  return structure;
+}
+
+static void
+set_list (GstStructure *structure, const gchar *field, GArray *list,
+    GstStructure *(*describe) (gconstpointer entry))
+{
+  GValue array = G_VALUE_INIT;
+
+  gst_value_array_init (&array, list->len);
+  for (gsize i = 0; i < list->len; i++) {
+    GValue entry = G_VALUE_INIT;
+
+    g_value_take_boxed (g_value_init (&entry, GST_TYPE_STRUCTURE),
+        describe (list->data + i * g_array_get_element_size (list)));
+    gst_value_array_append_and_take_value (&array, &entry);
+  }
+  gst_structure_take_value (structure, field, &array);
+}
+
+#if HAVE_TENSOR_META
+/* Its tensor holds a buffer, which must be another one, or neither would ever be freed. */
+static void
+add_gstreamers_meta (GstBuffer *buffer, const CufTensorShape *shape, const gchar *name)
+{
+  static const GstTensorDataType types[] = { [CUF_FLOAT32] = GST_TENSOR_DATA_TYPE_FLOAT32,
+    [CUF_FLOAT16] = GST_TENSOR_DATA_TYPE_FLOAT16,
+    [CUF_UINT8] = GST_TENSOR_DATA_TYPE_UINT8 };
+  GstTensor **tensors = g_new (GstTensor *, 1);
+  GstBuffer *data = gst_buffer_new ();
+  gsize dims[CUF_TENSOR_RANK];
+
+  for (guint i = 0; i < CUF_TENSOR_RANK; i++)
+    dims[i] = shape->dims[i];
+  gst_buffer_append_memory (data, gst_buffer_get_memory (buffer, 0));
+  tensors[0] = gst_tensor_new_simple (g_quark_from_string (name), types[shape->type], data,
+      GST_TENSOR_DIM_ORDER_ROW_MAJOR, CUF_TENSOR_RANK, dims);
+  gst_tensor_meta_set (gst_buffer_add_tensor_meta (buffer), 1, tensors);
+}
+#endif
+
+void
+gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufManifest *manifest, const gchar *name)
+{
+  GstStructure *meta = gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, NAME));
+
+  set_shape (meta, &manifest->shape);
+  gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, manifest->ends_batch, "live",
+      G_TYPE_BOOLEAN, manifest->is_live, NULL);
+  if (manifest->is_of_regions)
+    gst_structure_set (meta, LABELS, gst_cuf_names_get_type (), manifest->labels, NULL);
+  set_list (meta, "frames", manifest->frames, describe_frame);
+  set_list (meta, "slots", manifest->slots, describe_slot);
+#if HAVE_TENSOR_META
+  add_gstreamers_meta (buffer, &manifest->shape, name);
+#endif
+}
+
+/* Anyone can edit a custom meta, so all that is read from one is checked. */
+
+static const GValue *
+get_array (const GstStructure *structure, const gchar *field, GType entry_type)
+{
+  const GValue *array = gst_structure_get_value (structure, field);
+
+  if (!array || !GST_VALUE_HOLDS_ARRAY (array))
+    return NULL;
+  for (guint i = 0; i < gst_value_array_get_size (array); i++) {
+    if (!G_VALUE_HOLDS (gst_value_array_get_value (array, i), entry_type))
+      return NULL;
+  }
+  return array;
+}
+
+static gboolean
+get_four (const GstStructure *structure, const gchar *field, gint numbers[4])
+{
+  const GValue *array = get_array (structure, field, G_TYPE_INT);
+  gboolean good = array && gst_value_array_get_size (array) == 4;
+
+  for (guint i = 0; good && i < 4; i++) {
+    numbers[i] = g_value_get_int (gst_value_array_get_value (array, i));
+    good = numbers[i] >= 0 && numbers[i] <= 2 * CUF_MAX_SIZE;
+  }
+  return good;
+}
+
+static gboolean
+get_rect (const GstStructure *structure, const gchar *field, CufRect *rect)
+{
+  gint numbers[4];
+
+  if (!get_four (structure, field, numbers))
+    return FALSE;
+  *rect = (CufRect){ numbers[0], numbers[1], numbers[2], numbers[3] };
+  return rect->width > 0 && rect->height > 0;
+}
+
+static const GstStructure *
+get_meta (GstBuffer *buffer)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, NAME);
+
+  return meta ? gst_custom_meta_get_structure (meta) : NULL;
+}
+
+gboolean
+gst_cuf_tensor_meta_read_shape (GstBuffer *buffer, CufTensorShape *shape, CufError *error)
+{
+  const GstStructure *meta = get_meta (buffer);
+
+  if (!meta)
+    return cuf_bad_frame (error, "the buffer has no " NAME ", so it is no tensor of cudatensor");
+  for (shape->type = 0; shape->type < CUF_N_NUMBER_TYPES; shape->type++) {
+    if (g_strcmp0 (gst_structure_get_string (meta, "type"), name_of_type (shape->type)) == 0)
+      break;
+  }
+  return (shape->type < CUF_N_NUMBER_TYPES && get_four (meta, "dims", shape->dims) &&
+             cuf_tensor_bytes (shape) == gst_buffer_get_size (buffer)) ||
+      cuf_bad_frame (error, "the buffer does not fit the dims and type of its " NAME);
+}
+
+static gboolean
+read_frame (const GstStructure *entry, GstCufManifest *manifest)
+{
+  GstCufListedFrame frame = { 0 };
+  const gboolean complete =
+      gst_structure_get (entry, "stream", G_TYPE_UINT, &frame.stream, "running-time", G_TYPE_UINT64,
+          &frame.running_time, "first-slot", G_TYPE_INT, &frame.first_slot, "total-slots",
+          G_TYPE_INT, &frame.total_slots, "sample", GST_TYPE_SAMPLE, &frame.sample, NULL);
+
+  if (!complete || !frame.sample)
+    return FALSE;
+  g_array_append_val (manifest->frames, frame);
+  return gst_sample_get_buffer (frame.sample) != NULL;
+}
+
+static gboolean
+read_slot (const GstStructure *entry, GstCufManifest *manifest)
+{
+  GstCufListedSlot slot = { .detection = -1,
+    .label = g_quark_try_string (gst_structure_get_string (entry, "label")) };
+
+  gst_structure_get_int (entry, "detection-id", &slot.detection);
+  gst_structure_get_int (entry, "video-direction", (gint *) &slot.direction);
+  if ((guint) slot.direction >= GST_VIDEO_ORIENTATION_AUTO ||
+      !gst_structure_get (entry, "frame", G_TYPE_INT, &slot.frame, "region-id", G_TYPE_INT,
+          &slot.region_id, NULL) ||
+      !get_rect (entry, "source-rectangle", &slot.source) ||
+      !get_rect (entry, "content-rectangle", &slot.content))
+    return FALSE;
+  g_array_append_val (manifest->slots, slot);
+  return (guint) slot.frame < manifest->frames->len;
+}
+
+static gboolean
+read_list (const GstStructure *meta, const gchar *field, GstCufManifest *manifest,
+    gboolean (*read) (const GstStructure *entry, GstCufManifest *manifest), CufError *error)
+{
+  const GValue *array = get_array (meta, field, GST_TYPE_STRUCTURE);
+  gboolean good = array != NULL;
+
+  for (guint i = 0; good && i < gst_value_array_get_size (array); i++) {
+    const GstStructure *entry = gst_value_get_structure (gst_value_array_get_value (array, i));
+
+    good = entry && read (entry, manifest);
+  }
+  return good || cuf_bad_frame (error, "the %s of the tensor's " NAME " are damaged", field);
+}
+
+gboolean
+gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufManifest *manifest, CufError *error)
+{
+  const GstStructure *meta = get_meta (buffer);
+
+  if (!gst_cuf_tensor_meta_read_shape (buffer, &manifest->shape, error))
+    return FALSE;
+  gst_structure_get_boolean (meta, "ends-batch", &manifest->ends_batch);
+  gst_structure_get_boolean (meta, "live", &manifest->is_live);
+  manifest->is_of_regions =
+      gst_structure_get (meta, LABELS, gst_cuf_names_get_type (), &manifest->labels, NULL);
+  return read_list (meta, "frames", manifest, read_frame, error) &&
+      read_list (meta, "slots", manifest, read_slot, error);
+}
