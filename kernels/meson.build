@@ -5,7 +5,7 @@ kernel_sources = files(
   'canny/canny.c', 'canny/cpu.c',
   'combine/combine.c', 'combine/cpu.c',
   'compare/compare.c', 'compare/cpu.c',
-  'convert/convert.c', 'convert/cpu.c', 'convert/feeds.c',
+  'convert/convert.c', 'convert/cpu.c', 'convert/weights.c',
   'corners/corners.c', 'corners/cpu.c',
   'demosaic/cpu.c', 'demosaic/demosaic.c',
   'draw/cpu.c', 'draw/draw.c',

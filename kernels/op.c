@@ -109,17 +109,17 @@ static bool
 run_on_cpu (CufOp *op, const CufCpuKernel *cpu, const void *job, CufError *error)
 {
   CufBuffer *scratch = &op->outermost->cpu_scratch;
-  CufTeam *team = cpu->is_sliced ? op->outermost->team : NULL;
+  CufWorkers *workers = cpu->is_sliced ? op->outermost->workers : NULL;
   const size_t bytes = cpu->scratch_bytes ? cpu->scratch_bytes (job) : 0;
   CpuLaunch launch = { cpu->run_with_avx2 && cuf_cpu_has_avx2 () ? cpu->run_with_avx2 : cpu->run,
-    job, NULL, (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE, team ? team->size : 1 };
+    job, NULL, (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE, workers ? workers->size : 1 };
 
   if (bytes > 0 &&
       !cuf_buffer_reserve (scratch, &op->stream, launch.n_slices * launch.scratch_bytes, error))
     return false;
   launch.scratch = scratch->data;
-  if (team)
-    team->share (team, run_slice, &launch);
+  if (workers)
+    workers->share (workers, run_slice, &launch);
   else
     run_slice (&launch, 0);
   return true;

@@ -27,11 +27,11 @@ typedef struct {
 typedef void (*CufTask) (void *data, int index);
 
 /* Threads, which whoever runs an operation on the CPU may lend it. */
-typedef struct CufTeam CufTeam;
-struct CufTeam {
+typedef struct CufWorkers CufWorkers;
+struct CufWorkers {
   int size;
   /* Calls the task for each index below the size, side by side, and waits for them all. */
-  void (*share) (CufTeam *team, CufTask task, void *data);
+  void (*share) (CufWorkers *workers, CufTask task, void *data);
 };
 
 typedef struct CufOp CufOp;
@@ -66,7 +66,7 @@ struct CufOp {
   CufOp *outermost; /* itself, unless it is a step */
   /* Steps use those of the outermost. */
   CufBuffer cpu_scratch;
-  CufTeam *team; /* its user's, or NULL */
+  CufWorkers *workers; /* its user's, or NULL */
 };
 
 /* Every operation and step that has kernels of its own. Ends with NULL. */

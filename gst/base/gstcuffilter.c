@@ -198,8 +198,8 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   if (!priv->negotiation.in_caps)
     return GST_FLOW_NOT_NEGOTIATED;
   if (gst_cuf_is_empty_gap (buffer))
-    return gst_cuf_negotiation_is_blocked (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
-                                                               : GST_FLOW_OK;
+    return gst_cuf_negotiation_check_blocked (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
+                                                                  : GST_FLOW_OK;
   if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error))
     return give_up_frame (priv, &error);
 
@@ -208,7 +208,7 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   if (!gst_cuf_negotiation_take_picture (
           negotiation, &input, is_interlaced (&negotiation->in.info, buffer)))
     return GST_FLOW_ERROR;
-  if (gst_cuf_negotiation_is_blocked (negotiation))
+  if (gst_cuf_negotiation_check_blocked (negotiation))
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
   if (negotiation->before.values && negotiation->before.frames == 0)
     gst_buffer_replace (&priv->retry, buffer);
@@ -401,7 +401,7 @@ caps_event (GstBaseTransform *base, GstEvent *event)
   gst_event_parse_caps (event, &caps);
   const gboolean taken = gst_cuf_negotiation_take_caps (negotiation, caps);
   gst_base_transform_reconfigure_src (base);
-  if (taken && !gst_cuf_negotiation_is_blocked (negotiation))
+  if (taken && !gst_cuf_negotiation_check_blocked (negotiation))
     return PARENT->sink_event (base, event);
   gst_event_unref (event);
   return taken;
@@ -431,7 +431,7 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
   /* The parent class renegotiates for this query, and must do so with the latest settings. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
       (!gst_cuf_negotiation_refresh (&priv->negotiation) ||
-          gst_cuf_negotiation_is_blocked (&priv->negotiation)))
+          gst_cuf_negotiation_check_blocked (&priv->negotiation)))
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     gst_cuf_negotiation_answer_caps (&priv->negotiation, direction, query);

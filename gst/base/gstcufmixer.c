@@ -82,7 +82,7 @@ ensure_plan (GstCufMixer *self, CufError *error)
       !priv->planned.format || !cuf_picture_equal (&priv->planned, &priv->out.picture);
   g_autoptr (GstCufValues) replaced = NULL;
   const GstCufUpdate update = gst_cuf_settings_update (
-      &priv->settings, new_picture, gst_cuf_judge_nothing, NULL, &replaced, error);
+      &priv->settings, new_picture, gst_cuf_accept_any_values, NULL, &replaced, error);
 
   if (update == GST_CUF_SETTINGS_SAME)
     return TRUE;

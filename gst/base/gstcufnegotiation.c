@@ -245,9 +245,9 @@ gst_cuf_negotiation_set_caps (GstCufNegotiation *self, GstCaps *in_caps, GstCaps
       gst_cuf_port_set_caps (&self->out, out_caps);
 }
 
-/* A GstCufJudge. While frames flow, a new shape must also suit downstream. */
+/* A GstCufValidate. While frames flow, a new shape must also suit downstream. */
 static gboolean
-judge (gpointer data, gconstpointer values, GstCufComplaint *complaint)
+validate (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 {
   GstCufNegotiation *self = data;
   GstCufShape shape;
@@ -306,7 +306,7 @@ gst_cuf_negotiation_take_picture (
     &self->in.info, interlaced };
   g_autoptr (GstCufValues) earlier = NULL;
   const GstCufUpdate update =
-      gst_cuf_settings_update (self->settings, new_input, judge, self, &earlier, &error);
+      gst_cuf_settings_update (self->settings, new_input, validate, self, &earlier, &error);
   self->changed |= update != GST_CUF_SETTINGS_SAME;
   if (new_input || !self->settings->started)
     g_clear_pointer (&earlier, gst_cuf_values_free);
@@ -379,12 +379,12 @@ unblock_by_going_back (GstCufNegotiation *self)
 static gboolean
 unblock_by_refused_settings (GstCufNegotiation *self)
 {
-  return gst_cuf_settings_retry_refused (self->settings, judge, self) &&
+  return gst_cuf_settings_retry_refused (self->settings, validate, self) &&
       gst_cuf_negotiation_refresh (self) && downstream_takes_input (self);
 }
 
 gboolean
-gst_cuf_negotiation_is_blocked (GstCufNegotiation *self)
+gst_cuf_negotiation_check_blocked (GstCufNegotiation *self)
 {
   const gboolean was_blocked = self->blocked;
 

@@ -71,7 +71,7 @@ gboolean gst_cuf_negotiation_refresh (GstCufNegotiation *self);
 
 /* Whether frames have to be dropped, because a running stream's input has changed to something that
  * downstream does not take. It warns when that begins. */
-gboolean gst_cuf_negotiation_is_blocked (GstCufNegotiation *self);
+gboolean gst_cuf_negotiation_check_blocked (GstCufNegotiation *self);
 
 /* Takes what downstream said to a frame. If it refused caps that new settings had asked for, this
  * goes back on those settings and returns true. */

@@ -2,16 +2,16 @@
 #include "gst/element/gstcufaggregator.h"
 
 GstFlowReturn
-gst_cuf_outlet_push (GstCufOutlet *outlet, GstAggregator *aggregator, GstBuffer *buffer)
+gst_cuf_output_push (GstCufOutputState *output_state, GstAggregator *aggregator, GstBuffer *buffer)
 {
   const GstFlowReturn flow = gst_aggregator_finish_buffer (aggregator, buffer);
-  const gboolean lost_link = flow == GST_FLOW_NOT_LINKED && outlet->has_flowed;
+  const gboolean lost_link = flow == GST_FLOW_NOT_LINKED && output_state->has_flowed;
 
-  if (lost_link && !outlet->is_unlinked)
+  if (lost_link && !output_state->is_unlinked)
     GST_ELEMENT_WARNING (
         aggregator, CORE, PAD, ("the output is no longer linked, and is dropped"), (NULL));
-  outlet->is_unlinked = lost_link;
-  outlet->has_flowed |= flow == GST_FLOW_OK;
+  output_state->is_unlinked = lost_link;
+  output_state->has_flowed |= flow == GST_FLOW_OK;
   return lost_link ? GST_FLOW_OK : flow;
 }
 

@@ -13,12 +13,12 @@
 typedef struct {
   gboolean has_flowed;  /* a buffer has left since the start */
   gboolean is_unlinked; /* for the last buffer */
-} GstCufOutlet;
+} GstCufOutputState;
 
 /* Finishes a buffer. An aggregator stops for good at any other result than OK, but a link may come
  * back, so the loss of one is only a warning. */
-GstFlowReturn gst_cuf_outlet_push (
-    GstCufOutlet *outlet, GstAggregator *aggregator, GstBuffer *buffer);
+GstFlowReturn gst_cuf_output_push (
+    GstCufOutputState *output_state, GstAggregator *aggregator, GstBuffer *buffer);
 
 /* Pushes an event that belongs behind the segment, which the aggregator would send only with its
  * first buffer. */

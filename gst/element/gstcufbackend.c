@@ -2,7 +2,7 @@
 #include "gst/element/gstcufbackend.h"
 
 #include "gst/element/gstcufreport.h"
-#include "gst/element/gstcufteam.h"
+#include "gst/element/gstcufworkers.h"
 #include "gst/memory/gstcufcontext.h"
 
 enum {
@@ -185,7 +185,7 @@ static void
 close_backend (GstCufBackend *backend)
 {
   if (backend->op)
-    gst_cuf_team_resize (&backend->op->team, 1);
+    gst_cuf_workers_resize (&backend->op->workers, 1);
   g_clear_pointer (&backend->op, cuf_op_free);
   for (guint i = 0; i < G_N_ELEMENTS (backend->in_flight); i++)
     cuf_fence_clear (&backend->in_flight[i]);

@@ -4,9 +4,9 @@
 #include "gst/element/gstcufreport.h"
 
 typedef struct {
-  GstCufJudge function;
+  GstCufValidate function;
   gpointer data;
-} Judge;
+} Validator;
 
 void
 gst_cuf_settings_init (GstCufSettings *self, gpointer owner, const GstCufSchema *schema)
@@ -153,9 +153,9 @@ gst_cuf_settings_snapshot (GstCufSettings *self, GstCufValues **coming)
   return gst_cuf_values_copy (self->started ? self->active : self->pending);
 }
 
-/* Makes the changes one at a time, and returns those that the judge refuses. */
+/* Makes the changes one at a time, and returns those that the validator refuses. */
 static GstCufFields
-find_refused (const GstCufSettings *self, const GstCufValues *values, Judge judge)
+find_refused (const GstCufSettings *self, const GstCufValues *values, Validator validate)
 {
   const GstCufFields changed = gst_cuf_values_compare (values, self->active);
   g_autoptr (GstCufValues) trial = gst_cuf_values_copy (self->active);
@@ -165,7 +165,7 @@ find_refused (const GstCufSettings *self, const GstCufValues *values, Judge judg
     if (!(field->id & changed))
       continue;
     gst_cuf_values_assign (trial, values, field->id);
-    if (!judge.function (judge.data, trial->data, &(GstCufComplaint){ 0 })) {
+    if (!validate.function (validate.data, trial->data, &(GstCufComplaint){ 0 })) {
       gst_cuf_values_assign (trial, self->active, field->id);
       refused |= field->id;
     }
@@ -186,7 +186,8 @@ remember_refused (GstCufSettings *self, const GstCufValues *values, GstCufFields
 }
 
 static gboolean
-are_good (GstCufSettings *self, const GstCufValues *values, Judge judge, GstCufComplaint *complaint)
+are_good (GstCufSettings *self, const GstCufValues *values, Validator validate,
+    GstCufComplaint *complaint)
 {
   *complaint = (GstCufComplaint){ 0 };
   GST_CUF_FOR_EACH_FIELD (field, values->schema) {
@@ -195,14 +196,14 @@ are_good (GstCufSettings *self, const GstCufValues *values, Judge judge, GstCufC
       return FALSE;
     }
   }
-  if (judge.function (judge.data, values->data, complaint))
+  if (validate.function (validate.data, values->data, complaint))
     return TRUE;
   if (complaint->fields || !self->started)
     return FALSE;
 
   /* If no change is to blame, then going back on one would not help. */
   const CufError cause = complaint->error;
-  *complaint = (GstCufComplaint){ find_refused (self, values, judge) };
+  *complaint = (GstCufComplaint){ find_refused (self, values, validate) };
   remember_refused (self, values, complaint->fields);
   g_autofree gchar *names = gst_cuf_schema_names (values->schema, complaint->fields);
   return !complaint->fields ||
@@ -247,26 +248,26 @@ fall_back (GstCufSettings *self, GstCufValues *values, GstCufValues **last_good,
 }
 
 static gboolean
-make_good (GstCufSettings *self, GstCufValues *values, Judge judge, CufError *error)
+make_good (GstCufSettings *self, GstCufValues *values, Validator validate, CufError *error)
 {
   GstCufComplaint complaint;
 
-  if (are_good (self, values, judge, &complaint)) {
+  if (are_good (self, values, validate, &complaint)) {
     self->suspended = FALSE;
     return TRUE;
   }
 
   g_autoptr (GstCufValues) last_good = self->started ? gst_cuf_values_copy (self->active) : NULL;
   while (last_good && fall_back (self, values, &last_good, &complaint)) {
-    if (are_good (self, values, judge, &complaint))
+    if (are_good (self, values, validate, &complaint))
       return TRUE;
   }
   return cuf_reword (error, complaint.error, "%s", complaint.error.message);
 }
 
 GstCufUpdate
-gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufJudge judge, gpointer data,
-    GstCufValues **replaced, CufError *error)
+gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufValidate validate,
+    gpointer data, GstCufValues **replaced, CufError *error)
 {
   g_mutex_lock (&self->lock);
   g_autoptr (GstCufValues) values =
@@ -278,7 +279,7 @@ gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufJudge j
 
   if (!values)
     return GST_CUF_SETTINGS_SAME;
-  if (!make_good (self, values, (Judge){ judge, data }, error))
+  if (!make_good (self, values, (Validator){ validate, data }, error))
     return GST_CUF_SETTINGS_BAD;
 
   GST_CUF_LOCK_SCOPE (&self->lock);
@@ -290,7 +291,7 @@ gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufJudge j
 }
 
 gboolean
-gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufJudge judge, gpointer data)
+gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufValidate validate, gpointer data)
 {
   g_autoptr (GstCufValues) trial = gst_cuf_values_copy (self->active);
 
@@ -299,7 +300,7 @@ gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufJudge judge, gpointe
   if (fields)
     gst_cuf_values_assign (trial, self->refused, fields);
   g_mutex_unlock (&self->lock);
-  if (!fields || !judge (data, trial->data, &(GstCufComplaint){ 0 }))
+  if (!fields || !validate (data, trial->data, &(GstCufComplaint){ 0 }))
     return FALSE;
 
   GST_CUF_LOCK_SCOPE (&self->lock);
@@ -340,7 +341,7 @@ gst_cuf_settings_stop (GstCufSettings *self)
 }
 
 gboolean
-gst_cuf_judge_nothing (gpointer data, gconstpointer values, GstCufComplaint *complaint)
+gst_cuf_accept_any_values (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 {
   return TRUE;
 }

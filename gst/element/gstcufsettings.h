@@ -19,10 +19,12 @@ typedef struct {
   ((complaint)->fields = (blamed), cuf_invalid (&(complaint)->error, __VA_ARGS__))
 
 /* Says whether the owner can work with a struct of values. It must change nothing. */
-typedef gboolean (*GstCufJudge) (gpointer data, gconstpointer values, GstCufComplaint *complaint);
+typedef gboolean (*GstCufValidate) (
+    gpointer data, gconstpointer values, GstCufComplaint *complaint);
 
 /* For values that all go together. */
-gboolean gst_cuf_judge_nothing (gpointer data, gconstpointer values, GstCufComplaint *complaint);
+gboolean gst_cuf_accept_any_values (
+    gpointer data, gconstpointer values, GstCufComplaint *complaint);
 
 /* Lets controllers set the object's properties for a buffer of the segment. */
 void gst_cuf_sync_values (gpointer object, const GstSegment *segment, GstClockTime pts);
@@ -70,16 +72,18 @@ typedef enum {
   GST_CUF_SETTINGS_BAD
 } GstCufUpdate;
 
-/* Makes the latest good values the active ones. `judge` is asked only if some have changed, or
+/* Makes the latest good values the active ones. `validate` is asked only if some have changed, or
  * with `new_input`. The caller gets those that were active before as `replaced`. */
-GstCufUpdate gst_cuf_settings_update (GstCufSettings *self, gboolean new_input, GstCufJudge judge,
-    gpointer data, GstCufValues **replaced, CufError *error);
+GstCufUpdate gst_cuf_settings_update (GstCufSettings *self, gboolean new_input,
+    GstCufValidate validate, gpointer data, GstCufValues **replaced, CufError *error);
 
-/* Sets the changes that were last refused again, if the judge now takes them. Returns whether it
- * did. They may have been set for an input that was still on its way. */
-gboolean gst_cuf_settings_retry_refused (GstCufSettings *self, GstCufJudge judge, gpointer data);
+/* Sets the changes that were last refused again, if the validator now takes them. Returns whether
+ * it did. They may have been set for an input that was still on its way. */
+gboolean gst_cuf_settings_retry_refused (
+    GstCufSettings *self, GstCufValidate validate, gpointer data);
 
-/* Makes earlier values the active ones again, so that the next update judges all changes since. */
+/* Makes earlier values the active ones again, so that the next update validates all changes since.
+ */
 void gst_cuf_settings_rewind (GstCufSettings *self, const GstCufValues *earlier);
 
 /* Says that a frame has used the active values, or that the stream is over. */

@@ -8,9 +8,9 @@
 #include "gst/frames/gstcufhostframe.h"
 #include "gst/frames/gstcufrun.h"
 #include "gst/tensor/gstcufexport.h"
-#include "gst/tensor/gstcufstore.h"
 #include "gst/tensor/gstcufstreams.h"
 #include "gst/tensor/gstcuftensormeta.h"
+#include "gst/tensor/gstcuftensorpool.h"
 #include "kernels/hog/hog.h"
 
 typedef struct {
@@ -32,8 +32,8 @@ struct _GstCufHog {
   /* For the streaming thread. */
   GstCufPort port;
   GstSegment segment;
-  GstCufManifest manifest; /* its shape is that of the output's caps and of the store */
-  GstCufStore *store;
+  GstCufTensorContents contents; /* its shape is that of the output's caps and of the pool */
+  GstCufTensorPool *pool;
   GstCufOrientation orientation;
   CufPicture planned;
   GstVideoOrientationMethod direction; /* as planned */
@@ -56,16 +56,16 @@ follow_size (GstCufHog *self, const CufPicture *picture, gint direction, CufErro
 
   const CufTensorShape shape = cuf_hog_shape (picture,
       gst_cuf_direction_turn (gst_cuf_direction_settle (direction, self->orientation.direction)));
-  if (self->store && memcmp (&shape, &self->manifest.shape, sizeof shape) == 0)
+  if (self->pool && memcmp (&shape, &self->contents.shape, sizeof shape) == 0)
     return TRUE;
 
   g_autoptr (GstCaps) caps = gst_cuf_tensor_caps_new (&shape);
   if (!gst_pad_peer_query_accept_caps (self->srcpad, caps))
     return cuf_bad_frame (error, "downstream does not take the tensor of a frame of %dx%d",
         picture->width, picture->height);
-  g_clear_pointer (&self->store, gst_cuf_store_free);
-  self->store = gst_cuf_store_new (self->backend.device, cuf_slot_bytes (&shape), 1);
-  self->manifest.shape = shape;
+  g_clear_pointer (&self->pool, gst_cuf_tensor_pool_free);
+  self->pool = gst_cuf_tensor_pool_new (self->backend.device, cuf_slot_bytes (&shape), 1);
+  self->contents.shape = shape;
   gst_pad_push_event (self->srcpad, gst_event_new_caps (caps));
   return TRUE;
 }
@@ -76,7 +76,7 @@ plan (GstCufHog *self, const CufPicture *picture, CufError *error)
   const gboolean is_new = !cuf_picture_equal (picture, &self->planned);
   g_autoptr (GstCufValues) replaced = NULL;
   const GstCufUpdate update = gst_cuf_settings_update (
-      &self->settings, is_new, gst_cuf_judge_nothing, NULL, &replaced, error);
+      &self->settings, is_new, gst_cuf_accept_any_values, NULL, &replaced, error);
   GstCufNotices found = { 0 };
 
   if (update == GST_CUF_SETTINGS_BAD)
@@ -115,11 +115,11 @@ add_meta (GstCufHog *self, GstBuffer *tensor, const GstCufFrame *frame)
     cuf_turn_rect (gst_cuf_direction_turn (self->direction), whole, whole.width, whole.height), -1,
     -1, .direction = self->direction };
 
-  self->manifest.is_live = g_atomic_int_get (&self->is_live);
-  g_array_append_val (self->manifest.frames, listed);
-  g_array_append_val (self->manifest.slots, slot);
-  gst_cuf_tensor_meta_add (tensor, &self->manifest, GST_OBJECT_NAME (self));
-  gst_cuf_manifest_empty (&self->manifest);
+  self->contents.is_live = g_atomic_int_get (&self->is_live);
+  g_array_append_val (self->contents.frames, listed);
+  g_array_append_val (self->contents.slots, slot);
+  gst_cuf_tensor_meta_add (tensor, &self->contents, GST_OBJECT_NAME (self));
+  gst_cuf_tensor_contents_empty (&self->contents);
 }
 
 /* NULL on failure. */
@@ -136,7 +136,7 @@ make_tensor (GstCufHog *self, GstBuffer *input, CufError *error)
     return NULL;
 
   g_autoptr (GstBuffer) held = gst_cuf_frame_hold (&self->backend, &frame, error);
-  g_autoptr (GstMemory) memory = held ? gst_cuf_store_take (self->store, 1, error) : NULL;
+  g_autoptr (GstMemory) memory = held ? gst_cuf_tensor_pool_take (self->pool, 1, error) : NULL;
   if (!memory || !gst_cuf_frame_init (&frame, &self->port, held, error) ||
       !gst_cuf_run_to_tensor (&self->backend, &frame, 1, memory, error))
     return NULL;
@@ -242,7 +242,7 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 static void
 stop (GstCufHog *self)
 {
-  g_clear_pointer (&self->store, gst_cuf_store_free);
+  g_clear_pointer (&self->pool, gst_cuf_tensor_pool_free);
   gst_cuf_port_clear (&self->port);
   gst_cuf_orientation_clear (&self->orientation);
   gst_cuf_settings_stop (&self->settings);
@@ -287,7 +287,7 @@ constructed (GObject *object)
 static void
 finalize (GObject *object)
 {
-  gst_cuf_manifest_clear (&GST_CUF_HOG (object)->manifest);
+  gst_cuf_tensor_contents_clear (&GST_CUF_HOG (object)->contents);
   gst_cuf_settings_clear (&GST_CUF_HOG (object)->settings);
   G_OBJECT_CLASS (gst_cuf_hog_parent_class)->finalize (object);
 }
@@ -340,8 +340,8 @@ gst_cuf_hog_init (GstCufHog *self)
 {
   gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
   gst_cuf_settings_init (&self->settings, self, &schema);
-  gst_cuf_manifest_init (&self->manifest);
-  self->manifest.ends_batch = TRUE;
+  gst_cuf_tensor_contents_init (&self->contents);
+  self->contents.ends_batch = TRUE;
   self->sinkpad = add_pad (GST_ELEMENT (self), "sink", sink_query);
   self->srcpad = add_pad (GST_ELEMENT (self), "src", src_query);
   gst_pad_set_chain_function (self->sinkpad, chain);

@@ -3,8 +3,8 @@
 
 #include "gst/frames/gstcufframe.h"
 #include "gst/memory/gstcufhost.h"
-#include "gst/memory/gstcufkeeper.h"
 #include "gst/memory/gstcufpool.h"
+#include "gst/memory/gstcufpoolpolicy.h"
 
 /* With two, a producer fills one frame while the other is on its way to the GPU. */
 enum {

@@ -2,9 +2,9 @@
 #include "gst/frames/gstcufhostframe.h"
 
 #include "gst/frames/gstcufallocation.h"
+#include "gst/memory/gstcuffreelist.h"
 #include "gst/memory/gstcufhost.h"
 #include "gst/memory/gstcufpins.h"
-#include "gst/memory/gstcufshelf.h"
 #include "gst/memory/gstcufstaging.h"
 #include "gst/memory/gstcuftwin.h"
 #include "gst/memory/gstcufvideoinfo.h"
@@ -204,7 +204,7 @@ gst_cuf_frame_hold (GstCufBackend *backend, const GstCufFrame *frame, CufError *
 {
   if (frame->port->cuda_memory ||
       (gst_buffer_n_memory (frame->buffer) == 1 &&
-          gst_cuf_shelf_has_claimed (gst_buffer_peek_memory (frame->buffer, 0))))
+          gst_cuf_free_list_has_claimed (gst_buffer_peek_memory (frame->buffer, 0))))
     return gst_buffer_ref (frame->buffer);
 
   GstBuffer *copy = gst_cuf_frame_stage (backend, frame, error);

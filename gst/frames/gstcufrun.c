@@ -3,7 +3,7 @@
  * runs the operation, and ends their use. The context is entered once for all of that. */
 #include "gst/frames/gstcufrun.h"
 
-#include "gst/element/gstcufteam.h"
+#include "gst/element/gstcufworkers.h"
 #include "gst/frames/gstcufhostframe.h"
 #include "gst/memory/gstcuftwin.h"
 
@@ -250,7 +250,7 @@ run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const Use *out, 
 
   gst_cuf_range_push (GST_OBJECT_NAME (backend->element));
   if (!backend->device) {
-    gst_cuf_team_resize (&backend->op->team, g_atomic_int_get (&backend->n_threads));
+    gst_cuf_workers_resize (&backend->op->workers, g_atomic_int_get (&backend->n_threads));
     ran = run_uses (backend, uses, count, n_in, error);
   } else if (cuf_gpu_hold (backend->device->gpu, error)) {
     ran = run_on_gpu (backend, uses, count, n_in, error);

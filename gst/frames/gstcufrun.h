@@ -10,7 +10,7 @@
 gboolean gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in,
     const GstCufFrame *out, CufError *error);
 
-/* The same for an operation that makes a tensor, whose memory is from a store of the backend's
- * device. */
+/* The same for an operation that makes a tensor, whose memory is from a tensor pool of the
+ * backend's device. */
 gboolean gst_cuf_run_to_tensor (
     GstCufBackend *backend, const GstCufFrame *in, guint n_in, GstMemory *tensor, CufError *error);

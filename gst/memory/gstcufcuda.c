@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufcuda.h"
 
-#include "gst/memory/gstcufkeeper.h"
+#include "gst/memory/gstcufpoolpolicy.h"
 
 #define HAVE_STREAMS GST_CHECK_VERSION (1, 24, 0)
 
@@ -202,7 +202,7 @@ typedef struct {
   GstVideoInfo info;
   GstVideoInfo stored; /* what GStreamer is asked for */
   GstStructure *config;
-  GstCufKeeper keeper;
+  GstCufPoolPolicy policy;
 } GstCufCudaPool;
 
 typedef GstCudaBufferPoolClass GstCufCudaPoolClass;
@@ -238,7 +238,7 @@ pool_set_config (GstBufferPool *pool, GstStructure *config)
 
   gst_buffer_pool_config_get_params (lean, NULL, &size, NULL, NULL);
   gst_buffer_pool_config_set_params (config, caps, size, min, max);
-  gst_cuf_keeper_configure (&self->keeper, 0, size, TRUE);
+  gst_cuf_pool_policy_configure (&self->policy, 0, size, TRUE);
   gst_clear_structure (&self->config);
   self->config = g_steal_pointer (&lean);
   self->info = info;
@@ -290,7 +290,7 @@ static GstFlowReturn
 pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   GstCufCudaPool *self = (GstCufCudaPool *) pool;
-  GstMemory *memory = gst_cuf_keeper_spare_memory (&self->keeper);
+  GstMemory *memory = gst_cuf_pool_policy_spare_memory (&self->policy);
 
   if (!memory)
     memory = new_memory (self);
@@ -303,14 +303,15 @@ pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquire
   if (has_torn_plane (info))
     info->offset[2] =
         info->offset[1] + (gsize) info->stride[1] * GST_VIDEO_INFO_COMP_HEIGHT (info, 1);
-  *buffer = gst_cuf_keeper_new_buffer (&self->keeper, memory, info);
+  *buffer = gst_cuf_pool_policy_new_buffer (&self->policy, memory, info);
   return GST_FLOW_OK;
 }
 
 static GstFlowReturn
 pool_acquire_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
-  return gst_cuf_keeper_acquire_buffer (&((GstCufCudaPool *) pool)->keeper, pool, buffer, params);
+  return gst_cuf_pool_policy_acquire_buffer (
+      &((GstCufCudaPool *) pool)->policy, pool, buffer, params);
 }
 
 static void
@@ -323,19 +324,19 @@ pool_release_buffer (GstBufferPool *pool, GstBuffer *buffer)
       cuda->info.finfo == self->info.finfo && cuda->info.width == self->info.width &&
       cuda->info.height == self->info.height;
 
-  gst_cuf_keeper_release_buffer (&self->keeper, pool, buffer, is_own ? &cuda->info : NULL);
+  gst_cuf_pool_policy_release_buffer (&self->policy, pool, buffer, is_own ? &cuda->info : NULL);
 }
 
 static void
 pool_flush_start (GstBufferPool *pool)
 {
-  gst_cuf_keeper_flush_start (&((GstCufCudaPool *) pool)->keeper, pool);
+  gst_cuf_pool_policy_flush_start (&((GstCufCudaPool *) pool)->policy, pool);
 }
 
 static void
 pool_flush_stop (GstBufferPool *pool)
 {
-  gst_cuf_keeper_flush_stop (&((GstCufCudaPool *) pool)->keeper, pool);
+  gst_cuf_pool_policy_flush_stop (&((GstCufCudaPool *) pool)->policy, pool);
 }
 
 static void
@@ -343,7 +344,7 @@ gst_cuf_cuda_pool_finalize (GObject *object)
 {
   GstCufCudaPool *self = (GstCufCudaPool *) object;
 
-  gst_cuf_keeper_clear (&self->keeper);
+  gst_cuf_pool_policy_clear (&self->policy);
   gst_clear_structure (&self->config);
   G_OBJECT_CLASS (gst_cuf_cuda_pool_parent_class)->finalize (object);
 }

@@ -2,7 +2,7 @@
 #include "gst/memory/gstcufpool.h"
 
 #include "gst/memory/gstcufhost.h"
-#include "gst/memory/gstcufkeeper.h"
+#include "gst/memory/gstcufpoolpolicy.h"
 #include "gst/memory/gstcuftwin.h"
 
 /* GStreamer's sums overflow on paddings and alignments that are far larger. */
@@ -18,7 +18,7 @@ struct _GstCufPool {
   GstVideoInfo info;
   GstAllocationParams params;
   GstAllocator *twins;
-  GstCufKeeper keeper;
+  GstCufPoolPolicy policy;
 };
 
 G_DEFINE_TYPE (GstCufPool, gst_cuf_pool, GST_TYPE_BUFFER_POOL)
@@ -39,7 +39,7 @@ new_twin_allocator (const GstCufPool *self)
   g_autofree gchar *name = g_strdup_printf (
       "%s %dx%d", GST_VIDEO_INFO_NAME (&self->info), self->info.width, self->info.height);
 
-  return gst_cuf_twin_allocator_new (self->device, &layout, self->keeper.size, name);
+  return gst_cuf_twin_allocator_new (self->device, &layout, self->policy.size, name);
 }
 
 /* A decoder asks for room around the picture, and then decodes straight into our frames. Only a
@@ -79,7 +79,7 @@ set_config (GstBufferPool *pool, GstStructure *config)
   self->info = info;
   gst_buffer_pool_config_get_allocator (config, NULL, &self->params);
   gst_buffer_pool_config_set_params (config, caps, size, min, max);
-  gst_cuf_keeper_configure (&self->keeper, self->params.prefix, size,
+  gst_cuf_pool_policy_configure (&self->policy, self->params.prefix, size,
       gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META));
 
   /* Twins have no room around the frame. */
@@ -98,23 +98,23 @@ static GstFlowReturn
 alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   GstCufPool *self = GST_CUF_POOL (pool);
-  GstMemory *memory = gst_cuf_keeper_spare_memory (&self->keeper);
+  GstMemory *memory = gst_cuf_pool_policy_spare_memory (&self->policy);
 
   if (!memory)
     memory = gst_allocator_alloc (
-        self->twins ? self->twins : gst_cuf_host_allocator (), self->keeper.size, &self->params);
+        self->twins ? self->twins : gst_cuf_host_allocator (), self->policy.size, &self->params);
   if (!memory) {
     g_signal_emit_by_name (self, GST_CUF_POOL_EXHAUSTED);
     return GST_FLOW_ERROR;
   }
-  *buffer = gst_cuf_keeper_new_buffer (&self->keeper, memory, &self->info);
+  *buffer = gst_cuf_pool_policy_new_buffer (&self->policy, memory, &self->info);
   return GST_FLOW_OK;
 }
 
 static GstFlowReturn
 acquire_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
-  return gst_cuf_keeper_acquire_buffer (&GST_CUF_POOL (pool)->keeper, pool, buffer, params);
+  return gst_cuf_pool_policy_acquire_buffer (&GST_CUF_POOL (pool)->policy, pool, buffer, params);
 }
 
 static void
@@ -126,25 +126,25 @@ release_buffer (GstBufferPool *pool, GstBuffer *buffer)
       (self->twins ? memory->allocator == self->twins
                    : gst_memory_is_type (memory, GST_ALLOCATOR_SYSMEM));
 
-  gst_cuf_keeper_release_buffer (&self->keeper, pool, buffer, is_own ? &self->info : NULL);
+  gst_cuf_pool_policy_release_buffer (&self->policy, pool, buffer, is_own ? &self->info : NULL);
 }
 
 static void
 flush_start (GstBufferPool *pool)
 {
-  gst_cuf_keeper_flush_start (&GST_CUF_POOL (pool)->keeper, pool);
+  gst_cuf_pool_policy_flush_start (&GST_CUF_POOL (pool)->policy, pool);
 }
 
 static void
 flush_stop (GstBufferPool *pool)
 {
-  gst_cuf_keeper_flush_stop (&GST_CUF_POOL (pool)->keeper, pool);
+  gst_cuf_pool_policy_flush_stop (&GST_CUF_POOL (pool)->policy, pool);
 }
 
 static void
 gst_cuf_pool_finalize (GObject *object)
 {
-  gst_cuf_keeper_clear (&GST_CUF_POOL (object)->keeper);
+  gst_cuf_pool_policy_clear (&GST_CUF_POOL (object)->policy);
   gst_clear_object (&GST_CUF_POOL (object)->twins);
   g_clear_object (&GST_CUF_POOL (object)->device);
   G_OBJECT_CLASS (gst_cuf_pool_parent_class)->finalize (object);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/meta/gstcufgeometrymeta.h"
 
-#include "gst/memory/gstcufkeeper.h"
+#include "gst/memory/gstcufpoolpolicy.h"
 #include "gst/meta/gstcufcustommeta.h"
 
 #define NAME "CudaGeometryMeta"

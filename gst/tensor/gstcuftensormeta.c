@@ -70,15 +70,15 @@ clear_frame (gpointer frame)
 }
 
 void
-gst_cuf_manifest_init (GstCufManifest *self)
+gst_cuf_tensor_contents_init (GstCufTensorContents *self)
 {
-  *self = (GstCufManifest){ .frames = g_array_new (FALSE, FALSE, sizeof (GstCufListedFrame)),
+  *self = (GstCufTensorContents){ .frames = g_array_new (FALSE, FALSE, sizeof (GstCufListedFrame)),
     .slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot)) };
   g_array_set_clear_func (self->frames, clear_frame);
 }
 
 void
-gst_cuf_manifest_empty (GstCufManifest *self)
+gst_cuf_tensor_contents_empty (GstCufTensorContents *self)
 {
   g_array_set_size (self->frames, 0);
   g_array_set_size (self->slots, 0);
@@ -86,7 +86,7 @@ gst_cuf_manifest_empty (GstCufManifest *self)
 }
 
 void
-gst_cuf_manifest_clear (GstCufManifest *self)
+gst_cuf_tensor_contents_clear (GstCufTensorContents *self)
 {
   g_array_unref (self->frames);
   g_array_unref (self->slots);
@@ -168,19 +168,19 @@ add_gstreamers_meta (GstBuffer *buffer, const CufTensorShape *shape, const gchar
 #endif
 
 void
-gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufManifest *manifest, const gchar *name)
+gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufTensorContents *contents, const gchar *name)
 {
   GstStructure *meta = gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, NAME));
 
-  set_shape (meta, &manifest->shape);
-  gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, manifest->ends_batch, "live",
-      G_TYPE_BOOLEAN, manifest->is_live, NULL);
-  if (manifest->is_of_regions)
-    gst_structure_set (meta, LABELS, gst_cuf_names_get_type (), manifest->labels, NULL);
-  set_list (meta, "frames", manifest->frames, describe_frame);
-  set_list (meta, "slots", manifest->slots, describe_slot);
+  set_shape (meta, &contents->shape);
+  gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, contents->ends_batch, "live",
+      G_TYPE_BOOLEAN, contents->is_live, NULL);
+  if (contents->is_of_regions)
+    gst_structure_set (meta, LABELS, gst_cuf_names_get_type (), contents->labels, NULL);
+  set_list (meta, "frames", contents->frames, describe_frame);
+  set_list (meta, "slots", contents->slots, describe_slot);
 #if HAVE_TENSOR_META
-  add_gstreamers_meta (buffer, &manifest->shape, name);
+  add_gstreamers_meta (buffer, &contents->shape, name);
 #endif
 }
 
@@ -249,7 +249,7 @@ gst_cuf_tensor_meta_read_shape (GstBuffer *buffer, CufTensorShape *shape, CufErr
 }
 
 static gboolean
-read_frame (const GstStructure *entry, GstCufManifest *manifest)
+read_frame (const GstStructure *entry, GstCufTensorContents *contents)
 {
   GstCufListedFrame frame = { 0 };
   const gboolean complete =
@@ -259,12 +259,12 @@ read_frame (const GstStructure *entry, GstCufManifest *manifest)
 
   if (!complete || !frame.sample)
     return FALSE;
-  g_array_append_val (manifest->frames, frame);
+  g_array_append_val (contents->frames, frame);
   return gst_sample_get_buffer (frame.sample) != NULL;
 }
 
 static gboolean
-read_slot (const GstStructure *entry, GstCufManifest *manifest)
+read_slot (const GstStructure *entry, GstCufTensorContents *contents)
 {
   GstCufListedSlot slot = { .detection = -1,
     .label = g_quark_try_string (gst_structure_get_string (entry, "label")) };
@@ -277,13 +277,13 @@ read_slot (const GstStructure *entry, GstCufManifest *manifest)
       !get_rect (entry, "source-rectangle", &slot.source) ||
       !get_rect (entry, "content-rectangle", &slot.content))
     return FALSE;
-  g_array_append_val (manifest->slots, slot);
-  return (guint) slot.frame < manifest->frames->len;
+  g_array_append_val (contents->slots, slot);
+  return (guint) slot.frame < contents->frames->len;
 }
 
 static gboolean
-read_list (const GstStructure *meta, const gchar *field, GstCufManifest *manifest,
-    gboolean (*read) (const GstStructure *entry, GstCufManifest *manifest), CufError *error)
+read_list (const GstStructure *meta, const gchar *field, GstCufTensorContents *contents,
+    gboolean (*read) (const GstStructure *entry, GstCufTensorContents *contents), CufError *error)
 {
   const GValue *array = get_array (meta, field, GST_TYPE_STRUCTURE);
   gboolean good = array != NULL;
@@ -291,22 +291,22 @@ read_list (const GstStructure *meta, const gchar *field, GstCufManifest *manifes
   for (guint i = 0; good && i < gst_value_array_get_size (array); i++) {
     const GstStructure *entry = gst_value_get_structure (gst_value_array_get_value (array, i));
 
-    good = entry && read (entry, manifest);
+    good = entry && read (entry, contents);
   }
   return good || cuf_bad_frame (error, "the %s of the tensor's " NAME " are damaged", field);
 }
 
 gboolean
-gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufManifest *manifest, CufError *error)
+gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufTensorContents *contents, CufError *error)
 {
   const GstStructure *meta = get_meta (buffer);
 
-  if (!gst_cuf_tensor_meta_read_shape (buffer, &manifest->shape, error))
+  if (!gst_cuf_tensor_meta_read_shape (buffer, &contents->shape, error))
     return FALSE;
-  gst_structure_get_boolean (meta, "ends-batch", &manifest->ends_batch);
-  gst_structure_get_boolean (meta, "live", &manifest->is_live);
-  manifest->is_of_regions =
-      gst_structure_get (meta, LABELS, gst_cuf_names_get_type (), &manifest->labels, NULL);
-  return read_list (meta, "frames", manifest, read_frame, error) &&
-      read_list (meta, "slots", manifest, read_slot, error);
+  gst_structure_get_boolean (meta, "ends-batch", &contents->ends_batch);
+  gst_structure_get_boolean (meta, "live", &contents->is_live);
+  contents->is_of_regions =
+      gst_structure_get (meta, LABELS, gst_cuf_names_get_type (), &contents->labels, NULL);
+  return read_list (meta, "frames", contents, read_frame, error) &&
+      read_list (meta, "slots", contents, read_slot, error);
 }

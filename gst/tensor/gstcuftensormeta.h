@@ -40,18 +40,20 @@ typedef struct {
   GBytes *labels;
   GArray *frames; /* of GstCufListedFrame, each of which holds its sample */
   GArray *slots;  /* of GstCufListedSlot */
-} GstCufManifest;
+} GstCufTensorContents;
 
-void gst_cuf_manifest_init (GstCufManifest *self);
-void gst_cuf_manifest_empty (GstCufManifest *self);
-void gst_cuf_manifest_clear (GstCufManifest *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCufManifest, gst_cuf_manifest_clear)
+void gst_cuf_tensor_contents_init (GstCufTensorContents *self);
+void gst_cuf_tensor_contents_empty (GstCufTensorContents *self);
+void gst_cuf_tensor_contents_clear (GstCufTensorContents *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCufTensorContents, gst_cuf_tensor_contents_clear)
 
 void gst_cuf_tensor_meta_register (void);
 
 /* From GStreamer 1.26 on, this adds a GstTensorMeta too, whose tensor has the id `name`. */
-void gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufManifest *manifest, const gchar *name);
+void gst_cuf_tensor_meta_add (
+    GstBuffer *buffer, const GstCufTensorContents *contents, const gchar *name);
 
-/* Both fail unless the buffer has the meta, and fits it. The second fills an empty manifest. */
+/* Both fail unless the buffer has the meta, and fits it. The second fills empty contents. */
 gboolean gst_cuf_tensor_meta_read_shape (GstBuffer *buffer, CufTensorShape *shape, CufError *error);
-gboolean gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufManifest *manifest, CufError *error);
+gboolean gst_cuf_tensor_meta_read (
+    GstBuffer *buffer, GstCufTensorContents *contents, CufError *error);

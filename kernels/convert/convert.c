@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/convert/convert.h"
 
-#include "kernels/convert/feeds.h"
 #include "kernels/convert/kernels.h"
+#include "kernels/convert/weights.h"
 
 CUF_DEFINE_KERNELS (CUF_CONVERT_KERNELS)
 
@@ -97,17 +97,17 @@ has_usual_sources (const CufConvertJob *job)
 
 /* Also finds where the cells are, and so the rims. `host` is the job with the host's tables. */
 static bool
-plan_feeds (CufConvertJob *job, const CufResizeJob *host, int sub_y)
+plan_inputs (CufConvertJob *job, const CufResizeJob *host, int sub_y)
 {
   const CufResizePart *first = &host->parts[0], *last = &host->parts[host->n_parts - 1];
   const int halo = cuf_convert_has_halo (job->shape), whole_cells = first->width / CUF_CELL;
   CufStretch cells = { halo, whole_cells - halo }, rows = { 0, first->height };
 
-  if (!cuf_feed_plan (
-          &job->feeds[0], cuf_feed_shape (job->shape, 0), host, &first->sources[0], &cells, &rows))
+  if (!cuf_input_plan (&job->inputs[0], cuf_input_shape (job->shape, 0), host, &first->sources[0],
+          &cells, &rows))
     return false;
   rows = (CufStretch){ (rows.first + sub_y) >> sub_y, cuf_min (rows.end >> sub_y, last->height) };
-  if (!cuf_feed_plan (&job->feeds[1], cuf_feed_shape (job->shape, 1), host,
+  if (!cuf_input_plan (&job->inputs[1], cuf_input_shape (job->shape, 1), host,
           &last->sources[last->n_sources - 1], &cells, &rows))
     return false;
 
@@ -152,12 +152,12 @@ find_chroma_of_first (const CufConvertJob *job)
       : 0;
 }
 
-/* A level is a feed's sum with zeros below it. Those bits of the offset cannot change a code. */
+/* A level is an input's sum with zeros below it. Those bits of the offset cannot change a code. */
 static void
 plan_mix (CufConvertJob *job)
 {
   const CufResizeJob *resize = &job->resize;
-  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - 2 * CUF_FEED_BITS;
+  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - 2 * CUF_CONVERT_WEIGHT_BITS;
 
   job->shift = CUF_MIX_BITS - resize->out_bits.depth - zeros - 32;
   for (int slot = 0; slot < cuf_max (resize->dst[0].channels, 3); slot++) {
@@ -196,7 +196,7 @@ cuf_convert_plan (CufOp *step, const CufResizeJob *resize, const uint8_t *tables
       out->width * shape.pixels != in->width * CUF_CELL ||
       out->height * shape.pixels != in->height * CUF_CELL || part->content.width != part->width ||
       part->content.height != part->height || !has_usual_sources (job) ||
-      !plan_feeds (job, &host, out->format->sub_y)) {
+      !plan_inputs (job, &host, out->format->sub_y)) {
     self->kernel = NO_ROUTE;
     return;
   }

@@ -9,7 +9,7 @@
 #include "kernels/convert/readers.cuh"
 #include "kernels/convert/writers.cuh"
 
-/* The most words of input that a thread has in flight for one feed. */
+/* The most words of input that a thread has in flight for one input. */
 constexpr int WORDS_IN_FLIGHT = 32;
 
 template <bool FROM_SUBSAMPLED, int PIXELS, bool TO_SUBSAMPLED>
@@ -17,13 +17,13 @@ struct Shape {
   static constexpr CufConvertShape whole = { PIXELS, FROM_SUBSAMPLED, TO_SUBSAMPLED };
 };
 
-/* Takes one feed's inputs to its outputs. The constructor starts the first loads. */
-template <typename Reader, typename S, int FEED>
-struct Feed {
-  static constexpr int INPUTS = cuf_feed_shape (S::whole, FEED).inputs,
-                       OUTPUTS = cuf_feed_shape (S::whole, FEED).outputs,
-                       TAPS = cuf_feed_shape (S::whole, FEED).most_taps, PAIRS = INPUTS / 2;
-  static constexpr bool HAS_HALO = cuf_feed_shape (S::whole, FEED).has_halo;
+/* Takes one input's inputs to its outputs. The constructor starts the first loads. */
+template <typename Reader, typename S, int INPUT>
+struct Input {
+  static constexpr int INPUTS = cuf_input_shape (S::whole, INPUT).inputs,
+                       OUTPUTS = cuf_input_shape (S::whole, INPUT).outputs,
+                       TAPS = cuf_input_shape (S::whole, INPUT).most_taps, PAIRS = INPUTS / 2;
+  static constexpr bool HAS_HALO = cuf_input_shape (S::whole, INPUT).has_halo;
   static constexpr int BATCH = TAPS * sizeof (Reader) <= 4 * WORDS_IN_FLIGHT ? TAPS : 2;
 
   const CufConvertJob &job;
@@ -31,11 +31,12 @@ struct Feed {
   Reader rows[BATCH];
 
   /* Nothing is loaded unless the row is `wanted`. */
-  __device__ Feed (const CufConvertJob &job, int cell, unsigned y, bool wanted = true)
-      : job (job), cell (cell), phase (y % CUF_FEED_PERIOD),
-        top (cuf_feed_top (&job.feeds[FEED], y)), taps (!wanted       ? 0
-                                                          : TAPS == 1 ? 1
-                                                                      : job.feeds[FEED].taps[phase])
+  __device__ Input (const CufConvertJob &job, int cell, unsigned y, bool wanted = true)
+      : job (job), cell (cell), phase (y % CUF_CONVERT_PERIOD),
+        top (cuf_input_top (&job.inputs[INPUT], y)),
+        taps (!wanted       ? 0
+                : TAPS == 1 ? 1
+                            : job.inputs[INPUT].taps[phase])
   {
     load (0);
   }
@@ -58,7 +59,8 @@ struct Feed {
       if (tap > 0 && tap % BATCH == 0)
         load (tap);
 
-      const uint32_t weight = TAPS == 1 ? 1 << CUF_FEED_BITS : job.feeds[FEED].down[phase][tap];
+      const uint32_t weight =
+          TAPS == 1 ? 1 << CUF_CONVERT_WEIGHT_BITS : job.inputs[INPUT].down[phase][tap];
       CUF_UNROLL
       for (int i = 0; i < Reader::channels * PAIRS; i++) {
         uint32_t &column = columns[i / PAIRS][i % PAIRS];
@@ -71,7 +73,7 @@ struct Feed {
   /* The whole warp calls this. Fills in `sums` for each of the reader's channels. */
   __device__ void sum (int (*sums)[OUTPUTS])
   {
-    constexpr CufFeedShape SHAPE = { INPUTS, OUTPUTS, TAPS, HAS_HALO };
+    constexpr CufInputShape SHAPE = { INPUTS, OUTPUTS, TAPS, HAS_HALO };
     constexpr int WINDOW = cuf_window_pairs (SHAPE), BEFORE = -cuf_window_start (SHAPE, 0),
                   END = cuf_window_start (SHAPE, OUTPUTS - 1) + WINDOW;
     uint32_t columns[Reader::channels][PAIRS];
@@ -96,7 +98,7 @@ struct Feed {
         CUF_UNROLL
         for (int i = 0; i < WINDOW; i++)
           sum = __dp2a_lo (
-              line[BEFORE + cuf_window_start (SHAPE, x) + i], job.feeds[FEED].across[x][i], sum);
+              line[BEFORE + cuf_window_start (SHAPE, x) + i], job.inputs[INPUT].across[x][i], sum);
         sums[c][x] = sum;
       }
     }
@@ -146,13 +148,13 @@ convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
   int sums[4][CUF_CELL] = {}, codes[4][CUF_CELL];
 
   if constexpr (Input::subsampled) {
-    Feed<typename Input::template Luma<PIXELS>, S, 0> luma (job, from, cell.y);
-    Feed<typename Input::template Chroma<PIXELS / 2>, S, 1> chroma (job, from, cell.y);
+    Input<typename Input::template Luma<PIXELS>, S, 0> luma (job, from, cell.y);
+    Input<typename Input::template Chroma<PIXELS / 2>, S, 1> chroma (job, from, cell.y);
 
     luma.sum (sums);
     chroma.sum (sums + 1);
   } else {
-    Feed<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
+    Input<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
   }
   if (Input::subsampled && job.chroma_of_first == 1) {
     mix_yuv_to_rgb<1> (job, sums, codes);
@@ -174,17 +176,17 @@ convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
 {
   const int sub_y = job.resize.dst[1].height < job.resize.dst[0].height;
   const bool has_chroma = (cell.y & sub_y) == 0;
-  Feed<LumaReader, S, 0> luma_feed (job, from, cell.y);
-  Feed<ChromaReader, S, 1> chroma_feed (job, from, cell.y >> sub_y, has_chroma);
+  Input<LumaReader, S, 0> luma_input (job, from, cell.y);
+  Input<ChromaReader, S, 1> chroma_input (job, from, cell.y >> sub_y, has_chroma);
   int luma_sums[LumaReader::channels][CUF_CELL], luma[CUF_CELL];
   int chroma_sums[ChromaReader::channels][CUF_CELL / 2], chroma[2][CUF_CELL / 2];
 
-  luma_feed.sum (luma_sums);
+  luma_input.sum (luma_sums);
   mix<0, LumaReader::channels> (job, 0, luma_sums, luma);
   if (!has_chroma)
     return store_luma (job, cell, luma);
 
-  chroma_feed.sum (chroma_sums);
+  chroma_input.sum (chroma_sums);
   CUF_UNROLL
   for (int c = 0; c < 2; c++)
     mix<3 - ChromaReader::channels, ChromaReader::channels> (job, 1 + c, chroma_sums, chroma[c]);

@@ -4,21 +4,22 @@
 #include "kernels/convert/kernels.h"
 
 static int
-feed_sum (const CufConvertJob *job, int index, int slot, int x, int y)
+input_sum (const CufConvertJob *job, int index, int slot, int x, int y)
 {
-  const CufFeed *feed = &job->feeds[index];
-  const CufFeedShape shape = cuf_feed_shape (job->shape, index);
+  const CufInputWeights *input = &job->inputs[index];
+  const CufInputShape shape = cuf_input_shape (job->shape, index);
   const CufResizeOutput from = cuf_slot_place (job->resize.src, job->in_skew, slot);
-  const int output = x % shape.outputs, phase = y % CUF_FEED_PERIOD,
+  const int output = x % shape.outputs, phase = y % CUF_CONVERT_PERIOD,
             left = x / shape.outputs * shape.inputs + 2 * cuf_window_start (shape, output);
   int sum = 0;
 
   for (int i = 0; i < 2 * cuf_window_pairs (shape); i++) {
-    const int weight = (uint8_t) (feed->across[output][i / 2] >> 8 * (i % 2));
+    const int weight = (uint8_t) (input->across[output][i / 2] >> 8 * (i % 2));
 
-    for (int tap = 0; weight > 0 && tap < feed->taps[phase]; tap++)
-      sum += weight * feed->down[phase][tap] *
-          cuf_convert_input (job, from.grid, left + i, cuf_feed_top (feed, y) + tap, from.channel);
+    for (int tap = 0; weight > 0 && tap < input->taps[phase]; tap++)
+      sum += weight * input->down[phase][tap] *
+          cuf_convert_input (
+              job, from.grid, left + i, cuf_input_top (input, y) + tap, from.channel);
   }
   return sum;
 }
@@ -38,7 +39,7 @@ convert_slot (const CufConvertJob *job, int slot)
       for (int i = 0; i < CUF_MAX_CHANNELS; i++) {
         if (job->gains[slot][i] != 0)
           sum += (int64_t) job->gains[slot][i] *
-              feed_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y);
+              input_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y);
       }
       cuf_store_sample (cuf_grid_at (dst, x, y, to.channel), dst->sample_bytes,
           cuf_bits_encode (job->resize.out_bits, (int) (sum >> 32) >> job->shift));

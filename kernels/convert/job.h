@@ -18,30 +18,31 @@ enum {
   CUF_CELL = 8,         /* output pixels */
   CUF_CONVERT_ROWS = 8, /* of a block, a warp each */
   CUF_CONVERT_THREADS = CUF_CONVERT_ROWS * CUF_LANES,
-  CUF_FEED_BITS = 6,   /* of a weight's fraction */
-  CUF_FEED_PERIOD = 4, /* output rows */
-  CUF_FEED_MAX_TAPS = 8,
-  CUF_FEED_MAX_PAIRS = 5,
-  CUF_CONVERT_MAX_DEPTH = 16 - CUF_FEED_BITS, /* of the input, for a column's sum to fit 16 bits */
+  CUF_CONVERT_WEIGHT_BITS = 6, /* of a weight's fraction */
+  CUF_CONVERT_PERIOD = 4,      /* output rows */
+  CUF_CONVERT_MAX_TAPS = 8,
+  CUF_CONVERT_MAX_PAIRS = 5,
+  CUF_CONVERT_MAX_DEPTH =
+      16 - CUF_CONVERT_WEIGHT_BITS, /* of the input, for a column's sum to fit 16 bits */
 };
 
 /* How samples of one size become samples of another. */
 typedef struct {
   /* Output row y reads `taps` rows from y / period * advance + top. The rest are by y % period. */
   int32_t advance;
-  int32_t top[CUF_FEED_PERIOD], taps[CUF_FEED_PERIOD];
-  uint8_t down[CUF_FEED_PERIOD][CUF_FEED_MAX_TAPS];
+  int32_t top[CUF_CONVERT_PERIOD], taps[CUF_CONVERT_PERIOD];
+  uint8_t down[CUF_CONVERT_PERIOD][CUF_CONVERT_MAX_TAPS];
   /* For each output of a cell, and each pair of inputs in its window: their weights, a byte each.
    */
-  uint32_t across[CUF_CELL][CUF_FEED_MAX_PAIRS];
-} CufFeed;
+  uint32_t across[CUF_CELL][CUF_CONVERT_MAX_PAIRS];
+} CufInputWeights;
 
-/* What a kernel fixes about a feed. */
+/* What a kernel fixes about an input. */
 typedef struct {
   int inputs, outputs; /* in a cell */
   int most_taps;       /* down */
   bool has_halo;       /* or else each output reads its own column alone */
-} CufFeedShape;
+} CufInputShape;
 
 /* What a kernel fixes about a conversion. */
 typedef struct {
@@ -49,16 +50,16 @@ typedef struct {
   bool from_subsampled, to_subsampled;
 } CufConvertShape;
 
-/* The second feed is that of the side whose chroma is subsampled, if any is. */
-CUF_CONSTANT CufFeedShape
-cuf_feed_shape (CufConvertShape shape, int feed)
+/* The second input is that of the side whose chroma is subsampled, if any is. */
+CUF_CONSTANT CufInputShape
+cuf_input_shape (CufConvertShape shape, int input)
 {
-  const int inputs = shape.pixels >> (feed && shape.from_subsampled),
-            outputs = CUF_CELL >> (feed && shape.to_subsampled);
+  const int inputs = shape.pixels >> (input && shape.from_subsampled),
+            outputs = CUF_CELL >> (input && shape.to_subsampled);
   const int taps = shape.pixels < CUF_CELL ? 2
-      : !feed                              ? (shape.pixels == CUF_CELL ? 1 : 4)
+      : !input                             ? (shape.pixels == CUF_CELL ? 1 : 4)
                                            : shape.pixels / (shape.to_subsampled ? 2 : 4);
-  const CufFeedShape result = { inputs, outputs, taps,
+  const CufInputShape result = { inputs, outputs, taps,
     shape.pixels != CUF_CELL || inputs != outputs };
 
   return result;
@@ -67,19 +68,19 @@ cuf_feed_shape (CufConvertShape shape, int feed)
 CUF_CONSTANT bool
 cuf_convert_has_halo (CufConvertShape shape)
 {
-  return cuf_feed_shape (shape, 1).has_halo;
+  return cuf_input_shape (shape, 1).has_halo;
 }
 
 /* An output's window is this many pairs of inputs. It holds a tent at any siting of the chroma. */
 CUF_CONSTANT int
-cuf_window_pairs (CufFeedShape shape)
+cuf_window_pairs (CufInputShape shape)
 {
   return !shape.has_halo ? 1 : shape.inputs > shape.outputs ? shape.inputs / shape.outputs + 1 : 2;
 }
 
 /* The first of them, counted from the cell's first. */
 CUF_CONSTANT int
-cuf_window_start (CufFeedShape shape, int output)
+cuf_window_start (CufInputShape shape, int output)
 {
   const int before = !shape.has_halo ? 0 : shape.inputs == 4 * shape.outputs ? 3 : 1;
 
@@ -98,7 +99,7 @@ typedef struct {
   CufTiling tiling;
   int32_t first_cell, end_cell, last_whole_cell, top, bottom;
 
-  CufFeed feeds[2];
+  CufInputWeights inputs[2];
   /* A slot's code is its offset plus its gains times the inputs' sums, shifted down. */
   int32_t gains[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
   int64_t offsets[CUF_MAX_CHANNELS];
@@ -115,9 +116,9 @@ cuf_cells_of_warp (CufConvertShape shape)
 }
 
 CUF_INLINE int
-cuf_feed_top (const CufFeed *feed, unsigned row)
+cuf_input_top (const CufInputWeights *input, unsigned row)
 {
-  return (int) (row / CUF_FEED_PERIOD) * feed->advance + feed->top[row % CUF_FEED_PERIOD];
+  return (int) (row / CUF_CONVERT_PERIOD) * input->advance + input->top[row % CUF_CONVERT_PERIOD];
 }
 
 CUF_INLINE int

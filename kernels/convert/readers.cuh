@@ -121,7 +121,7 @@ struct Thirds {
   }
 };
 
-/* The layouts of whole frames. One with subsampled chroma has a reader for each feed. */
+/* The layouts of whole frames. One with subsampled chroma has a reader for each input. */
 
 template <int SAMPLE_BYTES>
 struct SemiPlanar {

@@ -22,17 +22,17 @@ static_assert (CUF_DRAW_TILE_WIDTH <= THREADS && PATCH_WIDTH / 2 <= CUF_LANES,
 
 /* Shares out a rectangle, which is not empty, among a block or a warp. A row takes a power of two
  * of threads, which needs no division and keeps each thread in one column. */
-template <int TEAM, typename Body>
+template <int SUBGROUP, typename Body>
 CUF_INLINE void
 for_each_in (CufRect rect, Body body)
 {
-  const int member = threadIdx.x % TEAM;
+  const int member = threadIdx.x % SUBGROUP;
   const int shift = 32 - __clz (rect.width - 1), column = member & ((1 << shift) - 1);
 
   if (column >= rect.width)
     return;
 #pragma unroll 1
-  for (int row = member >> shift; row < rect.height; row += TEAM >> shift)
+  for (int row = member >> shift; row < rect.height; row += SUBGROUP >> shift)
     body (rect.x + column, rect.y + row);
 }
 

@@ -11,9 +11,9 @@ enum {
   CUF_REDACT_THREADS = 4 * CUF_LANES,
   /* A warp paints a square tile: each lane a column, with a bit of a word for each row. */
   CUF_REDACT_TILE = CUF_LANES,
-  /* A team of lanes sums a slice of a cell: whole rows, with about this many samples. Most cells
-   * are so small that a whole warp would take longer to find one than to read it. */
-  CUF_REDACT_TEAM = 8,
+  /* A subgroup of lanes sums a slice of a cell: whole rows, with about this many samples. Most
+   * cells are so small that a whole warp would take longer to find one than to read it. */
+  CUF_REDACT_SUBGROUP = 8,
   CUF_REDACT_SLICE_SAMPLES = 2048,
   /* A position counts cells from the middle of the first, with this many bits of fraction. */
   CUF_REDACT_FRACTION_BITS = 16,

@@ -266,9 +266,9 @@ launch (CufOp *op, int kernel, const CufRedactJob *job, int tasks, int lanes, Cu
 static bool
 find_means (Redact *self, const CufRedactJob *job, CufError *error)
 {
-  return launch (&self->op, KERNEL_redact_sum, job, job->n_slices, CUF_REDACT_TEAM, error) &&
+  return launch (&self->op, KERNEL_redact_sum, job, job->n_slices, CUF_REDACT_SUBGROUP, error) &&
       (self->n_sums == 0 ||
-          launch (&self->op, KERNEL_redact_gather, job, job->n_slices, CUF_REDACT_TEAM, error));
+          launch (&self->op, KERNEL_redact_gather, job, job->n_slices, CUF_REDACT_SUBGROUP, error));
 }
 
 static bool

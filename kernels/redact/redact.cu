@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Hides patches of a frame that has already been copied. Each task belongs to a warp, or to a team
- * of its lanes, which works alone and finds its own patch.
+/* Hides patches of a frame that has already been copied. Each task belongs to a warp, or to a
+ * subgroup of its lanes, which works alone and finds its own patch.
  *
- *   sum     A team adds up one slice of a cell. Most cells are one slice, and get their mean here.
- *   gather  Only if there are larger cells: a team adds up the slices of one.
- *   paint   A warp takes a tile of a patch. Each lane finds which rows of its column are hidden,
- *           then walks down it and writes their colours.
+ *   sum     A subgroup adds up one slice of a cell. Most cells are one slice, and get their mean
+ * here. gather  Only if there are larger cells: a subgroup adds up the slices of one. paint   A
+ * warp takes a tile of a patch. Each lane finds which rows of its column are hidden, then walks
+ * down it and writes their colours.
  *
  * Patches never overlap, so no sample is summed or written twice, and nothing needs atomics. */
 #include "common/rect.h"
@@ -23,36 +23,36 @@ own_task (int lanes)
   return blockIdx.x * (CUF_REDACT_THREADS / lanes) + threadIdx.x / lanes;
 }
 
-/* This lane's place in its team. */
-template <int TEAM = CUF_REDACT_TEAM>
+/* This lane's place in its subgroup. */
+template <int SUBGROUP = CUF_REDACT_SUBGROUP>
 CUF_INLINE int
 member ()
 {
-  return threadIdx.x % TEAM;
+  return threadIdx.x % SUBGROUP;
 }
 
-/* The warp's other teams may be anywhere, or have ended. */
-template <int TEAM = CUF_REDACT_TEAM>
+/* The warp's other subgroups may be anywhere, or have ended. */
+template <int SUBGROUP = CUF_REDACT_SUBGROUP>
 CUF_INLINE unsigned
-team_lanes ()
+subgroup_lanes ()
 {
-  return ALL_LANES >> (CUF_LANES - TEAM) << (lane () - member<TEAM> ());
+  return ALL_LANES >> (CUF_LANES - SUBGROUP) << (lane () - member<SUBGROUP> ());
 }
 
 /* The last patch whose first task, of the kind that FIRST counts, is not beyond `task`. In each
- * step the team's members look at evenly spaced patches, one each. */
-template <int32_t CufRedactPatch::*FIRST, int TEAM = CUF_REDACT_TEAM>
+ * step the subgroup's members look at evenly spaced patches, one each. */
+template <int32_t CufRedactPatch::*FIRST, int SUBGROUP = CUF_REDACT_SUBGROUP>
 CUF_INLINE CufRedactPatch
 find_patch (const CufRedactJob &job, int task)
 {
   int found = 0;
 
   for (unsigned spacing = job.n_patches; spacing > 1;) {
-    spacing = (spacing + TEAM - 1) / TEAM;
+    spacing = (spacing + SUBGROUP - 1) / SUBGROUP;
 
-    const int own = found + member<TEAM> () * spacing;
+    const int own = found + member<SUBGROUP> () * spacing;
     const bool has_begun = own < job.n_patches && job.patches[own].*FIRST <= task;
-    found += (__popc (__ballot_sync (team_lanes<TEAM> (), has_begun)) - 1) * spacing;
+    found += (__popc (__ballot_sync (subgroup_lanes<SUBGROUP> (), has_begun)) - 1) * spacing;
   }
   return job.patches[found];
 }
@@ -60,11 +60,11 @@ find_patch (const CufRedactJob &job, int task)
 /* Member 0 gets the result. */
 template <typename T>
 CUF_INLINE T
-sum_of_team (T value)
+sum_of_subgroup (T value)
 {
   CUF_UNROLL
-  for (int distance = CUF_REDACT_TEAM / 2; distance > 0; distance /= 2)
-    value += __shfl_down_sync (team_lanes (), value, distance, CUF_REDACT_TEAM);
+  for (int distance = CUF_REDACT_SUBGROUP / 2; distance > 0; distance /= 2)
+    value += __shfl_down_sync (subgroup_lanes (), value, distance, CUF_REDACT_SUBGROUP);
   return value;
 }
 
@@ -100,10 +100,10 @@ template <typename L>
 CUF_INLINE void
 add_samples (const CufGrid &src, CufBits bits, CufRect rect, uint32_t (&sums)[L::channels])
 {
-  const Line across = { cuf_div_up (rect.width - member (), CUF_REDACT_TEAM),
-    CUF_REDACT_TEAM * L::step },
+  const Line across = { cuf_div_up (rect.width - member (), CUF_REDACT_SUBGROUP),
+    CUF_REDACT_SUBGROUP * L::step },
              down = { rect.height, src.pitch };
-  const bool is_wide = rect.width > rect.height * CUF_REDACT_TEAM;
+  const bool is_wide = rect.width > rect.height * CUF_REDACT_SUBGROUP;
   const Line inner = is_wide ? across : down, outer = is_wide ? down : across;
   const uint8_t *at = cuf_grid_at (&src, rect.x + member (), rect.y, 0);
 
@@ -133,7 +133,7 @@ sum_slice (const CufRedactJob &job, const CufRedactPatch &patch, int slice)
       is_whole ? cell : slice_of_cell (cell, slice % patch.slices, patch.slices), sums);
   CUF_UNROLL
   for (int c = 0; c < L::channels; c++) {
-    const uint32_t sum = sum_of_team (sums[c]);
+    const uint32_t sum = sum_of_subgroup (sums[c]);
 
     if (member () == 0 && is_whole)
       job.means[patch.first_mean + slice * L::channels + c] = cuf_redact_mean (sum, cell);
@@ -145,7 +145,7 @@ sum_slice (const CufRedactJob &job, const CufRedactPatch &patch, int slice)
 CUF_INLINE void
 sum_slices (const CufRedactJob &job)
 {
-  const int task = own_task (CUF_REDACT_TEAM);
+  const int task = own_task (CUF_REDACT_SUBGROUP);
   if (task >= job.n_slices)
     return;
 
@@ -154,11 +154,11 @@ sum_slices (const CufRedactJob &job)
       [&] (auto layout) { sum_slice<decltype (layout)> (job, patch, task - patch.first_slice); });
 }
 
-/* Launched like sum_slices. The team of a cell's first slice does the work. */
+/* Launched like sum_slices. The subgroup of a cell's first slice does the work. */
 CUF_INLINE void
 gather_slices (const CufRedactJob &job)
 {
-  const int task = own_task (CUF_REDACT_TEAM);
+  const int task = own_task (CUF_REDACT_SUBGROUP);
   if (task >= job.n_slices)
     return;
 
@@ -171,9 +171,9 @@ gather_slices (const CufRedactJob &job)
   for (int c = 0; c < channels; c++) {
     unsigned long long sum = 0;
 
-    for (int i = member (); i < patch.slices; i += CUF_REDACT_TEAM)
+    for (int i = member (); i < patch.slices; i += CUF_REDACT_SUBGROUP)
       sum += job.sums[patch.first_sum + (slice + i) * channels + c];
-    sum = sum_of_team (sum);
+    sum = sum_of_subgroup (sum);
     if (member () == 0)
       job.means[patch.first_mean + cell * channels + c] =
           cuf_redact_mean (sum, cuf_redact_cell (&patch, cell));

@@ -2,8 +2,9 @@
 /* The resize for any depth and ratio, in 64-bit sums.
  *
  * A block makes a piece of one output row. It filters the input's columns into shared memory, a
- * stretch at a time and blind to channels. A team of threads for each output pixel then adds the
- * taps that fall into the stretch. The steeper the reduction, the fewer and larger the teams. */
+ * stretch at a time and blind to channels. A subgroup of threads for each output pixel then adds
+ * the taps that fall into the stretch. The steeper the reduction, the fewer and larger the
+ * subgroups. */
 #pragma once
 
 #include "kernels/device/bytes.cuh"
@@ -114,10 +115,10 @@ stage_stretch (const CufResizeJob &job, const CufGrid &grid, const CufResizeAxis
 }
 
 /* The threads that share an output pixel: a power of two, within a warp. */
-struct Team {
+struct Subgroup {
   int size, member, x;
 
-  __device__ Team (int tile_left, int tile_width)
+  __device__ Subgroup (int tile_left, int tile_width)
   {
     constexpr int LANE_BITS = 5;
     int bits = 0;
@@ -138,14 +139,15 @@ struct Team {
   }
 };
 
-/* A grid's sums for the team's pixel. The block's content runs from `left` to `right`. */
+/* A grid's sums for the subgroup's pixel. The block's content runs from `left` to `right`. */
 CUF_INLINE void
 sum_grid (const CufResizeJob &job, const CufResizeSource &source, const CufGrid &grid,
-    const Team &team, int left, int right, int y, int64_t (&sums)[CUF_MAX_CHANNELS])
+    const Subgroup &subgroup, int left, int right, int y, int64_t (&sums)[CUF_MAX_CHANNELS])
 {
   const CufTapSpan *spans = cuf_resize_spans (&job, &source.x);
-  const CufTapSpan own = team.x >= left && team.x < right ? spans[team.x] : CufTapSpan{ 0, 0 };
-  const int32_t *weights = cuf_resize_weights (&job, &source.x, min (team.x, right - 1));
+  const CufTapSpan own =
+      subgroup.x >= left && subgroup.x < right ? spans[subgroup.x] : CufTapSpan{ 0, 0 };
+  const int32_t *weights = cuf_resize_weights (&job, &source.x, min (subgroup.x, right - 1));
   const int end = spans[right - 1].first + spans[right - 1].count;
   const int halve = grid.sample_bytes - 1;
   const int step = grid.step >> halve, channel_step = grid.channel_step >> halve;
@@ -159,7 +161,7 @@ sum_grid (const CufResizeJob &job, const CufResizeSource &source, const CufGrid 
     __syncthreads ();
 
 #pragma unroll 4
-    for (int x = max (own.first, first) + team.member; x < stop; x += team.size) {
+    for (int x = max (own.first, first) + subgroup.member; x < stop; x += subgroup.size) {
       const int32_t weight = __ldg (weights + (x - own.first));
 
       CUF_UNROLL
@@ -173,7 +175,7 @@ sum_grid (const CufResizeJob &job, const CufResizeSource &source, const CufGrid 
 }
 
 CUF_INLINE void
-find_levels (const CufResizeJob &job, const CufResizePart &part, const Team &team, int left,
+find_levels (const CufResizeJob &job, const CufResizePart &part, const Subgroup &subgroup, int left,
     int right, int y, int32_t (&levels)[CUF_MAX_CHANNELS])
 {
   int n_levels = 0;
@@ -185,10 +187,10 @@ find_levels (const CufResizeJob &job, const CufResizePart &part, const Team &tea
       const CufGrid &grid = job.src[source.first_grid + i];
       int64_t sums[CUF_MAX_CHANNELS] = {};
 
-      sum_grid (job, source, grid, team, left, right, y, sums);
+      sum_grid (job, source, grid, subgroup, left, right, y, sums);
       CUF_UNROLL
       for (int c = 0; c < CUF_MAX_CHANNELS && c < grid.channels; c++, n_levels++) {
-        const int32_t level = cuf_resize_level (job.wide, team.add_up (sums[c]));
+        const int32_t level = cuf_resize_level (job.wide, subgroup.add_up (sums[c]));
 
         /* Constant indices keep the levels in registers. */
         CUF_UNROLL
@@ -208,17 +210,17 @@ resize_general (const CufResizeJob &job)
   const int tile_right = min (tile_left + part.tile_width, part.width);
   const int left = max (tile_left, part.content.x);
   const int right = min (tile_right, part.content.x + part.content.width);
-  const Team team (tile_left, part.tile_width);
+  const Subgroup subgroup (tile_left, part.tile_width);
   int32_t levels[CUF_MAX_CHANNELS] = {};
 
   if (left < right && cuf_rect_contains (&part.content, left, y))
-    find_levels (job, part, team, left, right, y, levels);
+    find_levels (job, part, subgroup, left, right, y, levels);
 
-  for (int i = team.member; i < part.n_outputs && team.x < tile_right; i += team.size) {
+  for (int i = subgroup.member; i < part.n_outputs && subgroup.x < tile_right; i += subgroup.size) {
     const CufResizeOutput output = part.outputs[i];
     const CufGrid &grid = job.dst[output.grid];
-    cuf_store_sample (cuf_grid_at (&grid, team.x, y, output.channel), grid.sample_bytes,
-        cuf_rect_contains (&part.content, team.x, y)
+    cuf_store_sample (cuf_grid_at (&grid, subgroup.x, y, output.channel), grid.sample_bytes,
+        cuf_rect_contains (&part.content, subgroup.x, y)
             ? cuf_resize_finish (&part, job.out_bits, i, levels, CUF_MAX_CHANNELS)
             : output.border);
   }

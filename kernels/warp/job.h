@@ -113,7 +113,8 @@ cuf_fixed_point (const CufSource *source, bool valid, CufFinePoint point)
 }
 
 /* From its centre, a position moves by (across * x + down * y) / (1 + the same for the depth),
- * which floats hold well enough in a gentle cell. Other cells take each pixel in twofold numbers.
+ * which floats hold well enough in a gentle cell. Other cells take each pixel in float pair
+ * numbers.
  */
 typedef struct {
   int32_t left, top;
@@ -127,30 +128,33 @@ cuf_projective_cell (const CufWarpPart *part, int left, int top)
 {
   const float half_width = 0.5F * (float) CUF_CELL_WIDTH,
               half_height = 0.5F * (float) CUF_CELL_HEIGHT, one_pixel = (float) CUF_ONE_PIXEL;
-  const CufFinePoint middle = { cuf_twofold ((float) left + half_width),
-    cuf_twofold ((float) top + half_height) };
-  const CufTwofold *far = part->matrix.m[2],
-                   per_depth = cuf_twofold_divide (cuf_twofold (1), cuf_fine_row (far, middle));
+  const CufFinePoint middle = { cuf_float_pair ((float) left + half_width),
+    cuf_float_pair ((float) top + half_height) };
+  const CufFloatPair *far = part->matrix.m[2],
+                     per_depth =
+                         cuf_float_pair_divide (cuf_float_pair (1), cuf_fine_row (far, middle));
   CufProjectiveCell cell = { left, top, { 0 }, { 0 }, { 0 }, false };
 
-  cell.across[2] = cuf_twofold_multiply (far[0], per_depth).high;
-  cell.down[2] = cuf_twofold_multiply (far[1], per_depth).high;
+  cell.across[2] = cuf_float_pair_multiply (far[0], per_depth).high;
+  cell.down[2] = cuf_float_pair_multiply (far[1], per_depth).high;
   cell.gentle = per_depth.high > 0 &&
       fabsf (cell.across[2]) * half_width + fabsf (cell.down[2]) * half_height < 0.25F;
   CUF_UNROLL
   for (int axis = 0; axis < 2; axis++) {
-    const CufTwofold *row = part->matrix.m[axis],
-                     centre = cuf_twofold_multiply (cuf_fine_row (row, middle), per_depth),
-                     back = cuf_twofold_scale (centre, -1);
-    const float
-        across =
-            cuf_twofold_multiply (cuf_twofold_multiply_add (back, far[0], row[0]), per_depth).high,
-        down =
-            cuf_twofold_multiply (cuf_twofold_multiply_add (back, far[1], row[1]), per_depth).high;
+    const CufFloatPair *row = part->matrix.m[axis],
+                       centre = cuf_float_pair_multiply (cuf_fine_row (row, middle), per_depth),
+                       back = cuf_float_pair_scale (centre, -1);
+    const float across = cuf_float_pair_multiply (
+                    cuf_float_pair_multiply_add (back, far[0], row[0]), per_depth)
+                             .high,
+                down = cuf_float_pair_multiply (
+                    cuf_float_pair_multiply_add (back, far[1], row[1]), per_depth)
+                           .high;
 
     cell.gentle = cell.gentle && fabsf (centre.high) < (float) CUF_FARTHEST &&
         fabsf (across) * half_width + fabsf (down) * half_height < 256;
-    cell.centre[axis] = cell.gentle ? cuf_twofold_round (cuf_twofold_scale (centre, one_pixel)) : 0;
+    cell.centre[axis] =
+        cell.gentle ? cuf_float_pair_round (cuf_float_pair_scale (centre, one_pixel)) : 0;
     cell.across[axis] = across * one_pixel;
     cell.down[axis] = down * one_pixel;
   }
@@ -185,8 +189,8 @@ cuf_gentle_position (const CufProjectiveCell *cell, float x, float y)
 CUF_INLINE CufPosition
 cuf_projective_position (const CufWarpPart *part, const CufProjectiveCell *cell, int x, int y)
 {
-  const CufFinePoint pixel = { cuf_twofold ((float) (cell->left + x)),
-    cuf_twofold ((float) (cell->top + y)) };
+  const CufFinePoint pixel = { cuf_float_pair ((float) (cell->left + x)),
+    cuf_float_pair ((float) (cell->top + y)) };
   CufFinePoint point;
 
   if (cell->gentle)
@@ -214,7 +218,7 @@ typedef struct {
 CUF_INLINE CufFixedPoint
 cuf_bake_position (const CufBakeJob *job, int x, int y)
 {
-  const CufFinePoint sample = { cuf_twofold ((float) x), cuf_twofold ((float) y) };
+  const CufFinePoint sample = { cuf_float_pair ((float) x), cuf_float_pair ((float) y) };
   CufFinePoint between, point = sample;
   bool valid = x < job->part.dst.width && y < job->part.dst.height &&
       cuf_fine_project (&job->before, sample, &between);

@@ -11,7 +11,7 @@ cuf_fine_matrix (CufMatrix matrix)
   CufFineMatrix fine;
 
   for (int i = 0; i < 9; i++)
-    fine.m[i / 3][i % 3] = cuf_twofold_of_double (ldexp (matrix.m[i / 3][i % 3], -exponent));
+    fine.m[i / 3][i % 3] = cuf_float_pair_of_double (ldexp (matrix.m[i / 3][i % 3], -exponent));
   return fine;
 }
 
@@ -26,6 +26,6 @@ cuf_fine_lens (const CufLens *lens)
     .has_prism = k[8] != 0 || k[9] != 0 || k[10] != 0 || k[11] != 0 };
 
   for (int i = 0; i < CUF_N_ELEMENTS (fine.k); i++)
-    fine.k[i] = cuf_twofold_of_double (k[i]);
+    fine.k[i] = cuf_float_pair_of_double (k[i]);
   return fine;
 }

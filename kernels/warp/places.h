@@ -4,37 +4,37 @@
 #pragma once
 
 #include "common/map.h"
-#include "kernels/twofold.h"
+#include "kernels/floatpair.h"
 
 typedef struct {
-  CufTwofold x, y;
+  CufFloatPair x, y;
 } CufFinePoint;
 
 typedef struct {
-  CufTwofold m[3][3];
+  CufFloatPair m[3][3];
 } CufFineMatrix;
 
-CUF_INLINE CufTwofold
-cuf_fine_row (const CufTwofold row[3], CufFinePoint point)
+CUF_INLINE CufFloatPair
+cuf_fine_row (const CufFloatPair row[3], CufFinePoint point)
 {
-  return cuf_twofold_multiply_add (
-      row[0], point.x, cuf_twofold_multiply_add (row[1], point.y, row[2]));
+  return cuf_float_pair_multiply_add (
+      row[0], point.x, cuf_float_pair_multiply_add (row[1], point.y, row[2]));
 }
 
 /* False at or beyond the horizon. */
 CUF_INLINE bool
 cuf_fine_project (const CufFineMatrix *matrix, CufFinePoint point, CufFinePoint *result)
 {
-  const CufTwofold *far = matrix->m[2];
+  const CufFloatPair *far = matrix->m[2];
 
   result->x = cuf_fine_row (matrix->m[0], point);
   result->y = cuf_fine_row (matrix->m[1], point);
   if (far[0].high == 0 && far[1].high == 0 && far[2].high == 1 && far[2].low == 0)
     return true;
 
-  const CufTwofold depth = cuf_fine_row (far, point);
-  result->x = cuf_twofold_divide (result->x, depth);
-  result->y = cuf_twofold_divide (result->y, depth);
+  const CufFloatPair depth = cuf_fine_row (far, point);
+  result->x = cuf_float_pair_divide (result->x, depth);
+  result->y = cuf_float_pair_divide (result->y, depth);
   /* On the horizon, what is left of the depth is only the rounding of its terms. */
   return depth.high >
       0x1p-42F * (fabsf (far[0].high * point.x.high) + fabsf (far[1].high * point.y.high));
@@ -42,38 +42,39 @@ cuf_fine_project (const CufFineMatrix *matrix, CufFinePoint point, CufFinePoint 
 
 /* The fields of a CufLens that lie between a ray and its place on an ideal sensor. */
 typedef struct {
-  CufTwofold k[12];
+  CufFloatPair k[12];
   float per_fold_start, per_fold_end;
   bool fisheye, is_rational, has_prism;
 } CufFineLens;
 
 /* 1 + c[0] x + c[1] x^2 + ... */
-CUF_INLINE CufTwofold
-cuf_fine_series (CufTwofold x, const CufTwofold *c, int count)
+CUF_INLINE CufFloatPair
+cuf_fine_series (CufFloatPair x, const CufFloatPair *c, int count)
 {
-  CufTwofold sum = c[count - 1];
+  CufFloatPair sum = c[count - 1];
 
   CUF_UNROLL
   for (int i = count - 2; i >= 0; i--)
-    sum = cuf_twofold_multiply_add (sum, x, c[i]);
-  return cuf_twofold_multiply_add (sum, x, cuf_twofold (1));
+    sum = cuf_float_pair_multiply_add (sum, x, c[i]);
+  return cuf_float_pair_multiply_add (sum, x, cuf_float_pair (1));
 }
 
 /* Halving the angle three times leaves a short series. */
-CUF_INLINE CufTwofold
-cuf_fine_atan (CufTwofold x)
+CUF_INLINE CufFloatPair
+cuf_fine_atan (CufFloatPair x)
 {
-  const CufTwofold one = cuf_twofold (1);
-  CufTwofold terms[7];
+  const CufFloatPair one = cuf_float_pair (1);
+  CufFloatPair terms[7];
 
   CUF_UNROLL
   for (int i = 0; i < CUF_N_ELEMENTS (terms); i++)
-    terms[i] = cuf_twofold_divide (cuf_twofold (i % 2 ? 1 : -1), cuf_twofold ((float) (2 * i + 3)));
+    terms[i] = cuf_float_pair_divide (
+        cuf_float_pair (i % 2 ? 1 : -1), cuf_float_pair ((float) (2 * i + 3)));
   for (int i = 0; i < 3; i++)
-    x = cuf_twofold_divide (
-        x, cuf_twofold_add (one, cuf_twofold_root (cuf_twofold_multiply_add (x, x, one))));
-  return cuf_twofold_multiply (cuf_twofold_scale (x, 8),
-      cuf_fine_series (cuf_twofold_multiply (x, x), terms, CUF_N_ELEMENTS (terms)));
+    x = cuf_float_pair_divide (
+        x, cuf_float_pair_add (one, cuf_float_pair_root (cuf_float_pair_multiply_add (x, x, one))));
+  return cuf_float_pair_multiply (cuf_float_pair_scale (x, 8),
+      cuf_fine_series (cuf_float_pair_multiply (x, x), terms, CUF_N_ELEMENTS (terms)));
 }
 
 /* As cuf_lens_mirrors(). A fold's edge needs no more than floats. */
@@ -119,54 +120,55 @@ cuf_fine_lens_has_folded (const CufFineLens *lens, float x, float y, float r2)
 }
 
 /* What multiplies a ray: its radial factor, and for a pinhole the tangential terms' share too. */
-CUF_INLINE CufTwofold
-cuf_fine_lens_gain (const CufFineLens *lens, CufFinePoint ray, CufTwofold r2)
+CUF_INLINE CufFloatPair
+cuf_fine_lens_gain (const CufFineLens *lens, CufFinePoint ray, CufFloatPair r2)
 {
-  const CufTwofold *k = lens->k, radial[] = { k[0], k[1], k[4] };
+  const CufFloatPair *k = lens->k, radial[] = { k[0], k[1], k[4] };
 
   if (lens->fisheye && r2.high < 1e-30F)
-    return cuf_twofold (1);
+    return cuf_float_pair (1);
   if (lens->fisheye) {
-    const CufTwofold radius = cuf_twofold_root (r2), angle = cuf_fine_atan (radius);
+    const CufFloatPair radius = cuf_float_pair_root (r2), angle = cuf_fine_atan (radius);
 
-    return cuf_twofold_multiply (cuf_twofold_divide (angle, radius),
-        cuf_fine_series (cuf_twofold_multiply (angle, angle), k, 4));
+    return cuf_float_pair_multiply (cuf_float_pair_divide (angle, radius),
+        cuf_fine_series (cuf_float_pair_multiply (angle, angle), k, 4));
   }
 
-  CufTwofold gain = cuf_fine_series (r2, radial, 3);
+  CufFloatPair gain = cuf_fine_series (r2, radial, 3);
   if (lens->is_rational)
-    gain = cuf_twofold_divide (gain, cuf_fine_series (r2, k + 5, 3));
-  return cuf_twofold_add (gain,
-      cuf_twofold_scale (
-          cuf_twofold_multiply_add (k[2], ray.y, cuf_twofold_multiply (k[3], ray.x)), 2));
+    gain = cuf_float_pair_divide (gain, cuf_fine_series (r2, k + 5, 3));
+  return cuf_float_pair_add (gain,
+      cuf_float_pair_scale (
+          cuf_float_pair_multiply_add (k[2], ray.y, cuf_float_pair_multiply (k[3], ray.x)), 2));
 }
 
 /* The terms that grow with r2 alone. `prism` has that axis's two coefficients. */
-CUF_INLINE CufTwofold
+CUF_INLINE CufFloatPair
 cuf_fine_lens_shift (
-    const CufFineLens *lens, CufTwofold tangential, const CufTwofold *prism, CufTwofold r2)
+    const CufFineLens *lens, CufFloatPair tangential, const CufFloatPair *prism, CufFloatPair r2)
 {
   if (lens->fisheye)
-    return cuf_twofold (0);
+    return cuf_float_pair (0);
   if (lens->has_prism)
-    tangential = cuf_twofold_add (tangential, cuf_twofold_multiply_add (prism[1], r2, prism[0]));
-  return cuf_twofold_multiply (tangential, r2);
+    tangential =
+        cuf_float_pair_add (tangential, cuf_float_pair_multiply_add (prism[1], r2, prism[0]));
+  return cuf_float_pair_multiply (tangential, r2);
 }
 
 /* False beyond a fold. */
 CUF_INLINE bool
 cuf_fine_lens_bend (const CufFineLens *lens, CufFinePoint *ray)
 {
-  const CufTwofold r2 =
-      cuf_twofold_multiply_add (ray->x, ray->x, cuf_twofold_multiply (ray->y, ray->y));
+  const CufFloatPair r2 =
+      cuf_float_pair_multiply_add (ray->x, ray->x, cuf_float_pair_multiply (ray->y, ray->y));
 
   if (cuf_fine_lens_has_folded (lens, ray->x.high, ray->y.high, r2.high))
     return false;
 
-  const CufTwofold gain = cuf_fine_lens_gain (lens, *ray, r2);
-  ray->x = cuf_twofold_multiply_add (
+  const CufFloatPair gain = cuf_fine_lens_gain (lens, *ray, r2);
+  ray->x = cuf_float_pair_multiply_add (
       ray->x, gain, cuf_fine_lens_shift (lens, lens->k[3], lens->k + 8, r2));
-  ray->y = cuf_twofold_multiply_add (
+  ray->y = cuf_float_pair_multiply_add (
       ray->y, gain, cuf_fine_lens_shift (lens, lens->k[2], lens->k + 10, r2));
   return true;
 }
@@ -187,8 +189,8 @@ cuf_fine_field_apply (const CufField *field, float x, float y)
     for (int dx = 0; dx < columns; dx++) {
       const float *at = cuf_field_neighbour (field, column, row, dx, dy);
 
-      sum.x = cuf_twofold_add (sum.x, cuf_twofold (weight * at[0]));
-      sum.y = cuf_twofold_add (sum.y, cuf_twofold (weight * at[1]));
+      sum.x = cuf_float_pair_add (sum.x, cuf_float_pair (weight * at[0]));
+      sum.y = cuf_float_pair_add (sum.y, cuf_float_pair (weight * at[1]));
     }
   }
   return sum;

@@ -10,7 +10,7 @@
 #include "common/border.h"
 #include "common/grid.h"
 #include "common/limits.h"
-#include "kernels/twofold.h"
+#include "kernels/floatpair.h"
 
 typedef enum {
   CUF_SAMPLE_NEAREST,
@@ -61,17 +61,17 @@ cuf_position_of (CufFixedPoint point)
 
 /* Brings it within reach as cuf_border_fold() does. */
 CUF_INLINE int32_t
-cuf_fixed_coordinate (CufBorderMode mode, CufTwofold coordinate, int size)
+cuf_fixed_coordinate (CufBorderMode mode, CufFloatPair coordinate, int size)
 {
   const float period = (float) cuf_border_period (mode, size), limit = (float) CUF_FARTHEST;
 
   /* A float counts the periods only roughly, so a second round takes off what the first left. */
   for (int i = 0; i < 2 && period > 0 && fabsf (coordinate.high) > limit; i++)
-    coordinate = cuf_twofold_multiply_add (
-        cuf_twofold (-period), cuf_twofold (floorf (coordinate.high / period)), coordinate);
+    coordinate = cuf_float_pair_multiply_add (
+        cuf_float_pair (-period), cuf_float_pair (floorf (coordinate.high / period)), coordinate);
   if (!(fabsf (coordinate.high) < limit))
-    coordinate = cuf_twofold (coordinate.high < 0 ? -limit : limit);
-  return cuf_twofold_round (cuf_twofold_scale (coordinate, (float) CUF_ONE_PIXEL));
+    coordinate = cuf_float_pair (coordinate.high < 0 ? -limit : limit);
+  return cuf_float_pair_round (cuf_float_pair_scale (coordinate, (float) CUF_ONE_PIXEL));
 }
 
 /* How many taps a method takes each way. */

@@ -77,18 +77,18 @@ struct StagedTaps {
 
 /* How a block's threads spread over a stage's chunks. A warp takes four rows of eight, which the
  * odd pitch puts in different banks. */
-constexpr int TEAM_COLUMNS = 8, TEAM_ROWS = CUF_WARP_THREADS / TEAM_COLUMNS;
+constexpr int SUBGROUP_COLUMNS = 8, SUBGROUP_ROWS = CUF_WARP_THREADS / SUBGROUP_COLUMNS;
 
 CUF_INLINE int
-team_column ()
+subgroup_column ()
 {
-  return threadIdx.x % TEAM_COLUMNS;
+  return threadIdx.x % SUBGROUP_COLUMNS;
 }
 
 CUF_INLINE int
-team_row ()
+subgroup_row ()
 {
-  return threadIdx.x / TEAM_COLUMNS;
+  return threadIdx.x / SUBGROUP_COLUMNS;
 }
 
 /* Every tap of a cell's box, widened to whole chunks of texels. */
@@ -205,18 +205,18 @@ struct Stage {
     const CufGrid &grid = source.grid;
 
 #pragma unroll 1
-    for (int chunk = box.left + team_column (); chunk <= box.right;
-         chunk += ACROSS * TEAM_COLUMNS) {
+    for (int chunk = box.left + subgroup_column (); chunk <= box.right;
+         chunk += ACROSS * SUBGROUP_COLUMNS) {
       const uint8_t *column = grid.data - skew_of (grid) + (left + chunk * TEXELS) * L::step;
 
 #pragma unroll 1
-      for (int row = box.top + team_row (); row <= box.bottom; row += DOWN * TEAM_ROWS) {
+      for (int row = box.top + subgroup_row (); row <= box.bottom; row += DOWN * SUBGROUP_ROWS) {
         Words<SOURCE_WORDS> loaded[DOWN * ACROSS];
         bool wanted[DOWN * ACROSS];
 
         CUF_UNROLL
         for (int i = 0; i < DOWN * ACROSS; i++) {
-          const int x = i % ACROSS * TEAM_COLUMNS, y = i / ACROSS * TEAM_ROWS;
+          const int x = i % ACROSS * SUBGROUP_COLUMNS, y = i / ACROSS * SUBGROUP_ROWS;
 
           wanted[i] = (chunk + x <= box.right) & (row + y <= box.bottom) &
               is_wanted (outline, float (chunk) + x, float (row) + y);
@@ -227,7 +227,7 @@ struct Stage {
         CUF_UNROLL
         for (int i = 0; i < DOWN * ACROSS; i++) {
           if (wanted[i])
-            store (chunk + i % ACROSS * TEAM_COLUMNS, row + i / ACROSS * TEAM_ROWS,
+            store (chunk + i % ACROSS * SUBGROUP_COLUMNS, row + i / ACROSS * SUBGROUP_ROWS,
                 to_texels (source.bits, loaded[i], skew_of (grid)));
         }
       }
@@ -241,15 +241,16 @@ struct Stage {
     constexpr int ACROSS = 3;
 
 #pragma unroll 1
-    for (int chunk = box.left + team_column (); chunk <= box.right;
-         chunk += ACROSS * TEAM_COLUMNS) {
-      int row = box.top + team_row ();
+    for (int chunk = box.left + subgroup_column (); chunk <= box.right;
+         chunk += ACROSS * SUBGROUP_COLUMNS) {
+      int row = box.top + subgroup_row ();
       const uint8_t *from = cuf_grid_row (&grid, top + row) + left * L::step + chunk * CHUNK;
 
 #pragma unroll 1
-      for (; row <= box.bottom; row += TEAM_ROWS, from += ptrdiff_t (TEAM_ROWS) * grid.pitch) {
+      for (; row <= box.bottom;
+           row += SUBGROUP_ROWS, from += ptrdiff_t (SUBGROUP_ROWS) * grid.pitch) {
         CUF_UNROLL
-        for (int x = 0; x < ACROSS * TEAM_COLUMNS; x += TEAM_COLUMNS) {
+        for (int x = 0; x < ACROSS * SUBGROUP_COLUMNS; x += SUBGROUP_COLUMNS) {
           if ((chunk + x <= box.right) & is_wanted (outline, chunk + x, row))
             start_copy (shared_memory () + row * pitch + (chunk + x) * CHUNK, from + x * CHUNK);
         }
@@ -270,9 +271,9 @@ struct Stage {
   __device__ void fill_rest (const CufSource &source, CufBox copied, const Outline &outline) const
   {
 #pragma unroll 1
-    for (int chunk = team_column (); chunk < chunks; chunk += TEAM_COLUMNS) {
+    for (int chunk = subgroup_column (); chunk < chunks; chunk += SUBGROUP_COLUMNS) {
 #pragma unroll 1
-      for (int row = team_row (); row < rows; row += TEAM_ROWS) {
+      for (int row = subgroup_row (); row < rows; row += SUBGROUP_ROWS) {
         const bool missing =
             chunk < copied.left || chunk > copied.right || row < copied.top || row > copied.bottom;
 

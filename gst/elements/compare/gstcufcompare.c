@@ -45,7 +45,7 @@ refuse_pair (
   self->scores.unpaired++;
   if (other->port == frame->port)
     return GST_FLOW_OK;
-  if (!self->outlet.has_flowed)
+  if (!self->output_state.has_flowed)
     return gst_cuf_backend_fail (&self->backend, error);
   if (self->quiet_pairs == 0)
     gst_cuf_post (self, GST_MESSAGE_WARNING, error);
@@ -155,7 +155,7 @@ static GstFlowReturn
 pass_on (GstCufCompare *self, GstBuffer *buffer)
 {
   if (!gst_cuf_is_empty_gap (buffer))
-    return gst_cuf_outlet_push (&self->outlet, GST_AGGREGATOR (self), buffer);
+    return gst_cuf_output_push (&self->output_state, GST_AGGREGATOR (self), buffer);
   if (GST_BUFFER_PTS_IS_VALID (buffer))
     gst_cuf_aggregator_push_event (GST_AGGREGATOR (self), &self->stream.pad->segment,
         gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
@@ -320,7 +320,7 @@ stop (GstAggregator *aggregator)
   gst_cuf_port_clear (&self->stream.port);
   gst_cuf_port_clear (&self->reference.port);
   g_atomic_int_set (&self->is_live, FALSE);
-  self->outlet = (GstCufOutlet){ 0 };
+  self->output_state = (GstCufOutputState){ 0 };
   self->quiet_pairs = 0;
   return TRUE;
 }

@@ -38,7 +38,7 @@ typedef struct {
   guint quiet_pairs;      /* that must match before a mismatch is reported again */
   GstClockTime latency;   /* as of the last round */
   GstClockTime arrival;   /* the running time when the stream's frame began to wait, or none */
-  GstCufOutlet outlet;
+  GstCufOutputState output_state;
   GstCufScores scores;
   GstEvent *waiting_tags[GST_TAG_SCOPE_GLOBAL + 1]; /* the latest of each scope */
   GstPadChainFunction queue_buffer;                 /* the aggregator's own */

@@ -5,7 +5,7 @@
 
 struct _GstCufBranch {
   GstPad parent;
-  GstCufOutbox outbox;
+  GstCufBranchQueue queue;
 
   /* The current frame. */
   GArray *regions;   /* of GstCufNewRegion, or NULL */
@@ -117,7 +117,7 @@ static gboolean
 is_fed (GstElement *element, GstPad *pad, gpointer unused)
 {
   return !gst_pad_is_linked (pad) || has_ended (pad) ||
-      !gst_cuf_outbox_is_idle (&GST_CUF_BRANCH (pad)->outbox);
+      !gst_cuf_branch_queue_is_idle (&GST_CUF_BRANCH (pad)->queue);
 }
 
 /* An encoder takes many frames before it gives one, and no sink goes on until all have had one. So
@@ -127,13 +127,13 @@ await_room (GstCufBranch *self)
 {
   const gint64 patience = 5 * G_TIME_SPAN_MILLISECOND;
 
-  for (gint64 timeout = 0; !gst_cuf_outbox_await_room (&self->outbox, timeout);
+  for (gint64 timeout = 0; !gst_cuf_branch_queue_await_room (&self->queue, timeout);
        timeout = patience) {
     g_autoptr (GstElement) element = gst_pad_get_parent_element (GST_PAD (self));
 
     if (!element || !is_prerolling (self) ||
         (timeout > 0 && !gst_element_foreach_src_pad (element, is_fed, NULL) &&
-            !gst_cuf_outbox_grow (&self->outbox)))
+            !gst_cuf_branch_queue_grow (&self->queue)))
       return;
   }
 }
@@ -155,12 +155,12 @@ gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live)
     self->is_in_batch = TRUE;
     if (!is_live)
       await_room (self);
-    if (!gst_cuf_outbox_post (&self->outbox,
-            (GstCufParcel){ g_steal_pointer (&taken), g_steal_pointer (&self->regions),
+    if (!gst_cuf_branch_queue_post (&self->queue,
+            (GstCufBranchItem){ g_steal_pointer (&taken), g_steal_pointer (&self->regions),
                 gst_cuf_examination_copy (&self->examination) },
             is_live))
       cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "downstream is %d frames behind",
-          GST_CUF_OUTBOX_LIVE_FRAMES);
+          GST_CUF_BRANCH_LIVE_FRAMES);
   }
   if (self->fault.kind != CUF_ERROR_NONE)
     (void) cuf_reword (&warning, self->fault, "dropping a frame on %s: %s", GST_PAD_NAME (self),
@@ -175,7 +175,8 @@ gst_cuf_branch_end_batch (GstCufBranch *self, GstClockTime running_time)
     reach (self, running_time);
     /* A gap that nobody would get is not worth a thread. */
     if (gst_pad_is_linked (GST_PAD (self)) && !has_ended (GST_PAD (self)))
-      gst_cuf_outbox_post (&self->outbox, (GstCufParcel){ .gap_time = self->reached }, FALSE);
+      gst_cuf_branch_queue_post (
+          &self->queue, (GstCufBranchItem){ .gap_time = self->reached }, FALSE);
   }
   self->is_in_batch = FALSE;
 }
@@ -183,7 +184,7 @@ gst_cuf_branch_end_batch (GstCufBranch *self, GstClockTime running_time)
 void
 gst_cuf_branch_reset (GstCufBranch *self)
 {
-  gst_cuf_outbox_reopen (&self->outbox);
+  gst_cuf_branch_queue_reopen (&self->queue);
   g_clear_pointer (&self->sample, gst_sample_unref);
   self->slots_seen = 0;
   self->is_in_batch = FALSE;
@@ -191,10 +192,10 @@ gst_cuf_branch_reset (GstCufBranch *self)
   self->quiet = 0;
 }
 
-GstCufOutbox *
-gst_cuf_branch_outbox (GstCufBranch *self)
+GstCufBranchQueue *
+gst_cuf_branch_get_queue (GstCufBranch *self)
 {
-  return &self->outbox;
+  return &self->queue;
 }
 
 static void
@@ -203,7 +204,7 @@ finalize (GObject *object)
   g_clear_pointer (&GST_CUF_BRANCH (object)->regions, g_array_unref);
   g_clear_pointer (&GST_CUF_BRANCH (object)->sample, gst_sample_unref);
   gst_cuf_examination_clear (&GST_CUF_BRANCH (object)->examination);
-  gst_cuf_outbox_clear (&GST_CUF_BRANCH (object)->outbox);
+  gst_cuf_branch_queue_clear (&GST_CUF_BRANCH (object)->queue);
   G_OBJECT_CLASS (gst_cuf_branch_parent_class)->finalize (object);
 }
 
@@ -216,5 +217,5 @@ gst_cuf_branch_class_init (GstCufBranchClass *klass)
 static void
 gst_cuf_branch_init (GstCufBranch *self)
 {
-  gst_cuf_outbox_init (&self->outbox, GST_PAD (self));
+  gst_cuf_branch_queue_init (&self->queue, GST_PAD (self));
 }

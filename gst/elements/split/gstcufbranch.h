@@ -3,13 +3,13 @@
  * several tensors, and sends the frame on once all have come. */
 #pragma once
 
-#include "gst/elements/split/gstcufoutbox.h"
+#include "gst/elements/split/gstcufbranchqueue.h"
 #include "gst/meta/gstcufregions.h"
 #include "gst/tensor/gstcuftensormeta.h"
 
 G_DECLARE_FINAL_TYPE (GstCufBranch, gst_cuf_branch, GST_CUF, BRANCH, GstPad)
 
-GstCufOutbox *gst_cuf_branch_outbox (GstCufBranch *self);
+GstCufBranchQueue *gst_cuf_branch_get_queue (GstCufBranch *self);
 
 /* The rest is for the element's streaming thread. */
 

@@ -92,17 +92,17 @@ is_in_shares (const Row *row)
 
 /* For a row that could belong to any. */
 static void
-spoil_all_frames (const GstCufManifest *manifest, GstCufRowFound found, gpointer data)
+spoil_all_frames (const GstCufTensorContents *contents, GstCufRowFound found, gpointer data)
 {
-  for (guint i = 0; i < manifest->frames->len; i++)
+  for (guint i = 0; i < contents->frames->len; i++)
     found (data, (gint) i, NULL);
 }
 
 void
-gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_names,
+gst_cuf_rows_read (GBytes *rows, const GstCufTensorContents *contents, GBytes *class_names,
     GstCufRowFound found, gpointer data, CufError *fault)
 {
-  const gint n_slots = manifest->shape.dims[0];
+  const gint n_slots = contents->shape.dims[0];
   gsize size;
   const guint8 *bytes = g_bytes_get_data (rows, &size);
   gboolean has_stray_row = size % sizeof (Row) != 0;
@@ -124,11 +124,11 @@ gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_n
       (void) cuf_reword (fault, cause, "ignoring row %zu from annotate: %s", i, cause.message);
     has_stray_row |= !is_index (row.slot, n_slots);
     /* A model also finds things in spare slots, and in the border. */
-    if (!is_index (row.slot, (gint) manifest->slots->len))
+    if (!is_index (row.slot, (gint) contents->slots->len))
       continue;
 
     const GstCufListedSlot *slot =
-        &g_array_index (manifest->slots, GstCufListedSlot, (guint) row.slot);
+        &g_array_index (contents->slots, GstCufListedSlot, (guint) row.slot);
     if (is_good && is_in_shares (&row))
       cuf_error_set (fault, CUF_ERROR_INVALID,
           "row %zu from annotate lies within the slot's first pixel; give pixels, not shares from "
@@ -146,5 +146,5 @@ gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_n
     }
   }
   if (has_stray_row)
-    spoil_all_frames (manifest, found, data);
+    spoil_all_frames (contents, found, data);
 }

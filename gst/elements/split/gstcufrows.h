@@ -10,5 +10,5 @@
 typedef void (*GstCufRowFound) (gpointer data, gint frame, const GstCufNewRegion *region);
 
 /* `class_names` are parsed names, or NULL. The first bad row is the `fault`. */
-void gst_cuf_rows_read (GBytes *rows, const GstCufManifest *manifest, GBytes *class_names,
+void gst_cuf_rows_read (GBytes *rows, const GstCufTensorContents *contents, GBytes *class_names,
     GstCufRowFound found, gpointer data, CufError *fault);

@@ -4,8 +4,8 @@
 #include "gst/element/gstcufreport.h"
 #include "gst/element/gstcufsettings.h"
 #include "gst/elements/gstcufelements.h"
-#include "gst/elements/split/gstcufallowance.h"
 #include "gst/elements/split/gstcufbranch.h"
+#include "gst/elements/split/gstcufmodellatency.h"
 #include "gst/elements/split/gstcufrows.h"
 #include "gst/elements/split/gstcufsharedlatency.h"
 #include "gst/tensor/gstcufexport.h"
@@ -29,7 +29,7 @@ struct _GstCufTensorSplit {
   /* Under the object lock. */
   guint next_stream;
   guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
-  GstCufAllowance allowance;
+  GstCufModelLatency model_latency;
 
   /* For the streaming thread. */
   gboolean had_tensor;
@@ -53,7 +53,7 @@ class_names_of (const Settings *settings)
 }
 
 static gboolean
-judge (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
+validate (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
 {
   const Settings *settings = values;
 
@@ -67,7 +67,7 @@ update_settings (GstCufTensorSplit *self, CufError *error)
 {
   g_autoptr (GstCufValues) replaced = NULL;
 
-  if (gst_cuf_settings_update (&self->settings, !self->settings.active, judge, NULL, &replaced,
+  if (gst_cuf_settings_update (&self->settings, !self->settings.active, validate, NULL, &replaced,
           error) == GST_CUF_SETTINGS_BAD)
     return FALSE;
   gst_cuf_settings_note_frame (&self->settings);
@@ -99,10 +99,10 @@ annotate (GstCufTensorSplit *self, GstBuffer *tensor, GBytes **rows)
 }
 
 static void
-allow_for_model (GstCufTensorSplit *self)
+update_model_latency (GstCufTensorSplit *self)
 {
   GST_OBJECT_LOCK (self);
-  const gboolean has_changed = gst_cuf_allowance_note (&self->allowance, self->model_time);
+  const gboolean has_changed = gst_cuf_model_latency_note (&self->model_latency, self->model_time);
   GST_OBJECT_UNLOCK (self);
 
   if (has_changed)
@@ -118,23 +118,23 @@ unref_branch (gpointer branch)
 
 /* The branch of each frame, or NULL where nobody has asked for the stream. */
 static GPtrArray *
-begin_frames (
-    GstCufTensorSplit *self, const GstCufManifest *manifest, const GstCufExamination *examination)
+begin_frames (GstCufTensorSplit *self, const GstCufTensorContents *contents,
+    const GstCufExamination *examination)
 {
   GPtrArray *branches = g_ptr_array_new_with_free_func (unref_branch);
   g_autofree struct {
     const GstCufListedSlot *last;
     gint count;
-  } *slots = g_malloc0_n (manifest->frames->len, sizeof *slots);
+  } *slots = g_malloc0_n (contents->frames->len, sizeof *slots);
 
-  for (guint i = 0; i < manifest->slots->len; i++) {
-    const GstCufListedSlot *slot = &g_array_index (manifest->slots, GstCufListedSlot, i);
+  for (guint i = 0; i < contents->slots->len; i++) {
+    const GstCufListedSlot *slot = &g_array_index (contents->slots, GstCufListedSlot, i);
 
     slots[slot->frame].last = slot;
     slots[slot->frame].count++;
   }
-  for (guint i = 0; i < manifest->frames->len; i++) {
-    const GstCufListedFrame *frame = &g_array_index (manifest->frames, GstCufListedFrame, i);
+  for (guint i = 0; i < contents->frames->len; i++) {
+    const GstCufListedFrame *frame = &g_array_index (contents->frames, GstCufListedFrame, i);
     GstPad *pad = gst_cuf_stream_get_pad (GST_ELEMENT (self), GST_PAD_SRC, frame->stream);
 
     if (pad)
@@ -155,24 +155,25 @@ add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
 }
 
 static void
-send_frames (GstCufTensorSplit *self, GstCufManifest *manifest, gboolean has_model, GBytes *rows)
+send_frames (
+    GstCufTensorSplit *self, GstCufTensorContents *contents, gboolean has_model, GBytes *rows)
 {
   GBytes *names = class_names_of (self->settings.active->data);
   const GstCufExamination examination = { self,
-    has_model ? NULL : "it has no callback, or handler of annotate", names, manifest->is_of_regions,
-    manifest->labels };
-  g_autoptr (GPtrArray) branches = begin_frames (self, manifest, &examination);
+    has_model ? NULL : "it has no callback, or handler of annotate", names, contents->is_of_regions,
+    contents->labels };
+  g_autoptr (GPtrArray) branches = begin_frames (self, contents, &examination);
   CufError fault = { 0 };
 
   if (rows)
-    gst_cuf_rows_read (rows, manifest, names, add_region, branches, &fault);
+    gst_cuf_rows_read (rows, contents, names, add_region, branches, &fault);
   gst_cuf_warn_once (self, &self->quiet_rows, &fault);
 
   for (guint i = 0; i < branches->len; i++) {
-    GstSample **sample = &g_array_index (manifest->frames, GstCufListedFrame, i).sample;
+    GstSample **sample = &g_array_index (contents->frames, GstCufListedFrame, i).sample;
 
     if (branches->pdata[i])
-      gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample), manifest->is_live);
+      gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample), contents->is_live);
   }
 }
 
@@ -192,17 +193,17 @@ end_batch (GstCufTensorSplit *self, GstClockTime pts)
   gst_element_foreach_src_pad (GST_ELEMENT (self), end_branch_batch, &running_time);
 }
 
-static GstCufOutbox *
-outbox_of (GstPad *pad)
+static GstCufBranchQueue *
+queue_of (GstPad *pad)
 {
-  return gst_cuf_branch_outbox (GST_CUF_BRANCH (pad));
+  return gst_cuf_branch_get_queue (GST_CUF_BRANCH (pad));
 }
 
 /* One branch that ends, fails, flushes or is unlinked must not stop the others. */
 static gboolean
 combine_flow (GstElement *element, GstPad *pad, gpointer data)
 {
-  const GstFlowReturn flow = gst_cuf_outbox_last_flow (outbox_of (pad));
+  const GstFlowReturn flow = gst_cuf_branch_queue_last_flow (queue_of (pad));
   GstFlowReturn *combined = data;
 
   *combined = *combined == NO_FLOW_YET || *combined == flow ? flow : GST_FLOW_OK;
@@ -237,11 +238,11 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
   const GstClockTime pts = GST_BUFFER_PTS (tensor);
-  g_auto (GstCufManifest) manifest;
+  g_auto (GstCufTensorContents) contents;
   CufError fault = { 0 };
 
-  gst_cuf_manifest_init (&manifest);
-  if (!update_settings (self, &fault) || !gst_cuf_tensor_meta_read (tensor, &manifest, &fault)) {
+  gst_cuf_tensor_contents_init (&contents);
+  if (!update_settings (self, &fault) || !gst_cuf_tensor_meta_read (tensor, &contents, &fault)) {
     gst_buffer_unref (tensor);
     return refuse (self, &fault);
   }
@@ -250,10 +251,10 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
 
   g_autoptr (GBytes) rows = NULL;
   const gboolean has_model = annotate (self, tensor, &rows);
-  if (manifest.ends_batch && manifest.is_live)
-    allow_for_model (self);
-  send_frames (self, &manifest, has_model, rows);
-  if (manifest.ends_batch)
+  if (contents.ends_batch && contents.is_live)
+    update_model_latency (self);
+  send_frames (self, &contents, has_model, rows);
+  if (contents.ends_batch)
     end_batch (self, pts);
   return combine_flows (self);
 }
@@ -268,14 +269,15 @@ reset_branch (GstElement *element, GstPad *pad, gpointer unused)
 static gboolean
 close_branch (GstElement *element, GstPad *pad, gpointer unused)
 {
-  gst_cuf_outbox_close (outbox_of (pad));
+  gst_cuf_branch_queue_close (queue_of (pad));
   return TRUE;
 }
 
 static gboolean
 send_event (GstElement *element, GstPad *pad, gpointer event)
 {
-  gst_cuf_outbox_post (outbox_of (pad), (GstCufParcel){ .event = gst_event_ref (event) }, FALSE);
+  gst_cuf_branch_queue_post (
+      queue_of (pad), (GstCufBranchItem){ .event = gst_event_ref (event) }, FALSE);
   return TRUE;
 }
 
@@ -302,8 +304,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     g_autoptr (GstPad) branch = gst_cuf_stream_get_pad (element, GST_PAD_SRC, stream);
 
     if (branch)
-      gst_cuf_outbox_post (outbox_of (branch),
-          (GstCufParcel){ .event = own ? gst_event_ref (own) : gst_event_new_eos (),
+      gst_cuf_branch_queue_post (queue_of (branch),
+          (GstCufBranchItem){ .event = own ? gst_event_ref (own) : gst_event_new_eos (),
               .before_event = g_steal_pointer (&before) },
           FALSE);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
@@ -366,7 +368,7 @@ query_latency (GstCufTensorSplit *self, GstPad *pad, GstQuery *query)
   if (!gst_cuf_shared_latency_query (&self->upstream_latency, self->sinkpad, pad, &is_live, &least))
     return FALSE;
   GST_OBJECT_LOCK (self);
-  gst_query_set_latency (query, is_live, least + self->allowance.latency, GST_CLOCK_TIME_NONE);
+  gst_query_set_latency (query, is_live, least + self->model_latency.latency, GST_CLOCK_TIME_NONE);
   GST_OBJECT_UNLOCK (self);
   return TRUE;
 }
@@ -431,7 +433,7 @@ change_state (GstElement *element, GstStateChange transition)
     gst_element_foreach_src_pad (element, reset_branch, NULL);
     gst_cuf_settings_stop (&self->settings);
     GST_OBJECT_LOCK (self);
-    self->allowance = (GstCufAllowance){ 0 };
+    self->model_latency = (GstCufModelLatency){ 0 };
     GST_OBJECT_UNLOCK (self);
     self->model_time = 0;
     self->had_tensor = FALSE;

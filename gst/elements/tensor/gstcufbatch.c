@@ -11,13 +11,13 @@ gst_cuf_batch_init (GstCufBatch *self, GstCufBackend *backend, GstCufTensorPush 
     .cuts = g_array_new (FALSE, FALSE, sizeof (CufCut)),
     .regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion)),
     .slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot)) };
-  gst_cuf_manifest_init (&self->manifest);
+  gst_cuf_tensor_contents_init (&self->contents);
 }
 
 void
 gst_cuf_batch_stop (GstCufBatch *self)
 {
-  g_clear_pointer (&self->store, gst_cuf_store_free);
+  g_clear_pointer (&self->pool, gst_cuf_tensor_pool_free);
   self->settings = NULL;
 }
 
@@ -25,7 +25,7 @@ void
 gst_cuf_batch_clear (GstCufBatch *self)
 {
   gst_cuf_batch_stop (self);
-  gst_cuf_manifest_clear (&self->manifest);
+  gst_cuf_tensor_contents_clear (&self->contents);
   g_array_unref (self->inputs);
   g_array_unref (self->cuts);
   g_array_unref (self->regions);
@@ -45,12 +45,13 @@ gst_cuf_batch_plan (GstCufBatch *self, const GstCufTensorSettings *settings, Cuf
 {
   const CufTensorParams params = gst_cuf_tensor_settings_params (settings);
 
-  if (self->store &&
+  if (self->pool &&
       (slot_bytes (&params) != slot_bytes (&self->params) ||
           params.max_slots != self->params.max_slots))
     gst_cuf_batch_stop (self);
-  if (!self->store)
-    self->store = gst_cuf_store_new (self->backend->device, slot_bytes (&params), params.max_slots);
+  if (!self->pool)
+    self->pool =
+        gst_cuf_tensor_pool_new (self->backend->device, slot_bytes (&params), params.max_slots);
   self->settings = settings;
   self->params = params;
   return cuf_tensor_plan (self->backend->op, &params, error);
@@ -101,7 +102,7 @@ static GstBuffer *
 make_tensor (GstCufBatch *self, CufError *error)
 {
   const gint n_cuts = (gint) self->cuts->len, n_slots = MAX (n_cuts, self->settings->batch_size);
-  g_autoptr (GstMemory) memory = gst_cuf_store_take (self->store, n_slots, error);
+  g_autoptr (GstMemory) memory = gst_cuf_tensor_pool_take (self->pool, n_slots, error);
 
   cuf_tensor_set_cuts (self->backend->op, (const CufCut *) self->cuts->data, n_cuts, n_slots);
   if (!memory ||
@@ -112,11 +113,11 @@ make_tensor (GstCufBatch *self, CufError *error)
 
   GstBuffer *tensor = gst_buffer_new ();
   gst_buffer_append_memory (tensor, g_steal_pointer (&memory));
-  self->manifest.is_of_regions = self->settings->takes_regions;
+  self->contents.is_of_regions = self->settings->takes_regions;
   if (self->settings->labels)
-    self->manifest.labels = g_bytes_ref (self->settings->labels->parsed);
-  self->manifest.shape = cuf_tensor_shape (&self->params, n_slots);
-  gst_cuf_tensor_meta_add (tensor, &self->manifest, GST_OBJECT_NAME (self->backend->element));
+    self->contents.labels = g_bytes_ref (self->settings->labels->parsed);
+  self->contents.shape = cuf_tensor_shape (&self->params, n_slots);
+  gst_cuf_tensor_meta_add (tensor, &self->contents, GST_OBJECT_NAME (self->backend->element));
   return tensor;
 }
 
@@ -126,9 +127,9 @@ push_tensor (GstCufBatch *self, gboolean ends_batch)
 {
   CufError error = { 0 };
 
-  self->manifest.ends_batch = ends_batch;
+  self->contents.ends_batch = ends_batch;
   GstBuffer *tensor = make_tensor (self, &error);
-  gst_cuf_manifest_empty (&self->manifest);
+  gst_cuf_tensor_contents_empty (&self->contents);
   g_array_set_size (self->inputs, 0);
   g_array_set_size (self->cuts, 0);
   return tensor ? self->push (self->backend->element, tensor)
@@ -149,14 +150,14 @@ add_what_fits (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame li
 
     cut.source.x -= frame->crop.x;
     cut.source.y -= frame->crop.y;
-    slot.frame = (gint) self->manifest.frames->len;
+    slot.frame = (gint) self->contents.frames->len;
     g_array_append_val (self->cuts, cut);
-    g_array_append_val (self->manifest.slots, slot);
+    g_array_append_val (self->contents.slots, slot);
   }
   if (count > 0)
     g_array_append_vals (self->inputs, frame, 1);
   gst_sample_ref (listed.sample);
-  g_array_append_val (self->manifest.frames, listed);
+  g_array_append_val (self->contents.frames, listed);
   return count;
 }
 

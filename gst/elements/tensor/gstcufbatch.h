@@ -4,8 +4,8 @@
 
 #include "gst/elements/tensor/gstcuftensorsettings.h"
 #include "gst/frames/gstcufrun.h"
-#include "gst/tensor/gstcufstore.h"
 #include "gst/tensor/gstcuftensormeta.h"
+#include "gst/tensor/gstcuftensorpool.h"
 
 /* Takes a tensor as soon as it is made. */
 typedef GstFlowReturn (*GstCufTensorPush) (GstElement *element, GstBuffer *tensor);
@@ -17,10 +17,10 @@ typedef struct {
   /* From the plan. */
   const GstCufTensorSettings *settings;
   CufTensorParams params;
-  GstCufStore *store;
+  GstCufTensorPool *pool;
 
   /* The tensor that is being filled. */
-  GstCufManifest manifest;
+  GstCufTensorContents contents;
   GArray *inputs; /* of GstCufFrame: those of its frames that have slots */
   GArray *cuts;   /* of CufCut */
 
@@ -47,7 +47,7 @@ GstFlowReturn gst_cuf_batch_add (
 static inline gboolean
 gst_cuf_batch_has_frames (const GstCufBatch *self)
 {
-  return self->manifest.frames->len > 0;
+  return self->contents.frames->len > 0;
 }
 
 /* Pushes the last tensor. */

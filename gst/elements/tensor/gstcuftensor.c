@@ -3,7 +3,7 @@
 #include "gst/elements/tensor/gstcuftensor.h"
 
 #include "gst/elements/gstcufelements.h"
-#include "gst/elements/tensor/gstcuflineup.h"
+#include "gst/elements/tensor/gstcufselection.h"
 #include "gst/tensor/gstcufexport.h"
 #include "gst/tensor/gstcufstreams.h"
 
@@ -38,7 +38,7 @@ check_downstream (GstCufTensor *self, GstCaps *caps, CufError *error)
 }
 
 static gboolean
-judge (gpointer data, gconstpointer values, GstCufComplaint *complaint)
+validate (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 {
   if (!gst_cuf_tensor_settings_check (values, complaint))
     return FALSE;
@@ -52,7 +52,7 @@ update_settings (GstCufTensor *self, CufError *error)
 {
   g_autoptr (GstCufValues) replaced = NULL;
   const GstCufUpdate update = gst_cuf_settings_update (
-      &self->settings, !self->batch.settings, judge, self, &replaced, error);
+      &self->settings, !self->batch.settings, validate, self, &replaced, error);
   GstCufNotices found = { 0 };
 
   if (update != GST_CUF_SETTINGS_NEW)
@@ -87,7 +87,7 @@ configure (GstCufTensor *self)
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
-  return gst_cuf_lineup_earliest (GST_ELEMENT (aggregator)).wait_start;
+  return gst_cuf_selection_earliest (GST_ELEMENT (aggregator)).wait_start;
 }
 
 /* A batch has the time of its oldest frame, unless a late one would turn the time back. Returns the
@@ -116,39 +116,39 @@ push_tensor (GstElement *element, GstBuffer *tensor)
   GstCufTensor *self = GST_CUF_TENSOR (element);
 
   GST_BUFFER_PTS (tensor) = self->pts;
-  return gst_cuf_outlet_push (&self->outlet, &self->parent, tensor);
+  return gst_cuf_output_push (&self->output_state, &self->parent, tensor);
 }
 
 static GstFlowReturn
-add_member (GstCufTensor *self, GstCufMember *member)
+add_selected (GstCufTensor *self, GstCufSelected *selected)
 {
-  g_autoptr (GstSample) sample = g_steal_pointer (&member->arrival.sample);
+  g_autoptr (GstSample) sample = g_steal_pointer (&selected->arrival.sample);
   CufError fault = { 0 };
   GstCufFrame frame;
 
   if (!sample)
     return GST_FLOW_OK;
 
-  const gboolean good = gst_cuf_tensor_pad_open (member->pad, sample, &frame, &fault) &&
-      gst_cuf_batch_cut (&self->batch, &frame, member->arrival.direction, &fault);
-  gst_cuf_tensor_pad_note_frame (member->pad, &fault);
+  const gboolean good = gst_cuf_tensor_pad_open (selected->pad, sample, &frame, &fault) &&
+      gst_cuf_batch_cut (&self->batch, &frame, selected->arrival.direction, &fault);
+  gst_cuf_tensor_pad_note_frame (selected->pad, &fault);
   if (!good)
     return GST_FLOW_OK;
   return gst_cuf_batch_add (&self->batch, &frame,
       (GstCufListedFrame){
-          gst_cuf_stream_of_pad (GST_PAD (member->pad)), member->arrival.frame_time, sample });
+          gst_cuf_stream_of_pad (GST_PAD (selected->pad)), selected->arrival.frame_time, sample });
 }
 
 static GstFlowReturn
-push_batch (GstCufTensor *self, GArray *members, const GstSegment *segment)
+push_batch (GstCufTensor *self, GArray *selection, const GstSegment *segment)
 {
   GstFlowReturn flow = configure (self);
 
-  for (guint i = 0; flow == GST_FLOW_OK && i < members->len; i++)
+  for (guint i = 0; flow == GST_FLOW_OK && i < selection->len; i++)
     gst_cuf_tensor_push_events (
-        self, g_steal_pointer (&g_array_index (members, GstCufMember, i).arrival.events));
-  for (guint i = 0; flow == GST_FLOW_OK && i < members->len; i++)
-    flow = add_member (self, &g_array_index (members, GstCufMember, i));
+        self, g_steal_pointer (&g_array_index (selection, GstCufSelected, i).arrival.events));
+  for (guint i = 0; flow == GST_FLOW_OK && i < selection->len; i++)
+    flow = add_selected (self, &g_array_index (selection, GstCufSelected, i));
   if (flow != GST_FLOW_OK)
     return flow;
   if (gst_cuf_batch_has_frames (&self->batch))
@@ -162,19 +162,19 @@ push_batch (GstCufTensor *self, GArray *members, const GstSegment *segment)
 static void
 note_batch_start (GstCufTensor *self, GstClockTime latency, GstClockTime now)
 {
-  GST_CUF_LOCK_SCOPE (&self->intake.lock);
+  GST_CUF_LOCK_SCOPE (&self->inputs.lock);
 
-  self->intake.pace.latency = latency;
-  self->intake.pace.has_splitter = self->has_splitter;
-  self->intake.pace.batch_start = now;
+  self->inputs.pace.latency = latency;
+  self->inputs.pace.has_splitter = self->has_splitter;
+  self->inputs.pace.batch_start = now;
 }
 
 static void
 note_batch_end (GstCufTensor *self)
 {
   const GstClockTime now = gst_element_get_current_running_time (GST_ELEMENT (self));
-  GstCufPace *pace = &self->intake.pace;
-  GST_CUF_LOCK_SCOPE (&self->intake.lock);
+  GstCufPace *pace = &self->inputs.pace;
+  GST_CUF_LOCK_SCOPE (&self->inputs.lock);
 
   if (GST_CLOCK_TIME_IS_VALID (now))
     pace->mean_batch = gst_cuf_pace_average (pace->mean_batch, now - MIN (now, pace->batch_start));
@@ -198,12 +198,12 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   if (!self->has_awaited_pads) {
     self->has_awaited_pads = TRUE;
     if (!is_live) {
-      gst_cuf_lineup_await_pads (&self->parent);
+      gst_cuf_selection_await_pads (&self->parent);
       return GST_AGGREGATOR_FLOW_NEED_DATA;
     }
   }
 
-  const GstCufArrival earliest = gst_cuf_lineup_earliest (GST_ELEMENT (self));
+  const GstCufArrival earliest = gst_cuf_selection_earliest (GST_ELEMENT (self));
   const GstSegment segment = set_batch_time (self, earliest.running_time);
   gst_aggregator_selected_samples (
       aggregator, self->pts, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, NULL);
@@ -211,17 +211,17 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   /* A camera's frame never waits for those of a camera that lags. */
   const GstClockTime horizon =
       MAX (earliest.end_time, is_live && GST_CLOCK_TIME_IS_VALID (now) ? now + 1 : 0);
-  g_autoptr (GArray) members =
-      gst_cuf_lineup_take (GST_ELEMENT (self), horizon, self->has_splitter);
-  if (members->len == 0)
+  g_autoptr (GArray) selection =
+      gst_cuf_selection_take (GST_ELEMENT (self), horizon, self->has_splitter);
+  if (selection->len == 0)
     return gst_element_foreach_sink_pad (GST_ELEMENT (self), has_ended, NULL)
         ? GST_FLOW_EOS
         : GST_AGGREGATOR_FLOW_NEED_DATA;
 
   gst_cuf_sync_values (self, &segment, self->pts);
   note_batch_start (self, latency, now);
-  self->batch.manifest.is_live = is_live;
-  const GstFlowReturn flow = push_batch (self, members, &segment);
+  self->batch.contents.is_live = is_live;
+  const GstFlowReturn flow = push_batch (self, selection, &segment);
   note_batch_end (self);
   return flow;
 }
@@ -270,14 +270,14 @@ stop (GstAggregator *aggregator)
   gst_element_foreach_sink_pad (GST_ELEMENT (self), stop_pad, NULL);
   gst_cuf_batch_stop (&self->batch);
   gst_cuf_settings_stop (&self->settings);
-  self->outlet = (GstCufOutlet){ 0 };
+  self->output_state = (GstCufOutputState){ 0 };
   self->notices.count = 0;
   self->has_awaited_pads = FALSE;
   self->batch_time = 0;
 
-  GST_CUF_LOCK_SCOPE (&self->intake.lock);
-  self->intake.pace = GST_CUF_PACE_INIT;
-  self->intake.has_camera = FALSE;
+  GST_CUF_LOCK_SCOPE (&self->inputs.lock);
+  self->inputs.pace = GST_CUF_PACE_INIT;
+  self->inputs.has_camera = FALSE;
   return TRUE;
 }
 
@@ -305,7 +305,7 @@ create_new_pad (
       taken ? NULL : GST_CUF_AGGREGATOR_PARENT->create_new_pad (aggregator, templ, name, caps);
 
   if (pad)
-    gst_cuf_tensor_pad_attach (GST_CUF_TENSOR_PAD (pad), &GST_CUF_TENSOR (aggregator)->intake);
+    gst_cuf_tensor_pad_attach (GST_CUF_TENSOR_PAD (pad), &GST_CUF_TENSOR (aggregator)->inputs);
   return pad;
 }
 
@@ -336,9 +336,9 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   GstCufTensor *self = GST_CUF_TENSOR (object);
 
   if (id == PROP_DROPPED) {
-    GST_CUF_LOCK_SCOPE (&self->intake.lock);
+    GST_CUF_LOCK_SCOPE (&self->inputs.lock);
 
-    g_value_set_uint64 (value, self->intake.dropped);
+    g_value_set_uint64 (value, self->inputs.dropped);
   } else if (!gst_cuf_settings_get_property (&self->settings, id, value)) {
     gst_cuf_backend_get_property (&self->backend, id, value);
   }
@@ -358,7 +358,7 @@ finalize (GObject *object)
 
   gst_cuf_batch_clear (&self->batch);
   gst_cuf_settings_clear (&self->settings);
-  g_mutex_clear (&self->intake.lock);
+  g_mutex_clear (&self->inputs.lock);
   G_OBJECT_CLASS (gst_cuf_tensor_parent_class)->finalize (object);
 }
 
@@ -411,6 +411,6 @@ gst_cuf_tensor_init (GstCufTensor *self)
   gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
   gst_cuf_settings_init (&self->settings, self, &GST_CUF_TENSOR_GET_CLASS (self)->schema);
   gst_cuf_batch_init (&self->batch, &self->backend, push_tensor);
-  self->intake = (GstCufIntake){ &self->backend, .pace = GST_CUF_PACE_INIT };
-  g_mutex_init (&self->intake.lock);
+  self->inputs = (GstCufInputState){ &self->backend, .pace = GST_CUF_PACE_INIT };
+  g_mutex_init (&self->inputs.lock);
 }

@@ -19,11 +19,11 @@ typedef struct {
   GstAggregator parent;
   GstCufBackend backend;
   GstCufSettings settings;
-  GstCufIntake intake;
+  GstCufInputState inputs;
 
   /* For the aggregator's thread. */
   GstCufBatch batch;
-  GstCufOutlet outlet;
+  GstCufOutputState output_state;
   GstCufNotices notices;
   gboolean has_splitter, has_awaited_pads;
   GstClockTime batch_time; /* the running time of the last batch that had one */

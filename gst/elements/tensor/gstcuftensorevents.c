@@ -65,12 +65,12 @@ can_seek (GstElement *element, GstPad *pad, gpointer unused)
 static gboolean
 src_event (GstAggregator *aggregator, GstEvent *event)
 {
-  GstCufIntake *intake = &GST_CUF_TENSOR (aggregator)->intake;
+  GstCufInputState *inputs = &GST_CUF_TENSOR (aggregator)->inputs;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY) {
-    GST_CUF_LOCK_SCOPE (&intake->lock);
+    GST_CUF_LOCK_SCOPE (&inputs->lock);
 
-    gst_event_parse_latency (event, &intake->pace.pipeline_latency);
+    gst_event_parse_latency (event, &inputs->pace.pipeline_latency);
   }
   /* On a QoS event, a decoder would skip frames that nobody counts. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_QOS ||

@@ -22,7 +22,7 @@ typedef struct {
 
 struct _GstCufTensorPad {
   GstAggregatorPad parent;
-  GstCufIntake *intake;
+  GstCufInputState *inputs;
   GstPadChainFunction queue_buffer; /* the aggregator's own */
   Side arriving, leaving;
 
@@ -156,9 +156,9 @@ gst_cuf_tensor_pad_has_started (GstCufTensorPad *self)
 static void
 count_dropped (GstCufTensorPad *self)
 {
-  GST_CUF_LOCK_SCOPE (&self->intake->lock);
+  GST_CUF_LOCK_SCOPE (&self->inputs->lock);
 
-  self->intake->dropped++;
+  self->inputs->dropped++;
   self->dropped++;
 }
 
@@ -244,9 +244,9 @@ static GstBuffer *
 place (GstCufTensorPad *self, GstCufArrival arrival, GstClockTime now, GstClockTime pts,
     GstClockTime duration)
 {
-  g_mutex_lock (&self->intake->lock);
-  const GstCufPace pace = self->intake->pace;
-  g_mutex_unlock (&self->intake->lock);
+  g_mutex_lock (&self->inputs->lock);
+  const GstCufPace pace = self->inputs->pace;
+  g_mutex_unlock (&self->inputs->lock);
 
   const gboolean is_live = GST_CLOCK_TIME_IS_VALID (pace.latency) && GST_CLOCK_TIME_IS_VALID (now);
   GST_CUF_LOCK_SCOPE (&self->lock);
@@ -328,7 +328,7 @@ take_time (GstCufTensorPad *self, GstBuffer *frame, GstClockTime now)
 static GstFlowReturn
 enqueue (GstCufTensorPad *self, GstBuffer *frame, GstClockTime pts, GstClockTime duration)
 {
-  GstElement *element = self->intake->backend->element;
+  GstElement *element = self->inputs->backend->element;
   const GstClockTime now = gst_element_get_current_running_time (element);
 
   if (frame) {
@@ -361,7 +361,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   if (!gst_cuf_is_empty_gap (buffer)) {
     if (side_open (&self->arriving, caps, buffer, &frame, &fault))
-      held = gst_cuf_frame_hold (self->intake->backend, &frame, &fault);
+      held = gst_cuf_frame_hold (self->inputs->backend, &frame, &fault);
     side_note (self, &self->arriving, &fault);
   }
   gst_buffer_unref (buffer);
@@ -392,9 +392,9 @@ query_latency (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
       query, is_live, GST_CLOCK_TIME_IS_VALID (least) ? least : 0, GST_CLOCK_TIME_NONE);
   g_atomic_int_set (&self->is_camera, is_live);
 
-  GST_CUF_LOCK_SCOPE (&self->intake->lock);
-  self->intake->has_camera |= is_live;
-  return has_answer || self->intake->has_camera ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_DROP;
+  GST_CUF_LOCK_SCOPE (&self->inputs->lock);
+  self->inputs->has_camera |= is_live;
+  return has_answer || self->inputs->has_camera ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_DROP;
 }
 
 static void
@@ -446,9 +446,9 @@ gst_cuf_tensor_pad_receive_event (GstCufTensorPad *self, GstEvent *event, gboole
 }
 
 void
-gst_cuf_tensor_pad_attach (GstCufTensorPad *self, GstCufIntake *intake)
+gst_cuf_tensor_pad_attach (GstCufTensorPad *self, GstCufInputState *inputs)
 {
-  self->intake = intake;
+  self->inputs = inputs;
   self->queue_buffer = GST_PAD_CHAINFUNC (self);
   gst_pad_set_chain_function (GST_PAD (self), chain);
   gst_pad_add_probe (GST_PAD (self), GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,

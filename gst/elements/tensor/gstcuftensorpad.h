@@ -33,13 +33,13 @@ typedef struct {
   GstCufPace pace;
   gboolean has_camera; /* a source has said that it is live */
   guint64 dropped;
-} GstCufIntake;
+} GstCufInputState;
 
 /* The read-only property of a pad and of the element. */
 GParamSpec *gst_cuf_dropped_param (void);
 
 /* The first comes before all else. After the last, the pad gives no more frames. */
-void gst_cuf_tensor_pad_attach (GstCufTensorPad *self, GstCufIntake *intake);
+void gst_cuf_tensor_pad_attach (GstCufTensorPad *self, GstCufInputState *inputs);
 void gst_cuf_tensor_pad_stop (GstCufTensorPad *self);
 void gst_cuf_tensor_pad_detach (GstCufTensorPad *self);
 

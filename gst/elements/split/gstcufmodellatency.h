@@ -6,15 +6,15 @@
 #include "gst/gstcuf.h"
 
 enum {
-  GST_CUF_ALLOWANCE_BATCHES = 32
+  GST_CUF_MODEL_LATENCY_BATCHES = 32
 };
 
 /* Starts zeroed. */
 typedef struct {
-  GstClockTime recent[GST_CUF_ALLOWANCE_BATCHES];
+  GstClockTime recent[GST_CUF_MODEL_LATENCY_BATCHES];
   guint count;
   GstClockTime latency;
-} GstCufAllowance;
+} GstCufModelLatency;
 
 /* With how long the model took for a batch. True if the latency has changed. */
-gboolean gst_cuf_allowance_note (GstCufAllowance *self, GstClockTime taken);
+gboolean gst_cuf_model_latency_note (GstCufModelLatency *self, GstClockTime taken);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/tensor/gstcufstore.h"
+#include "gst/tensor/gstcuftensorpool.h"
 
+#include "gst/memory/gstcuffreelist.h"
 #include "gst/memory/gstcufhost.h"
-#include "gst/memory/gstcufshelf.h"
 #include "gst/memory/gstcuftwin.h"
 
 enum {
@@ -13,10 +13,10 @@ enum {
 typedef struct {
   gsize size;
   GstAllocator *allocator;
-  GstCufShelf *shelf;
+  GstCufFreeList *free_list;
 } Bin;
 
-struct GstCufStore {
+struct GstCufTensorPool {
   gsize slot_bytes;
   guint n_bins;
   Bin bins[];
@@ -38,41 +38,41 @@ new_twin_allocator (GstCufDevice *device, gsize size, gint n_slots)
   return gst_cuf_twin_allocator_new (device, &one_row, size, name);
 }
 
-GstCufStore *
-gst_cuf_store_new (GstCufDevice *device, gsize slot_bytes, gint max_slots)
+GstCufTensorPool *
+gst_cuf_tensor_pool_new (GstCufDevice *device, gsize slot_bytes, gint max_slots)
 {
   const guint n_bins = bin_for (max_slots) + 1;
-  GstCufStore *store = g_malloc (sizeof *store + n_bins * sizeof (Bin));
+  GstCufTensorPool *pool = g_malloc (sizeof *pool + n_bins * sizeof (Bin));
 
-  store->slot_bytes = slot_bytes;
-  store->n_bins = n_bins;
+  pool->slot_bytes = slot_bytes;
+  pool->n_bins = n_bins;
   for (guint i = 0; i < n_bins; i++) {
     const gint n_slots = MIN (1 << i, max_slots);
     const gsize size = GST_ROUND_UP_N (n_slots * slot_bytes, (gsize) ALIGNMENT);
 
-    store->bins[i] = (Bin){ size,
+    pool->bins[i] = (Bin){ size,
       device ? new_twin_allocator (device, size, n_slots)
              : gst_object_ref (gst_cuf_host_allocator ()),
-      gst_cuf_shelf_new () };
+      gst_cuf_free_list_new () };
   }
-  return store;
+  return pool;
 }
 
 void
-gst_cuf_store_free (GstCufStore *store)
+gst_cuf_tensor_pool_free (GstCufTensorPool *pool)
 {
-  for (guint i = 0; i < store->n_bins; i++) {
-    gst_cuf_shelf_free (store->bins[i].shelf);
-    gst_object_unref (store->bins[i].allocator);
+  for (guint i = 0; i < pool->n_bins; i++) {
+    gst_cuf_free_list_free (pool->bins[i].free_list);
+    gst_object_unref (pool->bins[i].allocator);
   }
-  g_free (store);
+  g_free (pool);
 }
 
 GstMemory *
-gst_cuf_store_take (GstCufStore *store, gint n_slots, CufError *error)
+gst_cuf_tensor_pool_take (GstCufTensorPool *pool, gint n_slots, CufError *error)
 {
-  const Bin *bin = &store->bins[bin_for (n_slots)];
-  GstMemory *memory = gst_cuf_shelf_take (bin->shelf);
+  const Bin *bin = &pool->bins[bin_for (n_slots)];
+  GstMemory *memory = gst_cuf_free_list_take (bin->free_list);
 
   if (!memory)
     memory = gst_allocator_alloc (
@@ -82,7 +82,7 @@ gst_cuf_store_take (GstCufStore *store, gint n_slots, CufError *error)
         error, CUF_ERROR_NO_MEMORY, "out of memory for a tensor of %zu bytes", bin->size);
     return NULL;
   }
-  gst_cuf_shelf_claim (bin->shelf, memory);
-  gst_memory_resize (memory, -(gssize) memory->offset, n_slots * store->slot_bytes);
+  gst_cuf_free_list_claim (bin->free_list, memory);
+  gst_memory_resize (memory, -(gssize) memory->offset, n_slots * pool->slot_bytes);
   return memory;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/memory/gstcufkeeper.h"
+#include "gst/memory/gstcufpoolpolicy.h"
 
 #include "gst/memory/gstcufvideoinfo.h"
 
-/* After this many frames without need of the shelf, the batches that it grew for have ended. */
+/* After this many frames without need of the free list, the batches that it grew for have ended. */
 enum {
   CALM_FRAMES = 256
 };
@@ -26,37 +26,39 @@ gst_cuf_pool_info_from_caps (GstVideoInfo *info, const GstCaps *caps)
 }
 
 void
-gst_cuf_keeper_configure (GstCufKeeper *keeper, gsize offset, gsize size, gboolean adds_meta)
+gst_cuf_pool_policy_configure (
+    GstCufPoolPolicy *policy, gsize offset, gsize size, gboolean adds_meta)
 {
-  gst_cuf_keeper_clear (keeper);
-  *keeper = (GstCufKeeper){ gst_cuf_shelf_new (), offset, size, adds_meta };
+  gst_cuf_pool_policy_clear (policy);
+  *policy = (GstCufPoolPolicy){ gst_cuf_free_list_new (), offset, size, adds_meta };
 }
 
 void
-gst_cuf_keeper_clear (GstCufKeeper *keeper)
+gst_cuf_pool_policy_clear (GstCufPoolPolicy *policy)
 {
-  g_clear_pointer (&keeper->shelf, gst_cuf_shelf_free);
+  g_clear_pointer (&policy->free_list, gst_cuf_free_list_free);
 }
 
 GstMemory *
-gst_cuf_keeper_spare_memory (GstCufKeeper *keeper)
+gst_cuf_pool_policy_spare_memory (GstCufPoolPolicy *policy)
 {
-  GstMemory *memory = gst_cuf_shelf_take (keeper->shelf);
+  GstMemory *memory = gst_cuf_free_list_take (policy->free_list);
 
-  g_atomic_int_set (&keeper->reused, 0);
+  g_atomic_int_set (&policy->reused, 0);
   if (memory)
-    gst_memory_resize (memory, (gssize) (keeper->offset - memory->offset), keeper->size);
+    gst_memory_resize (memory, (gssize) (policy->offset - memory->offset), policy->size);
   return memory;
 }
 
 GstBuffer *
-gst_cuf_keeper_new_buffer (GstCufKeeper *keeper, GstMemory *memory, const GstVideoInfo *info)
+gst_cuf_pool_policy_new_buffer (
+    GstCufPoolPolicy *policy, GstMemory *memory, const GstVideoInfo *info)
 {
   GstBuffer *buffer = gst_buffer_new ();
 
-  gst_cuf_shelf_claim (keeper->shelf, memory);
+  gst_cuf_free_list_claim (policy->free_list, memory);
   gst_buffer_append_memory (buffer, memory);
-  if (keeper->adds_meta)
+  if (policy->adds_meta)
     gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT (info),
         info->width, info->height, GST_VIDEO_INFO_N_PLANES (info), (gsize *) info->offset,
         (gint *) info->stride);
@@ -64,18 +66,18 @@ gst_cuf_keeper_new_buffer (GstCufKeeper *keeper, GstMemory *memory, const GstVid
 }
 
 GstFlowReturn
-gst_cuf_keeper_acquire_buffer (GstCufKeeper *keeper, GstBufferPool *pool, GstBuffer **buffer,
-    GstBufferPoolAcquireParams *params)
+gst_cuf_pool_policy_acquire_buffer (GstCufPoolPolicy *policy, GstBufferPool *pool,
+    GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   const GstFlowReturn flow = base_class ()->acquire_buffer (pool, buffer, params);
 
   if (flow != GST_FLOW_OK)
     return flow;
-  if (g_atomic_int_get (&keeper->idle) > 0)
-    g_atomic_int_add (&keeper->idle, -1);
-  if (g_atomic_int_get (&keeper->reused) < CALM_FRAMES &&
-      g_atomic_int_add (&keeper->reused, 1) == CALM_FRAMES - 1)
-    gst_cuf_shelf_shrink (keeper->shelf);
+  if (g_atomic_int_get (&policy->idle) > 0)
+    g_atomic_int_add (&policy->idle, -1);
+  if (g_atomic_int_get (&policy->reused) < CALM_FRAMES &&
+      g_atomic_int_add (&policy->reused, 1) == CALM_FRAMES - 1)
+    gst_cuf_free_list_shrink (policy->free_list);
   return GST_FLOW_OK;
 }
 
@@ -94,7 +96,7 @@ describes (const GstVideoMeta *meta, const GstVideoInfo *info)
 
 /* The pool has removed all metas but those marked as pooled, which any user can edit or mark. */
 static gboolean
-has_metas_as_new (const GstCufKeeper *keeper, GstBuffer *buffer, const GstVideoInfo *info)
+has_metas_as_new (const GstCufPoolPolicy *policy, GstBuffer *buffer, const GstVideoInfo *info)
 {
   gpointer state = NULL;
   gint video_metas = 0;
@@ -105,32 +107,32 @@ has_metas_as_new (const GstCufKeeper *keeper, GstBuffer *buffer, const GstVideoI
     else if (meta->flags != GST_CUF_KEPT_META_FLAGS)
       return FALSE;
   }
-  return video_metas == (keeper->adds_meta ? 1 : 0);
+  return video_metas == (policy->adds_meta ? 1 : 0);
 }
 
 static gboolean
-has_memory_as_new (const GstCufKeeper *keeper, GstBuffer *buffer)
+has_memory_as_new (const GstCufPoolPolicy *policy, GstBuffer *buffer)
 {
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_TAG_MEMORY) ||
       gst_buffer_n_memory (buffer) != 1)
     return FALSE;
 
   const GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
-  return memory->offset == keeper->offset && memory->size == keeper->size &&
+  return memory->offset == policy->offset && memory->size == policy->size &&
       gst_cuf_memory_is_reusable (memory) &&
       g_atomic_int_get (&GST_MINI_OBJECT_REFCOUNT (memory)) == 1;
 }
 
 /* A changed buffer is dropped rather than mended. Its memory is the costly part, and that comes
- * back by way of the shelf. */
+ * back by way of the free list. */
 void
-gst_cuf_keeper_release_buffer (
-    GstCufKeeper *keeper, GstBufferPool *pool, GstBuffer *buffer, const GstVideoInfo *info)
+gst_cuf_pool_policy_release_buffer (
+    GstCufPoolPolicy *policy, GstBufferPool *pool, GstBuffer *buffer, const GstVideoInfo *info)
 {
-  if (info && g_atomic_int_get (&keeper->open) &&
-      g_atomic_int_get (&keeper->idle) < GST_CUF_MAX_IDLE_BUFFERS &&
-      has_memory_as_new (keeper, buffer) && has_metas_as_new (keeper, buffer, info))
-    g_atomic_int_inc (&keeper->idle);
+  if (info && g_atomic_int_get (&policy->open) &&
+      g_atomic_int_get (&policy->idle) < GST_CUF_MAX_IDLE_BUFFERS &&
+      has_memory_as_new (policy, buffer) && has_metas_as_new (policy, buffer, info))
+    g_atomic_int_inc (&policy->idle);
   else
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_TAG_MEMORY);
   base_class ()->release_buffer (pool, buffer);
@@ -138,18 +140,18 @@ gst_cuf_keeper_release_buffer (
 
 /* A pool stops only when its last buffer is back, and an application may keep one for ever. */
 void
-gst_cuf_keeper_flush_start (GstCufKeeper *keeper, GstBufferPool *pool)
+gst_cuf_pool_policy_flush_start (GstCufPoolPolicy *policy, GstBufferPool *pool)
 {
-  g_atomic_int_set (&keeper->open, FALSE);
+  g_atomic_int_set (&policy->open, FALSE);
   base_class ()->stop (pool);
-  g_atomic_int_set (&keeper->idle, 0);
-  if (keeper->shelf)
-    gst_cuf_shelf_close (keeper->shelf);
+  g_atomic_int_set (&policy->idle, 0);
+  if (policy->free_list)
+    gst_cuf_free_list_close (policy->free_list);
 }
 
 void
-gst_cuf_keeper_flush_stop (GstCufKeeper *keeper, GstBufferPool *pool)
+gst_cuf_pool_policy_flush_stop (GstCufPoolPolicy *policy, GstBufferPool *pool)
 {
-  g_atomic_int_set (&keeper->open, TRUE);
+  g_atomic_int_set (&policy->open, TRUE);
   base_class ()->start (pool);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/elements/tensor/gstcuflineup.h"
+#include "gst/elements/tensor/gstcufselection.h"
 
 #include "gst/tensor/gstcufstreams.h"
 
@@ -10,7 +10,7 @@
 typedef struct {
   GstClockTime horizon;
   gboolean in_step;
-  GArray *members;
+  GArray *selection;
 } Lineup;
 
 static gboolean
@@ -28,7 +28,7 @@ find_earliest (GstElement *element, GstPad *pad, gpointer data)
 }
 
 GstCufArrival
-gst_cuf_lineup_earliest (GstElement *element)
+gst_cuf_selection_earliest (GstElement *element)
 {
   GstCufArrival earliest = { NULL, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
 
@@ -55,46 +55,46 @@ static gboolean
 take_member (GstElement *element, GstPad *pad, gpointer data)
 {
   const Lineup *lineup = data;
-  GstCufMember member = { GST_CUF_TENSOR_PAD (pad) };
+  GstCufSelected selected = { GST_CUF_TENSOR_PAD (pad) };
 
-  if (is_due (lineup, member.pad) && gst_cuf_tensor_pad_take (member.pad, &member.arrival)) {
+  if (is_due (lineup, selected.pad) && gst_cuf_tensor_pad_take (selected.pad, &selected.arrival)) {
     gst_object_ref (pad);
-    g_array_append_val (lineup->members, member);
+    g_array_append_val (lineup->selection, selected);
   }
   return TRUE;
 }
 
 static void
-member_clear (gpointer member)
+member_clear (gpointer selected)
 {
-  gst_cuf_arrival_clear (&((GstCufMember *) member)->arrival);
-  gst_object_unref (((GstCufMember *) member)->pad);
+  gst_cuf_arrival_clear (&((GstCufSelected *) selected)->arrival);
+  gst_object_unref (((GstCufSelected *) selected)->pad);
 }
 
 static gint
 by_stream (gconstpointer a, gconstpointer b)
 {
-  const guint first = gst_cuf_stream_of_pad (GST_PAD (((const GstCufMember *) a)->pad)),
-              second = gst_cuf_stream_of_pad (GST_PAD (((const GstCufMember *) b)->pad));
+  const guint first = gst_cuf_stream_of_pad (GST_PAD (((const GstCufSelected *) a)->pad)),
+              second = gst_cuf_stream_of_pad (GST_PAD (((const GstCufSelected *) b)->pad));
 
   return (first > second) - (first < second);
 }
 
 GArray *
-gst_cuf_lineup_take (GstElement *element, GstClockTime horizon, gboolean in_step)
+gst_cuf_selection_take (GstElement *element, GstClockTime horizon, gboolean in_step)
 {
-  Lineup lineup = { horizon, in_step, g_array_new (FALSE, FALSE, sizeof (GstCufMember)) };
+  Lineup lineup = { horizon, in_step, g_array_new (FALSE, FALSE, sizeof (GstCufSelected)) };
 
-  g_array_set_clear_func (lineup.members, member_clear);
+  g_array_set_clear_func (lineup.selection, member_clear);
   gst_element_foreach_sink_pad (element, take_member, &lineup);
-  g_array_sort (lineup.members, by_stream);
-  return lineup.members;
+  g_array_sort (lineup.selection, by_stream);
+  return lineup.selection;
 }
 
 /* A decodebin asks for its pad only once it has a stream. Were the other files to start before,
  * they would fill their branches, whose sinks wait for that stream's, and nothing would move. */
 void
-gst_cuf_lineup_await_pads (GstAggregator *self)
+gst_cuf_selection_await_pads (GstAggregator *self)
 {
   g_autoptr (GArray) streams = gst_cuf_stream_query_branches (self->srcpad);
   const gint64 deadline = g_get_monotonic_time () + PAD_PATIENCE;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/elements/split/gstcufallowance.h"
+#include "gst/elements/split/gstcufmodellatency.h"
 
 #include <stdlib.h>
 
@@ -20,13 +20,13 @@ longest_first (const void *a, const void *b)
 }
 
 gboolean
-gst_cuf_allowance_note (GstCufAllowance *self, GstClockTime taken)
+gst_cuf_model_latency_note (GstCufModelLatency *self, GstClockTime taken)
 {
-  GstClockTime sorted[GST_CUF_ALLOWANCE_BATCHES];
+  GstClockTime sorted[GST_CUF_MODEL_LATENCY_BATCHES];
 
-  self->recent[self->count++ % GST_CUF_ALLOWANCE_BATCHES] = taken;
+  self->recent[self->count++ % GST_CUF_MODEL_LATENCY_BATCHES] = taken;
   memcpy (sorted, self->recent, sizeof sorted);
-  qsort (sorted, GST_CUF_ALLOWANCE_BATCHES, sizeof *sorted, longest_first);
+  qsort (sorted, GST_CUF_MODEL_LATENCY_BATCHES, sizeof *sorted, longest_first);
 
   /* A frame may wait for the batch before its own. Each change makes the picture jump, so the
    * latency rises with some to spare, and falls only when it is far too long. */

@@ -12,15 +12,15 @@ typedef struct {
   GstEvent *event;
   GstSample *before_event; /* has the sticky events that go before it; may be NULL */
   GstClockTime gap_time;   /* a running time */
-} GstCufParcel;
+} GstCufBranchItem;
 
-void gst_cuf_parcel_free (GstCufParcel *self);
+void gst_cuf_branch_item_free (GstCufBranchItem *self);
 
 static inline gboolean
-gst_cuf_parcel_is_gap (const GstCufParcel *self)
+gst_cuf_branch_item_is_gap (const GstCufBranchItem *self)
 {
   return !self->frame && !self->event;
 }
 
-/* Empties the parcel. Only a frame has a result other than OK. */
-GstFlowReturn gst_cuf_parcel_push (GstCufParcel *self, GstPad *pad);
+/* Empties the item. Only a frame has a result other than OK. */
+GstFlowReturn gst_cuf_branch_item_push (GstCufBranchItem *self, GstPad *pad);

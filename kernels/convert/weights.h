@@ -9,7 +9,7 @@ typedef struct {
   int first, end;
 } CufStretch;
 
-/* `resize` has the host's tables. Narrows `cells` and `rows`, which count this feed's own, to where
- * it holds. False if the weights in their middle do not suit the shape. */
-bool cuf_feed_plan (CufFeed *feed, CufFeedShape shape, const CufResizeJob *resize,
+/* `resize` has the host's tables. Narrows `cells` and `rows`, which count this input's own, to
+ * where it holds. False if the weights in their middle do not suit the shape. */
+bool cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
     const CufResizeSource *source, CufStretch *cells, CufStretch *rows);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/elements/split/gstcufoutbox.h"
+#include "gst/elements/split/gstcufbranchqueue.h"
 
 #include "gst/element/gstcufreport.h"
 
 /* Refused caps are an error before the first frame, and later concern this branch alone. */
 static GstFlowReturn
-judge_flow (GstCufOutbox *self, GstFlowReturn flow)
+take_flow (GstCufBranchQueue *self, GstFlowReturn flow)
 {
   CufError fault = { 0 };
 
@@ -29,36 +29,36 @@ judge_flow (GstCufOutbox *self, GstFlowReturn flow)
 }
 
 /* With the lock held, as are the next two. */
-static GstCufParcel *
-take (GstCufOutbox *self, GList *link)
+static GstCufBranchItem *
+take (GstCufBranchQueue *self, GList *link)
 {
-  GstCufParcel *parcel = link->data;
+  GstCufBranchItem *item = link->data;
 
-  g_queue_delete_link (&self->parcels, link);
-  self->n_frames -= parcel->frame != NULL;
-  return parcel;
+  g_queue_delete_link (&self->items, link);
+  self->n_frames -= item->frame != NULL;
+  return item;
 }
 
 /* With the gaps before it. Events stay. */
 static void
-drop_oldest_frame (GstCufOutbox *self)
+drop_oldest_frame (GstCufBranchQueue *self)
 {
   const guint n_frames = self->n_frames;
 
-  for (GList *link = self->parcels.head, *next; link && self->n_frames == n_frames; link = next) {
+  for (GList *link = self->items.head, *next; link && self->n_frames == n_frames; link = next) {
     next = link->next;
-    if (!((GstCufParcel *) link->data)->event)
-      gst_cuf_parcel_free (take (self, link));
+    if (!((GstCufBranchItem *) link->data)->event)
+      gst_cuf_branch_item_free (take (self, link));
   }
 }
 
 /* False if that cost a frame. */
 static gboolean
-make_room (GstCufOutbox *self, gboolean is_live)
+make_room (GstCufBranchQueue *self, gboolean is_live)
 {
   while (!is_live && self->n_frames >= self->file_room)
     g_cond_wait (&self->changed, &self->lock);
-  if (!is_live || self->n_frames < GST_CUF_OUTBOX_LIVE_FRAMES)
+  if (!is_live || self->n_frames < GST_CUF_BRANCH_LIVE_FRAMES)
     return TRUE;
   drop_oldest_frame (self);
   return FALSE;
@@ -66,24 +66,24 @@ make_room (GstCufOutbox *self, gboolean is_live)
 
 /* The borrowed thread, which was given a reference to the pad. */
 static void
-push_parcels (gpointer data, gpointer unused)
+push_items (gpointer data, gpointer unused)
 {
-  GstCufOutbox *self = data;
+  GstCufBranchQueue *self = data;
 
   g_mutex_lock (&self->lock);
   g_autoptr (GstPad) pad = self->pad;
-  while (self->parcels.head) {
-    GstCufParcel *parcel = take (self, self->parcels.head);
-    const gboolean is_frame = parcel->frame != NULL;
+  while (self->items.head) {
+    GstCufBranchItem *item = take (self, self->items.head);
+    const gboolean is_frame = item->frame != NULL;
     GstFlowReturn flow = self->flow;
 
     g_cond_broadcast (&self->changed);
     g_mutex_unlock (&self->lock);
     if (!is_frame)
-      gst_cuf_parcel_push (parcel, pad);
+      gst_cuf_branch_item_push (item, pad);
     else if (flow >= GST_FLOW_EOS)
-      flow = judge_flow (self, gst_cuf_parcel_push (parcel, pad));
-    gst_cuf_parcel_free (parcel);
+      flow = take_flow (self, gst_cuf_branch_item_push (item, pad));
+    gst_cuf_branch_item_free (item);
     g_mutex_lock (&self->lock);
     self->flow = flow;
   }
@@ -95,25 +95,25 @@ push_parcels (gpointer data, gpointer unused)
 static gpointer
 new_threads (gpointer unused)
 {
-  return g_thread_pool_new (push_parcels, NULL, -1, FALSE, NULL);
+  return g_thread_pool_new (push_items, NULL, -1, FALSE, NULL);
 }
 
 gboolean
-gst_cuf_outbox_post (GstCufOutbox *self, GstCufParcel parcel, gboolean is_live)
+gst_cuf_branch_queue_post (GstCufBranchQueue *self, GstCufBranchItem item, gboolean is_live)
 {
   static GOnce threads = G_ONCE_INIT;
-  GstCufParcel *added = g_memdup2 (&parcel, sizeof parcel);
+  GstCufBranchItem *added = g_memdup2 (&item, sizeof item);
   GST_CUF_LOCK_SCOPE (&self->lock);
   const gboolean kept_all = !added->frame || make_room (self, is_live);
-  GList *last = self->parcels.tail;
+  GList *last = self->items.tail;
 
   if (self->is_flushing) {
-    gst_cuf_parcel_free (added);
+    gst_cuf_branch_item_free (added);
     return TRUE;
   }
-  if (last && gst_cuf_parcel_is_gap (last->data) && gst_cuf_parcel_is_gap (added))
-    gst_cuf_parcel_free (take (self, last));
-  g_queue_push_tail (&self->parcels, added);
+  if (last && gst_cuf_branch_item_is_gap (last->data) && gst_cuf_branch_item_is_gap (added))
+    gst_cuf_branch_item_free (take (self, last));
+  g_queue_push_tail (&self->items, added);
   self->n_frames += added->frame != NULL;
   if (!self->has_thread) {
     self->has_thread = TRUE;
@@ -124,7 +124,7 @@ gst_cuf_outbox_post (GstCufOutbox *self, GstCufParcel parcel, gboolean is_live)
 }
 
 gboolean
-gst_cuf_outbox_await_room (GstCufOutbox *self, gint64 timeout)
+gst_cuf_branch_queue_await_room (GstCufBranchQueue *self, gint64 timeout)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
 
@@ -134,17 +134,17 @@ gst_cuf_outbox_await_room (GstCufOutbox *self, gint64 timeout)
 }
 
 gboolean
-gst_cuf_outbox_grow (GstCufOutbox *self)
+gst_cuf_branch_queue_grow (GstCufBranchQueue *self)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
-  const gboolean can = self->file_room < GST_CUF_OUTBOX_MOST_FILE_FRAMES;
+  const gboolean can = self->file_room < GST_CUF_BRANCH_MOST_FILE_FRAMES;
 
   self->file_room += can;
   return can;
 }
 
 gboolean
-gst_cuf_outbox_is_idle (GstCufOutbox *self)
+gst_cuf_branch_queue_is_idle (GstCufBranchQueue *self)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
 
@@ -152,7 +152,7 @@ gst_cuf_outbox_is_idle (GstCufOutbox *self)
 }
 
 GstFlowReturn
-gst_cuf_outbox_last_flow (GstCufOutbox *self)
+gst_cuf_branch_queue_last_flow (GstCufBranchQueue *self)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
 
@@ -160,18 +160,18 @@ gst_cuf_outbox_last_flow (GstCufOutbox *self)
 }
 
 void
-gst_cuf_outbox_close (GstCufOutbox *self)
+gst_cuf_branch_queue_close (GstCufBranchQueue *self)
 {
   GST_CUF_LOCK_SCOPE (&self->lock);
 
   self->is_flushing = TRUE;
-  g_queue_clear_full (&self->parcels, (GDestroyNotify) gst_cuf_parcel_free);
+  g_queue_clear_full (&self->items, (GDestroyNotify) gst_cuf_branch_item_free);
   self->n_frames = 0;
   g_cond_broadcast (&self->changed);
 }
 
 void
-gst_cuf_outbox_reopen (GstCufOutbox *self)
+gst_cuf_branch_queue_reopen (GstCufBranchQueue *self)
 {
   const gboolean is_active = gst_pad_is_active (self->pad);
   GST_CUF_LOCK_SCOPE (&self->lock);
@@ -181,21 +181,21 @@ gst_cuf_outbox_reopen (GstCufOutbox *self)
   self->is_flushing = FALSE;
   self->flow = GST_FLOW_OK;
   self->has_flowed &= is_active;
-  self->file_room = GST_CUF_OUTBOX_FILE_FRAMES;
+  self->file_room = GST_CUF_BRANCH_FILE_FRAMES;
   self->quiet = 0;
 }
 
 void
-gst_cuf_outbox_init (GstCufOutbox *self, GstPad *pad)
+gst_cuf_branch_queue_init (GstCufBranchQueue *self, GstPad *pad)
 {
-  *self = (GstCufOutbox){ pad, .file_room = GST_CUF_OUTBOX_FILE_FRAMES };
+  *self = (GstCufBranchQueue){ pad, .file_room = GST_CUF_BRANCH_FILE_FRAMES };
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
 }
 
-/* Parcels mean a thread, which holds the pad, so none are left by now. */
+/* Items mean a thread, which holds the pad, so none are left by now. */
 void
-gst_cuf_outbox_clear (GstCufOutbox *self)
+gst_cuf_branch_queue_clear (GstCufBranchQueue *self)
 {
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);

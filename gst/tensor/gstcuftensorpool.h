@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A store hands out the memories of tensors, and gets each back when its last user lets go.
+/* A tensor pool hands out the memories of tensors, and gets each back when its last user lets go.
  *
  * Batches differ in size, so it keeps memories for 1, 2, 4 and so on slots. Once it has seen the
  * sizes of a stream, it allocates nothing more. */
@@ -7,12 +7,12 @@
 
 #include "gst/memory/gstcufdevice.h"
 
-typedef struct GstCufStore GstCufStore;
+typedef struct GstCufTensorPool GstCufTensorPool;
 
 /* Its memories are twins of `device`, or system memory if that is NULL. */
-GstCufStore *gst_cuf_store_new (GstCufDevice *device, gsize slot_bytes, gint max_slots);
+GstCufTensorPool *gst_cuf_tensor_pool_new (GstCufDevice *device, gsize slot_bytes, gint max_slots);
 /* Its memories that are still in use stay valid. */
-void gst_cuf_store_free (GstCufStore *store);
+void gst_cuf_tensor_pool_free (GstCufTensorPool *pool);
 
 /* A memory of just that many slots, or NULL on failure. */
-GstMemory *gst_cuf_store_take (GstCufStore *store, gint n_slots, CufError *error);
+GstMemory *gst_cuf_tensor_pool_take (GstCufTensorPool *pool, gint n_slots, CufError *error);

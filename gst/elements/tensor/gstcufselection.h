@@ -12,14 +12,14 @@
 typedef struct {
   GstCufTensorPad *pad;
   GstCufArrival arrival;
-} GstCufMember;
+} GstCufSelected;
 
 /* The least of each time among the pads' next arrivals, or none. It has no sample. */
-GstCufArrival gst_cuf_lineup_earliest (GstElement *element);
+GstCufArrival gst_cuf_selection_earliest (GstElement *element);
 
-/* Takes the members from their pads, in the order of their streams. What starts at `horizon` or
- * later stays: any gap, and with `in_step` any frame but a stream's first. */
-GArray *gst_cuf_lineup_take (GstElement *element, GstClockTime horizon, gboolean in_step);
+/* Takes the selected frames from their pads, in the order of their streams. What starts at
+ * `horizon` or later stays: any gap, and with `in_step` any frame but a stream's first. */
+GArray *gst_cuf_selection_take (GstElement *element, GstClockTime horizon, gboolean in_step);
 
 /* Returns once each branch of the splitter has its pad here, or has been warned of. */
-void gst_cuf_lineup_await_pads (GstAggregator *self);
+void gst_cuf_selection_await_pads (GstAggregator *self);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "kernels/convert/feeds.h"
+#include "kernels/convert/weights.h"
 
 typedef struct {
-  CufFeedShape shape;
+  CufInputShape shape;
   const CufResizeJob *resize;
   const CufResizeSource *source;
 } Reading;
@@ -13,8 +13,8 @@ static bool
 read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, int output, int first,
     int room, int coarsest, uint8_t *to)
 {
-  const int unit =
-      1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) - CUF_FEED_BITS);
+  const int unit = 1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) -
+                       CUF_CONVERT_WEIGHT_BITS);
   const CufTapSpan span = cuf_resize_spans (resize, axis)[output];
   const int32_t *weights = cuf_resize_weights (resize, axis, output);
 
@@ -32,53 +32,55 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, int output,
 }
 
 static bool
-read_cell (const Reading *reading, int cell, CufFeed *feed)
+read_cell (const Reading *reading, int cell, CufInputWeights *input)
 {
-  const CufFeedShape shape = reading->shape;
+  const CufInputShape shape = reading->shape;
 
   for (int x = 0; x < shape.outputs; x++) {
-    uint8_t weights[2 * CUF_FEED_MAX_PAIRS];
+    uint8_t weights[2 * CUF_CONVERT_MAX_PAIRS];
 
     if (!read_weights (reading->resize, &reading->source->x, cell * shape.outputs + x,
             cell * shape.inputs + 2 * cuf_window_start (shape, x), 2 * cuf_window_pairs (shape), 1,
             weights))
       return false;
     for (int i = 0; i < cuf_window_pairs (shape); i++)
-      feed->across[x][i] = weights[2 * i] | weights[2 * i + 1] << 8;
+      input->across[x][i] = weights[2 * i] | weights[2 * i + 1] << 8;
   }
   return true;
 }
 
 static bool
-read_row (const Reading *reading, int y, CufFeed *feed)
+read_row (const Reading *reading, int y, CufInputWeights *input)
 {
   const CufResizeJob *resize = reading->resize;
   const CufTapSpan span = cuf_resize_spans (resize, &reading->source->y)[y];
-  const int phase = y % CUF_FEED_PERIOD;
+  const int phase = y % CUF_CONVERT_PERIOD;
   /* Finer weights would have the narrow arithmetic round a column of deep samples. */
-  const int coarsest =
-      resize->wide ? 1 : 1 << (resize->in_bits.depth + CUF_FEED_BITS - CUF_NARROW_MIDDLE_BITS);
+  const int coarsest = resize->wide
+      ? 1
+      : 1 << (resize->in_bits.depth + CUF_CONVERT_WEIGHT_BITS - CUF_NARROW_MIDDLE_BITS);
 
-  feed->top[phase] = span.first - y / CUF_FEED_PERIOD * feed->advance;
-  feed->taps[phase] = span.count;
+  input->top[phase] = span.first - y / CUF_CONVERT_PERIOD * input->advance;
+  input->taps[phase] = span.count;
   return span.count <= reading->shape.most_taps &&
       read_weights (
-          resize, &reading->source->y, y, span.first, span.count, coarsest, feed->down[phase]);
+          resize, &reading->source->y, y, span.first, span.count, coarsest, input->down[phase]);
 }
 
-typedef bool (*Read) (const Reading *reading, int index, CufFeed *feed);
+typedef bool (*Read) (const Reading *reading, int index, CufInputWeights *input);
 
 static bool
-repeats (const Reading *reading, Read read, int index, const CufFeed *feed)
+repeats (const Reading *reading, Read read, int index, const CufInputWeights *input)
 {
-  CufFeed own = *feed;
+  CufInputWeights own = *input;
 
-  return read (reading, index, &own) && memcmp (&own, feed, sizeof own) == 0;
+  return read (reading, index, &own) && memcmp (&own, input, sizeof own) == 0;
 }
 
 /* Takes `period` items from the middle as the pattern. */
 static bool
-find_pattern (const Reading *reading, Read read, int period, CufFeed *feed, CufStretch *stretch)
+find_pattern (
+    const Reading *reading, Read read, int period, CufInputWeights *input, CufStretch *stretch)
 {
   const int middle = (stretch->first + stretch->end - period) / 2;
   CufStretch found = { middle, middle };
@@ -86,25 +88,25 @@ find_pattern (const Reading *reading, Read read, int period, CufFeed *feed, CufS
   if (stretch->end - stretch->first < period)
     return false;
   for (; found.end < middle + period; found.end++) {
-    if (!read (reading, found.end, feed))
+    if (!read (reading, found.end, input))
       return false;
   }
-  while (found.first > stretch->first && repeats (reading, read, found.first - 1, feed))
+  while (found.first > stretch->first && repeats (reading, read, found.first - 1, input))
     found.first--;
-  while (found.end < stretch->end && repeats (reading, read, found.end, feed))
+  while (found.end < stretch->end && repeats (reading, read, found.end, input))
     found.end++;
   *stretch = found;
   return true;
 }
 
 bool
-cuf_feed_plan (CufFeed *feed, CufFeedShape shape, const CufResizeJob *resize,
+cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
     const CufResizeSource *source, CufStretch *cells, CufStretch *rows)
 {
   const Reading reading = { shape, resize, source };
 
-  *feed =
-      (CufFeed){ .advance = (int32_t) cuf_round_shift64 (source->y.stride * CUF_FEED_PERIOD, 32) };
-  return find_pattern (&reading, read_cell, 1, feed, cells) &&
-      find_pattern (&reading, read_row, CUF_FEED_PERIOD, feed, rows);
+  *input = (CufInputWeights){ .advance = (int32_t) cuf_round_shift64 (
+                                  source->y.stride * CUF_CONVERT_PERIOD, 32) };
+  return find_pattern (&reading, read_cell, 1, input, cells) &&
+      find_pattern (&reading, read_row, CUF_CONVERT_PERIOD, input, rows);
 }

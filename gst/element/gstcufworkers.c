@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/element/gstcufteam.h"
+#include "gst/element/gstcufworkers.h"
 
 typedef struct {
-  CufTeam team;
+  CufWorkers workers;
   GThreadPool *helpers; /* NULL if they could not be started */
   GMutex lock;
   GCond finished;
@@ -11,13 +11,13 @@ typedef struct {
   CufTask task;
   gpointer data;
   gint unfinished; /* under the lock */
-} Team;
+} Workers;
 
 /* A pool takes no NULL, which suits: slice 0 is the caller's. */
 static void
 help (gpointer slice, gpointer data)
 {
-  Team *self = data;
+  Workers *self = data;
 
   g_mutex_lock (&self->lock);
   const CufTask task = self->task;
@@ -32,17 +32,17 @@ help (gpointer slice, gpointer data)
 }
 
 static void
-share (CufTeam *team, CufTask task, void *data)
+share (CufWorkers *workers, CufTask task, void *data)
 {
-  Team *self = (Team *) team;
+  Workers *self = (Workers *) workers;
 
   g_mutex_lock (&self->lock);
   self->task = task;
   self->data = data;
-  self->unfinished = team->size - 1;
+  self->unfinished = workers->size - 1;
   g_mutex_unlock (&self->lock);
 
-  for (gint slice = 1; slice < team->size; slice++) {
+  for (gint slice = 1; slice < workers->size; slice++) {
     if (self->helpers)
       g_thread_pool_push (self->helpers, GINT_TO_POINTER (slice), NULL);
     else
@@ -56,19 +56,19 @@ share (CufTeam *team, CufTask task, void *data)
 }
 
 static void
-stop_helpers (Team *self)
+stop_helpers (Workers *self)
 {
   if (self->helpers)
     g_thread_pool_free (g_steal_pointer (&self->helpers), FALSE, TRUE);
 }
 
-static Team *
-team_new (gint size)
+static Workers *
+workers_new (gint size)
 {
-  Team *self = g_new0 (Team, 1);
+  Workers *self = g_new0 (Workers, 1);
   g_autoptr (GError) error = NULL;
 
-  self->team = (CufTeam){ size, share };
+  self->workers = (CufWorkers){ size, share };
   g_mutex_init (&self->lock);
   g_cond_init (&self->finished);
   self->helpers = g_thread_pool_new (help, self, size - 1, TRUE, &error);
@@ -80,7 +80,7 @@ team_new (gint size)
 }
 
 static void
-team_free (Team *self)
+workers_free (Workers *self)
 {
   stop_helpers (self);
   g_cond_clear (&self->finished);
@@ -89,14 +89,14 @@ team_free (Team *self)
 }
 
 void
-gst_cuf_team_resize (CufTeam **team, guint n_threads)
+gst_cuf_workers_resize (CufWorkers **workers, guint n_threads)
 {
   const gint size =
       (gint) (n_threads ? n_threads : MIN (g_get_num_processors (), GST_CUF_MAX_THREADS));
 
-  if (size == (*team ? (*team)->size : 1))
+  if (size == (*workers ? (*workers)->size : 1))
     return;
-  if (*team)
-    team_free ((Team *) *team);
-  *team = size > 1 ? &team_new (size)->team : NULL;
+  if (*workers)
+    workers_free ((Workers *) *workers);
+  *workers = size > 1 ? &workers_new (size)->workers : NULL;
 }

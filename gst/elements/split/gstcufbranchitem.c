@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gst/elements/split/gstcufparcel.h"
+#include "gst/elements/split/gstcufbranchitem.h"
 
 #include "gst/tensor/gstcufstreams.h"
 
 void
-gst_cuf_parcel_free (GstCufParcel *self)
+gst_cuf_branch_item_free (GstCufBranchItem *self)
 {
   g_clear_pointer (&self->frame, gst_sample_unref);
   g_clear_pointer (&self->regions, g_array_unref);
@@ -16,7 +16,7 @@ gst_cuf_parcel_free (GstCufParcel *self)
 
 /* The sample goes first, so that the frame can be annotated in place. */
 static GstFlowReturn
-push_frame (GstCufParcel *self, GstPad *pad)
+push_frame (GstCufBranchItem *self, GstPad *pad)
 {
   GstBuffer *buffer = gst_buffer_ref (gst_sample_get_buffer (self->frame));
 
@@ -98,7 +98,7 @@ push_gap (GstPad *pad, GstClockTime running_time)
 }
 
 GstFlowReturn
-gst_cuf_parcel_push (GstCufParcel *self, GstPad *pad)
+gst_cuf_branch_item_push (GstCufBranchItem *self, GstPad *pad)
 {
   if (self->frame)
     return push_frame (self, pad);
