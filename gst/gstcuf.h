@@ -14,10 +14,6 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuf_results_debug);
 
 void gst_cuf_init_debug (void);
 
-/* For an element's `constructed`. Default names come from the GType, and users know cudamirror0,
- * not cufmirror0. */
-void gst_cuf_name_element (GstElement *element);
-
 #define GST_CUF_AUTHOR "The cudafilters developers"
 
 /* For a stream that does not say how long its frames last. */

@@ -148,7 +148,7 @@ gst_cuf_analyzer_class_init (GstCufAnalyzerClass *klass)
 
   G_OBJECT_CLASS (klass)->constructed = constructed;
   filter_class->finish_frame = finish_frame;
-  gst_cuf_filter_class_add (filter_class, POST_MESSAGES,
+  gst_cuf_core_class_add (filter_class, POST_MESSAGES,
       g_param_spec_boolean ("post-messages", "Post messages",
           "Post the results as element messages too, besides the frame's meta", TRUE,
           GST_CUF_PARAM));

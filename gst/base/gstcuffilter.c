@@ -12,8 +12,7 @@
 #include "gst/meta/gstcufmeta.h"
 
 typedef struct {
-  GstCufBackend backend;
-  GstCufSettings settings;
+  GstCufCore core;
   GstCufNegotiation negotiation;
   GstCufNavigation navigation;
   GstPadChainFunction parent_chain;
@@ -22,7 +21,6 @@ typedef struct {
   GstCufFrame frame; /* the queued buffer */
   GstCufPlan plan;
   gboolean plan_is_new; /* no frame has used it */
-  GstCufNotices posted;
   GstCufGeometryCache geometry_cache;
   gboolean mixed_fields; /* in any frame of this stream */
   GstBuffer *retry;      /* the input, while downstream may refuse its output's new caps */
@@ -42,7 +40,7 @@ private_of (gpointer filter)
 GstCufSettings *
 gst_cuf_filter_get_settings (gpointer filter)
 {
-  return &private_of (filter)->settings;
+  return &private_of (filter)->core.settings;
 }
 
 const GstVideoInfo *
@@ -83,7 +81,7 @@ ensure_plan (GstCufFilter *self)
 
   if (!negotiation->input.picture.format || !port->picture.format)
     return FALSE;
-  if (!negotiation->changed)
+  if (!priv->core.needs_plan)
     return TRUE;
 
   const GstCufVideo *in = &negotiation->input,
@@ -94,13 +92,13 @@ ensure_plan (GstCufFilter *self)
   g_bytes_unref (priv->plan.field);
   priv->plan = (GstCufPlan){ .map.matrix = cuf_matrix_identity (),
     .shown = { 0, 0, out.picture.width, out.picture.height } };
-  if (!GST_CUF_FILTER_GET_CLASS (self)->plan (
-          self, priv->settings.active->data, in, &out, priv->backend.op, &priv->plan, &error)) {
-    gst_cuf_backend_fail (&priv->backend, &error);
+  if (!GST_CUF_FILTER_GET_CLASS (self)->plan (self, priv->core.settings.active->data, in, &out,
+          priv->core.backend.op, &priv->plan, &error)) {
+    gst_cuf_core_fail (&priv->core, &error);
     return FALSE;
   }
   priv->plan.idle &= cuf_picture_equal (&in->picture, &out.picture);
-  negotiation->changed = FALSE;
+  priv->core.needs_plan = FALSE;
   priv->plan_is_new = TRUE;
   return TRUE;
 }
@@ -117,7 +115,7 @@ post_notices (GstCufFilter *self)
   priv->mixed_fields |=
       in->interlaced && (crop_swaps_fields || !(priv->plan.idle || priv->plan.keeps_fields));
   gst_cuf_find_caveats (&priv->negotiation, !priv->mixed_fields, &priv->plan.notices);
-  gst_cuf_notices_post (self, &priv->posted, &priv->plan.notices);
+  gst_cuf_notices_post (self, &priv->core.notices, &priv->plan.notices);
 }
 
 static GstCaps *
@@ -147,7 +145,7 @@ decide_allocation (GstBaseTransform *base, GstQuery *query)
 
   priv->downstream_reads_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return gst_cuf_decide_pool (&priv->backend, query, priv->negotiation.out.info.size);
+  return gst_cuf_decide_pool (&priv->core, query, priv->negotiation.out.info.size);
 }
 
 static gboolean
@@ -164,7 +162,7 @@ propose_allocation (GstBaseTransform *base, GstQuery *decide_query, GstQuery *qu
   gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   if (GST_CUF_FILTER_GET_CLASS (base)->takes_overlays)
     gst_query_add_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
-  return gst_cuf_propose_pool (&priv->backend, query, held_downstream);
+  return gst_cuf_propose_pool (&priv->core, query, held_downstream);
 }
 
 static void
@@ -184,7 +182,7 @@ is_interlaced (const GstVideoInfo *info, GstBuffer *buffer)
 static GstFlowReturn
 give_up_frame (GstCufFilterPrivate *priv, const CufError *error)
 {
-  const GstFlowReturn flow = gst_cuf_backend_give_up_frame (&priv->backend, error);
+  const GstFlowReturn flow = gst_cuf_core_drop_frame (&priv->core, error);
 
   return flow == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : flow;
 }
@@ -198,8 +196,8 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   if (!priv->negotiation.in_caps)
     return GST_FLOW_NOT_NEGOTIATED;
   if (gst_cuf_is_empty_gap (buffer))
-    return gst_cuf_negotiation_check_blocked (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
-                                                                  : GST_FLOW_OK;
+    return !gst_cuf_negotiation_find_output (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
+                                                                 : GST_FLOW_OK;
   if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error))
     return give_up_frame (priv, &error);
 
@@ -208,7 +206,7 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
   if (!gst_cuf_negotiation_take_picture (
           negotiation, &input, is_interlaced (&negotiation->in.info, buffer)))
     return GST_FLOW_ERROR;
-  if (gst_cuf_negotiation_check_blocked (negotiation))
+  if (!gst_cuf_negotiation_find_output (negotiation))
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
   if (negotiation->before.values && negotiation->before.frames == 0)
     gst_buffer_replace (&priv->retry, buffer);
@@ -269,8 +267,8 @@ plan_frame (GstCufFilter *self)
     return GST_FLOW_OK;
 
   CufError error = { 0 };
-  if (!klass->plan_frame (
-          self, priv->settings.active->data, &priv->frame, priv->backend.op, &priv->plan, &error))
+  if (!klass->plan_frame (self, priv->core.settings.active->data, &priv->frame,
+          priv->core.backend.op, &priv->plan, &error))
     return give_up_frame (priv, &error);
   priv->plan.idle &=
       cuf_picture_equal (&priv->negotiation.input.picture, &priv->negotiation.out.picture);
@@ -285,7 +283,8 @@ finish_frame (GstCufFilter *self, GstBuffer *output, CufError *error)
   GstCufFilterPrivate *priv = private_of (self);
 
   return !klass->finish_frame ||
-      klass->finish_frame (self, priv->settings.active->data, priv->backend.op, output, error);
+      klass->finish_frame (
+          self, priv->core.settings.active->data, priv->core.backend.op, output, error);
 }
 
 static GstFlowReturn
@@ -296,13 +295,13 @@ pass_on (GstCufFilter *self, GstBuffer **output)
   CufError error = { 0 };
 
   if (GST_CUF_FILTER_GET_CLASS (self)->finish_frame) {
-    if (!gst_cuf_run (&priv->backend, &priv->frame, 1, NULL, &error))
+    if (!gst_cuf_run (&priv->core.backend, &priv->frame, 1, NULL, &error))
       return give_up_frame (priv, &error);
     buffer = gst_cuf_make_writable (buffer);
     if (!finish_frame (self, buffer, &error))
       return give_up_frame (priv, &error);
   }
-  gst_cuf_backend_note_good_frame (&priv->backend);
+  gst_cuf_core_note_good_frame (&priv->core);
   *output = g_steal_pointer (&buffer);
   return GST_FLOW_OK;
 }
@@ -328,7 +327,7 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   if (priv->plan_is_new)
     post_notices (self);
   priv->plan_is_new = FALSE;
-  gst_cuf_settings_note_frame (&priv->settings);
+  gst_cuf_settings_note_frame (&priv->core.settings);
   gst_cuf_navigation_set_frame (&priv->navigation,
       &(GstCufGeometry){
           priv->plan.map, priv->frame.crop, priv->plan.shown, &priv->geometry_cache },
@@ -359,7 +358,7 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
   GstCufFilterPrivate *priv = private_of (base);
   g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (base);
   const GstFlowReturn flow =
-      gst_cuf_acquire_output (&priv->backend, pool, &priv->negotiation.out, output);
+      gst_cuf_acquire_output (&priv->core, pool, &priv->negotiation.out, output);
 
   if (flow != GST_FLOW_OK)
     return flow;
@@ -381,10 +380,10 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   GstCufFrame frame;
 
   if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, &error) ||
-      !gst_cuf_run (&priv->backend, &priv->frame, 1, &frame, &error) ||
+      !gst_cuf_run (&priv->core.backend, &priv->frame, 1, &frame, &error) ||
       !finish_frame (GST_CUF_FILTER (base), output, &error))
     return give_up_frame (priv, &error);
-  gst_cuf_backend_note_good_frame (&priv->backend);
+  gst_cuf_core_note_good_frame (&priv->core);
   if (priv->plan.source.width > 0)
     describe_geometry (priv, output);
   return GST_FLOW_OK;
@@ -401,7 +400,7 @@ caps_event (GstBaseTransform *base, GstEvent *event)
   gst_event_parse_caps (event, &caps);
   const gboolean taken = gst_cuf_negotiation_take_caps (negotiation, caps);
   gst_base_transform_reconfigure_src (base);
-  if (taken && !gst_cuf_negotiation_check_blocked (negotiation))
+  if (taken && gst_cuf_negotiation_find_output (negotiation))
     return PARENT->sink_event (base, event);
   gst_event_unref (event);
   return taken;
@@ -413,7 +412,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
     return caps_event (base, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    g_atomic_int_set (&private_of (base)->backend.failed, FALSE);
+    gst_cuf_core_flush (&private_of (base)->core);
   return PARENT->sink_event (base, event);
 }
 
@@ -431,92 +430,48 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
   /* The parent class renegotiates for this query, and must do so with the latest settings. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
       (!gst_cuf_negotiation_refresh (&priv->negotiation) ||
-          gst_cuf_negotiation_check_blocked (&priv->negotiation)))
+          !gst_cuf_negotiation_find_output (&priv->negotiation)))
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     gst_cuf_negotiation_answer_caps (&priv->negotiation, direction, query);
-  else if (!gst_cuf_backend_answer_query (&priv->backend, direction, query) &&
+  else if (!gst_cuf_backend_answer_query (&priv->core.backend, direction, query) &&
       !PARENT->query (base, direction, query))
     return FALSE;
   if (direction == GST_PAD_SINK)
     gst_cuf_explain_refusal (
-        &priv->backend, GST_CUF_FILTER_GET_CLASS (base)->input_formats, base->sinkpad, query);
+        &priv->core, GST_CUF_FILTER_GET_CLASS (base)->input_formats, base->sinkpad, query);
   return TRUE;
 }
 
-static gboolean
-stop (GstBaseTransform *base)
+static void
+stop (GstElement *element)
 {
-  GstCufFilterPrivate *priv = private_of (base);
+  GstCufFilterPrivate *priv = private_of (element);
 
-  gst_cuf_settings_stop (&priv->settings);
   gst_cuf_negotiation_stop (&priv->negotiation);
   gst_cuf_navigation_stop (&priv->navigation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
   gst_cuf_geometry_cache_clear (&priv->geometry_cache);
-  priv->posted.count = 0;
   priv->mixed_fields = FALSE;
-  return TRUE;
-}
-
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  return gst_cuf_backend_change_state (&private_of (element)->backend,
-      GST_CUF_FILTER_GET_CLASS (element)->op_class, gst_cuf_filter_parent_class, transition);
 }
 
 static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+clear (GstElement *element)
 {
-  if (!gst_cuf_settings_set_property (&private_of (object)->settings, id, value))
-    gst_cuf_backend_set_property (&private_of (object)->backend, id, value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_get_property (&private_of (object)->settings, id, value))
-    gst_cuf_backend_get_property (&private_of (object)->backend, id, value);
-}
-
-/* The element's own class, with its fields, is not known before this. */
-static void
-constructed (GObject *object)
-{
-  gst_cuf_settings_init (
-      &private_of (object)->settings, object, &GST_CUF_FILTER_GET_CLASS (object)->schema);
-  G_OBJECT_CLASS (gst_cuf_filter_parent_class)->constructed (object);
-  gst_cuf_name_element (GST_ELEMENT (object));
-}
-
-static void
-finalize (GObject *object)
-{
-  GstCufFilterPrivate *priv = private_of (object);
-
-  gst_cuf_settings_clear (&priv->settings);
-  gst_cuf_negotiation_clear (&priv->negotiation);
-  gst_cuf_navigation_clear (&priv->navigation);
-  G_OBJECT_CLASS (gst_cuf_filter_parent_class)->finalize (object);
+  gst_cuf_negotiation_clear (&private_of (element)->negotiation);
+  gst_cuf_navigation_clear (&private_of (element)->navigation);
 }
 
 static void
 gst_cuf_filter_class_init (GstCufFilterClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->constructed = constructed;
-  object_class->finalize = finalize;
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  gst_cuf_backend_install_properties (object_class);
+  gst_cuf_core_class_init (&klass->core, klass, G_PRIVATE_OFFSET (GstCufFilter, core));
+  gst_cuf_backend_install_properties (G_OBJECT_CLASS (klass));
+  klass->core.stop = stop;
+  klass->core.clear = clear;
 
-  element_class->change_state = change_state;
-
-  transform_class->stop = stop;
   transform_class->query = query;
   transform_class->sink_event = sink_event;
   transform_class->src_event = src_event;
@@ -540,9 +495,7 @@ gst_cuf_filter_init (GstCufFilter *self)
   GstCufFilterPrivate *priv = private_of (self);
 
   gst_cuf_navigation_init (&priv->navigation);
-  gst_cuf_backend_init (&priv->backend, GST_ELEMENT (self));
-  gst_cuf_negotiation_init (
-      &priv->negotiation, GST_BASE_TRANSFORM (self), &priv->backend, &priv->settings, find_shape);
+  gst_cuf_negotiation_init (&priv->negotiation, GST_BASE_TRANSFORM (self), &priv->core, find_shape);
   priv->parent_chain = GST_PAD_CHAINFUNC (GST_BASE_TRANSFORM_SINK_PAD (self));
   gst_pad_set_chain_function (GST_BASE_TRANSFORM_SINK_PAD (self), chain);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
@@ -565,20 +518,8 @@ gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats 
       formats, GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_TYPE_PAD);
 }
 
-GstCufField *
-gst_cuf_filter_class_add (GstCufFilterClass *klass, GstCufFields id, GParamSpec *pspec)
-{
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  /* GObject calls those of the class that installed a property, and no class inherits them. */
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  return gst_cuf_schema_add (&klass->schema, object_class, id, pspec);
-}
-
 void
 gst_cuf_filter_class_add_bit_depth (GstCufFilterClass *klass, GstCufFields id)
 {
-  gst_cuf_filter_class_add (klass, id, gst_cuf_bit_depth_param ())->accept =
-      gst_cuf_accept_bit_depth;
+  gst_cuf_core_class_add (klass, id, gst_cuf_bit_depth_param ())->accept = gst_cuf_accept_bit_depth;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The base class of the filters. It owns the backend, negotiation, pools, properties, metas and
- * error reports. An element declares its settings, the shape of its output and its operation. */
+/* The base class of the filters. It owns negotiation, pools and metas. An element declares its
+ * settings, the shape of its output and its operation. */
 #pragma once
 
 #include "common/map.h"
@@ -27,10 +27,9 @@ typedef struct {
 struct _GstCufFilterClass {
   GstBaseTransformClass parent_class;
 
-  const CufOpClass *op_class;
+  GstCufCoreClass core;
   const GstCufFormats *formats;
   const GstCufFormats *input_formats; /* if they are others; set before the formats */
-  GstCufSchema schema;
   GstCufSizeRule size_rule;
   GstCufFormatRule format_rule;
   /* It blends overlay compositions: upstream is asked to attach them, and the output has neither
@@ -59,10 +58,6 @@ struct _GstCufFilterClass {
 
 /* Gives the class its pads. `formats` comes from GST_CUF_FORMATS(). */
 void gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFormats *formats);
-
-/* Installs a property that the base class keeps in a field of the settings. */
-GstCufField *gst_cuf_filter_class_add (
-    GstCufFilterClass *klass, GstCufFields id, GParamSpec *pspec);
 
 void gst_cuf_filter_class_add_bit_depth (GstCufFilterClass *klass, GstCufFields id);
 

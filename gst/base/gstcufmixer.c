@@ -26,17 +26,15 @@ enum {
 };
 
 typedef struct {
-  GstCufBackend backend;
-  GstCufSettings settings;
+  GstCufCore core;
   GstCufMixerInput *pads[N_INPUTS];
   GstCufStill still; /* of the second */
 
   /* For the streaming thread only. */
   GstCufPort out;
   GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1]; /* of the first input, until they can be sent */
-  CufPicture planned;
+  gboolean has_new_picture;                 /* since the last plan */
   GstCufMixerPlan plan;
-  GstCufNotices posted;
   guint quiet_frames; /* since the second input last had none */
 } GstCufMixerPrivate;
 
@@ -75,26 +73,14 @@ open_frame (GstCufMixerPrivate *priv, guint index, GstCufFrame *frame, CufError 
 }
 
 static gboolean
-ensure_plan (GstCufMixer *self, CufError *error)
+plan (GstElement *element, gconstpointer settings, GstCufNotices *notices, CufError *error)
 {
-  GstCufMixerPrivate *priv = private_of (self);
-  const gboolean new_picture =
-      !priv->planned.format || !cuf_picture_equal (&priv->planned, &priv->out.picture);
-  g_autoptr (GstCufValues) replaced = NULL;
-  const GstCufUpdate update = gst_cuf_settings_update (
-      &priv->settings, new_picture, gst_cuf_accept_any_values, NULL, &replaced, error);
+  GstCufMixerPrivate *priv = private_of (element);
 
-  if (update == GST_CUF_SETTINGS_SAME)
-    return TRUE;
-  priv->planned.format = NULL;
+  priv->has_new_picture = FALSE;
   priv->plan = (GstCufMixerPlan){ 0 };
-  if (update == GST_CUF_SETTINGS_BAD ||
-      !GST_CUF_MIXER_GET_CLASS (self)->plan (
-          priv->settings.active->data, &priv->out.picture, priv->backend.op, &priv->plan, error))
-    return FALSE;
-  priv->planned = priv->out.picture;
-  gst_cuf_notices_post (self, &priv->posted, &priv->plan.notices);
-  return TRUE;
+  return GST_CUF_MIXER_GET_CLASS (element)->plan (
+      settings, &priv->out.picture, priv->core.backend.op, &priv->plan, notices, error);
 }
 
 static void
@@ -119,7 +105,7 @@ mix (GstCufMixer *self, const GstCufFrame *in, guint n_in)
   GstCufMixerPrivate *priv = private_of (self);
   g_autoptr (GstBufferPool) pool = gst_aggregator_get_buffer_pool (GST_AGGREGATOR (self));
   g_autoptr (GstBuffer) buffer = NULL;
-  const GstFlowReturn flow = gst_cuf_acquire_output (&priv->backend, pool, &priv->out, &buffer);
+  const GstFlowReturn flow = gst_cuf_acquire_output (&priv->core, pool, &priv->out, &buffer);
   CufError error = { 0 };
   GstCufFrame out;
 
@@ -127,10 +113,10 @@ mix (GstCufMixer *self, const GstCufFrame *in, guint n_in)
     return flow;
   inherit_from_first (priv, in, buffer);
   if (!gst_cuf_frame_init (&out, &priv->out, buffer, &error) ||
-      !gst_cuf_run (&priv->backend, in, n_in, &out, &error))
-    return gst_cuf_backend_give_up_frame (&priv->backend, &error);
-  gst_cuf_settings_note_frame (&priv->settings);
-  gst_cuf_backend_note_good_frame (&priv->backend);
+      !gst_cuf_run (&priv->core.backend, in, n_in, &out, &error))
+    return gst_cuf_core_drop_frame (&priv->core, &error);
+  gst_cuf_settings_note_frame (&priv->core.settings);
+  gst_cuf_core_note_good_frame (&priv->core);
   return gst_aggregator_finish_buffer (GST_AGGREGATOR (self), g_steal_pointer (&buffer));
 }
 
@@ -169,9 +155,10 @@ make_output (GstCufMixer *self)
     return GST_FLOW_OK;
   }
   gst_cuf_sync_values (self, &first->parent.segment, GST_BUFFER_PTS (first->current));
-  if (!ensure_plan (self, &error) || !open_frame (priv, FIRST, &in[FIRST], &error) ||
+  if (!gst_cuf_core_replan (&priv->core, priv->has_new_picture, &error) ||
+      !open_frame (priv, FIRST, &in[FIRST], &error) ||
       (n_in > 1 && !open_frame (priv, SECOND, &in[SECOND], &error)))
-    return gst_cuf_backend_give_up_frame (&priv->backend, &error);
+    return gst_cuf_core_drop_frame (&priv->core, &error);
 
   if (n_in < N_INPUTS)
     cuf_error_set (&error, CUF_ERROR_BAD_FRAME, "the second input has no frame, so the first %s",
@@ -243,8 +230,8 @@ update_src_caps (GstAggregator *aggregator, GstCaps *downstream, GstCaps **caps)
 
   if (!gst_cuf_mixer_input_take_caps (priv->pads[FIRST]))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
-  *caps = gst_cuf_mixer_choose_caps (&priv->backend, GST_CUF_MIXER_GET_CLASS (aggregator)->formats,
-      priv->pads[FIRST]->caps, downstream);
+  *caps = gst_cuf_mixer_choose_caps (&priv->core.backend,
+      GST_CUF_MIXER_GET_CLASS (aggregator)->formats, priv->pads[FIRST]->caps, downstream);
   if (!*caps)
     *caps = gst_pad_get_current_caps (aggregator->srcpad);
   if (*caps)
@@ -253,7 +240,7 @@ update_src_caps (GstAggregator *aggregator, GstCaps *downstream, GstCaps **caps)
       "downstream does not take the first input's %s %dx%d at %d/%d frames a second; put "
       "cudaresize or videorate in between",
       GST_VIDEO_INFO_NAME (first), first->width, first->height, first->fps_n, first->fps_d);
-  gst_cuf_backend_fail (&priv->backend, &error);
+  gst_cuf_core_fail (&priv->core, &error);
   return GST_FLOW_NOT_NEGOTIATED;
 }
 
@@ -266,6 +253,7 @@ negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps)
 
   if (!gst_cuf_port_set_caps (&priv->out, caps))
     return FALSE;
+  priv->has_new_picture |= !cuf_picture_equal (&before, &priv->out.picture);
   if (before.format && !cuf_picture_equal (&before, &priv->out.picture))
     gst_pad_push_event (GST_PAD (priv->pads[SECOND]), gst_event_new_reconfigure ());
 
@@ -282,7 +270,7 @@ decide_allocation (GstAggregator *aggregator, GstQuery *query)
 {
   GstCufMixerPrivate *priv = private_of (aggregator);
 
-  return gst_cuf_decide_pool (&priv->backend, query, priv->out.info.size);
+  return gst_cuf_decide_pool (&priv->core, query, priv->out.info.size);
 }
 
 /* Our pool does not depend on downstream, so the query need not wait for the other input. */
@@ -292,14 +280,14 @@ sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery
   if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
     return PARENT->sink_query_pre_queue (aggregator, pad, query);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return gst_cuf_propose_pool (&private_of (aggregator)->backend, query, HELD_BUFFERS);
+  return gst_cuf_propose_pool (&private_of (aggregator)->core, query, HELD_BUFFERS);
 }
 
 static gboolean
 sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   const GstCufFormats *formats = GST_CUF_MIXER_GET_CLASS (aggregator)->formats;
-  GstCufBackend *backend = &private_of (aggregator)->backend;
+  GstCufBackend *backend = &private_of (aggregator)->core.backend;
   GstCufMixerInput **pads = private_of (aggregator)->pads;
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
@@ -309,7 +297,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
     gst_cuf_mixer_answer_accept_caps (backend, formats, query);
   else if (!gst_cuf_backend_answer_query (backend, GST_PAD_SINK, query))
     return PARENT->sink_query (aggregator, pad, query);
-  gst_cuf_explain_refusal (backend, formats, GST_PAD (pad), query);
+  gst_cuf_explain_refusal (&private_of (aggregator)->core, formats, GST_PAD (pad), query);
   return TRUE;
 }
 
@@ -318,7 +306,8 @@ src_query (GstAggregator *aggregator, GstQuery *query)
 {
   if (GST_QUERY_TYPE (query) == GST_QUERY_DURATION || GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
     return gst_pad_peer_query (GST_PAD (private_of (aggregator)->pads[FIRST]), query);
-  return gst_cuf_backend_answer_query (&private_of (aggregator)->backend, GST_PAD_SRC, query) ||
+  return gst_cuf_backend_answer_query (
+             &private_of (aggregator)->core.backend, GST_PAD_SRC, query) ||
       PARENT->src_query (aggregator, query);
 }
 
@@ -356,14 +345,14 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 static GstFlowReturn
 flush (GstAggregator *aggregator)
 {
-  g_atomic_int_set (&private_of (aggregator)->backend.failed, FALSE);
+  gst_cuf_core_flush (&private_of (aggregator)->core);
   return GST_FLOW_OK;
 }
 
-static gboolean
-stop (GstAggregator *aggregator)
+static void
+stop (GstElement *element)
 {
-  GstCufMixerPrivate *priv = private_of (aggregator);
+  GstCufMixerPrivate *priv = private_of (element);
 
   gst_cuf_still_forget (&priv->still);
   for (guint i = 0; i < N_INPUTS; i++)
@@ -371,10 +360,7 @@ stop (GstAggregator *aggregator)
   for (guint scope = 0; scope < G_N_ELEMENTS (priv->tags); scope++)
     gst_clear_event (&priv->tags[scope]);
   gst_cuf_port_clear (&priv->out);
-  gst_cuf_settings_stop (&priv->settings);
-  priv->planned.format = NULL;
-  priv->posted.count = priv->quiet_frames = 0;
-  return TRUE;
+  priv->quiet_frames = 0;
 }
 
 static GObject *
@@ -396,32 +382,10 @@ child_proxy_init (GstChildProxyInterface *interface)
   interface->get_children_count = get_children_count;
 }
 
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  return gst_cuf_backend_change_state (&private_of (element)->backend,
-      GST_CUF_MIXER_GET_CLASS (element)->op_class, gst_cuf_mixer_parent_class, transition);
-}
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_set_property (&private_of (object)->settings, id, value))
-    gst_cuf_backend_set_property (&private_of (object)->backend, id, value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_get_property (&private_of (object)->settings, id, value))
-    gst_cuf_backend_get_property (&private_of (object)->backend, id, value);
-}
-
 static void
 constructed (GObject *object)
 {
-  gst_cuf_settings_init (
-      &private_of (object)->settings, object, &GST_CUF_MIXER_GET_CLASS (object)->schema);
+  gst_cuf_core_constructed (object);
   for (guint i = 0; i < N_INPUTS; i++) {
     GstPad *pad = gst_pad_new_from_template (
         gst_element_get_pad_template (GST_ELEMENT (object), pad_names[i]), pad_names[i]);
@@ -430,33 +394,19 @@ constructed (GObject *object)
     gst_element_add_pad (GST_ELEMENT (object), pad);
   }
   gst_cuf_still_init (&private_of (object)->still, GST_PAD (private_of (object)->pads[SECOND]));
-  G_OBJECT_CLASS (PARENT)->constructed (object);
-  gst_cuf_name_element (GST_ELEMENT (object));
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_cuf_settings_clear (&private_of (object)->settings);
-  G_OBJECT_CLASS (PARENT)->finalize (object);
 }
 
 static void
 gst_cuf_mixer_class_init (GstCufMixerClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
 
-  object_class->constructed = constructed;
-  object_class->finalize = finalize;
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  gst_cuf_backend_install_properties (object_class);
+  gst_cuf_core_class_init (&klass->core, klass, G_PRIVATE_OFFSET (GstCufMixer, core));
+  gst_cuf_backend_install_properties (G_OBJECT_CLASS (klass));
+  G_OBJECT_CLASS (klass)->constructed = constructed;
+  klass->core.plan = plan;
+  klass->core.stop = stop;
 
-  element_class->change_state = change_state;
-
-  aggregator_class->stop = stop;
   aggregator_class->flush = flush;
   aggregator_class->sink_event = sink_event;
   aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
@@ -475,7 +425,6 @@ gst_cuf_mixer_class_init (GstCufMixerClass *klass)
 static void
 gst_cuf_mixer_init (GstCufMixer *self)
 {
-  gst_cuf_backend_init (&private_of (self)->backend, GST_ELEMENT (self));
 }
 
 void
@@ -487,12 +436,4 @@ gst_cuf_mixer_class_set_formats (GstCufMixerClass *klass, const GstCufFormats *f
         gst_cuf_mixer_input_get_type ());
   gst_cuf_formats_add_template (
       formats, GST_ELEMENT_CLASS (klass), "src", GST_PAD_SRC, GST_TYPE_AGGREGATOR_PAD);
-}
-
-GstCufField *
-gst_cuf_mixer_class_add (GstCufMixerClass *klass, GstCufFields id, GParamSpec *pspec)
-{
-  G_OBJECT_CLASS (klass)->set_property = set_property;
-  G_OBJECT_CLASS (klass)->get_property = get_property;
-  return gst_cuf_schema_add (&klass->schema, G_OBJECT_CLASS (klass), id, pspec);
 }

@@ -8,9 +8,7 @@
 #include <gst/base/gstaggregator.h>
 
 #include "gst/caps/gstcufformats.h"
-#include "gst/element/gstcufbackend.h"
-#include "gst/element/gstcufreport.h"
-#include "gst/element/gstcufsettings.h"
+#include "gst/element/gstcufcore.h"
 
 #define GST_TYPE_CUF_MIXER (gst_cuf_mixer_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstCufMixer, gst_cuf_mixer, GST_CUF, MIXER, GstAggregator)
@@ -19,22 +17,19 @@ G_DECLARE_DERIVABLE_TYPE (GstCufMixer, gst_cuf_mixer, GST_CUF, MIXER, GstAggrega
 typedef struct {
   gboolean ignores_colors; /* the second input counts as bits, whatever its colorimetry */
   gboolean is_masking;     /* the second input hides parts of the first, and shows nothing itself */
-  GstCufNotices notices;
 } GstCufMixerPlan;
 
 struct _GstCufMixerClass {
   GstAggregatorClass parent_class;
 
   /* A run has only the first input while the second has no frame. */
-  const CufOpClass *op_class;
+  GstCufCoreClass core;
   const GstCufFormats *formats;
-  GstCufSchema schema;
 
   /* Called on the streaming thread, when the settings or the picture have changed. */
   gboolean (*plan) (gconstpointer settings, const CufPicture *picture, CufOp *op,
-      GstCufMixerPlan *plan, CufError *error);
+      GstCufMixerPlan *plan, GstCufNotices *notices, CufError *error);
 };
 
-/* These two are as GstCufFilter's. */
+/* Gives the class its pads. */
 void gst_cuf_mixer_class_set_formats (GstCufMixerClass *klass, const GstCufFormats *formats);
-GstCufField *gst_cuf_mixer_class_add (GstCufMixerClass *klass, GstCufFields id, GParamSpec *pspec);

@@ -6,10 +6,10 @@
 #include "gst/element/gstcufreport.h"
 
 void
-gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base, GstCufBackend *backend,
-    GstCufSettings *settings, GstCufFindShape find_shape)
+gst_cuf_negotiation_init (
+    GstCufNegotiation *self, GstBaseTransform *base, GstCufCore *core, GstCufFindShape find_shape)
 {
-  *self = (GstCufNegotiation){ base, backend, settings, find_shape };
+  *self = (GstCufNegotiation){ base, core, find_shape };
   g_mutex_init (&self->lock);
 }
 
@@ -38,7 +38,6 @@ gst_cuf_negotiation_stop (GstCufNegotiation *self)
   set_in_caps (self, NULL);
   gst_cuf_port_clear (&self->in);
   gst_cuf_port_clear (&self->out);
-  self->changed = TRUE;
   self->blocked = FALSE;
 }
 
@@ -65,7 +64,7 @@ transform_input (
 {
   g_autoptr (GstCaps) input = gst_cuf_caps_of_frames (shape, caps);
   GstStructure *structure = gst_caps_get_structure (input, 0);
-  const gboolean cuda = gst_cuf_backend_may_use_cuda (self->backend);
+  const gboolean cuda = gst_cuf_backend_may_use_cuda (&self->core->backend);
 
   if (!gst_caps_can_intersect (
           input, gst_cuf_formats_caps (gst_cuf_shape_formats (shape, GST_PAD_SINK), cuda)))
@@ -86,7 +85,7 @@ transform_input (
 static GstCufShape
 shape_for_input (GstCufNegotiation *self, const GstCaps *caps, const GstCufVideo *in)
 {
-  g_autoptr (GstCufValues) values = gst_cuf_settings_snapshot (self->settings, NULL);
+  g_autoptr (GstCufValues) values = gst_cuf_settings_snapshot (&self->core->settings, NULL);
 
   g_mutex_lock (&self->lock);
   const gboolean is_current =
@@ -106,8 +105,8 @@ transform_upstream (GstCufNegotiation *self, const GstCaps *caps)
   const GstCufShape shape = shape_for_input (self, caps, is_input ? &video : NULL);
 
   return is_input ? transform_input (self, &shape, caps, &port)
-                  : gst_cuf_caps_transform (
-                        &shape, GST_PAD_SINK, caps, gst_cuf_backend_may_use_cuda (self->backend));
+                  : gst_cuf_caps_transform (&shape, GST_PAD_SINK, caps,
+                        gst_cuf_backend_may_use_cuda (&self->core->backend));
 }
 
 static gboolean
@@ -128,7 +127,7 @@ inputs_for (GstCufNegotiation *self, const GstCufValues *values, const GstCaps *
   /* An input that is already being made grey must stay welcome. */
   shape.draws_color &= !has_gray8_output (self->base);
   return gst_cuf_caps_transform (
-      &shape, GST_PAD_SRC, caps, gst_cuf_backend_may_use_cuda (self->backend));
+      &shape, GST_PAD_SRC, caps, gst_cuf_backend_may_use_cuda (&self->core->backend));
 }
 
 /* New settings apply from the next buffer, which has to be able to come whether downstream turns
@@ -137,7 +136,7 @@ static GstCaps *
 transform_downstream (GstCufNegotiation *self, const GstCaps *caps)
 {
   g_autoptr (GstCufValues) coming = NULL;
-  g_autoptr (GstCufValues) values = gst_cuf_settings_snapshot (self->settings, &coming);
+  g_autoptr (GstCufValues) values = gst_cuf_settings_snapshot (&self->core->settings, &coming);
 
   return gst_caps_merge (coming ? inputs_for (self, coming, caps) : gst_caps_new_empty (),
       inputs_for (self, values, caps));
@@ -240,7 +239,7 @@ gst_cuf_negotiation_set_caps (GstCufNegotiation *self, GstCaps *in_caps, GstCaps
 {
   GST_INFO_OBJECT (
       self->base, "negotiated %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in_caps, out_caps);
-  self->changed = TRUE;
+  self->core->needs_plan = TRUE;
   return self->in_caps && gst_caps_is_equal (in_caps, self->in_caps) &&
       gst_cuf_port_set_caps (&self->out, out_caps);
 }
@@ -254,7 +253,8 @@ validate (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 
   if (!self->find_shape (self->base, values, &self->input, &shape, complaint))
     return FALSE;
-  if (!self->settings->started || (!self->going_back && gst_cuf_shape_equal (&shape, &self->shape)))
+  if (!self->core->settings.started ||
+      (!self->going_back && gst_cuf_shape_equal (&shape, &self->shape)))
     return TRUE;
 
   g_autoptr (GstCaps) caps = choose_caps (self, &shape);
@@ -270,7 +270,7 @@ validate (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 static void
 follow_active_settings (GstCufNegotiation *self, GstCufValues **earlier)
 {
-  const GstCufShape shape = shape_of (self, self->settings->active, &self->input);
+  const GstCufShape shape = shape_of (self, self->core->settings.active, &self->input);
 
   if (gst_cuf_shape_equal (&shape, &self->shape))
     return;
@@ -301,14 +301,14 @@ gst_cuf_negotiation_take_picture (
       !self->input.picture.format || !cuf_picture_equal (input, &self->input.picture);
   CufError error = { 0 };
 
-  self->changed |= interlaced != self->input.interlaced;
+  self->core->needs_plan |= interlaced != self->input.interlaced;
   self->input = (GstCufVideo){ *input, (gdouble) self->in.info.par_n / self->in.info.par_d,
     &self->in.info, interlaced };
   g_autoptr (GstCufValues) earlier = NULL;
   const GstCufUpdate update =
-      gst_cuf_settings_update (self->settings, new_input, validate, self, &earlier, &error);
-  self->changed |= update != GST_CUF_SETTINGS_SAME;
-  if (new_input || !self->settings->started)
+      gst_cuf_settings_update (&self->core->settings, new_input, validate, self, &earlier, &error);
+  self->core->needs_plan |= update != GST_CUF_SETTINGS_SAME;
+  if (new_input || !self->core->settings.started)
     g_clear_pointer (&earlier, gst_cuf_values_free);
   if (update == GST_CUF_SETTINGS_NEW)
     follow_active_settings (self, &earlier);
@@ -316,7 +316,7 @@ gst_cuf_negotiation_take_picture (
     return TRUE;
 
   self->input.picture.format = NULL; /* so that the next frame is checked again */
-  gst_cuf_backend_fail (self->backend, &error);
+  gst_cuf_core_fail (self->core, &error);
   return FALSE;
 }
 
@@ -356,7 +356,7 @@ downstream_takes_input (GstCufNegotiation *self)
 static gboolean
 go_back (GstCufNegotiation *self)
 {
-  gst_cuf_settings_rewind (self->settings, self->before.values);
+  gst_cuf_settings_rewind (&self->core->settings, self->before.values);
   self->going_back = TRUE;
   const gboolean went_back = gst_cuf_negotiation_refresh (self);
   self->going_back = FALSE;
@@ -379,16 +379,16 @@ unblock_by_going_back (GstCufNegotiation *self)
 static gboolean
 unblock_by_refused_settings (GstCufNegotiation *self)
 {
-  return gst_cuf_settings_retry_refused (self->settings, validate, self) &&
+  return gst_cuf_settings_retry_refused (&self->core->settings, validate, self) &&
       gst_cuf_negotiation_refresh (self) && downstream_takes_input (self);
 }
 
 gboolean
-gst_cuf_negotiation_check_blocked (GstCufNegotiation *self)
+gst_cuf_negotiation_find_output (GstCufNegotiation *self)
 {
   const gboolean was_blocked = self->blocked;
 
-  self->blocked = self->settings->started && self->input.picture.format &&
+  self->blocked = self->core->settings.started && self->input.picture.format &&
       gst_pad_needs_reconfigure (self->base->srcpad) && !downstream_takes_input (self) &&
       !unblock_by_going_back (self) && !unblock_by_refused_settings (self);
   if (self->blocked && !was_blocked)
@@ -396,7 +396,7 @@ gst_cuf_negotiation_check_blocked (GstCufNegotiation *self)
         ("downstream takes nothing that %s %dx%d can become; dropping frames until either changes",
             self->in.picture.format->name, self->input.picture.width, self->input.picture.height),
         (NULL));
-  return self->blocked;
+  return !self->blocked;
 }
 
 gboolean

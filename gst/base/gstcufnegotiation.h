@@ -8,8 +8,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "gst/caps/gstcufcaps.h"
-#include "gst/element/gstcufbackend.h"
-#include "gst/element/gstcufsettings.h"
+#include "gst/element/gstcufcore.h"
 
 /* A pad's frames, after any crop meta. */
 typedef struct {
@@ -26,8 +25,7 @@ typedef gboolean (*GstCufFindShape) (GstBaseTransform *base, gconstpointer setti
 
 typedef struct {
   GstBaseTransform *base;
-  GstCufBackend *backend;
-  GstCufSettings *settings;
+  GstCufCore *core;
   GstCufFindShape find_shape;
 
   /* The streaming thread alone writes these, under the lock, and so may read them without it. */
@@ -38,7 +36,6 @@ typedef struct {
   /* For the streaming thread only. */
   GstCufPort in, out;
   GstCufVideo input;
-  gboolean changed; /* either port or the active settings; for the filter to clear */
 
   /* Downstream may still refuse new caps once frames reach it, as a muxer behind an encoder does.
    * So for a while after the settings have changed the caps, this is the way back. */
@@ -56,8 +53,8 @@ typedef struct {
   gboolean blocked; /* downstream takes nothing that the input can become */
 } GstCufNegotiation;
 
-void gst_cuf_negotiation_init (GstCufNegotiation *self, GstBaseTransform *base,
-    GstCufBackend *backend, GstCufSettings *settings, GstCufFindShape find_shape);
+void gst_cuf_negotiation_init (
+    GstCufNegotiation *self, GstBaseTransform *base, GstCufCore *core, GstCufFindShape find_shape);
 void gst_cuf_negotiation_stop (GstCufNegotiation *self);
 void gst_cuf_negotiation_clear (GstCufNegotiation *self);
 
@@ -69,9 +66,10 @@ gboolean gst_cuf_negotiation_take_picture (
     GstCufNegotiation *self, const CufPicture *input, gboolean interlaced);
 gboolean gst_cuf_negotiation_refresh (GstCufNegotiation *self);
 
-/* Whether frames have to be dropped, because a running stream's input has changed to something that
- * downstream does not take. It warns when that begins. */
-gboolean gst_cuf_negotiation_check_blocked (GstCufNegotiation *self);
+/* Looks for an output that downstream takes, if the caps have to change. That may undo the latest
+ * settings, or bring back refused ones. If there is none, this warns once and returns false, and
+ * frames have to be dropped. */
+gboolean gst_cuf_negotiation_find_output (GstCufNegotiation *self);
 
 /* Takes what downstream said to a frame. If it refused caps that new settings had asked for, this
  * goes back on those settings and returns true. */

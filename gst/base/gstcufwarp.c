@@ -105,20 +105,20 @@ gst_cuf_warp_class_init (GstCufWarpClass *klass)
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
 
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_warp_class;
+  filter_class->core.op_class = &cuf_warp_class;
   filter_class->size_rule = GST_CUF_SIZE_CANVAS;
   filter_class->shape = shape;
   filter_class->plan = plan;
   gst_type_mark_as_plugin_api (GST_TYPE_CUF_WARP, 0);
 
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "How to sample between pixels", method_get_type (),
           CUF_SAMPLE_BILINEAR, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (border_mode),
+  gst_cuf_core_class_add (filter_class, FIELD (border_mode),
       g_param_spec_enum ("border-mode", "Border mode",
           "What lies outside the picture, as in OpenCV", gst_cuf_border_mode_get_type (),
           CUF_BORDER_CONSTANT, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (border_color),
+  gst_cuf_core_class_add (filter_class, FIELD (border_color),
       g_param_spec_uint ("border-color", "Border colour",
           "The colour of a constant border, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000,
           GST_CUF_PARAM));
@@ -133,11 +133,11 @@ gst_cuf_warp_init (GstCufWarp *self)
 void
 gst_cuf_warp_class_add_size (GstCufWarpClass *klass)
 {
-  gst_cuf_filter_class_add (&klass->parent_class, FIELD (width),
+  gst_cuf_core_class_add (&klass->parent_class, FIELD (width),
       g_param_spec_int ("width", "Width",
           "The width of the canvas (0 = the input's, unless downstream fixes another)", 0,
           CUF_MAX_SIZE, 0, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (&klass->parent_class, FIELD (height),
+  gst_cuf_core_class_add (&klass->parent_class, FIELD (height),
       g_param_spec_int ("height", "Height",
           "The height of the canvas (0 = the input's, unless downstream fixes another)", 0,
           CUF_MAX_SIZE, 0, GST_CUF_PARAM));
@@ -146,7 +146,7 @@ gst_cuf_warp_class_add_size (GstCufWarpClass *klass)
 void
 gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass)
 {
-  gst_cuf_filter_class_add (&klass->parent_class, FIELD (antialias),
+  gst_cuf_core_class_add (&klass->parent_class, FIELD (antialias),
       g_param_spec_boolean ("antialias", "Antialias",
           "Filter over each output pixel's whole footprint where the picture shrinks", FALSE,
           GST_CUF_PARAM));
@@ -156,7 +156,7 @@ void
 gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gchar *name,
     const gchar *nick, const gchar *blurb, GstCufParse parse)
 {
-  gst_cuf_filter_class_add (
+  gst_cuf_core_class_add (
       &klass->parent_class, id, g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
       ->parse = parse;
 }

@@ -191,7 +191,7 @@ find_refused (GstQuery *query)
 
 void
 gst_cuf_explain_refusal (
-    GstCufBackend *backend, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query)
+    GstCufCore *core, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query)
 {
   const GstCaps *caps = find_refused (query);
   CufError cause = { 0 };
@@ -201,7 +201,8 @@ gst_cuf_explain_refusal (
 
   const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
   const gchar *downloader = find_downloader (features);
-  const GstCaps *supported = gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (backend));
+  const GstCaps *supported =
+      gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (&core->backend));
 
   /* Other memory, and any filter, may be on trial, by a source that can do without it. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS || !gst_caps_is_fixed (caps) ||
@@ -222,8 +223,8 @@ gst_cuf_explain_refusal (
   }
 
   const gint hash = (gint) g_str_hash (cause.message);
-  if (cause.kind != CUF_ERROR_NONE && g_atomic_int_get (&backend->explained) != hash) {
-    g_atomic_int_set (&backend->explained, hash);
-    gst_cuf_post (backend->element, GST_MESSAGE_WARNING, &cause);
+  if (cause.kind != CUF_ERROR_NONE && g_atomic_int_get (&core->refusal_hash) != hash) {
+    g_atomic_int_set (&core->refusal_hash, hash);
+    gst_cuf_post (core->element, GST_MESSAGE_WARNING, &cause);
   }
 }

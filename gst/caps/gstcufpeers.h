@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gst/caps/gstcufformats.h"
-#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufcore.h"
 
 /* Whether the frames of `srcpad` go to a GPU encoder alone. Before 1.26, nvcodec's list plain caps
  * first, although those cost a download and an upload. `downstream` is the peer's caps. */
@@ -19,4 +19,4 @@ GstCaps *gst_cuf_caps_before_codec (GstPad *sinkpad);
 /* For a query of a sink pad that has been answered. If that refused raw video, this warns with the
  * cause, once for each: upstream would only say "not negotiated". */
 void gst_cuf_explain_refusal (
-    GstCufBackend *backend, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query);
+    GstCufCore *core, const GstCufFormats *formats, GstPad *sinkpad, GstQuery *query);

@@ -150,8 +150,8 @@ mark_pipeline (GstElement *element, gboolean told)
       GINT_TO_POINTER (told), NULL, NULL);
 }
 
-static gboolean
-open_backend (GstCufBackend *backend, const CufOpClass *op_class, CufError *error)
+gboolean
+gst_cuf_backend_open (GstCufBackend *backend, const CufOpClass *op_class, CufError *error)
 {
   CufError cause = { 0 };
 
@@ -181,8 +181,8 @@ open_backend (GstCufBackend *backend, const CufOpClass *op_class, CufError *erro
   return backend->op != NULL;
 }
 
-static void
-close_backend (GstCufBackend *backend)
+void
+gst_cuf_backend_close (GstCufBackend *backend)
 {
   if (backend->op)
     gst_cuf_workers_resize (&backend->op->workers, 1);
@@ -193,33 +193,6 @@ close_backend (GstCufBackend *backend)
   close_streams (backend);
   set_active (backend, GST_CUF_BACKEND_AUTO, NULL);
   mark_pipeline (backend->element, FALSE);
-}
-
-GstStateChangeReturn
-gst_cuf_backend_change_state (GstCufBackend *backend, const CufOpClass *op_class,
-    GstElementClass *parent, GstStateChange transition)
-{
-  CufError error = { 0 };
-
-  if (transition == GST_STATE_CHANGE_NULL_TO_READY ||
-      transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
-    g_atomic_int_set (&backend->failed, FALSE);
-    g_atomic_int_set (&backend->explained, 0);
-  }
-  if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_backend (backend, op_class, &error)) {
-    gst_cuf_backend_fail (backend, &error);
-    return GST_STATE_CHANGE_FAILURE;
-  }
-
-  const GstStateChangeReturn result = parent->change_state (backend->element, transition);
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
-    cuf_stream_drain (&backend->stream, NULL);
-    backend->had_good_frame = FALSE;
-    backend->quiet_frames = 0;
-  }
-  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-    close_backend (backend);
-  return result;
 }
 
 /* An encoder downstream opens before we do. If it got no answer it would make a context of its own,
@@ -276,41 +249,4 @@ gst_cuf_backend_may_use_cuda (GstCufBackend *backend)
       backend->active != GST_CUF_BACKEND_AUTO ? backend->active : backend->wanted;
   GST_OBJECT_UNLOCK (backend->element);
   return CUF_HAVE_CUDA && kind != GST_CUF_BACKEND_CPU;
-}
-
-GstFlowReturn
-gst_cuf_backend_fail (GstCufBackend *backend, const CufError *error)
-{
-  if (g_atomic_int_compare_and_exchange (&backend->failed, FALSE, TRUE))
-    gst_cuf_post (backend->element, GST_MESSAGE_ERROR, error);
-  else
-    GST_DEBUG_OBJECT (backend->element, "after the first error: %s", error->message);
-  return GST_FLOW_ERROR;
-}
-
-void
-gst_cuf_backend_note_good_frame (GstCufBackend *backend)
-{
-  backend->had_good_frame = TRUE;
-  backend->quiet_frames -= backend->quiet_frames > 0;
-}
-
-GstFlowReturn
-gst_cuf_backend_note_bad_frame (GstCufBackend *backend, const CufError *error)
-{
-  if (!backend->had_good_frame)
-    return gst_cuf_backend_fail (backend, error);
-  if (backend->quiet_frames == 0)
-    gst_cuf_warn (backend->element, *error, "%s; dropping such frames", error->message);
-  else
-    GST_INFO_OBJECT (backend->element, "dropping a frame: %s", error->message);
-  backend->quiet_frames = GST_CUF_QUIET_FRAMES;
-  return GST_FLOW_OK;
-}
-
-GstFlowReturn
-gst_cuf_backend_give_up_frame (GstCufBackend *backend, const CufError *error)
-{
-  return error->kind == CUF_ERROR_BAD_FRAME ? gst_cuf_backend_note_bad_frame (backend, error)
-                                            : gst_cuf_backend_fail (backend, error);
 }

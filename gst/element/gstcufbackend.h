@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where an element's operation runs: the properties that choose, the context and the streams.
- * Every element holds one. */
+/* Where an element's operation runs: the properties that choose, the context and the streams. */
 #pragma once
 
 #include "gst/memory/gstcufdevice.h"
@@ -35,12 +34,6 @@ typedef struct {
   CufFence in_flight[2]; /* each behind half of the frames that may be */
   guint frames;
   CufFence handover; /* between two streams */
-  gint failed;
-  gint explained; /* a hash of why caps were last refused */
-
-  /* For the streaming thread only. */
-  gboolean had_good_frame;
-  guint quiet_frames; /* good ones that must pass before a bad one is reported again */
 } GstCufBackend;
 
 void gst_cuf_backend_init (GstCufBackend *backend, GstElement *element);
@@ -54,9 +47,9 @@ void gst_cuf_backend_install_properties (GObjectClass *klass);
 void gst_cuf_backend_set_property (GstCufBackend *backend, guint id, const GValue *value);
 void gst_cuf_backend_get_property (GstCufBackend *backend, guint id, GValue *value);
 
-/* Chains up to `parent`. Settles the backend and makes the operation on the way to READY. */
-GstStateChangeReturn gst_cuf_backend_change_state (GstCufBackend *backend,
-    const CufOpClass *op_class, GstElementClass *parent, GstStateChange transition);
+/* Settles the backend and makes the operation, on the way to READY. */
+gboolean gst_cuf_backend_open (GstCufBackend *backend, const CufOpClass *op_class, CufError *error);
+void gst_cuf_backend_close (GstCufBackend *backend);
 
 /* Answers a query for the CUDA context, which came through the pad of `direction`. False for any
  * other query. */
@@ -68,14 +61,3 @@ const GstCufCudaStream *gst_cuf_backend_shared_stream (GstCufBackend *backend, C
 
 /* False once it is certain that the CPU does the work. */
 gboolean gst_cuf_backend_may_use_cuda (GstCufBackend *backend);
-
-/* Posts an error, unless one has been posted since the stream started. Returns GST_FLOW_ERROR. */
-GstFlowReturn gst_cuf_backend_fail (GstCufBackend *backend, const CufError *error);
-
-/* Every frame that is checked goes to one of these two. A bad one is to be dropped, with a warning
- * unless there has just been one, and the result is GST_FLOW_OK. Only before the first good frame
- * is it an error, since then the caps are the likelier fault. */
-void gst_cuf_backend_note_good_frame (GstCufBackend *backend);
-GstFlowReturn gst_cuf_backend_note_bad_frame (GstCufBackend *backend, const CufError *error);
-/* That, if the fault is the frame's. Any other is an error. */
-GstFlowReturn gst_cuf_backend_give_up_frame (GstCufBackend *backend, const CufError *error);

@@ -196,7 +196,7 @@ are_good (GstCufSettings *self, const GstCufValues *values, Validator validate,
       return FALSE;
     }
   }
-  if (validate.function (validate.data, values->data, complaint))
+  if (!validate.function || validate.function (validate.data, values->data, complaint))
     return TRUE;
   if (complaint->fields || !self->started)
     return FALSE;
@@ -338,12 +338,6 @@ gst_cuf_settings_stop (GstCufSettings *self)
   self->started = FALSE;
   self->refused_fields = 0;
   g_clear_pointer (&self->active, gst_cuf_values_free);
-}
-
-gboolean
-gst_cuf_accept_any_values (gpointer data, gconstpointer values, GstCufComplaint *complaint)
-{
-  return TRUE;
 }
 
 void

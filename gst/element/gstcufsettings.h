@@ -18,12 +18,9 @@ typedef struct {
 #define gst_cuf_complain(complaint, blamed, ...) \
   ((complaint)->fields = (blamed), cuf_invalid (&(complaint)->error, __VA_ARGS__))
 
-/* Says whether the owner can work with a struct of values. It must change nothing. */
+/* Says whether the owner can work with a struct of values. It must change nothing. NULL accepts
+ * all. */
 typedef gboolean (*GstCufValidate) (
-    gpointer data, gconstpointer values, GstCufComplaint *complaint);
-
-/* For values that all go together. */
-gboolean gst_cuf_accept_any_values (
     gpointer data, gconstpointer values, GstCufComplaint *complaint);
 
 /* Lets controllers set the object's properties for a buffer of the segment. */

@@ -92,34 +92,34 @@ gst_cuf_blobs_class_init (GstCufBlobsClass *klass)
       "Filter/Analyzer/Video/Hardware",
       "Counts and measures the connected parts of a mask, as OpenCV does", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_blobs_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_blobs_class;
+  filter_class->core.schema.size = sizeof (Settings);
   gst_cuf_analyzer_class_set_names (GST_CUF_ANALYZER_CLASS (klass), "cudablobs", "CudaBlobsMeta");
   GST_CUF_ANALYZER_CLASS (klass)->region_name = REGION_NAME;
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (threshold),
       g_param_spec_int ("threshold", "Threshold", "A blob's pixels are above it, in 8-bit codes", 0,
           255, 127, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (invert),
+  gst_cuf_core_class_add (filter_class, FIELD (invert),
       g_param_spec_boolean (
           "invert", "Invert", "Find the dark blobs instead", FALSE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (connectivity),
+  gst_cuf_core_class_add (filter_class, FIELD (connectivity),
       g_param_spec_int ("connectivity", "Connectivity",
           "8, or 4 if pixels that share only a corner do not touch", 4, 8, 8, GST_CUF_PARAM))
       ->accept = accept_connectivity;
-  gst_cuf_filter_class_add (filter_class, FIELD (min_area),
+  gst_cuf_core_class_add (filter_class, FIELD (min_area),
       g_param_spec_int ("min-area", "Min area", "Leave out blobs of fewer pixels", 0, G_MAXINT, 1,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (max_area),
+  gst_cuf_core_class_add (filter_class, FIELD (max_area),
       g_param_spec_int ("max-area", "Max area", "Leave out blobs of more pixels (0 = no limit)", 0,
           G_MAXINT, 0, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (max_count),
+  gst_cuf_core_class_add (filter_class, FIELD (max_count),
       g_param_spec_int ("max-count", "Max count", "List only this many, the largest", 0,
           CUF_MAX_BLOBS, 256, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (output),
+  gst_cuf_core_class_add (filter_class, FIELD (output),
       g_param_spec_enum (
           "output", "Output", "What to send on", output_get_type (), OUTPUT_FRAME, GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));

@@ -66,28 +66,28 @@ gst_cuf_blur_class_init (GstCufBlurClass *klass)
       "Filter/Effect/Video/Hardware",
       "Gaussian, box and median blurs, sample for sample as OpenCV's", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_blur_class;
-  filter_class->schema.size = sizeof (CufBlurParams);
+  filter_class->core.op_class = &cuf_blur_class;
+  filter_class->core.schema.size = sizeof (CufBlurParams);
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "The kind of blur", method_get_type (),
           CUF_BLUR_GAUSSIAN, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (sigma),
+  gst_cuf_core_class_add (filter_class, FIELD (sigma),
       g_param_spec_double ("sigma", "Sigma",
           "The Gaussian's, in pixels (0 = from the kernel's size)", 0, CUF_MAX_SIGMA, SIGMA,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (width),
+  gst_cuf_core_class_add (filter_class, FIELD (width),
       g_param_spec_int ("kernel-width", "Kernel width",
           "Odd; a box to 127, a median 3, 5 or 7 (0 = from sigma, or else 3)", 0,
           CUF_MAX_GAUSSIAN_SIZE, 0, GST_CUF_PARAM))
       ->accept = gst_cuf_accept_odd;
-  gst_cuf_filter_class_add (filter_class, FIELD (height),
+  gst_cuf_core_class_add (filter_class, FIELD (height),
       g_param_spec_int ("kernel-height", "Kernel height", "Odd (0 = as the width)", 0,
           CUF_MAX_GAUSSIAN_SIZE, 0, GST_CUF_PARAM))
       ->accept = gst_cuf_accept_odd;
-  gst_cuf_filter_class_add (filter_class, FIELD (border),
+  gst_cuf_core_class_add (filter_class, FIELD (border),
       g_param_spec_enum ("border-mode", "Border mode",
           "What lies outside the picture, as in OpenCV", gst_cuf_border_mode_get_type (),
           CUF_BORDER_REFLECT_101, GST_CUF_PARAM));

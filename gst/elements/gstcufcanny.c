@@ -75,37 +75,37 @@ gst_cuf_canny_class_init (GstCufCannyClass *klass)
       "Filter/Effect/Video/Hardware", "Finds edges, pixel for pixel as OpenCV's Canny does",
       GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_canny_class;
-  filter_class->schema.size = sizeof (CufCannyParams);
+  filter_class->core.op_class = &cuf_canny_class;
+  filter_class->core.schema.size = sizeof (CufCannyParams);
   filter_class->format_rule = GST_CUF_FORMAT_KEEP_OR_GRAY8;
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (low_threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (low_threshold),
       g_param_spec_double ("low-threshold", "Low threshold",
           "The gradient above which a pixel continues an edge", 0, G_MAXINT, 50, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (high_threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (high_threshold),
       g_param_spec_double ("high-threshold", "High threshold",
           "The gradient above which a pixel starts an edge", 0, G_MAXINT, 150, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (gradient),
+  gst_cuf_core_class_add (filter_class, FIELD (gradient),
       g_param_spec_enum ("gradient", "Gradient", "The gradient filter", gradient_get_type (),
           CUF_GRADIENT_SOBEL, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (aperture),
+  gst_cuf_core_class_add (filter_class, FIELD (aperture),
       g_param_spec_int ("aperture", "Aperture", "The size of the Sobel filter: 3, 5 or 7", 3, 7, 3,
           GST_CUF_PARAM))
       ->accept = accept_aperture;
-  gst_cuf_filter_class_add (filter_class, FIELD (norm),
+  gst_cuf_core_class_add (filter_class, FIELD (norm),
       g_param_spec_enum ("norm", "Norm", "How a gradient's strength is measured", norm_get_type (),
           CUF_NORM_L1, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (blur_sigma),
+  gst_cuf_core_class_add (filter_class, FIELD (blur_sigma),
       g_param_spec_double ("blur-sigma", "Blur sigma",
           "The Gaussian blur of the grey picture, in pixels (0 = none)", 0, CUF_MAX_CANNY_SIGMA, 0,
           GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
-  gst_cuf_filter_class_add (filter_class, FIELD (output),
+  gst_cuf_core_class_add (filter_class, FIELD (output),
       g_param_spec_enum (
           "output", "Output", "What to draw", output_get_type (), CUF_CANNY_EDGES, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (edge_color),
+  gst_cuf_core_class_add (filter_class, FIELD (edge_color),
       g_param_spec_uint ("edge-color", "Edge colour", "The colour of the edges, as 0xAARRGGBB", 0,
           G_MAXUINT32, 0xffffffff, GST_CUF_PARAM));
 }

@@ -30,10 +30,9 @@ static GST_CUF_DEFINE_ENUM (operation_get_type, "GstCufCombineOperation",
 
 static gboolean
 plan (gconstpointer settings, const CufPicture *picture, CufOp *op, GstCufMixerPlan *plan,
-    CufError *error)
+    GstCufNotices *notices, CufError *error)
 {
   const CufCombineParams *params = settings;
-  GstCufNotices *notices = &plan->notices;
 
   plan->ignores_colors = params->operation >= CUF_COMBINE_AND;
   plan->is_masking = params->operation == CUF_COMBINE_AND;
@@ -56,27 +55,27 @@ gst_cuf_combine_class_init (GstCufCombineClass *klass)
       "Filter/Editor/Video/Hardware",
       "Blends, adds, subtracts, multiplies or divides two streams, as OpenCV does", GST_CUF_AUTHOR);
   gst_cuf_mixer_class_set_formats (mixer_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  mixer_class->op_class = &cuf_combine_class;
-  mixer_class->schema.size = sizeof (CufCombineParams);
+  mixer_class->core.op_class = &cuf_combine_class;
+  mixer_class->core.schema.size = sizeof (CufCombineParams);
   mixer_class->plan = plan;
 
-  gst_cuf_mixer_class_add (mixer_class, FIELD (operation),
+  gst_cuf_core_class_add (mixer_class, FIELD (operation),
       g_param_spec_enum ("operation", "Operation",
           "What becomes of the codes a of sink_0 and b of sink_1", operation_get_type (),
           CUF_COMBINE_BLEND, GST_CUF_PARAM));
-  gst_cuf_mixer_class_add (mixer_class, FIELD (alpha),
+  gst_cuf_core_class_add (mixer_class, FIELD (alpha),
       g_param_spec_double ("alpha", "Alpha", "The first input's weight in a blend", -MOST, MOST,
           0.5, GST_CUF_PARAM));
-  gst_cuf_mixer_class_add (mixer_class, FIELD (beta),
+  gst_cuf_core_class_add (mixer_class, FIELD (beta),
       g_param_spec_double (
           "beta", "Beta", "The second input's weight in a blend", -MOST, MOST, 0.5, GST_CUF_PARAM));
-  gst_cuf_mixer_class_add (mixer_class, FIELD (offset),
+  gst_cuf_core_class_add (mixer_class, FIELD (offset),
       g_param_spec_double (
           "offset", "Offset", "Added to a blend, in codes", -MOST, MOST, 0, GST_CUF_PARAM));
-  gst_cuf_mixer_class_add (mixer_class, FIELD (scale),
+  gst_cuf_core_class_add (mixer_class, FIELD (scale),
       g_param_spec_double (
           "scale", "Scale", "The factor of a product or a quotient", 0, MOST, 1, GST_CUF_PARAM));
-  gst_cuf_mixer_class_add (mixer_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
+  gst_cuf_core_class_add (mixer_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
       gst_cuf_accept_bit_depth;
 }
 

@@ -79,32 +79,32 @@ gst_cuf_corners_class_init (GstCufCornersClass *klass)
       "Filter/Analyzer/Video/Hardware",
       "Finds the strongest corners, as OpenCV's goodFeaturesToTrack does", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_corners_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_corners_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->plan = plan;
   gst_cuf_analyzer_class_set_names (
       GST_CUF_ANALYZER_CLASS (klass), "cudacorners", GST_CUF_CORNERS_META);
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "How a pixel's response is measured",
           method_get_type (), CUF_CORNERS_SHI_TOMASI, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (k),
+  gst_cuf_core_class_add (filter_class, FIELD (k),
       g_param_spec_double ("k", "K",
           "For harris. The greater, the more an edge counts against a corner", 0, 0.25, DEFAULT_K,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (block_size),
+  gst_cuf_core_class_add (filter_class, FIELD (block_size),
       g_param_spec_int ("block-size", "Block size", "The side of the square whose gradients count",
           2, CUF_MAX_CORNER_BLOCK, 3, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (quality),
+  gst_cuf_core_class_add (filter_class, FIELD (quality),
       g_param_spec_double ("quality", "Quality",
           "A corner's response is above this share of the frame's greatest", 0, 1, 0.01,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (min_distance),
+  gst_cuf_core_class_add (filter_class, FIELD (min_distance),
       g_param_spec_double ("min-distance", "Min distance",
           "Leave out a corner that is nearer than this to a stronger one, in pixels", 0,
           CUF_MAX_SIZE, 10, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (max_count),
+  gst_cuf_core_class_add (filter_class, FIELD (max_count),
       g_param_spec_int ("max-count", "Max count", "List only this many, the strongest", 0,
           CUF_MAX_RANKED, 1000, GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));

@@ -80,23 +80,23 @@ gst_cuf_demosaic_class_init (GstCufDemosaicClass *klass)
   gst_cuf_filter_class_set_formats (filter_class,
       GST_CUF_FORMATS ("RGBx", "BGRx", "xRGB", "xBGR", "RGBA", "BGRA", "ARGB", "ABGR", "RGB", "BGR",
           "RGBA64_LE"));
-  filter_class->op_class = &cuf_demosaic_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_demosaic_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->format_rule = GST_CUF_FORMAT_DEMOSAIC;
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "How the missing colours are found",
           method_get_type (), CUF_DEMOSAIC_MALVAR, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (black_level),
+  gst_cuf_core_class_add (filter_class, FIELD (black_level),
       g_param_spec_int ("black-level", "Black level", "The input's code for black", 0,
           G_MAXUINT16 - 1, 0, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (gains),
+  gst_cuf_core_class_add (filter_class, FIELD (gains),
       g_param_spec_string ("gains", "Gains", "The factors of red, green and blue, or one for all",
           "1 1 1", GST_CUF_PARAM_TEXT))
       ->parse = parse_gains;
-  gst_cuf_filter_class_add (filter_class, FIELD (gamma),
+  gst_cuf_core_class_add (filter_class, FIELD (gamma),
       g_param_spec_double ("gamma", "Gamma",
           "Each share of white is raised to 1 / gamma; 2.2 suits a screen", 0.01, 10, 1,
           GST_CUF_PARAM));

@@ -2,14 +2,11 @@
 /* cudahog: each frame's histograms of oriented gradients, as a tensor like cudatensor's. */
 #include "gst/element/gstcuforientation.h"
 #include "gst/element/gstcufparams.h"
-#include "gst/element/gstcufsettings.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/frames/gstcufallocation.h"
 #include "gst/frames/gstcufhostframe.h"
-#include "gst/frames/gstcufrun.h"
 #include "gst/tensor/gstcufexport.h"
 #include "gst/tensor/gstcufstreams.h"
-#include "gst/tensor/gstcuftensormeta.h"
 #include "gst/tensor/gstcuftensorpool.h"
 #include "kernels/hog/hog.h"
 
@@ -20,30 +17,34 @@ typedef struct {
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
 
-G_DECLARE_FINAL_TYPE (GstCufHog, gst_cuf_hog, GST_CUF, HOG, GstElement)
+typedef struct {
+  GstElementClass parent_class;
+  GstCufCoreClass core;
+} GstCufHogClass;
 
-struct _GstCufHog {
+#define GST_CUF_HOG(object) ((GstCufHog *) (object))
+
+typedef struct {
   GstElement parent;
   GstPad *sinkpad, *srcpad;
-  GstCufBackend backend;
-  GstCufSettings settings;
+  GstCufCore core;
   gint is_live; /* as the last latency query found */
 
   /* For the streaming thread. */
   GstCufPort port;
   GstSegment segment;
-  GstCufTensorContents contents; /* its shape is that of the output's caps and of the pool */
+  CufTensorShape shape; /* of the output's caps and of the pool */
   GstCufTensorPool *pool;
   GstCufOrientation orientation;
-  CufPicture planned;
+  CufPicture picture;                  /* of the last frame, after its crop */
   GstVideoOrientationMethod direction; /* as planned */
-  GstCufNotices notices, caveats;
-};
+  GstCufNotices caveats;
+} GstCufHog;
 
+GType gst_cuf_hog_get_type (void);
 G_DEFINE_TYPE (GstCufHog, gst_cuf_hog, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (cudahog, "cudahog", GST_RANK_NONE, gst_cuf_hog_get_type ());
 
-static GstCufSchema schema = { sizeof (Settings) };
 static const GstCufFormats *formats;
 
 /* Gives the output the shape that the picture needs. */
@@ -56,7 +57,7 @@ follow_size (GstCufHog *self, const CufPicture *picture, gint direction, CufErro
 
   const CufTensorShape shape = cuf_hog_shape (picture,
       gst_cuf_direction_turn (gst_cuf_direction_settle (direction, self->orientation.direction)));
-  if (self->pool && memcmp (&shape, &self->contents.shape, sizeof shape) == 0)
+  if (self->pool && memcmp (&shape, &self->shape, sizeof shape) == 0)
     return TRUE;
 
   g_autoptr (GstCaps) caps = gst_cuf_tensor_caps_new (&shape);
@@ -64,62 +65,46 @@ follow_size (GstCufHog *self, const CufPicture *picture, gint direction, CufErro
     return cuf_bad_frame (error, "downstream does not take the tensor of a frame of %dx%d",
         picture->width, picture->height);
   g_clear_pointer (&self->pool, gst_cuf_tensor_pool_free);
-  self->pool = gst_cuf_tensor_pool_new (self->backend.device, cuf_slot_bytes (&shape), 1);
-  self->contents.shape = shape;
+  self->pool = gst_cuf_tensor_pool_new (self->core.backend.device, cuf_slot_bytes (&shape), 1);
+  self->shape = shape;
   gst_pad_push_event (self->srcpad, gst_event_new_caps (caps));
   return TRUE;
 }
 
 static gboolean
-plan (GstCufHog *self, const CufPicture *picture, CufError *error)
+plan (GstElement *element, gconstpointer values, GstCufNotices *notices, CufError *error)
 {
-  const gboolean is_new = !cuf_picture_equal (picture, &self->planned);
-  g_autoptr (GstCufValues) replaced = NULL;
-  const GstCufUpdate update = gst_cuf_settings_update (
-      &self->settings, is_new, gst_cuf_accept_any_values, NULL, &replaced, error);
-  GstCufNotices found = { 0 };
+  GstCufHog *self = GST_CUF_HOG (element);
+  const Settings *settings = values;
 
-  if (update == GST_CUF_SETTINGS_BAD)
-    return FALSE;
-  gst_cuf_settings_note_frame (&self->settings);
-
-  const Settings *settings = self->settings.active->data;
-  const GstVideoOrientationMethod direction =
-      gst_cuf_direction_settle (settings->direction, self->orientation.direction);
-  if (!follow_size (self, picture, settings->direction, error))
-    return FALSE;
-  if (update == GST_CUF_SETTINGS_SAME && !is_new && direction == self->direction)
-    return TRUE;
-
-  const CufHogParams params = { settings->gamma, settings->bit_depth,
-    gst_cuf_direction_turn (direction) };
-  gst_cuf_notice_bit_depth (&found, params.bit_depth, picture);
-  gst_cuf_notices_post (self, &self->notices, &found);
-  self->planned = (CufPicture){ 0 };
-  self->direction = direction;
-  if (!cuf_hog_plan (self->backend.op, &params, picture, error))
-    return FALSE;
-  self->planned = *picture;
-  return TRUE;
+  self->direction = gst_cuf_direction_settle (settings->direction, self->orientation.direction);
+  gst_cuf_notice_bit_depth (notices, settings->bit_depth, &self->picture);
+  return follow_size (self, &self->picture, settings->direction, error) &&
+      cuf_hog_plan (self->core.backend.op,
+          &(CufHogParams){
+              settings->gamma, settings->bit_depth, gst_cuf_direction_turn (self->direction) },
+          &self->picture, error);
 }
 
 /* The slot is the whole picture, so boxes for cudatensorsplit count in its upright pixels. */
-static void
-add_meta (GstCufHog *self, GstBuffer *tensor, const GstCufFrame *frame)
+static GstCufTensorContents *
+describe (GstCufHog *self, const GstCufFrame *frame)
 {
+  GstCufTensorContents *contents = gst_cuf_tensor_contents_new ();
   const GstCufListedFrame listed = { 0,
-    gst_cuf_stream_running_time (self->sinkpad, GST_BUFFER_PTS (tensor)),
+    gst_cuf_stream_running_time (self->sinkpad, GST_BUFFER_PTS (frame->buffer)),
     gst_cuf_stream_sample_new (self->sinkpad, gst_buffer_ref (frame->buffer)), 0, 1 };
   const CufRect whole = { 0, 0, frame->crop.width, frame->crop.height };
   const GstCufListedSlot slot = { 0, frame->crop,
     cuf_turn_rect (gst_cuf_direction_turn (self->direction), whole, whole.width, whole.height), -1,
     -1, .direction = self->direction };
 
-  self->contents.is_live = g_atomic_int_get (&self->is_live);
-  g_array_append_val (self->contents.frames, listed);
-  g_array_append_val (self->contents.slots, slot);
-  gst_cuf_tensor_meta_add (tensor, &self->contents, GST_OBJECT_NAME (self));
-  gst_cuf_tensor_contents_empty (&self->contents);
+  contents->shape = self->shape;
+  contents->ends_batch = TRUE;
+  contents->is_live = g_atomic_int_get (&self->is_live);
+  g_array_append_val (contents->frames, listed);
+  g_array_append_val (contents->slots, slot);
+  return contents;
 }
 
 /* NULL on failure. */
@@ -132,19 +117,21 @@ make_tensor (GstCufHog *self, GstBuffer *input, CufError *error)
     return NULL;
 
   const CufPicture picture = cuf_picture_crop (&self->port.picture, frame.crop);
-  if (!plan (self, &picture, error))
+  const gboolean is_new = !cuf_picture_equal (&picture, &self->picture);
+  self->picture = picture;
+  if (!gst_cuf_core_replan (&self->core, is_new, error))
+    return NULL;
+  gst_cuf_settings_note_frame (&self->core.settings);
+
+  g_autoptr (GstBuffer) held = gst_cuf_frame_hold (&self->core.backend, &frame, error);
+  if (!held || (held != input && !gst_cuf_frame_init (&frame, &self->port, held, error)))
     return NULL;
 
-  g_autoptr (GstBuffer) held = gst_cuf_frame_hold (&self->backend, &frame, error);
-  g_autoptr (GstMemory) memory = held ? gst_cuf_tensor_pool_take (self->pool, 1, error) : NULL;
-  if (!memory || !gst_cuf_frame_init (&frame, &self->port, held, error) ||
-      !gst_cuf_run_to_tensor (&self->backend, &frame, 1, memory, error))
-    return NULL;
-
-  GstBuffer *tensor = gst_buffer_new ();
-  gst_buffer_append_memory (tensor, g_steal_pointer (&memory));
-  gst_buffer_copy_into (tensor, input, GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
-  add_meta (self, tensor, &frame);
+  g_autoptr (GstCufTensorContents) contents = describe (self, &frame);
+  GstBuffer *tensor =
+      gst_cuf_tensor_pool_make (self->pool, &self->core.backend, &frame, 1, contents, error);
+  if (tensor)
+    gst_buffer_copy_into (tensor, input, GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   return tensor;
 }
 
@@ -167,8 +154,8 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   GstBuffer *tensor = make_tensor (self, input, &error);
   if (!tensor)
-    return gst_cuf_backend_give_up_frame (&self->backend, &error);
-  gst_cuf_backend_note_good_frame (&self->backend);
+    return gst_cuf_core_drop_frame (&self->core, &error);
+  gst_cuf_core_note_good_frame (&self->core);
   gst_clear_buffer (&input);
   return gst_pad_push (self->srcpad, tensor);
 }
@@ -190,11 +177,14 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   GstCufHog *self = GST_CUF_HOG (parent);
   GstCaps *caps;
 
+  const GstVideoOrientationMethod tagged = self->orientation.direction;
   gst_cuf_orientation_follow (&self->orientation, event);
+  self->core.needs_plan |=
+      self->orientation.direction != tagged || GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     gst_event_copy_segment (event, &self->segment);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    g_atomic_int_set (&self->backend.failed, FALSE);
+    gst_cuf_core_flush (&self->core);
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
     return gst_pad_event_default (pad, parent, event);
 
@@ -203,7 +193,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   /* A size that will not do is the fault of each frame that has it. */
   if (taken) {
     follow_size (self, &self->port.picture,
-        gst_cuf_settings_get_int (&self->settings, FIELD (direction)), NULL);
+        gst_cuf_settings_get_int (&self->core.settings, FIELD (direction)), NULL);
     post_caveats (self);
   }
   gst_event_unref (event);
@@ -217,8 +207,8 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 
   /* No meta is offered, as the frames go on to elements that may not read it. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return gst_cuf_propose_pool (&self->backend, query, 1);
-  return gst_cuf_stream_answer_sink_query (&self->backend, formats, self->srcpad, pad, query) ||
+    return gst_cuf_propose_pool (&self->core, query, 1);
+  return gst_cuf_stream_answer_sink_query (&self->core, formats, self->srcpad, pad, query) ||
       gst_pad_query_default (pad, parent, query);
 }
 
@@ -229,7 +219,7 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
   gboolean is_live;
 
   if (!gst_cuf_stream_answer_query (GST_ELEMENT (self), GST_PAD_SINK, query) &&
-      !gst_cuf_backend_answer_query (&self->backend, GST_PAD_SRC, query) &&
+      !gst_cuf_backend_answer_query (&self->core.backend, GST_PAD_SRC, query) &&
       !gst_pad_query_default (pad, parent, query))
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY) {
@@ -240,77 +230,36 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 }
 
 static void
-stop (GstCufHog *self)
+stop (GstElement *element)
 {
+  GstCufHog *self = GST_CUF_HOG (element);
+
   g_clear_pointer (&self->pool, gst_cuf_tensor_pool_free);
   gst_cuf_port_clear (&self->port);
   gst_cuf_orientation_clear (&self->orientation);
-  gst_cuf_settings_stop (&self->settings);
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
-  self->planned = (CufPicture){ 0 };
-  self->notices.count = self->caveats.count = 0;
-}
-
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  GstCufHog *self = GST_CUF_HOG (element);
-  const GstStateChangeReturn result = gst_cuf_backend_change_state (
-      &self->backend, &cuf_hog_class, gst_cuf_hog_parent_class, transition);
-
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    stop (self);
-  return result;
-}
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_set_property (&GST_CUF_HOG (object)->settings, id, value))
-    gst_cuf_backend_set_property (&GST_CUF_HOG (object)->backend, id, value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_get_property (&GST_CUF_HOG (object)->settings, id, value))
-    gst_cuf_backend_get_property (&GST_CUF_HOG (object)->backend, id, value);
-}
-
-static void
-constructed (GObject *object)
-{
-  G_OBJECT_CLASS (gst_cuf_hog_parent_class)->constructed (object);
-  gst_cuf_name_element (GST_ELEMENT (object));
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_cuf_tensor_contents_clear (&GST_CUF_HOG (object)->contents);
-  gst_cuf_settings_clear (&GST_CUF_HOG (object)->settings);
-  G_OBJECT_CLASS (gst_cuf_hog_parent_class)->finalize (object);
+  self->caveats.count = 0;
 }
 
 static void
 gst_cuf_hog_class_init (GstCufHogClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   g_autoptr (GstCaps) tensors = gst_caps_from_string (GST_CUF_TENSOR_CAPS ", type=(string)float32");
 
-  object_class->constructed = constructed;
-  object_class->finalize = finalize;
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  gst_cuf_backend_install_properties (object_class);
-  gst_cuf_schema_add (&schema, object_class, FIELD (gamma),
+  gst_cuf_core_class_init (&klass->core, klass, G_STRUCT_OFFSET (GstCufHog, core));
+  gst_cuf_backend_install_properties (G_OBJECT_CLASS (klass));
+  klass->core.schema.size = sizeof (Settings);
+  klass->core.op_class = &cuf_hog_class;
+  klass->core.plan = plan;
+  klass->core.stop = stop;
+  gst_cuf_core_class_add (klass, FIELD (gamma),
       g_param_spec_boolean (
           "gamma", "Gamma", "Take the square root of each pixel first", TRUE, GST_CUF_PARAM));
-  gst_cuf_schema_add (&schema, object_class, FIELD (bit_depth), gst_cuf_bit_depth_param ())
-      ->accept = gst_cuf_accept_bit_depth;
-  gst_cuf_schema_add (&schema, object_class, FIELD (direction),
-      gst_cuf_direction_param (GST_VIDEO_ORIENTATION_AUTO))
+  gst_cuf_core_class_add (klass, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
+      gst_cuf_accept_bit_depth;
+  gst_cuf_core_class_add (
+      klass, FIELD (direction), gst_cuf_direction_param (GST_VIDEO_ORIENTATION_AUTO))
       ->accept = gst_cuf_accept_direction;
   gst_cuf_export_install_signal (element_class);
 
@@ -318,7 +267,6 @@ gst_cuf_hog_class_init (GstCufHogClass *klass)
       "Filter/Converter/Video/Tensor/Hardware",
       "Makes a tensor of histograms of oriented gradients, as OpenCV's HOGDescriptor does",
       GST_CUF_AUTHOR);
-  element_class->change_state = change_state;
   formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
   gst_cuf_formats_add_template (formats, element_class, "sink", GST_PAD_SINK, GST_TYPE_PAD);
   gst_element_class_add_pad_template (
@@ -338,10 +286,6 @@ add_pad (GstElement *element, const gchar *name, GstPadQueryFunction query)
 static void
 gst_cuf_hog_init (GstCufHog *self)
 {
-  gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
-  gst_cuf_settings_init (&self->settings, self, &schema);
-  gst_cuf_tensor_contents_init (&self->contents);
-  self->contents.ends_batch = TRUE;
   self->sinkpad = add_pad (GST_ELEMENT (self), "sink", sink_query);
   self->srcpad = add_pad (GST_ELEMENT (self), "src", src_query);
   gst_pad_set_chain_function (self->sinkpad, chain);

@@ -90,45 +90,45 @@ gst_cuf_lines_class_init (GstCufLinesClass *klass)
       "Filter/Analyzer/Video/Hardware", "Finds straight lines, as OpenCV's HoughLines does",
       GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_lines_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_lines_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->shape = shape;
   filter_class->plan = plan;
   gst_cuf_analyzer_class_set_names (
       GST_CUF_ANALYZER_CLASS (klass), "cudalines", GST_CUF_LINES_META);
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (canny),
+  gst_cuf_core_class_add (filter_class, FIELD (canny),
       g_param_spec_boolean ("canny", "Canny",
           "Find the edges first. Otherwise the frame is a mask, whose pixels above 127 vote", TRUE,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (low_threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (low_threshold),
       g_param_spec_double ("low-threshold", "Low threshold",
           "The gradient above which a pixel continues an edge", 0, G_MAXINT, DEFAULT_LOW,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (high_threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (high_threshold),
       g_param_spec_double ("high-threshold", "High threshold",
           "The gradient above which a pixel starts an edge", 0, G_MAXINT, DEFAULT_HIGH,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (rho_step),
+  gst_cuf_core_class_add (filter_class, FIELD (rho_step),
       g_param_spec_double ("rho-step", "Rho step",
           "Between the distances that are tried, in pixels", CUF_MIN_RHO_STEP, CUF_MAX_SIZE, 1,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (theta_step),
+  gst_cuf_core_class_add (filter_class, FIELD (theta_step),
       g_param_spec_double ("theta-step", "Theta step",
           "Between the angles that are tried, in degrees", CUF_MIN_THETA_STEP, 180, 1,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (min_theta),
+  gst_cuf_core_class_add (filter_class, FIELD (min_theta),
       g_param_spec_double ("min-theta", "Min theta",
           "The first angle, in degrees. An upright line has 0, and a level one 90", 0, 180, 0,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (max_theta),
+  gst_cuf_core_class_add (filter_class, FIELD (max_theta),
       g_param_spec_double ("max-theta", "Max theta", "Where the angles end, in degrees", 0, 180,
           180, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (threshold),
       g_param_spec_int ("threshold", "Threshold", "A line has more edge pixels than this", 0,
           G_MAXINT, 100, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (max_count),
+  gst_cuf_core_class_add (filter_class, FIELD (max_count),
       g_param_spec_int ("max-count", "Max count", "List only this many, those with the most votes",
           0, CUF_MAX_RANKED, 100, GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));

@@ -123,15 +123,15 @@ gst_cuf_math_class_init (GstCufMathClass *klass)
       "Filter/Effect/Video/Hardware", "Adds, multiplies, inverts, stretches or applies a curve",
       GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_math_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_math_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (operation),
+  gst_cuf_core_class_add (filter_class, FIELD (operation),
       g_param_spec_enum ("operation", "Operation", "What becomes of each code v",
           operation_get_type (), CUF_MATH_ADD, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (value),
+  gst_cuf_core_class_add (filter_class, FIELD (value),
       g_param_spec_string ("value", "Value",
           "One number, or one for each component, or a curve's outputs", NULL, GST_CUF_PARAM_TEXT))
       ->parse = parse_value;

@@ -146,19 +146,19 @@ gst_cuf_mirror_class_init (GstCufMirrorClass *klass)
   transform_class->generate_output = generate_output;
   transform_class->stop = stop;
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_mirror_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_mirror_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (
+  gst_cuf_core_class_add (
       filter_class, FIELD (direction), gst_cuf_direction_param (GST_VIDEO_ORIENTATION_HORIZ))
       ->accept = gst_cuf_accept_direction;
-  gst_cuf_schema_add_alias (&filter_class->schema, G_OBJECT_CLASS (klass), FIELD (direction),
+  gst_cuf_schema_add_alias (&filter_class->core.schema, G_OBJECT_CLASS (klass), FIELD (direction),
       g_param_spec_enum ("method", "Method",
           "The same as video-direction, with videoflip's older names", method_get_type (),
           GST_VIDEO_ORIENTATION_HORIZ, GST_CUF_PARAM));
-  gst_cuf_schema_add (&filter_class->schema, NULL, FIELD (tagged),
+  gst_cuf_schema_add (&filter_class->core.schema, NULL, FIELD (tagged),
       g_param_spec_enum (GST_TAG_IMAGE_ORIENTATION, NULL, NULL, GST_TYPE_VIDEO_ORIENTATION_METHOD,
           GST_VIDEO_ORIENTATION_IDENTITY, G_PARAM_STATIC_STRINGS));
 }

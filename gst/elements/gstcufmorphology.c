@@ -54,25 +54,25 @@ gst_cuf_morphology_class_init (GstCufMorphologyClass *klass)
       "Filter/Effect/Video/Hardware",
       "Dilates, erodes, opens and closes, sample for sample as OpenCV does", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_morphology_class;
-  filter_class->schema.size = sizeof (CufMorphologyParams);
+  filter_class->core.op_class = &cuf_morphology_class;
+  filter_class->core.schema.size = sizeof (CufMorphologyParams);
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (operation),
+  gst_cuf_core_class_add (filter_class, FIELD (operation),
       g_param_spec_enum ("operation", "Operation", "What to do", operation_get_type (),
           CUF_MORPH_DILATE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (shape),
+  gst_cuf_core_class_add (filter_class, FIELD (shape),
       g_param_spec_enum ("shape", "Shape", "The kernel's shape", shape_get_type (), CUF_MORPH_RECT,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (width),
+  gst_cuf_core_class_add (filter_class, FIELD (width),
       g_param_spec_int (
           "kernel-width", "Kernel width", "Odd", 1, CUF_MAX_MORPHOLOGY_SIZE, 3, GST_CUF_PARAM))
       ->accept = gst_cuf_accept_odd;
-  gst_cuf_filter_class_add (filter_class, FIELD (height),
+  gst_cuf_core_class_add (filter_class, FIELD (height),
       g_param_spec_int ("kernel-height", "Kernel height", "Odd (0 = as the width)", 0,
           CUF_MAX_MORPHOLOGY_SIZE, 0, GST_CUF_PARAM))
       ->accept = gst_cuf_accept_odd;
-  gst_cuf_filter_class_add (filter_class, FIELD (iterations),
+  gst_cuf_core_class_add (filter_class, FIELD (iterations),
       g_param_spec_int ("iterations", "Iterations",
           "How often each dilation and erosion is applied", 1, CUF_MAX_MORPHOLOGY_ITERATIONS, 1,
           GST_CUF_PARAM));

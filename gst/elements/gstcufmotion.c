@@ -167,8 +167,8 @@ gst_cuf_motion_class_init (GstCufMotionClass *klass)
       "Filter/Analyzer/Video/Hardware", "Finds what moves in front of a still camera",
       GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_motion_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_motion_class;
+  filter_class->core.schema.size = sizeof (Settings);
   G_OBJECT_CLASS (klass)->finalize = finalize;
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
@@ -179,39 +179,39 @@ gst_cuf_motion_class_init (GstCufMotionClass *klass)
   filter_class->plan_frame = plan_frame;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (analysis_width),
+  gst_cuf_core_class_add (filter_class, FIELD (analysis_width),
       g_param_spec_int ("analysis-width", "Analysis width",
           "Wider frames are reduced to this first", 16, CUF_MAX_SIZE, 480, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (learning_rate),
+  gst_cuf_core_class_add (filter_class, FIELD (learning_rate),
       g_param_spec_double ("learning-rate", "Learning rate",
           "How much of the picture goes into the background in each 25th of a second", 0, 1, 0.025,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (threshold),
+  gst_cuf_core_class_add (filter_class, FIELD (threshold),
       g_param_spec_double ("threshold", "Threshold",
           "A pixel has changed if it differs by more, in 8-bit codes; less in the dark", 0, 255, 25,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (min_area),
+  gst_cuf_core_class_add (filter_class, FIELD (min_area),
       g_param_spec_double ("min-area", "Min area",
           "The least share of the frame that counts as motion", 0, 1, 0.0005, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (max_change),
+  gst_cuf_core_class_add (filter_class, FIELD (max_change),
       g_param_spec_double ("max-change", "Max change",
           "If a greater share of the frame changes, start afresh and report nothing", 0, 1, 0.8,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (zones),
+  gst_cuf_core_class_add (filter_class, FIELD (zones),
       g_param_spec_string ("zones", "Zones",
           "Where to look: x y pairs in pixels or shares, with | between polygons; empty is "
           "everywhere",
           NULL, GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_polygons;
-  gst_cuf_filter_class_add (filter_class, FIELD (ignore),
+  gst_cuf_core_class_add (filter_class, FIELD (ignore),
       g_param_spec_string (
           "ignore", "Ignore", "Where not to look, as zones", NULL, GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_polygons;
-  gst_cuf_filter_class_add (filter_class, FIELD (hold_time),
+  gst_cuf_core_class_add (filter_class, FIELD (hold_time),
       g_param_spec_uint64 ("hold-time", "Hold time",
           "How long nothing must move before a stop is reported, in nanoseconds", 0, G_MAXUINT64,
           GST_SECOND, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (output),
+  gst_cuf_core_class_add (filter_class, FIELD (output),
       g_param_spec_enum ("output", "Output", "What to send on", output_get_type (),
           CUF_MOTION_FRAME, GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));

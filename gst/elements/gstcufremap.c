@@ -123,7 +123,7 @@ gst_cuf_remap_class_init (GstCufRemapClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA remap",
       "Filter/Effect/Video/Hardware", "Moves each pixel by a map from a file", GST_CUF_AUTHOR);
   G_OBJECT_CLASS (klass)->finalize = finalize;
-  GST_CUF_FILTER_CLASS (klass)->schema.size = sizeof (Settings);
+  GST_CUF_FILTER_CLASS (klass)->core.schema.size = sizeof (Settings);
   warp_class->make_map = make_map;
 
   gst_cuf_warp_class_add_text (warp_class, FIELD (map_x), "map-x", "X map",

@@ -154,7 +154,7 @@ static void
 add_pixels (GstCufFilterClass *klass, GstCufFields id, const gchar *name, const gchar *nick,
     const gchar *blurb)
 {
-  gst_cuf_filter_class_add (
+  gst_cuf_core_class_add (
       klass, id, g_param_spec_int (name, nick, blurb, 0, CUF_MAX_SIZE, 0, GST_CUF_PARAM));
 }
 
@@ -168,8 +168,8 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
       "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (
       filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS, "v210", "RGB10A2_LE"));
-  filter_class->op_class = &cuf_field_resize_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_field_resize_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->size_rule = GST_CUF_SIZE_SCALE;
   filter_class->format_rule = GST_CUF_FORMAT_CONVERT;
   filter_class->shape = shape;
@@ -187,15 +187,15 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
       "Rows to drop at the top, before scaling");
   add_pixels (filter_class, FIELD (crop_bottom), "crop-bottom", "Crop bottom",
       "Rows to drop at the bottom, before scaling");
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "The filter", method_get_type (), 1, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (antialias),
+  gst_cuf_core_class_add (filter_class, FIELD (antialias),
       g_param_spec_boolean ("antialias", "Antialias", "Stretch the filter by the reduction factor",
           TRUE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (add_borders),
+  gst_cuf_core_class_add (filter_class, FIELD (add_borders),
       g_param_spec_boolean ("add-borders", "Add borders",
           "Letterbox where the picture's shape would be lost", TRUE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (border_color),
+  gst_cuf_core_class_add (filter_class, FIELD (border_color),
       g_param_spec_uint ("border-color", "Border colour",
           "The colour of the letterbox, as 0xAARRGGBB", 0, G_MAXUINT32, BLACK, GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));

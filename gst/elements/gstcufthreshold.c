@@ -85,34 +85,34 @@ gst_cuf_threshold_class_init (GstCufThresholdClass *klass)
       "Filter/Effect/Video/Hardware",
       "Makes a mask of the bright or the dark pixels, as OpenCV does", GST_CUF_AUTHOR);
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_threshold_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_threshold_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->format_rule = GST_CUF_FORMAT_KEEP_OR_GRAY8;
   filter_class->shape = shape;
   filter_class->plan = plan;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "What each pixel is compared with", method_get_type (),
           CUF_THRESHOLD_FIXED, GST_CUF_PARAM));
-  GstCufField *threshold = gst_cuf_filter_class_add (filter_class, FIELD (threshold),
+  GstCufField *threshold = gst_cuf_core_class_add (filter_class, FIELD (threshold),
       g_param_spec_double ("threshold", "Threshold",
           "Pixels above it are white; in codes of the data's depth. Until it is set, it is half of "
           "white",
           -1, G_MAXUINT16, THRESHOLD, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (block_size),
+  gst_cuf_core_class_add (filter_class, FIELD (block_size),
       g_param_spec_int ("block-size", "Block size", "The side of an adaptive method's block; odd",
           3, CUF_MAX_BOX_SIZE, BLOCK_SIZE, GST_CUF_PARAM))
       ->accept = gst_cuf_accept_odd;
-  gst_cuf_filter_class_add (filter_class, FIELD (offset),
+  gst_cuf_core_class_add (filter_class, FIELD (offset),
       g_param_spec_double ("offset", "Offset", "Taken off the block's mean, in 8-bit codes", -255,
           255, OFFSET, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (invert),
+  gst_cuf_core_class_add (filter_class, FIELD (invert),
       g_param_spec_boolean ("invert", "Invert", "Swap white and black", FALSE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (output),
+  gst_cuf_core_class_add (filter_class, FIELD (output),
       g_param_spec_enum ("output", "Output", "What to draw", output_get_type (), CUF_THRESHOLD_MASK,
           GST_CUF_PARAM));
   gst_cuf_schema_add_was_set (
-      &filter_class->schema, threshold, GST_CUF_FIELD (Settings, has_threshold));
+      &filter_class->core.schema, threshold, GST_CUF_FIELD (Settings, has_threshold));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
 }
 

@@ -184,7 +184,8 @@ notice_idle_settings (GstCufWarp *warp, const Settings *settings, GstCufNotices 
       (settings->rectification ? FIELD (rectification) : 0) |
       (settings->model != GST_CUF_MODEL_PINHOLE ? FIELD (model) : 0) |
       (settings->zoom != 1 ? FIELD (zoom) : 0);
-  g_autofree gchar *names = gst_cuf_schema_names (&GST_CUF_FILTER_GET_CLASS (warp)->schema, idle);
+  g_autofree gchar *names =
+      gst_cuf_schema_names (&GST_CUF_FILTER_GET_CLASS (warp)->core.schema, idle);
 
   if (idle)
     gst_cuf_notice (notices, "%s: no effect without a camera-matrix or a calibration-file", names);
@@ -249,7 +250,7 @@ gst_cuf_undistort_class_init (GstCufUndistortClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA lens correction",
       "Filter/Effect/Video/Hardware",
       "Removes a lens's distortion, by a calibration from OpenCV or ROS", GST_CUF_AUTHOR);
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.schema.size = sizeof (Settings);
   warp_class->make_map = make_map;
 
   gst_cuf_warp_class_add_size (warp_class);
@@ -264,11 +265,11 @@ gst_cuf_undistort_class_init (GstCufUndistortClass *klass)
   gst_cuf_warp_class_add_text (warp_class, FIELD (calibration_file), "calibration-file",
       "Calibration file",
       "A YAML, JSON or XML file, in place of camera-matrix, dist-coeffs and model", parse_file);
-  GstCufField *model = gst_cuf_filter_class_add (filter_class, FIELD (model),
+  GstCufField *model = gst_cuf_core_class_add (filter_class, FIELD (model),
       g_param_spec_enum ("model", "Model", "The lens model, unless the calibration file names one",
           model_get_type (), GST_CUF_MODEL_PINHOLE, GST_CUF_PARAM));
-  gst_cuf_schema_add_was_set (&filter_class->schema, model, FIELD (has_model));
-  gst_cuf_filter_class_add (filter_class, FIELD (zoom),
+  gst_cuf_schema_add_was_set (&filter_class->core.schema, model, FIELD (has_model));
+  gst_cuf_core_class_add (filter_class, FIELD (zoom),
       g_param_spec_double (
           "zoom", "Zoom", "Multiplies the new focal lengths", 1e-3, 1e3, 1, GST_CUF_PARAM));
   gst_cuf_warp_class_add_text (warp_class, FIELD (camera), "camera", "Camera",

@@ -154,7 +154,7 @@ static void
 add_number (GstCufFilterClass *klass, GstCufFields id, const gchar *name, const gchar *nick,
     const gchar *blurb, gdouble initial)
 {
-  gst_cuf_filter_class_add (
+  gst_cuf_core_class_add (
       klass, id, g_param_spec_double (name, nick, blurb, -1e9, 1e9, initial, GST_CUF_PARAM));
 }
 
@@ -166,7 +166,7 @@ gst_cuf_warp_affine_class_init (GstCufWarpAffineClass *klass)
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA affine warp",
       "Filter/Effect/Video/Hardware", "Rotates, scales, shears and shifts video", GST_CUF_AUTHOR);
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.schema.size = sizeof (Settings);
   warp_class->make_map = make_map;
 
   gst_cuf_warp_class_add_size (warp_class);
@@ -178,13 +178,13 @@ gst_cuf_warp_affine_class_init (GstCufWarpAffineClass *klass)
       "Three x y pairs in the input. With dst-points, they replace the matrix", parse_points);
   gst_cuf_warp_class_add_text (warp_class, FIELD (dst_points), "dst-points", "Destination points",
       "The three x y pairs in the output that src-points go to", parse_points);
-  gst_cuf_filter_class_add (filter_class, FIELD (inverse),
+  gst_cuf_core_class_add (filter_class, FIELD (inverse),
       g_param_spec_boolean (
           "inverse", "Inverse", "The matrix maps output to input", FALSE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (expand),
+  gst_cuf_core_class_add (filter_class, FIELD (expand),
       g_param_spec_boolean ("expand", "Expand",
           "Size and shift the canvas to hold the whole picture", FALSE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (anchor),
+  gst_cuf_core_class_add (filter_class, FIELD (anchor),
       g_param_spec_enum ("anchor", "Anchor", "Where the pivot goes, before the shift",
           anchor_get_type (), ANCHOR_ORIGIN, GST_CUF_PARAM));
   add_number (filter_class, FIELD (scale_x), "scale-x", "Scale X",

@@ -106,7 +106,7 @@ gst_cuf_warp_perspective_class_init (GstCufWarpPerspectiveClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA perspective warp",
       "Filter/Effect/Video/Hardware", "Shows a plane in the video from another point of view",
       GST_CUF_AUTHOR);
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.schema.size = sizeof (Settings);
   warp_class->make_map = make_map;
 
   gst_cuf_warp_class_add_size (warp_class);
@@ -121,7 +121,7 @@ gst_cuf_warp_perspective_class_init (GstCufWarpPerspectiveClass *klass)
       "The four x y pairs that src-points go to (unset = the canvas's corners, clockwise from the "
       "top left)",
       parse_points);
-  gst_cuf_filter_class_add (filter_class, FIELD (inverse),
+  gst_cuf_core_class_add (filter_class, FIELD (inverse),
       g_param_spec_boolean (
           "inverse", "Inverse", "The matrix maps output to input", FALSE, GST_CUF_PARAM));
 }

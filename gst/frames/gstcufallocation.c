@@ -52,37 +52,37 @@ gst_cuf_new_pool (GstCufBackend *backend, GstCaps *caps, GstBufferPool *offered,
 
 static GstBufferPool *
 new_pool_or_fail (
-    GstCufBackend *backend, GstCaps *caps, GstBufferPool *offered, guint min_buffers, guint *size)
+    GstCufCore *core, GstCaps *caps, GstBufferPool *offered, guint min_buffers, guint *size)
 {
   CufError error = { 0 };
-  GstBufferPool *pool = gst_cuf_new_pool (backend, caps, offered, min_buffers, size, &error);
+  GstBufferPool *pool = gst_cuf_new_pool (&core->backend, caps, offered, min_buffers, size, &error);
 
   if (!pool)
-    gst_cuf_backend_fail (backend, &error);
+    gst_cuf_core_fail (core, &error);
   return pool;
 }
 
 static void
-report_exhausted (GstBufferPool *pool, GstCufBackend *backend)
+report_exhausted (GstBufferPool *pool, GstCufCore *core)
 {
-  gst_cuf_backend_fail (
-      backend, &(CufError){ CUF_ERROR_NO_MEMORY, "out of memory for an input frame", CUF_HERE });
+  gst_cuf_core_fail (
+      core, &(CufError){ CUF_ERROR_NO_MEMORY, "out of memory for an input frame", CUF_HERE });
 }
 
 /* Upstream would only say that its stream has stopped. The pool may outlive the element. */
 static void
-speak_for (GstCufBackend *backend, GstBufferPool *pool)
+speak_for (GstCufCore *core, GstBufferPool *pool)
 {
   if (!g_signal_lookup (GST_CUF_POOL_EXHAUSTED, G_OBJECT_TYPE (pool)))
     return;
 
-  GClosure *closure = g_cclosure_new (G_CALLBACK (report_exhausted), backend, NULL);
-  g_object_watch_closure (G_OBJECT (backend->element), closure);
+  GClosure *closure = g_cclosure_new (G_CALLBACK (report_exhausted), core, NULL);
+  g_object_watch_closure (G_OBJECT (core->element), closure);
   g_signal_connect_closure (pool, GST_CUF_POOL_EXHAUSTED, closure, FALSE);
 }
 
 gboolean
-gst_cuf_propose_pool (GstCufBackend *backend, GstQuery *query, guint min_buffers)
+gst_cuf_propose_pool (GstCufCore *core, GstQuery *query, guint min_buffers)
 {
   g_autoptr (GstBufferPool) pool = NULL;
   GstCaps *caps = NULL;
@@ -99,15 +99,15 @@ gst_cuf_propose_pool (GstCufBackend *backend, GstQuery *query, guint min_buffers
   guint size = info.size;
   min_buffers = MAX (min_buffers, MIN_PROPOSED_BUFFERS);
   if (need_pool) {
-    pool = new_pool_or_fail (backend, caps, NULL, min_buffers, &size);
+    pool = new_pool_or_fail (core, caps, NULL, min_buffers, &size);
     if (!pool)
       return FALSE;
-    speak_for (backend, pool);
+    speak_for (core, pool);
   }
   while (gst_query_get_n_allocation_pools (query) > 0)
     gst_query_remove_nth_allocation_pool (query, 0);
-  GST_DEBUG_OBJECT (backend->element,
-      "offering upstream %" GST_PTR_FORMAT ", for at least %u frames", pool, min_buffers);
+  GST_DEBUG_OBJECT (core->element, "offering upstream %" GST_PTR_FORMAT ", for at least %u frames",
+      pool, min_buffers);
   gst_query_add_allocation_pool (query, pool, size, min_buffers, 0);
   return TRUE;
 }
@@ -143,7 +143,7 @@ adopt_pool (
 
 /* On the GPU the pool is always our own, since any other would cost a copy and a wait. */
 gboolean
-gst_cuf_decide_pool (GstCufBackend *backend, GstQuery *query, gsize frame_size)
+gst_cuf_decide_pool (GstCufCore *core, GstQuery *query, gsize frame_size)
 {
   const gboolean has_entry = gst_query_get_n_allocation_pools (query) > 0;
   g_autoptr (GstBufferPool) offered = NULL;
@@ -157,13 +157,13 @@ gst_cuf_decide_pool (GstCufBackend *backend, GstQuery *query, gsize frame_size)
 
   size = MAX (size, frame_size);
   max = max > 0 ? MAX (max, min) : 0;
-  if (offered && !backend->device && !gst_buffer_pool_is_active (offered) &&
+  if (offered && !core->backend.device && !gst_buffer_pool_is_active (offered) &&
       adopt_pool (offered, caps, size, min, max,
           gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL)))
     pool = gst_object_ref (offered);
   else
-    pool = new_pool_or_fail (backend, caps, offered, min, &size);
-  GST_DEBUG_OBJECT (backend->element,
+    pool = new_pool_or_fail (core, caps, offered, min, &size);
+  GST_DEBUG_OBJECT (core->element,
       "downstream offers %" GST_PTR_FORMAT ", and the output comes from %" GST_PTR_FORMAT, offered,
       pool);
 
@@ -212,8 +212,7 @@ make_ready (GstBuffer *buffer, GstCufPort *port)
 }
 
 GstFlowReturn
-gst_cuf_acquire_output (
-    GstCufBackend *backend, GstBufferPool *pool, GstCufPort *port, GstBuffer **buffer)
+gst_cuf_acquire_output (GstCufCore *core, GstBufferPool *pool, GstCufPort *port, GstBuffer **buffer)
 {
   const GstFlowReturn flow = pool && gst_buffer_pool_set_active (pool, TRUE)
       ? gst_buffer_pool_acquire_buffer (pool, buffer, NULL)
@@ -222,19 +221,19 @@ gst_cuf_acquire_output (
   if (flow != GST_FLOW_OK && flow != GST_FLOW_ERROR)
     return flow;
   /* On the GPU the pool is our own, which checks its buffers itself. */
-  if (flow == GST_FLOW_OK && (backend->device || make_ready (*buffer, port)))
+  if (flow == GST_FLOW_OK && (core->backend.device || make_ready (*buffer, port)))
     return GST_FLOW_OK;
 
   if (flow == GST_FLOW_OK) {
-    GST_INFO_OBJECT (backend->element, "%" GST_PTR_FORMAT " gave an unfit buffer", pool);
+    GST_INFO_OBJECT (core->element, "%" GST_PTR_FORMAT " gave an unfit buffer", pool);
     GST_BUFFER_FLAG_SET (*buffer, GST_BUFFER_FLAG_TAG_MEMORY); /* so that the pool drops it */
     gst_buffer_unref (*buffer);
   }
-  *buffer = backend->device
+  *buffer = core->backend.device
       ? NULL
       : gst_buffer_new_allocate (gst_cuf_host_allocator (), port->info.size, NULL);
   return *buffer
       ? GST_FLOW_OK
-      : gst_cuf_backend_fail (backend,
+      : gst_cuf_core_fail (core,
             &(CufError){ CUF_ERROR_NO_MEMORY, "out of memory for an output frame", CUF_HERE });
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gst/caps/gstcufport.h"
-#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufcore.h"
 
 /* A configured pool for the caps, whose buffers have `*size` bytes, or NULL. A pool of CUDAMemory
  * takes its stream and options from `offered`, which may be NULL. */
@@ -13,12 +13,12 @@ GstBufferPool *gst_cuf_new_pool (GstCufBackend *backend, GstCaps *caps, GstBuffe
 /* These two post an error if they cannot make a pool. */
 
 /* Adds our pool to an allocation query from upstream, in place of any other. */
-gboolean gst_cuf_propose_pool (GstCufBackend *backend, GstQuery *query, guint min_buffers);
+gboolean gst_cuf_propose_pool (GstCufCore *core, GstQuery *query, guint min_buffers);
 
 /* Puts the pool for our output first in downstream's answer. Its frames take `frame_size` bytes. */
-gboolean gst_cuf_decide_pool (GstCufBackend *backend, GstQuery *query, gsize frame_size);
+gboolean gst_cuf_decide_pool (GstCufCore *core, GstQuery *query, gsize frame_size);
 
 /* A buffer that a frame of the port can be written to, from the pool that was decided on, which may
  * be NULL. Posts an error if there is no memory. */
 GstFlowReturn gst_cuf_acquire_output (
-    GstCufBackend *backend, GstBufferPool *pool, GstCufPort *port, GstBuffer **buffer);
+    GstCufCore *core, GstBufferPool *pool, GstCufPort *port, GstBuffer **buffer);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/map.h"
-#include "gst/core/gstcufbounds.h"
+#include "gst/geometry/gstcufbounds.h"
 
 typedef struct GstCufFieldIndex GstCufFieldIndex;
 

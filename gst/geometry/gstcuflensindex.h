@@ -4,7 +4,7 @@
 
 #include "common/grid.h"
 #include "common/map.h"
-#include "gst/core/gstcufbounds.h"
+#include "gst/geometry/gstcufbounds.h"
 
 typedef struct GstCufLensIndex GstCufLensIndex;
 

@@ -172,13 +172,13 @@ static Loan *
 lend (GstElement *element, GstBuffer *buffer, const Request *request, CufError *error)
 {
   const gint64 stream = request->stream;
-  CufTensorShape shape;
+  g_autoptr (GstCufTensorContents) contents = NULL;
   CufDlTensor tensor;
 
   if (!(buffer || cuf_invalid (error, "no buffer was given")) ||
       !(stream >= STREAM_UNORDERED ||
           cuf_invalid (error, "%" G_GINT64_FORMAT " is no stream", stream)) ||
-      !gst_cuf_tensor_meta_read_shape (buffer, &shape, error) ||
+      !(contents = gst_cuf_tensor_meta_read (buffer, error)) ||
       !(gst_buffer_n_memory (buffer) == 1 || cuf_bad_frame (error, "it is not in one memory")))
     return NULL;
 
@@ -193,7 +193,7 @@ lend (GstElement *element, GstBuffer *buffer, const Request *request, CufError *
 
   Loan *loan = g_new0 (Loan, 1);
   loan->memory = g_steal_pointer (&memory);
-  describe (loan, &shape, &tensor);
+  describe (loan, &contents->shape, &tensor);
   if (!(gst_cuf_twin_kind (loan->memory)
               ? lend_on_gpu (loan, request, GST_OBJECT_NAME (element), &tensor, error)
               : lend_on_host (loan, &tensor, error))) {

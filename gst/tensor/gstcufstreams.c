@@ -166,10 +166,11 @@ gst_cuf_stream_relay_caps_query (GstPad *link, GstPad *pad, GstCaps *supported, 
 }
 
 gboolean
-gst_cuf_stream_answer_sink_query (GstCufBackend *backend, const GstCufFormats *formats,
-    GstPad *link, GstPad *pad, GstQuery *query)
+gst_cuf_stream_answer_sink_query (
+    GstCufCore *core, const GstCufFormats *formats, GstPad *link, GstPad *pad, GstQuery *query)
 {
-  GstCaps *supported = gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (backend));
+  GstCaps *supported =
+      gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (&core->backend));
   GstCaps *caps;
 
   switch (GST_QUERY_TYPE (query)) {
@@ -183,9 +184,9 @@ gst_cuf_stream_answer_sink_query (GstCufBackend *backend, const GstCufFormats *f
               gst_caps_can_intersect (caps, supported));
       break;
     default:
-      return gst_cuf_backend_answer_query (backend, GST_PAD_SINK, query);
+      return gst_cuf_backend_answer_query (&core->backend, GST_PAD_SINK, query);
   }
-  gst_cuf_explain_refusal (backend, formats, pad, query);
+  gst_cuf_explain_refusal (core, formats, pad, query);
   return TRUE;
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gst/caps/gstcufformats.h"
-#include "gst/element/gstcufbackend.h"
+#include "gst/element/gstcufcore.h"
 
 /* The number in a pad's name, as in sink_3. A pad without one has stream 0. */
 guint gst_cuf_stream_of_pad (GstPad *pad);
@@ -37,8 +37,8 @@ GstCaps *gst_cuf_stream_query_caps (GstPad *link, GstPad *pad, GstCaps *supporte
 void gst_cuf_stream_relay_caps_query (
     GstPad *link, GstPad *pad, GstCaps *supported, GstQuery *query);
 /* Answers what a pad that takes frames is asked about caps and the context. False for the rest. */
-gboolean gst_cuf_stream_answer_sink_query (GstCufBackend *backend, const GstCufFormats *formats,
-    GstPad *link, GstPad *pad, GstQuery *query);
+gboolean gst_cuf_stream_answer_sink_query (
+    GstCufCore *core, const GstCufFormats *formats, GstPad *link, GstPad *pad, GstQuery *query);
 /* The far end's part, for its pads of `direction`. False for any other query. */
 gboolean gst_cuf_stream_answer_query (
     GstElement *element, GstPadDirection direction, GstQuery *query);

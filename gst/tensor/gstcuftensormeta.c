@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/tensor/gstcuftensormeta.h"
 
-#include "common/limits.h"
-#include "gst/meta/gstcufnames.h"
-
 #define HAVE_TENSOR_META (HAVE_ANALYTICS && GST_CHECK_VERSION (1, 26, 0))
 #if HAVE_TENSOR_META
 #include <gst/analytics/analytics.h>
 #endif
 
 #define NAME "CudaTensorMeta"
-#define LABELS "region-labels" /* a field for cudatensorsplit alone */
+#define CONTENTS "contents" /* the field that our own elements read */
 
 GST_CUF_DEFINE_ENUM (gst_cuf_number_type_get_type, "GstCufNumberType",
     { CUF_FLOAT32, "32-bit floating point", "float32" },
@@ -69,29 +66,36 @@ clear_frame (gpointer frame)
   g_clear_pointer (&((GstCufListedFrame *) frame)->sample, gst_sample_unref);
 }
 
-void
-gst_cuf_tensor_contents_init (GstCufTensorContents *self)
+GstCufTensorContents *
+gst_cuf_tensor_contents_new (void)
 {
-  *self = (GstCufTensorContents){ .frames = g_array_new (FALSE, FALSE, sizeof (GstCufListedFrame)),
-    .slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot)) };
+  GstCufTensorContents *self = g_atomic_rc_box_new0 (GstCufTensorContents);
+
+  self->frames = g_array_new (FALSE, FALSE, sizeof (GstCufListedFrame));
+  self->slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot));
   g_array_set_clear_func (self->frames, clear_frame);
+  return self;
 }
 
-void
-gst_cuf_tensor_contents_empty (GstCufTensorContents *self)
+static void
+clear_contents (gpointer data)
 {
-  g_array_set_size (self->frames, 0);
-  g_array_set_size (self->slots, 0);
-  g_clear_pointer (&self->labels, g_bytes_unref);
-}
+  GstCufTensorContents *self = data;
 
-void
-gst_cuf_tensor_contents_clear (GstCufTensorContents *self)
-{
   g_array_unref (self->frames);
   g_array_unref (self->slots);
   g_bytes_unref (self->labels);
 }
+
+void
+gst_cuf_tensor_contents_unref (GstCufTensorContents *self)
+{
+  g_atomic_rc_box_release_full (self, clear_contents);
+}
+
+static GType contents_get_type (void);
+G_DEFINE_BOXED_TYPE (
+    GstCufTensorContents, contents, g_atomic_rc_box_acquire, gst_cuf_tensor_contents_unref)
 
 void
 gst_cuf_tensor_meta_register (void)
@@ -175,8 +179,7 @@ gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufTensorContents *contents
   set_shape (meta, &contents->shape);
   gst_structure_set (meta, "ends-batch", G_TYPE_BOOLEAN, contents->ends_batch, "live",
       G_TYPE_BOOLEAN, contents->is_live, NULL);
-  if (contents->is_of_regions)
-    gst_structure_set (meta, LABELS, gst_cuf_names_get_type (), contents->labels, NULL);
+  gst_structure_set (meta, CONTENTS, contents_get_type (), contents, NULL);
   set_list (meta, "frames", contents->frames, describe_frame);
   set_list (meta, "slots", contents->slots, describe_slot);
 #if HAVE_TENSOR_META
@@ -184,129 +187,21 @@ gst_cuf_tensor_meta_add (GstBuffer *buffer, const GstCufTensorContents *contents
 #endif
 }
 
-/* Anyone can edit a custom meta, so all that is read from one is checked. */
-
-static const GValue *
-get_array (const GstStructure *structure, const gchar *field, GType entry_type)
-{
-  const GValue *array = gst_structure_get_value (structure, field);
-
-  if (!array || !GST_VALUE_HOLDS_ARRAY (array))
-    return NULL;
-  for (guint i = 0; i < gst_value_array_get_size (array); i++) {
-    if (!G_VALUE_HOLDS (gst_value_array_get_value (array, i), entry_type))
-      return NULL;
-  }
-  return array;
-}
-
-static gboolean
-get_four (const GstStructure *structure, const gchar *field, gint numbers[4])
-{
-  const GValue *array = get_array (structure, field, G_TYPE_INT);
-  gboolean good = array && gst_value_array_get_size (array) == 4;
-
-  for (guint i = 0; good && i < 4; i++) {
-    numbers[i] = g_value_get_int (gst_value_array_get_value (array, i));
-    good = numbers[i] >= 0 && numbers[i] <= 2 * CUF_MAX_SIZE;
-  }
-  return good;
-}
-
-static gboolean
-get_rect (const GstStructure *structure, const gchar *field, CufRect *rect)
-{
-  gint numbers[4];
-
-  if (!get_four (structure, field, numbers))
-    return FALSE;
-  *rect = (CufRect){ numbers[0], numbers[1], numbers[2], numbers[3] };
-  return rect->width > 0 && rect->height > 0;
-}
-
-static const GstStructure *
-get_meta (GstBuffer *buffer)
+GstCufTensorContents *
+gst_cuf_tensor_meta_read (GstBuffer *buffer, CufError *error)
 {
   GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, NAME);
+  g_autoptr (GstCufTensorContents) contents = NULL;
 
-  return meta ? gst_custom_meta_get_structure (meta) : NULL;
-}
-
-gboolean
-gst_cuf_tensor_meta_read_shape (GstBuffer *buffer, CufTensorShape *shape, CufError *error)
-{
-  const GstStructure *meta = get_meta (buffer);
-
-  if (!meta)
-    return cuf_bad_frame (error, "the buffer has no " NAME ", so it is no tensor of cudatensor");
-  for (shape->type = 0; shape->type < CUF_N_NUMBER_TYPES; shape->type++) {
-    if (g_strcmp0 (gst_structure_get_string (meta, "type"), name_of_type (shape->type)) == 0)
-      break;
-  }
-  return (shape->type < CUF_N_NUMBER_TYPES && get_four (meta, "dims", shape->dims) &&
-             cuf_tensor_bytes (shape) == gst_buffer_get_size (buffer)) ||
-      cuf_bad_frame (error, "the buffer does not fit the dims and type of its " NAME);
-}
-
-static gboolean
-read_frame (const GstStructure *entry, GstCufTensorContents *contents)
-{
-  GstCufListedFrame frame = { 0 };
-  const gboolean complete =
-      gst_structure_get (entry, "stream", G_TYPE_UINT, &frame.stream, "running-time", G_TYPE_UINT64,
-          &frame.running_time, "first-slot", G_TYPE_INT, &frame.first_slot, "total-slots",
-          G_TYPE_INT, &frame.total_slots, "sample", GST_TYPE_SAMPLE, &frame.sample, NULL);
-
-  if (!complete || !frame.sample)
-    return FALSE;
-  g_array_append_val (contents->frames, frame);
-  return gst_sample_get_buffer (frame.sample) != NULL;
-}
-
-static gboolean
-read_slot (const GstStructure *entry, GstCufTensorContents *contents)
-{
-  GstCufListedSlot slot = { .detection = -1,
-    .label = g_quark_try_string (gst_structure_get_string (entry, "label")) };
-
-  gst_structure_get_int (entry, "detection-id", &slot.detection);
-  gst_structure_get_int (entry, "video-direction", (gint *) &slot.direction);
-  if ((guint) slot.direction >= GST_VIDEO_ORIENTATION_AUTO ||
-      !gst_structure_get (entry, "frame", G_TYPE_INT, &slot.frame, "region-id", G_TYPE_INT,
-          &slot.region_id, NULL) ||
-      !get_rect (entry, "source-rectangle", &slot.source) ||
-      !get_rect (entry, "content-rectangle", &slot.content))
-    return FALSE;
-  g_array_append_val (contents->slots, slot);
-  return (guint) slot.frame < contents->frames->len;
-}
-
-static gboolean
-read_list (const GstStructure *meta, const gchar *field, GstCufTensorContents *contents,
-    gboolean (*read) (const GstStructure *entry, GstCufTensorContents *contents), CufError *error)
-{
-  const GValue *array = get_array (meta, field, GST_TYPE_STRUCTURE);
-  gboolean good = array != NULL;
-
-  for (guint i = 0; good && i < gst_value_array_get_size (array); i++) {
-    const GstStructure *entry = gst_value_get_structure (gst_value_array_get_value (array, i));
-
-    good = entry && read (entry, contents);
-  }
-  return good || cuf_bad_frame (error, "the %s of the tensor's " NAME " are damaged", field);
-}
-
-gboolean
-gst_cuf_tensor_meta_read (GstBuffer *buffer, GstCufTensorContents *contents, CufError *error)
-{
-  const GstStructure *meta = get_meta (buffer);
-
-  if (!gst_cuf_tensor_meta_read_shape (buffer, &contents->shape, error))
-    return FALSE;
-  gst_structure_get_boolean (meta, "ends-batch", &contents->ends_batch);
-  gst_structure_get_boolean (meta, "live", &contents->is_live);
-  contents->is_of_regions =
-      gst_structure_get (meta, LABELS, gst_cuf_names_get_type (), &contents->labels, NULL);
-  return read_list (meta, "frames", contents, read_frame, error) &&
-      read_list (meta, "slots", contents, read_slot, error);
+  if (!meta ||
+      !gst_structure_get (
+          gst_custom_meta_get_structure (meta), CONTENTS, contents_get_type (), &contents, NULL))
+    cuf_error_set (
+        error, CUF_ERROR_BAD_FRAME, "the buffer has no " NAME ", so it is no tensor of cudatensor");
+  else if (cuf_tensor_bytes (&contents->shape) != gst_buffer_get_size (buffer))
+    cuf_error_set (
+        error, CUF_ERROR_BAD_FRAME, "the buffer does not fit the dims and type of its " NAME);
+  else
+    return g_steal_pointer (&contents);
+  return NULL;
 }

@@ -32,7 +32,8 @@ typedef struct {
   GstVideoOrientationMethod direction; /* how the source was turned on its way into the slot */
 } GstCufListedSlot;
 
-/* The meta's contents. Spare slots, which come last, are not listed. */
+/* What the meta's fields are written from. The meta keeps it, for our own elements to read, and it
+ * does not change from then on. Spare slots, which come last, are not listed. */
 typedef struct {
   CufTensorShape shape;
   gboolean ends_batch, is_live;
@@ -42,10 +43,9 @@ typedef struct {
   GArray *slots;  /* of GstCufListedSlot */
 } GstCufTensorContents;
 
-void gst_cuf_tensor_contents_init (GstCufTensorContents *self);
-void gst_cuf_tensor_contents_empty (GstCufTensorContents *self);
-void gst_cuf_tensor_contents_clear (GstCufTensorContents *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCufTensorContents, gst_cuf_tensor_contents_clear)
+GstCufTensorContents *gst_cuf_tensor_contents_new (void);
+void gst_cuf_tensor_contents_unref (GstCufTensorContents *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCufTensorContents, gst_cuf_tensor_contents_unref)
 
 void gst_cuf_tensor_meta_register (void);
 
@@ -53,7 +53,5 @@ void gst_cuf_tensor_meta_register (void);
 void gst_cuf_tensor_meta_add (
     GstBuffer *buffer, const GstCufTensorContents *contents, const gchar *name);
 
-/* Both fail unless the buffer has the meta, and fits it. The second fills empty contents. */
-gboolean gst_cuf_tensor_meta_read_shape (GstBuffer *buffer, CufTensorShape *shape, CufError *error);
-gboolean gst_cuf_tensor_meta_read (
-    GstBuffer *buffer, GstCufTensorContents *contents, CufError *error);
+/* A new reference, or NULL unless the buffer has the meta and fits it. */
+GstCufTensorContents *gst_cuf_tensor_meta_read (GstBuffer *buffer, CufError *error);

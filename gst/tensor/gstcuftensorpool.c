@@ -68,8 +68,8 @@ gst_cuf_tensor_pool_free (GstCufTensorPool *pool)
   g_free (pool);
 }
 
-GstMemory *
-gst_cuf_tensor_pool_take (GstCufTensorPool *pool, gint n_slots, CufError *error)
+static GstMemory *
+take_memory (GstCufTensorPool *pool, gint n_slots, CufError *error)
 {
   const Bin *bin = &pool->bins[bin_for (n_slots)];
   GstMemory *memory = gst_cuf_free_list_take (bin->free_list);
@@ -85,4 +85,20 @@ gst_cuf_tensor_pool_take (GstCufTensorPool *pool, gint n_slots, CufError *error)
   gst_cuf_free_list_claim (bin->free_list, memory);
   gst_memory_resize (memory, -(gssize) memory->offset, n_slots * pool->slot_bytes);
   return memory;
+}
+
+GstBuffer *
+gst_cuf_tensor_pool_make (GstCufTensorPool *pool, GstCufBackend *backend, const GstCufFrame *in,
+    guint n_in, const GstCufTensorContents *contents, CufError *error)
+{
+  const gint n_slots = contents->shape.dims[0];
+  g_autoptr (GstMemory) memory = take_memory (pool, n_slots, error);
+
+  if (!memory || (n_slots > 0 && !gst_cuf_run_to_tensor (backend, in, n_in, memory, error)))
+    return NULL;
+
+  GstBuffer *tensor = gst_buffer_new ();
+  gst_buffer_append_memory (tensor, g_steal_pointer (&memory));
+  gst_cuf_tensor_meta_add (tensor, contents, GST_OBJECT_NAME (backend->element));
+  return tensor;
 }

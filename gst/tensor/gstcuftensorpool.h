@@ -5,7 +5,8 @@
  * sizes of a stream, it allocates nothing more. */
 #pragma once
 
-#include "gst/memory/gstcufdevice.h"
+#include "gst/frames/gstcufrun.h"
+#include "gst/tensor/gstcuftensormeta.h"
 
 typedef struct GstCufTensorPool GstCufTensorPool;
 
@@ -14,5 +15,7 @@ GstCufTensorPool *gst_cuf_tensor_pool_new (GstCufDevice *device, gsize slot_byte
 /* Its memories that are still in use stay valid. */
 void gst_cuf_tensor_pool_free (GstCufTensorPool *pool);
 
-/* A memory of just that many slots, or NULL on failure. */
-GstMemory *gst_cuf_tensor_pool_take (GstCufTensorPool *pool, gint n_slots, CufError *error);
+/* Runs the backend's operation from the frames into a tensor of the contents' shape, which gets
+ * them as its meta. NULL on failure. */
+GstBuffer *gst_cuf_tensor_pool_make (GstCufTensorPool *pool, GstCufBackend *backend,
+    const GstCufFrame *in, guint n_in, const GstCufTensorContents *contents, CufError *error);

@@ -252,31 +252,24 @@ GST_START_TEST (a_frame_does_not_leave_if_one_of_its_tensors_was_lost)
 GST_END_TEST
 
 static GstPadProbeReturn
-damage_second (GstPad *pad, GstPadProbeInfo *info, gpointer fields)
+damage_second (GstPad *pad, GstPadProbeInfo *info, gpointer loses_meta)
 {
-  GstBuffer *tensor = GST_PAD_PROBE_INFO_BUFFER (info);
+  GstBuffer *tensor = info->data = gst_buffer_make_writable (info->data);
 
-  if (GST_BUFFER_PTS (tensor) == FRAME) {
-    g_autoptr (GstStructure) changes = gst_structure_from_string (fields, NULL);
-    const gchar *name = gst_structure_nth_field_name (changes, 0);
-
-    gst_structure_set_value (
-        (GstStructure *) tensor_meta (tensor), name, gst_structure_get_value (changes, name));
-  }
+  if (GST_BUFFER_PTS (tensor) == FRAME && loses_meta)
+    gst_buffer_remove_meta (tensor, &gst_buffer_get_custom_meta (tensor, "CudaTensorMeta")->meta);
+  else if (GST_BUFFER_PTS (tensor) == FRAME)
+    gst_buffer_set_size (tensor, 4);
   return GST_PAD_PROBE_OK;
 }
 
-GST_START_TEST (a_tensor_with_a_damaged_meta_is_dropped)
+GST_START_TEST (a_tensor_that_lacks_its_meta_or_some_bytes_is_dropped)
 {
-  static const gchar *const changes[] = { "set,dims=<9,3,32,32>", "set,type=int4", "set,slots=<1>",
-    "set,frames=<>", "set,frames=3" };
-
-  FOR_EACH (change, changes)
-  {
+  for (gint loses_meta = 0; loses_meta < 2; loses_meta++) {
     g_autoptr (Rig) rig = rig_new (SLOT, "", FALSE);
 
     gst_pad_add_probe (rig->split->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, damage_second,
-        (gpointer) *change, NULL);
+        GINT_TO_POINTER (loses_meta), NULL);
     rig_add_camera (rig, 0, SMALL);
     for (guint number = 0; number < 3; number++)
       rig_push_noise (rig, 0, number);
@@ -325,6 +318,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, rows_of_the_wrong_length_are_all_ignored);
   tcase_add_test (tests, a_frame_with_too_many_rows_does_not_leave_with_some);
   tcase_add_test (tests, a_frame_does_not_leave_if_one_of_its_tensors_was_lost);
-  tcase_add_test (tests, a_tensor_with_a_damaged_meta_is_dropped);
+  tcase_add_test (tests, a_tensor_that_lacks_its_meta_or_some_bytes_is_dropped);
   tcase_add_test (tests, one_frames_first_tensor_is_not_joined_to_anothers_last);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacompare: exact sums between a stream and a reference, or between its own frames. */
-#include "gst/elements/compare/gstcufcompare.h"
+#include "gst/elements/compare/gstcufcomparepads.h"
 
 #include "gst/caps/gstcufpeers.h"
 #include "gst/element/gstcufreport.h"
@@ -46,7 +46,7 @@ refuse_pair (
   if (other->port == frame->port)
     return GST_FLOW_OK;
   if (!self->output_state.has_flowed)
-    return gst_cuf_backend_fail (&self->backend, error);
+    return gst_cuf_core_fail (&self->core, error);
   if (self->quiet_pairs == 0)
     gst_cuf_post (self, GST_MESSAGE_WARNING, error);
   self->quiet_pairs = GST_CUF_QUIET_FRAMES;
@@ -63,20 +63,20 @@ compare (GstCufCompare *self, GstBuffer *buffer, GstCufInput *partner, GstBuffer
   if (!gst_cuf_frame_init (frame, &self->stream.port, buffer, &error) ||
       !gst_cuf_frame_init (other, &partner->port, partner_buffer, &error)) {
     self->scores.unpaired++;
-    return gst_cuf_backend_note_bad_frame (&self->backend, &error);
+    return gst_cuf_core_drop_frame (&self->core, &error);
   }
   if (!check_pair (self, frame, other, &error))
     return refuse_pair (self, frame, other, &error);
-  if (!gst_cuf_run (&self->backend, pair, 2, NULL, &error) ||
-      !cuf_compare_read (self->backend.op, &comparison, &error))
-    return gst_cuf_backend_fail (&self->backend, &error);
+  if (!gst_cuf_run (&self->core.backend, pair, 2, NULL, &error) ||
+      !cuf_compare_read (self->core.backend.op, &comparison, &error))
+    return gst_cuf_core_fail (&self->core, &error);
 
   /* Differences between a stream's own frames do not belong in the score against a reference. */
   const gboolean counts = partner == &self->reference || !self->had_reference;
   const CufPicture cropped = cuf_picture_crop (&frame->whole, frame->crop),
                    picture = cuf_picture_with_depth (&cropped,
                        gst_cuf_settings_get_int (
-                           &self->settings, GST_CUF_FIELD (GstCufCompareSettings, bit_depth)));
+                           &self->core.settings, GST_CUF_FIELD (GstCufCompareSettings, bit_depth)));
   self->scores.unpaired += !counts;
   self->quiet_pairs -= self->quiet_pairs > 0;
   gst_element_post_message (GST_ELEMENT (self),
@@ -110,13 +110,13 @@ check_frame (GstCufCompare *self, GstCufInput *input, GstBuffer *buffer, GstCufV
 
   if (gst_cuf_frame_init (&frame, &input->port, buffer, &cause)) {
     *verdict = GST_CUF_FRAME_GOOD;
-    gst_cuf_backend_note_good_frame (&self->backend);
+    gst_cuf_core_note_good_frame (&self->core);
     return GST_FLOW_OK;
   }
   *verdict = GST_CUF_FRAME_BAD;
   (void) cuf_reword (
       &error, cause, "%s%s", input == &self->reference ? "in the reference, " : "", cause.message);
-  return gst_cuf_backend_note_bad_frame (&self->backend, &error);
+  return gst_cuf_core_drop_frame (&self->core, &error);
 }
 
 /* Follows each step that may take a frame of the reference, so that all are checked. */
@@ -292,7 +292,7 @@ flush (GstAggregator *aggregator)
   gst_cuf_input_reset (&self->stream);
   gst_cuf_input_reset (&self->reference);
   gst_cuf_compare_drop_waiting_tags (self);
-  g_atomic_int_set (&self->backend.failed, FALSE);
+  gst_cuf_core_flush (&self->core);
   self->scores = (GstCufScores){ 0 };
   self->was_alone = self->had_reference = FALSE;
   self->arrival = GST_CLOCK_TIME_NONE;
@@ -303,11 +303,11 @@ flush (GstAggregator *aggregator)
 static gboolean
 start (GstAggregator *aggregator)
 {
-  GstCufBackend *backend = &GST_CUF_COMPARE (aggregator)->backend;
+  GstCufCore *core = &GST_CUF_COMPARE (aggregator)->core;
   CufError error = { 0 };
 
-  return cuf_compare_plan (backend->op, &error) ||
-      gst_cuf_backend_fail (backend, &error) == GST_FLOW_OK;
+  return cuf_compare_plan (core->backend.op, &error) ||
+      gst_cuf_core_fail (core, &error) == GST_FLOW_OK;
 }
 
 static gboolean
@@ -325,62 +325,22 @@ stop (GstAggregator *aggregator)
   return TRUE;
 }
 
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  return gst_cuf_backend_change_state (&GST_CUF_COMPARE (element)->backend, &cuf_compare_class,
-      gst_cuf_compare_parent_class, transition);
-}
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_set_property (&GST_CUF_COMPARE (object)->settings, id, value))
-    gst_cuf_backend_set_property (&GST_CUF_COMPARE (object)->backend, id, value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_get_property (&GST_CUF_COMPARE (object)->settings, id, value))
-    gst_cuf_backend_get_property (&GST_CUF_COMPARE (object)->backend, id, value);
-}
-
-static void
-constructed (GObject *object)
-{
-  G_OBJECT_CLASS (gst_cuf_compare_parent_class)->constructed (object);
-  gst_cuf_name_element (GST_ELEMENT (object));
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_cuf_settings_clear (&GST_CUF_COMPARE (object)->settings);
-  G_OBJECT_CLASS (gst_cuf_compare_parent_class)->finalize (object);
-}
-
 static void
 gst_cuf_compare_class_init (GstCufCompareClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
 
-  object_class->constructed = constructed;
-  object_class->finalize = finalize;
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  gst_cuf_backend_install_properties (object_class);
-  klass->schema.size = sizeof (GstCufCompareSettings);
-  gst_cuf_schema_add (&klass->schema, object_class,
-      GST_CUF_FIELD (GstCufCompareSettings, wait_for_reference),
+  gst_cuf_core_class_init (&klass->core, klass, G_STRUCT_OFFSET (GstCufCompare, core));
+  gst_cuf_backend_install_properties (G_OBJECT_CLASS (klass));
+  klass->core.op_class = &cuf_compare_class;
+  klass->core.schema.size = sizeof (GstCufCompareSettings);
+  gst_cuf_core_class_add (klass, GST_CUF_FIELD (GstCufCompareSettings, wait_for_reference),
       g_param_spec_boolean ("wait-for-reference", "Wait for reference",
           "The reference pad will be linked later, as by decodebin, so do not compare frames with "
           "those before them",
           FALSE, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
-  gst_cuf_schema_add (&klass->schema, object_class,
-      GST_CUF_FIELD (GstCufCompareSettings, bit_depth),
+  gst_cuf_core_class_add (klass, GST_CUF_FIELD (GstCufCompareSettings, bit_depth),
       g_param_spec_int ("bit-depth", "Bit depth",
           "How many low bits of GRAY16 hold the data, which sets PSNR's peak (0 = all)", 0, 16, 0,
           GST_CUF_PARAM_TEXT));
@@ -388,7 +348,6 @@ gst_cuf_compare_class_init (GstCufCompareClass *klass)
   gst_element_class_set_static_metadata (element_class, "CUDA compare",
       "Filter/Analyzer/Video/Hardware",
       "Measures how video differs from a reference, or from its own last frame", GST_CUF_AUTHOR);
-  element_class->change_state = change_state;
   klass->formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
   gst_cuf_formats_add_template (
       klass->formats, element_class, "sink", GST_PAD_SINK, GST_TYPE_AGGREGATOR_PAD);
@@ -419,8 +378,6 @@ add_pad (GstCufCompare *self, const gchar *name)
 static void
 gst_cuf_compare_init (GstCufCompare *self)
 {
-  gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
-  gst_cuf_settings_init (&self->settings, self, &GST_CUF_COMPARE_GET_CLASS (self)->schema);
   self->stream.pad = add_pad (self, "sink");
   self->reference.pad = add_pad (self, "reference");
   gst_cuf_input_reset (&self->stream);

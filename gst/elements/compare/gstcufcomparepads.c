@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacompare's events and queries. */
-#include "gst/elements/compare/gstcufcompare.h"
+#include "gst/elements/compare/gstcufcomparepads.h"
 
 #include "gst/caps/gstcufpeers.h"
 #include "gst/element/gstcufreport.h"
@@ -241,8 +241,8 @@ src_event (GstAggregator *aggregator, GstEvent *event)
 static GstCaps *
 supported_caps (GstCufCompare *self)
 {
-  return gst_cuf_formats_caps (
-      GST_CUF_COMPARE_GET_CLASS (self)->formats, gst_cuf_backend_may_use_cuda (&self->backend));
+  return gst_cuf_formats_caps (GST_CUF_COMPARE_GET_CLASS (self)->formats,
+      gst_cuf_backend_may_use_cuda (&self->core.backend));
 }
 
 static gboolean
@@ -302,7 +302,7 @@ answer_allocation (GstCufCompare *self, GstAggregatorPad *pad, GstQuery *query, 
       gst_query_get_n_allocation_pools (query) > 0) {
     gst_query_parse_nth_allocation_pool (query, 0, NULL, NULL, &held_downstream, NULL);
   }
-  return gst_cuf_propose_pool (&self->backend, query, held_downstream + HELD_BUFFERS);
+  return gst_cuf_propose_pool (&self->core, query, held_downstream + HELD_BUFFERS);
 }
 
 static gboolean
@@ -322,11 +322,11 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
       gst_query_set_accept_caps_result (query, accepts_caps (self, pad, caps));
       break;
     default:
-      return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SINK, query) ||
+      return gst_cuf_backend_answer_query (&self->core.backend, GST_PAD_SINK, query) ||
           PARENT->sink_query (aggregator, pad, query);
   }
   gst_cuf_explain_refusal (
-      &self->backend, GST_CUF_COMPARE_GET_CLASS (self)->formats, GST_PAD (pad), query);
+      &self->core, GST_CUF_COMPARE_GET_CLASS (self)->formats, GST_PAD (pad), query);
   return TRUE;
 }
 
@@ -357,7 +357,7 @@ src_query (GstAggregator *aggregator, GstQuery *query)
   if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING &&
       !gst_cuf_input_denies_seeking (GST_PAD (self->reference.pad)))
     return gst_pad_peer_query (GST_PAD (self->stream.pad), query);
-  return gst_cuf_backend_answer_query (&self->backend, GST_PAD_SRC, query) ||
+  return gst_cuf_backend_answer_query (&self->core.backend, GST_PAD_SRC, query) ||
       PARENT->src_query (aggregator, query);
 }
 

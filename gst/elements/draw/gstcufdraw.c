@@ -210,25 +210,25 @@ gst_cuf_draw_class_init (GstCufDrawClass *klass)
       GST_CUF_AUTHOR);
   filter_class->takes_overlays = TRUE;
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_draw_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_draw_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->plan = plan;
   filter_class->plan_frame = plan_frame;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
+  gst_cuf_core_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_labels;
-  gst_cuf_filter_class_add (filter_class, FIELD (color),
+  gst_cuf_core_class_add (filter_class, FIELD (color),
       g_param_spec_uint ("color", "Colour",
           "The colour of the boxes, as 0xAARRGGBB (0 = one for each name)", 0, G_MAXUINT32, 0,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (line_width),
+  gst_cuf_core_class_add (filter_class, FIELD (line_width),
       g_param_spec_int ("line-width", "Line width",
           "The width of a box's lines, in pixels (0 = no lines)", 0, MAX_LINE_WIDTH, 2,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (show_text),
+  gst_cuf_core_class_add (filter_class, FIELD (show_text),
       g_param_spec_boolean (
           "show-text", "Show text", "Write each region's name and score", TRUE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (text_size),
+  gst_cuf_core_class_add (filter_class, FIELD (text_size),
       g_param_spec_int ("text-size", "Text size",
           "The size of the font, in pixels (0 = by the frame's size)", 0, MAX_TEXT_SIZE, 0,
           GST_CUF_PARAM));

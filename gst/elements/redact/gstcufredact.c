@@ -215,37 +215,37 @@ gst_cuf_redact_class_init (GstCufRedactClass *klass)
   transform_class->sink_event = sink_event;
   transform_class->stop = stop;
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
-  filter_class->op_class = &cuf_redact_class;
-  filter_class->schema.size = sizeof (Settings);
+  filter_class->core.op_class = &cuf_redact_class;
+  filter_class->core.schema.size = sizeof (Settings);
   filter_class->plan = plan;
   filter_class->plan_frame = plan_frame;
 
-  gst_cuf_filter_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
+  gst_cuf_core_class_add (filter_class, FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_labels;
-  gst_cuf_filter_class_add (filter_class, FIELD (polygons),
+  gst_cuf_core_class_add (filter_class, FIELD (polygons),
       g_param_spec_string ("polygons", "Polygons",
           "What to hide in every frame: x y pairs in pixels or shares, with | between polygons",
           NULL, GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_polygons;
-  gst_cuf_filter_class_add (filter_class, FIELD (method),
+  gst_cuf_core_class_add (filter_class, FIELD (method),
       g_param_spec_enum ("method", "Method", "What to show instead", method_get_type (),
           CUF_REDACT_PIXELATE, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (cells),
+  gst_cuf_core_class_add (filter_class, FIELD (cells),
       g_param_spec_int ("cells", "Cells",
           "How many cells cross the shorter side of a region or a polygon", 1, CUF_REDACT_MAX_CELLS,
           8, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (color),
+  gst_cuf_core_class_add (filter_class, FIELD (color),
       g_param_spec_uint ("color", "Colour", "The colour of method fill, as 0xAARRGGBB", 0,
           G_MAXUINT32, BLACK, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (margin),
+  gst_cuf_core_class_add (filter_class, FIELD (margin),
       g_param_spec_double ("margin", "Margin",
           "Grows each region by this share of its size on each side", -0.5, 10, 0.1,
           GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (hold_time),
+  gst_cuf_core_class_add (filter_class, FIELD (hold_time),
       g_param_spec_uint64 ("hold-time", "Hold time",
           "How long to go on hiding a region that is lost, in nanoseconds", 0, G_MAXUINT64,
           GST_SECOND / 2, GST_CUF_PARAM));
-  gst_cuf_filter_class_add (filter_class, FIELD (strict),
+  gst_cuf_core_class_add (filter_class, FIELD (strict),
       g_param_spec_boolean ("strict", "Strict",
           "Behind a detector of this plugin, hide all of any frame that it has not examined", TRUE,
           GST_CUF_PARAM));

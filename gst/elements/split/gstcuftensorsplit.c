@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudatensorsplit: a tensor's frames back on their streams, with what a model found in them. */
 #include "gst/caps/gstcufformats.h"
-#include "gst/element/gstcufreport.h"
-#include "gst/element/gstcufsettings.h"
+#include "gst/element/gstcufcore.h"
 #include "gst/elements/gstcufelements.h"
 #include "gst/elements/split/gstcufbranch.h"
 #include "gst/elements/split/gstcufmodellatency.h"
@@ -18,12 +17,17 @@ typedef struct {
   GstCufText *class_names, *class_names_file;
 } Settings;
 
-G_DECLARE_FINAL_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_CUF, TENSOR_SPLIT, GstElement)
+typedef struct {
+  GstElementClass parent_class;
+  GstCufCoreClass core;
+} GstCufTensorSplitClass;
 
-struct _GstCufTensorSplit {
+#define GST_CUF_TENSOR_SPLIT(object) ((GstCufTensorSplit *) (object))
+
+typedef struct {
   GstElement parent;
   GstPad *sinkpad;
-  GstCufSettings settings;
+  GstCufCore core;
   GstCufSharedLatency upstream_latency;
 
   /* Under the object lock. */
@@ -32,17 +36,16 @@ struct _GstCufTensorSplit {
   GstCufModelLatency model_latency;
 
   /* For the streaming thread. */
-  gboolean had_tensor;
-  gboolean has_no_handler;         /* for the current tensor */
-  GstClockTime model_time;         /* of the current batch */
-  guint quiet_tensors, quiet_rows; /* for gst_cuf_warn_once() */
-};
+  gboolean has_no_handler; /* for the current tensor */
+  GstClockTime model_time; /* of the current batch */
+  guint quiet_rows;        /* for gst_cuf_warn_once() */
+} GstCufTensorSplit;
 
+GType gst_cuf_tensor_split_get_type (void);
 G_DEFINE_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     cudatensorsplit, "cudatensorsplit", GST_RANK_NONE, gst_cuf_tensor_split_get_type ());
 
-static GstCufSchema schema = { sizeof (Settings) };
 static guint annotate_signal;
 
 static GBytes *
@@ -60,18 +63,6 @@ validate (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
   return !settings->class_names || !settings->class_names_file ||
       gst_cuf_complain (complaint, FIELD (class_names) | FIELD (class_names_file),
           "class-names and class-names-file are both set; unset one");
-}
-
-static gboolean
-update_settings (GstCufTensorSplit *self, CufError *error)
-{
-  g_autoptr (GstCufValues) replaced = NULL;
-
-  if (gst_cuf_settings_update (&self->settings, !self->settings.active, validate, NULL, &replaced,
-          error) == GST_CUF_SETTINGS_BAD)
-    return FALSE;
-  gst_cuf_settings_note_frame (&self->settings);
-  return TRUE;
 }
 
 /* The class's own handler comes last, and only the first handler is called. */
@@ -154,11 +145,12 @@ add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
     gst_cuf_branch_add_region (branch, region);
 }
 
+/* Takes the contents. It lets go of them first, so that the frames can be annotated in place. */
 static void
 send_frames (
     GstCufTensorSplit *self, GstCufTensorContents *contents, gboolean has_model, GBytes *rows)
 {
-  GBytes *names = class_names_of (self->settings.active->data);
+  GBytes *names = class_names_of (self->core.settings.active->data);
   const GstCufExamination examination = { self,
     has_model ? NULL : "it has no callback, or handler of annotate", names, contents->is_of_regions,
     contents->labels };
@@ -169,11 +161,16 @@ send_frames (
     gst_cuf_rows_read (rows, contents, names, add_region, branches, &fault);
   gst_cuf_warn_once (self, &self->quiet_rows, &fault);
 
+  const gboolean is_live = contents->is_live;
+  g_autofree GstSample **samples = g_new (GstSample *, branches->len);
+  for (guint i = 0; i < branches->len; i++)
+    samples[i] = branches->pdata[i]
+        ? gst_sample_ref (g_array_index (contents->frames, GstCufListedFrame, i).sample)
+        : NULL;
+  gst_cuf_tensor_contents_unref (contents);
   for (guint i = 0; i < branches->len; i++) {
-    GstSample **sample = &g_array_index (contents->frames, GstCufListedFrame, i).sample;
-
     if (branches->pdata[i])
-      gst_cuf_branch_finish (branches->pdata[i], g_steal_pointer (sample), contents->is_live);
+      gst_cuf_branch_finish (branches->pdata[i], samples[i], is_live);
   }
 }
 
@@ -221,40 +218,30 @@ combine_flows (GstCufTensorSplit *self)
   return flow == NO_FLOW_YET || flow == GST_FLOW_FLUSHING ? GST_FLOW_OK : flow;
 }
 
-/* Before the first good tensor, a fault is an error. */
-static GstFlowReturn
-refuse (GstCufTensorSplit *self, const CufError *fault)
-{
-  if (self->had_tensor) {
-    gst_cuf_warn_once (self, &self->quiet_tensors, fault);
-    return GST_FLOW_OK;
-  }
-  gst_cuf_post (self, GST_MESSAGE_ERROR, fault);
-  return GST_FLOW_ERROR;
-}
-
 static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
   const GstClockTime pts = GST_BUFFER_PTS (tensor);
-  g_auto (GstCufTensorContents) contents;
   CufError fault = { 0 };
+  GstCufTensorContents *contents = gst_cuf_core_replan (&self->core, FALSE, &fault)
+      ? gst_cuf_tensor_meta_read (tensor, &fault)
+      : NULL;
 
-  gst_cuf_tensor_contents_init (&contents);
-  if (!update_settings (self, &fault) || !gst_cuf_tensor_meta_read (tensor, &contents, &fault)) {
+  if (!contents) {
     gst_buffer_unref (tensor);
-    return refuse (self, &fault);
+    return gst_cuf_core_drop_frame (&self->core, &fault);
   }
-  self->had_tensor = TRUE;
-  gst_cuf_warn_once (self, &self->quiet_tensors, &fault);
+  gst_cuf_settings_note_frame (&self->core.settings);
+  gst_cuf_core_note_good_frame (&self->core);
 
+  const gboolean ends_batch = contents->ends_batch;
   g_autoptr (GBytes) rows = NULL;
   const gboolean has_model = annotate (self, tensor, &rows);
-  if (contents.ends_batch && contents.is_live)
+  if (ends_batch && contents->is_live)
     update_model_latency (self);
-  send_frames (self, &contents, has_model, rows);
-  if (contents.ends_batch)
+  send_frames (self, contents, has_model, rows);
+  if (ends_batch)
     end_batch (self, pts);
   return combine_flows (self);
 }
@@ -294,8 +281,10 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
     gst_element_foreach_src_pad (element, close_branch, NULL);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
+    gst_cuf_core_flush (&GST_CUF_TENSOR_SPLIT (parent)->core);
     gst_element_foreach_src_pad (element, reset_branch, NULL);
+  }
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP || !GST_EVENT_IS_SERIALIZED (event))
     return gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
 
@@ -386,6 +375,13 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
+/* Deactivating a pad must also wake a tensor that waits for room in its queue. */
+static gboolean
+activate_branch (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean is_active)
+{
+  return is_active || close_branch (NULL, pad, NULL);
+}
+
 /* GstElement has checked a name against the template. */
 static GstPad *
 request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name, const GstCaps *caps)
@@ -405,6 +401,7 @@ request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name, 
 
   g_autofree gchar *own_name = g_strdup_printf ("src_%u", stream);
   GstPad *pad = gst_pad_new_from_template (templ, own_name);
+  gst_pad_set_activatemode_function (pad, activate_branch);
   gst_pad_set_event_function (pad, src_event);
   gst_pad_set_query_function (pad, src_query);
   return gst_element_add_pad (element, pad) ? pad : NULL;
@@ -418,34 +415,22 @@ release_pad (GstElement *element, GstPad *pad)
   gst_element_remove_pad (element, pad);
 }
 
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
+static void
+stop (GstElement *element)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
 
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    gst_element_foreach_src_pad (element, close_branch, NULL);
-
-  const GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (gst_cuf_tensor_split_parent_class)->change_state (element, transition);
-
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
-    gst_element_foreach_src_pad (element, reset_branch, NULL);
-    gst_cuf_settings_stop (&self->settings);
-    GST_OBJECT_LOCK (self);
-    self->model_latency = (GstCufModelLatency){ 0 };
-    GST_OBJECT_UNLOCK (self);
-    self->model_time = 0;
-    self->had_tensor = FALSE;
-    self->quiet_tensors = self->quiet_rows = 0;
-  }
-  return result;
+  gst_element_foreach_src_pad (element, reset_branch, NULL);
+  GST_OBJECT_LOCK (self);
+  self->model_latency = (GstCufModelLatency){ 0 };
+  GST_OBJECT_UNLOCK (self);
+  self->model_time = self->quiet_rows = 0;
 }
 
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstCufSettings *settings = &GST_CUF_TENSOR_SPLIT (object)->settings;
+  GstCufSettings *settings = &GST_CUF_TENSOR_SPLIT (object)->core.settings;
   g_autoptr (GstCufValues) coming = NULL;
 
   gst_cuf_settings_set_property (settings, id, value);
@@ -456,49 +441,35 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 }
 
 static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+clear (GstElement *element)
 {
-  gst_cuf_settings_get_property (&GST_CUF_TENSOR_SPLIT (object)->settings, id, value);
-}
-
-static void
-constructed (GObject *object)
-{
-  G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->constructed (object);
-  gst_cuf_name_element (GST_ELEMENT (object));
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_cuf_settings_clear (&GST_CUF_TENSOR_SPLIT (object)->settings);
-  gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (object)->upstream_latency);
-  G_OBJECT_CLASS (gst_cuf_tensor_split_parent_class)->finalize (object);
+  gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (element)->upstream_latency);
 }
 
 static void
 gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   g_autoptr (GstCaps) tensors = gst_caps_from_string (GST_CUF_TENSOR_CAPS);
   static const GstCufFormats *formats;
 
-  object_class->constructed = constructed;
-  object_class->finalize = finalize;
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
-  gst_cuf_schema_add (&schema, object_class, FIELD (class_names),
+  gst_cuf_core_class_init (&klass->core, klass, G_STRUCT_OFFSET (GstCufTensorSplit, core));
+  klass->core.schema.size = sizeof (Settings);
+  klass->core.validate = validate;
+  klass->core.stop = stop;
+  klass->core.clear = clear;
+  gst_cuf_core_class_add (klass, FIELD (class_names),
       g_param_spec_string ("class-names", "Class names",
           "The names of the classes from 0 up: between commas, one a line, or as JSON. Any other "
           "is named by its number",
           NULL, GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_class_names;
-  gst_cuf_schema_add (&schema, object_class, FIELD (class_names_file),
+  gst_cuf_core_class_add (klass, FIELD (class_names_file),
       g_param_spec_string ("class-names-file", "Class names file",
           "A file that holds class-names, or a model's config.json or data.yaml", NULL,
           GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_class_names_file;
+  G_OBJECT_CLASS (klass)->set_property = set_property;
   annotate_signal = g_signal_new_class_handler ("annotate", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST, G_CALLBACK (annotate_nothing), g_signal_accumulator_first_wins, NULL, NULL,
       G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
@@ -508,7 +479,6 @@ gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
       "Demuxer/Video/Tensor",
       "Puts the frames of cudatensor's batches back on their streams, with a model's regions",
       GST_CUF_AUTHOR);
-  element_class->change_state = change_state;
   element_class->request_new_pad = request_new_pad;
   element_class->release_pad = release_pad;
   formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
@@ -523,7 +493,6 @@ gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
 static void
 gst_cuf_tensor_split_init (GstCufTensorSplit *self)
 {
-  gst_cuf_settings_init (&self->settings, self, &schema);
   gst_cuf_shared_latency_init (&self->upstream_latency);
   gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
   self->sinkpad =

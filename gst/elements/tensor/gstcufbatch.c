@@ -5,13 +5,13 @@
 #include "gst/meta/gstcufregions.h"
 
 void
-gst_cuf_batch_init (GstCufBatch *self, GstCufBackend *backend, GstCufTensorPush push)
+gst_cuf_batch_init (GstCufBatch *self, GstCufCore *core, GstCufTensorPush push)
 {
-  *self = (GstCufBatch){ backend, push, .inputs = g_array_new (FALSE, FALSE, sizeof (GstCufFrame)),
+  *self = (GstCufBatch){ core, push, .contents = gst_cuf_tensor_contents_new (),
+    .inputs = g_array_new (FALSE, FALSE, sizeof (GstCufFrame)),
     .cuts = g_array_new (FALSE, FALSE, sizeof (CufCut)),
     .regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion)),
     .slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot)) };
-  gst_cuf_tensor_contents_init (&self->contents);
 }
 
 void
@@ -25,7 +25,7 @@ void
 gst_cuf_batch_clear (GstCufBatch *self)
 {
   gst_cuf_batch_stop (self);
-  gst_cuf_tensor_contents_clear (&self->contents);
+  gst_cuf_tensor_contents_unref (self->contents);
   g_array_unref (self->inputs);
   g_array_unref (self->cuts);
   g_array_unref (self->regions);
@@ -50,11 +50,11 @@ gst_cuf_batch_plan (GstCufBatch *self, const GstCufTensorSettings *settings, Cuf
           params.max_slots != self->params.max_slots))
     gst_cuf_batch_stop (self);
   if (!self->pool)
-    self->pool =
-        gst_cuf_tensor_pool_new (self->backend->device, slot_bytes (&params), params.max_slots);
+    self->pool = gst_cuf_tensor_pool_new (
+        self->core->backend.device, slot_bytes (&params), params.max_slots);
   self->settings = settings;
   self->params = params;
-  return cuf_tensor_plan (self->backend->op, &params, error);
+  return cuf_tensor_plan (self->core->backend.op, &params, error);
 }
 
 /* A region of which nothing is in the frame gets no slot. */
@@ -97,43 +97,28 @@ gst_cuf_batch_cut (
   return TRUE;
 }
 
-/* NULL on failure. */
-static GstBuffer *
-make_tensor (GstCufBatch *self, CufError *error)
-{
-  const gint n_cuts = (gint) self->cuts->len, n_slots = MAX (n_cuts, self->settings->batch_size);
-  g_autoptr (GstMemory) memory = gst_cuf_tensor_pool_take (self->pool, n_slots, error);
-
-  cuf_tensor_set_cuts (self->backend->op, (const CufCut *) self->cuts->data, n_cuts, n_slots);
-  if (!memory ||
-      (n_slots > 0 &&
-          !gst_cuf_run_to_tensor (self->backend, (const GstCufFrame *) self->inputs->data,
-              self->inputs->len, memory, error)))
-    return NULL;
-
-  GstBuffer *tensor = gst_buffer_new ();
-  gst_buffer_append_memory (tensor, g_steal_pointer (&memory));
-  self->contents.is_of_regions = self->settings->takes_regions;
-  if (self->settings->labels)
-    self->contents.labels = g_bytes_ref (self->settings->labels->parsed);
-  self->contents.shape = cuf_tensor_shape (&self->params, n_slots);
-  gst_cuf_tensor_meta_add (tensor, &self->contents, GST_OBJECT_NAME (self->backend->element));
-  return tensor;
-}
-
-/* The tensor leaves as the only holder of its frames, so that they can be annotated in place. */
 static GstFlowReturn
 push_tensor (GstCufBatch *self, gboolean ends_batch)
 {
+  const gint n_cuts = (gint) self->cuts->len, n_slots = MAX (n_cuts, self->settings->batch_size);
+  GstCufTensorContents *contents = self->contents;
   CufError error = { 0 };
 
-  self->contents.ends_batch = ends_batch;
-  GstBuffer *tensor = make_tensor (self, &error);
-  gst_cuf_tensor_contents_empty (&self->contents);
+  contents->shape = cuf_tensor_shape (&self->params, n_slots);
+  contents->ends_batch = ends_batch;
+  contents->is_live = self->is_live;
+  contents->is_of_regions = self->settings->takes_regions;
+  contents->labels = self->settings->labels ? g_bytes_ref (self->settings->labels->parsed) : NULL;
+  cuf_tensor_set_cuts (self->core->backend.op, (const CufCut *) self->cuts->data, n_cuts, n_slots);
+  GstBuffer *tensor = gst_cuf_tensor_pool_make (self->pool, &self->core->backend,
+      (const GstCufFrame *) self->inputs->data, self->inputs->len, contents, &error);
+
+  /* The tensor leaves as the only holder of its frames, so that they can be annotated in place. */
+  gst_cuf_tensor_contents_unref (contents);
+  self->contents = gst_cuf_tensor_contents_new ();
   g_array_set_size (self->inputs, 0);
   g_array_set_size (self->cuts, 0);
-  return tensor ? self->push (self->backend->element, tensor)
-                : gst_cuf_backend_fail (self->backend, &error);
+  return tensor ? self->push (self->core->element, tensor) : gst_cuf_core_fail (self->core, &error);
 }
 
 /* Lists the frame in the current tensor, with as many of its next slots as there is room for. */
@@ -150,14 +135,14 @@ add_what_fits (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame li
 
     cut.source.x -= frame->crop.x;
     cut.source.y -= frame->crop.y;
-    slot.frame = (gint) self->contents.frames->len;
+    slot.frame = (gint) self->contents->frames->len;
     g_array_append_val (self->cuts, cut);
-    g_array_append_val (self->contents.slots, slot);
+    g_array_append_val (self->contents->slots, slot);
   }
   if (count > 0)
     g_array_append_vals (self->inputs, frame, 1);
   gst_sample_ref (listed.sample);
-  g_array_append_val (self->contents.frames, listed);
+  g_array_append_val (self->contents->frames, listed);
   return count;
 }
 

@@ -2,8 +2,8 @@
 /* Turns the frames of a batch into tensors: as many as their slots need, and at least one. */
 #pragma once
 
+#include "gst/element/gstcufcore.h"
 #include "gst/elements/tensor/gstcuftensorsettings.h"
-#include "gst/frames/gstcufrun.h"
 #include "gst/tensor/gstcuftensormeta.h"
 #include "gst/tensor/gstcuftensorpool.h"
 
@@ -11,7 +11,7 @@
 typedef GstFlowReturn (*GstCufTensorPush) (GstElement *element, GstBuffer *tensor);
 
 typedef struct {
-  GstCufBackend *backend;
+  GstCufCore *core;
   GstCufTensorPush push;
 
   /* From the plan. */
@@ -19,8 +19,10 @@ typedef struct {
   CufTensorParams params;
   GstCufTensorPool *pool;
 
+  gboolean is_live; /* for the meta of the next tensors */
+
   /* The tensor that is being filled. */
-  GstCufTensorContents contents;
+  GstCufTensorContents *contents;
   GArray *inputs; /* of GstCufFrame: those of its frames that have slots */
   GArray *cuts;   /* of CufCut */
 
@@ -29,7 +31,7 @@ typedef struct {
   GArray *slots;   /* of GstCufListedSlot */
 } GstCufBatch;
 
-void gst_cuf_batch_init (GstCufBatch *self, GstCufBackend *backend, GstCufTensorPush push);
+void gst_cuf_batch_init (GstCufBatch *self, GstCufCore *core, GstCufTensorPush push);
 void gst_cuf_batch_clear (GstCufBatch *self);
 
 /* Borrows the settings until the next plan, or until the stream stops. */
@@ -47,7 +49,7 @@ GstFlowReturn gst_cuf_batch_add (
 static inline gboolean
 gst_cuf_batch_has_frames (const GstCufBatch *self)
 {
-  return self->contents.frames->len > 0;
+  return self->contents->frames->len > 0;
 }
 
 /* Pushes the last tensor. */

@@ -1,15 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudatensor: batches of frames or regions, as the input of a neural network. */
-#include "gst/elements/tensor/gstcuftensor.h"
-
 #include "gst/elements/gstcufelements.h"
+#include "gst/elements/tensor/gstcufbatch.h"
 #include "gst/elements/tensor/gstcufselection.h"
+#include "gst/frames/gstcufallocation.h"
 #include "gst/tensor/gstcufexport.h"
 #include "gst/tensor/gstcufstreams.h"
 
 enum {
-  PROP_DROPPED = GST_CUF_BACKEND_N_PROPERTIES + 1
+  PROP_DROPPED = GST_CUF_BACKEND_N_PROPERTIES + 1,
+  HELD_BUFFERS = 3 /* A pad queues two frames, and a tensor holds one. */
 };
+
+#define PARENT GST_CUF_AGGREGATOR_PARENT
+
+typedef struct {
+  GstAggregatorClass parent_class;
+  const GstCufFormats *formats;
+  GstCufCoreClass core;
+} GstCufTensorClass;
+
+#define GST_CUF_TENSOR(object) ((GstCufTensor *) (object))
+#define GST_CUF_TENSOR_GET_CLASS(object) ((GstCufTensorClass *) G_OBJECT_GET_CLASS (object))
+
+typedef struct {
+  GstAggregator parent;
+  GstCufCore core;
+  GstCufInputState inputs;
+
+  /* For the aggregator's thread. */
+  GstCufBatch batch;
+  GstCufOutputState output_state;
+  gboolean has_splitter, has_awaited_pads;
+  GstClockTime batch_time; /* the running time of the last batch that had one */
+  GstClockTime pts;        /* of the current batch */
+} GstCufTensor;
 
 GType gst_cuf_tensor_get_type (void);
 G_DEFINE_TYPE (GstCufTensor, gst_cuf_tensor, GST_TYPE_AGGREGATOR)
@@ -48,18 +73,10 @@ validate (gpointer data, gconstpointer values, GstCufComplaint *complaint)
 }
 
 static gboolean
-update_settings (GstCufTensor *self, CufError *error)
+plan (GstElement *element, gconstpointer settings, GstCufNotices *notices, CufError *error)
 {
-  g_autoptr (GstCufValues) replaced = NULL;
-  const GstCufUpdate update = gst_cuf_settings_update (
-      &self->settings, !self->batch.settings, validate, self, &replaced, error);
-  GstCufNotices found = { 0 };
-
-  if (update != GST_CUF_SETTINGS_NEW)
-    return update == GST_CUF_SETTINGS_SAME;
-  gst_cuf_tensor_settings_find_notices (self->settings.active->data, &found);
-  gst_cuf_notices_post (self, &self->notices, &found);
-  return gst_cuf_batch_plan (&self->batch, self->settings.active->data, error);
+  gst_cuf_tensor_settings_find_notices (settings, notices);
+  return gst_cuf_batch_plan (&GST_CUF_TENSOR (element)->batch, settings, error);
 }
 
 static GstFlowReturn
@@ -68,18 +85,17 @@ configure (GstCufTensor *self)
   const GstCufTensorSettings *before = self->batch.settings;
   CufError error = { 0 };
 
-  if (!update_settings (self, &error))
-    return GST_PAD_IS_FLUSHING (self->parent.srcpad)
-        ? GST_FLOW_FLUSHING
-        : gst_cuf_backend_fail (&self->backend, &error);
+  if (!gst_cuf_core_replan (&self->core, FALSE, &error))
+    return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING
+                                                     : gst_cuf_core_fail (&self->core, &error);
   if (self->batch.settings != before || !gst_pad_has_current_caps (self->parent.srcpad)) {
-    g_autoptr (GstCaps) caps = caps_of (self->settings.active->data);
+    g_autoptr (GstCaps) caps = caps_of (self->core.settings.active->data);
 
-    if (!self->settings.started && !check_downstream (self, caps, &error))
-      return gst_cuf_backend_fail (&self->backend, &error);
+    if (!self->core.settings.started && !check_downstream (self, caps, &error))
+      return gst_cuf_core_fail (&self->core, &error);
     gst_aggregator_set_src_caps (&self->parent, caps);
   }
-  gst_cuf_settings_note_frame (&self->settings);
+  gst_cuf_settings_note_frame (&self->core.settings);
   return GST_FLOW_OK;
 }
 
@@ -139,13 +155,27 @@ add_selected (GstCufTensor *self, GstCufSelected *selected)
           gst_cuf_stream_of_pad (GST_PAD (selected->pad)), selected->arrival.frame_time, sample });
 }
 
+/* Takes the list of a stream's events, which only a splitter has a use for. */
+static void
+push_events (GstCufTensor *self, GList *events)
+{
+  GstAggregator *aggregator = &self->parent;
+
+  for (GList *link = events; link && self->has_splitter; link = link->next) {
+    if (gst_pad_has_current_caps (aggregator->srcpad))
+      gst_cuf_aggregator_push_event (aggregator, &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment,
+          gst_event_ref (link->data));
+  }
+  g_list_free_full (events, (GDestroyNotify) gst_event_unref);
+}
+
 static GstFlowReturn
 push_batch (GstCufTensor *self, GArray *selection, const GstSegment *segment)
 {
   GstFlowReturn flow = configure (self);
 
   for (guint i = 0; flow == GST_FLOW_OK && i < selection->len; i++)
-    gst_cuf_tensor_push_events (
+    push_events (
         self, g_steal_pointer (&g_array_index (selection, GstCufSelected, i).arrival.events));
   for (guint i = 0; flow == GST_FLOW_OK && i < selection->len; i++)
     flow = add_selected (self, &g_array_index (selection, GstCufSelected, i));
@@ -220,7 +250,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
 
   gst_cuf_sync_values (self, &segment, self->pts);
   note_batch_start (self, latency, now);
-  self->batch.contents.is_live = is_live;
+  self->batch.is_live = is_live;
   const GstFlowReturn flow = push_batch (self, selection, &segment);
   note_batch_end (self);
   return flow;
@@ -250,9 +280,100 @@ flush (GstAggregator *aggregator)
 {
   GstCufTensor *self = GST_CUF_TENSOR (aggregator);
 
-  g_atomic_int_set (&self->backend.failed, FALSE);
+  gst_cuf_core_flush (&self->core);
   self->batch_time = 0;
   return GST_FLOW_OK;
+}
+
+/* The aggregator queues only what it needs to know. Other events ride with the frames. */
+static GstFlowReturn
+sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (!GST_EVENT_IS_SERIALIZED (event) || type == GST_EVENT_FLUSH_STOP)
+    return PARENT->sink_event_pre_queue (aggregator, pad, event);
+
+  const gboolean is_queued =
+      type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT || type == GST_EVENT_EOS;
+  const GstFlowReturn flow =
+      gst_cuf_tensor_pad_receive_event (GST_CUF_TENSOR_PAD (pad), event, is_queued);
+  if (is_queued)
+    return PARENT->sink_event_pre_queue (aggregator, pad, event);
+  gst_event_unref (event);
+  return flow;
+}
+
+static gboolean
+sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    push_events (GST_CUF_TENSOR (aggregator),
+        gst_cuf_tensor_pad_take_last_events (GST_CUF_TENSOR_PAD (pad)));
+    gst_pad_push_event (
+        aggregator->srcpad, gst_cuf_stream_end_new (gst_cuf_stream_of_pad (GST_PAD (pad))));
+  }
+  return PARENT->sink_event (aggregator, pad, event);
+}
+
+static gboolean
+can_seek (GstElement *element, GstPad *pad, gpointer unused)
+{
+  return gst_pad_is_linked (pad) && !gst_cuf_input_denies_seeking (pad);
+}
+
+static gboolean
+src_event (GstAggregator *aggregator, GstEvent *event)
+{
+  GstCufInputState *inputs = &GST_CUF_TENSOR (aggregator)->inputs;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY) {
+    GST_CUF_LOCK_SCOPE (&inputs->lock);
+
+    gst_event_parse_latency (event, &inputs->pace.pipeline_latency);
+  }
+  /* On a QoS event, a decoder would skip frames that nobody counts. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_QOS ||
+      (gst_cuf_is_flushing_seek (event) &&
+          !gst_element_foreach_sink_pad (GST_ELEMENT (aggregator), can_seek, NULL))) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+  return PARENT->src_event (aggregator, event);
+}
+
+static gboolean
+sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  return gst_cuf_stream_answer_sink_query (&GST_CUF_TENSOR (aggregator)->core,
+             GST_CUF_TENSOR_GET_CLASS (aggregator)->formats, aggregator->srcpad, GST_PAD (pad),
+             query) ||
+      PARENT->sink_query (aggregator, pad, query);
+}
+
+/* In the queue, a serialized query would hold a camera up for as long as the consumer takes. No
+ * meta is offered, as the frames go on to elements that may not read it. */
+static gboolean
+sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    return gst_cuf_propose_pool (&GST_CUF_TENSOR (aggregator)->core, query, HELD_BUFFERS);
+  return GST_QUERY_IS_SERIALIZED (query) ? GST_QUERY_TYPE (query) == GST_QUERY_DRAIN
+                                         : PARENT->sink_query_pre_queue (aggregator, pad, query);
+}
+
+static gboolean
+src_query (GstAggregator *aggregator, GstQuery *query)
+{
+  GstElement *element = GST_ELEMENT (aggregator);
+
+  /* The parent class always says no. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING &&
+      gst_element_foreach_sink_pad (element, can_seek, NULL))
+    return gst_pad_query_default (aggregator->srcpad, GST_OBJECT (element), query);
+  return gst_cuf_stream_answer_query (element, GST_PAD_SINK, query) ||
+      gst_cuf_backend_answer_query (&GST_CUF_TENSOR (element)->core.backend, GST_PAD_SRC, query) ||
+      PARENT->src_query (aggregator, query);
 }
 
 static gboolean
@@ -262,23 +383,20 @@ stop_pad (GstElement *element, GstPad *pad, gpointer unused)
   return TRUE;
 }
 
-static gboolean
-stop (GstAggregator *aggregator)
+static void
+stop (GstElement *element)
 {
-  GstCufTensor *self = GST_CUF_TENSOR (aggregator);
+  GstCufTensor *self = GST_CUF_TENSOR (element);
 
   gst_element_foreach_sink_pad (GST_ELEMENT (self), stop_pad, NULL);
   gst_cuf_batch_stop (&self->batch);
-  gst_cuf_settings_stop (&self->settings);
   self->output_state = (GstCufOutputState){ 0 };
-  self->notices.count = 0;
   self->has_awaited_pads = FALSE;
   self->batch_time = 0;
 
   GST_CUF_LOCK_SCOPE (&self->inputs.lock);
   self->inputs.pace = GST_CUF_PACE_INIT;
   self->inputs.has_camera = FALSE;
-  return TRUE;
 }
 
 /* A tensor beyond the limits is refused before any camera has started. */
@@ -288,10 +406,9 @@ start (GstAggregator *aggregator)
   GstCufTensor *self = GST_CUF_TENSOR (aggregator);
   CufError error = { 0 };
 
-  if (update_settings (self, &error))
+  if (gst_cuf_core_replan (&self->core, FALSE, &error))
     return TRUE;
-  gst_cuf_backend_fail (&self->backend, &error);
-  stop (aggregator);
+  gst_cuf_core_fail (&self->core, &error);
   return FALSE;
 }
 
@@ -316,20 +433,6 @@ release_pad (GstElement *element, GstPad *pad)
   GST_ELEMENT_CLASS (gst_cuf_tensor_parent_class)->release_pad (element, pad);
 }
 
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  return gst_cuf_backend_change_state (&GST_CUF_TENSOR (element)->backend, &cuf_tensor_class,
-      gst_cuf_tensor_parent_class, transition);
-}
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  if (!gst_cuf_settings_set_property (&GST_CUF_TENSOR (object)->settings, id, value))
-    gst_cuf_backend_set_property (&GST_CUF_TENSOR (object)->backend, id, value);
-}
-
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
@@ -339,27 +442,16 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
     GST_CUF_LOCK_SCOPE (&self->inputs.lock);
 
     g_value_set_uint64 (value, self->inputs.dropped);
-  } else if (!gst_cuf_settings_get_property (&self->settings, id, value)) {
-    gst_cuf_backend_get_property (&self->backend, id, value);
+  } else {
+    gst_cuf_core_get_property (object, id, value, pspec);
   }
 }
 
 static void
-constructed (GObject *object)
+clear (GstElement *element)
 {
-  G_OBJECT_CLASS (gst_cuf_tensor_parent_class)->constructed (object);
-  gst_cuf_name_element (GST_ELEMENT (object));
-}
-
-static void
-finalize (GObject *object)
-{
-  GstCufTensor *self = GST_CUF_TENSOR (object);
-
-  gst_cuf_batch_clear (&self->batch);
-  gst_cuf_settings_clear (&self->settings);
-  g_mutex_clear (&self->inputs.lock);
-  G_OBJECT_CLASS (gst_cuf_tensor_parent_class)->finalize (object);
+  gst_cuf_batch_clear (&GST_CUF_TENSOR (element)->batch);
+  g_mutex_clear (&GST_CUF_TENSOR (element)->inputs.lock);
 }
 
 static void
@@ -370,12 +462,15 @@ gst_cuf_tensor_class_init (GstCufTensorClass *klass)
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
   g_autoptr (GstCaps) tensors = gst_caps_from_string (GST_CUF_TENSOR_CAPS);
 
-  object_class->constructed = constructed;
-  object_class->finalize = finalize;
-  object_class->set_property = set_property;
+  gst_cuf_core_class_init (&klass->core, klass, G_STRUCT_OFFSET (GstCufTensor, core));
+  klass->core.op_class = &cuf_tensor_class;
+  klass->core.validate = validate;
+  klass->core.plan = plan;
+  klass->core.stop = stop;
+  klass->core.clear = clear;
   object_class->get_property = get_property;
   gst_cuf_backend_install_properties (object_class);
-  gst_cuf_tensor_settings_install (&klass->schema, object_class);
+  gst_cuf_tensor_settings_install (&klass->core.schema, object_class);
   g_object_class_install_property (object_class, PROP_DROPPED, gst_cuf_dropped_param ());
   gst_cuf_export_install_signal (element_class);
 
@@ -383,7 +478,6 @@ gst_cuf_tensor_class_init (GstCufTensorClass *klass)
       "Filter/Converter/Video/Tensor/Hardware",
       "Crops, scales, converts and normalises video into batches for a neural network",
       GST_CUF_AUTHOR);
-  element_class->change_state = change_state;
   element_class->release_pad = release_pad;
   klass->formats = GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS);
   gst_element_class_add_pad_template (element_class,
@@ -395,22 +489,24 @@ gst_cuf_tensor_class_init (GstCufTensorClass *klass)
   gst_type_mark_as_plugin_api (gst_cuf_tensor_pad_get_type (), 0);
 
   aggregator_class->start = start;
-  aggregator_class->stop = stop;
   aggregator_class->flush = flush;
   aggregator_class->negotiate = negotiate;
   aggregator_class->aggregate = aggregate;
   aggregator_class->get_next_time = get_next_time;
   aggregator_class->peek_next_sample = peek_next_sample;
   aggregator_class->create_new_pad = create_new_pad;
-  gst_cuf_tensor_install_pad_functions (aggregator_class);
+  aggregator_class->sink_event_pre_queue = sink_event_pre_queue;
+  aggregator_class->sink_event = sink_event;
+  aggregator_class->src_event = src_event;
+  aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
+  aggregator_class->sink_query = sink_query;
+  aggregator_class->src_query = src_query;
 }
 
 static void
 gst_cuf_tensor_init (GstCufTensor *self)
 {
-  gst_cuf_backend_init (&self->backend, GST_ELEMENT (self));
-  gst_cuf_settings_init (&self->settings, self, &GST_CUF_TENSOR_GET_CLASS (self)->schema);
-  gst_cuf_batch_init (&self->batch, &self->backend, push_tensor);
-  self->inputs = (GstCufInputState){ &self->backend, .pace = GST_CUF_PACE_INIT };
+  gst_cuf_batch_init (&self->batch, &self->core, push_tensor);
+  self->inputs = (GstCufInputState){ &self->core.backend, .pace = GST_CUF_PACE_INIT };
   g_mutex_init (&self->inputs.lock);
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What cudacompare's two files share. */
+/* cudacompare's state, and what its pads do with events and queries. */
 #pragma once
 
 #include "gst/caps/gstcufformats.h"
 #include "gst/element/gstcufaggregator.h"
-#include "gst/element/gstcufbackend.h"
-#include "gst/element/gstcufsettings.h"
+#include "gst/element/gstcufcore.h"
 #include "gst/elements/compare/gstcufpairing.h"
 #include "gst/elements/compare/gstcufscores.h"
 
@@ -17,7 +16,7 @@ typedef struct {
 typedef struct {
   GstAggregatorClass parent_class;
   const GstCufFormats *formats;
-  GstCufSchema schema;
+  GstCufCoreClass core;
 } GstCufCompareClass;
 
 #define GST_CUF_COMPARE(object) ((GstCufCompare *) (object))
@@ -25,19 +24,18 @@ typedef struct {
 
 typedef struct {
   GstAggregator parent;
-  GstCufBackend backend;
-  GstCufSettings settings;
+  GstCufCore core;
   GstCufInput stream, reference;
-  gint linked;            /* the reference pad */
-  gint ended_reference;   /* we gave that pad an EOS */
-  gint answered_early;    /* an allocation query, ahead of its caps */
-  gboolean was_alone;     /* for the last frame */
-  gboolean had_reference; /* since the last flush */
-  gint has_ended;         /* the stream */
-  gint is_live;           /* as of then */
-  guint quiet_pairs;      /* that must match before a mismatch is reported again */
-  GstClockTime latency;   /* as of the last round */
-  GstClockTime arrival;   /* the running time when the stream's frame began to wait, or none */
+  gint linked;            /* The reference pad has a peer. */
+  gint ended_reference;   /* We gave the reference pad an EOS. */
+  gint answered_early;    /* An allocation query was answered ahead of its caps. */
+  gboolean was_alone;     /* The last frame was compared with the one before it. */
+  gboolean had_reference; /* A frame has had a reference since the last flush. */
+  gint has_ended;         /* The stream on `sink` has ended. */
+  gint is_live;           /* The pipeline was live when that stream ended. */
+  guint quiet_pairs;      /* How many pairs must match before a mismatch is reported again. */
+  GstClockTime latency;   /* The aggregator's, as of the last round. */
+  GstClockTime arrival;   /* The running time when the stream's frame began to wait, or none. */
   GstCufOutputState output_state;
   GstCufScores scores;
   GstEvent *waiting_tags[GST_TAG_SCOPE_GLOBAL + 1]; /* the latest of each scope */
@@ -49,10 +47,8 @@ gst_cuf_compare_is_alone (GstCufCompare *self)
 {
   return !g_atomic_int_get (&self->linked) &&
       !gst_cuf_settings_get_int (
-          &self->settings, GST_CUF_FIELD (GstCufCompareSettings, wait_for_reference));
+          &self->core.settings, GST_CUF_FIELD (GstCufCompareSettings, wait_for_reference));
 }
-
-/* gstcufcomparepads.c */
 
 void gst_cuf_compare_install_pad_functions (GstAggregatorClass *klass);
 void gst_cuf_compare_watch_reference (GstCufCompare *self);
