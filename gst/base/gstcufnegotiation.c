@@ -211,11 +211,7 @@ choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
     return NULL;
   }
 
-  g_autoptr (GstCaps) liked =
-      gst_cuf_formats_have (gst_cuf_common_formats (), self->in.picture.format)
-      ? gst_cuf_caps_narrow_to_common (allowed)
-      : gst_caps_ref (allowed);
-  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, liked, downstream,
+  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream,
       gst_cuf_feeds_gpu_encoder (self->base->srcpad, downstream));
   GST_DEBUG_OBJECT (self->base, "of those, the least work is %" GST_PTR_FORMAT, chosen);
 

@@ -75,9 +75,9 @@ size_of (GstCaps *caps, gboolean cuda)
   return in_memory (size, cuda);
 }
 
-/* What a conversion loses, worst first: the colour, the family, bits, alpha. From the
- * rarer formats, which no older pipeline gives, alpha counts for more than the family, and chroma a
- * little. */
+/* What a conversion loses, worst first: the colour, alpha, the family, bits, and chroma. The last
+ * counts only for deep video: from 8 bits, an encoder should get 4:2:0, which every player takes.
+ */
 static gint
 format_cost (const CufFormat *in, const CufFormat *out)
 {
@@ -91,10 +91,8 @@ format_cost (const CufFormat *in, const CufFormat *out)
                                                : 1000) +
       (depth < 0 ? 100 - 2 * depth : 2 * depth) +
       (out->family == CUF_FAMILY_RGB && out->has_alpha != in->has_alpha) +
-      (gst_cuf_formats_have (gst_cuf_common_formats (), in)
-              ? 0
-              : (in->has_alpha && !out->has_alpha ? 1500 : 0) +
-                  4 * (out->sub_x + out->sub_y > in->sub_x + in->sub_y));
+      (in->has_alpha && !out->has_alpha ? 1500 : 0) +
+      4 * (in->depth > 8 && out->sub_x + out->sub_y > in->sub_x + in->sub_y);
 }
 
 static GstCaps *

@@ -76,30 +76,27 @@ gst_cuf_formats_have (const GstCufFormats *self, const CufFormat *format)
   return FALSE;
 }
 
-const GstCufFormats *
-gst_cuf_common_formats (void)
+/* The first of our formats in a list of them, or NULL. */
+static const gchar *
+find_fastest (const GValue *list)
 {
-  static gpointer common;
+  static const gchar *const order[] = { GST_CUF_VIDEO_FORMATS };
 
-  if (g_once_init_enter (&common))
-    g_once_init_leave (&common, (gpointer) GST_CUF_FORMATS (GST_CUF_COMMON_FORMATS));
-  return common;
+  for (gsize i = 0; list && GST_VALUE_HOLDS_LIST (list) && i < G_N_ELEMENTS (order); i++) {
+    for (guint j = 0; j < gst_value_list_get_size (list); j++) {
+      if (g_str_equal (g_value_get_string (gst_value_list_get_value (list, j)), order[i]))
+        return order[i];
+    }
+  }
+  return NULL;
 }
 
-GstCaps *
-gst_cuf_caps_narrow_to_common (GstCaps *caps)
-{
-  g_autoptr (GstCaps) common = gst_caps_copy (gst_cuf_common_formats ()->plain);
-
-  gst_caps_set_features (common, 0, gst_caps_features_new_any ());
-
-  g_autoptr (GstCaps) narrowed = gst_caps_intersect_full (caps, common, GST_CAPS_INTERSECT_FIRST);
-  return gst_caps_ref (gst_caps_is_empty (narrowed) ? caps : narrowed);
-}
-
+/* Elements on the way upstream reorder a list, but keep the order of the entries. So the fastest
+ * format of each gets an entry of its own. */
 void
 gst_cuf_answer_with_formats (GstQuery *query, GstCaps *caps)
 {
+  g_autoptr (GstCaps) result = gst_caps_new_empty ();
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
@@ -107,9 +104,18 @@ gst_cuf_answer_with_formats (GstQuery *query, GstCaps *caps)
   g_autoptr (GstCaps) wanted = filter
       ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
       : gst_caps_ref (caps);
-  g_autoptr (GstCaps) result = gst_cuf_caps_narrow_to_common (wanted);
-  if (!filter)
-    result = gst_caps_merge (result, g_steal_pointer (&wanted));
+  for (guint i = 0; i < gst_caps_get_size (wanted); i++) {
+    const gchar *fastest =
+        find_fastest (gst_structure_get_value (gst_caps_get_structure (wanted, i), "format"));
+
+    if (fastest) {
+      GstCaps *first = gst_caps_copy_nth (wanted, i);
+
+      gst_caps_set_simple (first, "format", G_TYPE_STRING, fastest, NULL);
+      result = gst_caps_merge (result, first);
+    }
+    result = gst_caps_merge (result, gst_caps_copy_nth (wanted, i));
+  }
   gst_query_set_caps_result (query, result);
 }
 

@@ -6,19 +6,15 @@
 #include "common/format.h"
 #include "gst/gstcuf.h"
 
-/* Where nothing else tells two formats apart, negotiation picks the earlier. It picks a common one
- * wherever it can, so pipelines that were written when there were no others get what they got then.
- */
-#define GST_CUF_COMMON_FORMATS \
+/* What a filter of pictures usually takes. Where nothing else tells two formats apart, negotiation
+ * picks the earlier, so the fast ones come first. */
+#define GST_CUF_VIDEO_FORMATS \
   "NV12", "I420", "YV12", "NV21", "NV16", "Y42B", "YUY2", "UYVY", "Y444", "P010_10LE", \
       "I420_10LE", "P016_LE", "Y444_16LE", "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", \
-      "xBGR", "RGB", "BGR", "RGBP", "BGRP", "GBR", "GRAY8", "GRAY16_LE"
-
-/* What a filter of pictures usually takes. */
-#define GST_CUF_VIDEO_FORMATS \
-  GST_CUF_COMMON_FORMATS, "YVYU", "NV61", "NV24", "A420", "AYUV", "VUYA", "GBRA", "I422_10LE", \
-      "Y444_10LE", "A444_10LE", "I420_12LE", "I422_12LE", "Y444_12LE", "P012_LE", "Y210", \
-      "GBR_10LE", "GBR_12LE", "RGBA64_LE", "ARGB64", "GRAY16_BE"
+      "xBGR", "RGB", "BGR", "RGBP", "BGRP", "GBR", "GRAY8", "GRAY16_LE", "YVYU", "NV61", "NV24", \
+      "A420", "GBRA", "I422_10LE", "Y444_10LE", "A444_10LE", "I420_12LE", "I422_12LE", \
+      "Y444_12LE", "P012_LE", "GBR_10LE", "GBR_12LE", "AYUV", "VUYA", "Y210", "RGBA64_LE", \
+      "ARGB64", "GRAY16_BE"
 
 typedef struct {
   GstCaps *plain, *with_cuda_memory; /* every size of every format, plain ones first */
@@ -35,12 +31,9 @@ const GstCufFormats *gst_cuf_formats_new (const gchar *const *names, guint count
 const GstCufFormats *gst_cuf_formats_new_bayer (void);
 
 gboolean gst_cuf_formats_have (const GstCufFormats *self, const CufFormat *format);
-const GstCufFormats *gst_cuf_common_formats (void);
 
-/* The part of the caps that has common formats, or all of them if none has. */
-GstCaps *gst_cuf_caps_narrow_to_common (GstCaps *caps);
-/* Answers a sink pad's caps query with those caps that pass its filter, the common formats first.
- * If the filter says that upstream can give one of those, it is offered no others. */
+/* Answers a sink pad's caps query with those caps that pass its filter. A source that has a choice
+ * takes the first format, which is then the fastest. */
 void gst_cuf_answer_with_formats (GstQuery *query, GstCaps *caps);
 
 /* Borrowed. */

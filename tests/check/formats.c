@@ -138,7 +138,9 @@ GST_START_TEST (a_conversion_loses_as_little_as_it_can)
     { "AYUV", "{Y444,BGRA,A420}", "A420" },
     { "v210", "{NV12,P010_10LE,I422_10LE}", "I422_10LE" },
     { "I422_10LE", "{NV12,P010_10LE,Y444}", "P010_10LE" },
-    { "YVYU", "{NV12,Y42B}", "Y42B" },
+    { "YVYU", "{NV12,Y42B}", "NV12" },
+    { "RGBA", "{Y444,I420}", "I420" },
+    { "Y444_16LE", "{RGB,RGBA64_LE}", "RGBA64_LE" },
   };
 
   FOR_EACH (c, cases)
@@ -190,6 +192,37 @@ GST_START_TEST (those_that_gstreamer_allocates_go_through_cuda_memory)
 }
 GST_END_TEST
 
+GST_START_TEST (a_free_source_gives_a_fast_format_and_a_converter_passes_any_on)
+{
+  static const gchar *const cases[][2] = {
+    { "", "NV12" },
+    { "! " RAW SIZE " ! queue", "NV12" },
+    { "! " RAW "format={ARGB64,Y210,BGRx}", "BGRx" },
+    { "! " RAW "format=Y210 ! videoconvert", "Y210" },
+    { "! " RAW "format=A420 ! videoconvert ! queue", "A420" },
+    { "! " RAW "format=GRAY16_BE ! videoconvert", "GRAY16_BE" },
+  };
+  static const gchar *const elements[] = { "cudamirror", "cudaresize", "cudacompare",
+    "cudatensor" };
+
+  FOR_EACH (c, cases)
+  {
+    FOR_EACH (element, elements)
+    {
+      GstElement *pipeline =
+          parse ("videotestsrc num-buffers=1 %s ! %s name=ours ! fakesink", (*c)[0], *element);
+
+      fail_if (play (pipeline));
+      g_autoptr (GstCaps) caps =
+          gst_pad_get_current_caps (child (pipeline, "ours")->sinkpads->data);
+      fail_unless_equals_string (
+          gst_structure_get_string (gst_caps_get_structure (caps, 0), "format"), (*c)[1]);
+      pipeline_free (pipeline);
+    }
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -199,4 +232,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_conversion_loses_as_little_as_it_can);
   tcase_add_test (tests, they_pass_between_our_own_elements);
   tcase_add_test (tests, those_that_gstreamer_allocates_go_through_cuda_memory);
+  tcase_add_test (tests, a_free_source_gives_a_fast_format_and_a_converter_passes_any_on);
 }
