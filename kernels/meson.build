@@ -25,7 +25,6 @@ kernel_sources = files(
   'shared/pack/cpu.c', 'shared/pack/pack.c',
   'shared/rank/cpu.c', 'shared/rank/rank.c',
   'shared/smooth/cpu.c', 'shared/smooth/gaussian.c', 'shared/smooth/smooth.c',
-  'shared/unpack/cpu.c', 'shared/unpack/unpack.c',
   'tensor/cpu.c', 'tensor/tensor.c',
   'threshold/cpu.c', 'threshold/threshold.c',
   'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/places.c', 'warp/pyramid.c',
@@ -36,7 +35,7 @@ kernel_folders = [
   'warp', 'resize', 'convert', 'demosaic',
   'canny', 'mirror', 'tensor', 'compare', 'redact', 'draw', 'blur', 'blobs',
   'combine', 'corners', 'hog', 'lines', 'math', 'morphology', 'motion', 'threshold', 'shared/grey',
-  'shared/label', 'shared/pack', 'shared/rank', 'shared/smooth', 'shared/unpack',
+  'shared/label', 'shared/pack', 'shared/rank', 'shared/smooth',
 ]
 fatbins = []
 fatbin_sources = []

@@ -21,7 +21,6 @@
 #include "kernels/shared/pack/pack.h"
 #include "kernels/shared/rank/rank.h"
 #include "kernels/shared/smooth/smooth.h"
-#include "kernels/shared/unpack/unpack.h"
 #include "kernels/tensor/tensor.h"
 #include "kernels/threshold/threshold.h"
 #include "kernels/warp/warp.h"
@@ -51,7 +50,6 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_smooth_class,
   &cuf_tensor_class,
   &cuf_threshold_class,
-  &cuf_unpack_class,
   &cuf_warp_class,
   NULL,
 };

@@ -1,30 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/shared/pack/pack.h"
 
-static bool
-has_packing (const CufRun *run)
-{
-  bool found = run->out && run->out->picture.format->planar;
-
-  for (int i = 0; i < run->n_in; i++)
-    found |= run->in[i].picture.format->planar != NULL;
-  return found;
-}
-
 bool
 cuf_op_run_on_grids (CufOp *op, CufRunFunction function, const CufRun *run, CufError *error)
 {
   CufRun planar;
 
-  if (!has_packing (run))
+  if (!cuf_pack_is_needed (op, run))
     return function (op, run, error);
   if (!op->packer)
     op->packer = cuf_op_new (&cuf_pack_class, op->stream, error);
   if (!op->packer)
     return false;
   op->packer->outermost = op->outermost;
-  return cuf_pack_begin (op->packer, run, &planar, error) && function (op, &planar, error) &&
-      cuf_pack_end (op->packer, run, &planar, error);
+  return cuf_pack_begin (op, run, &planar, error) && function (op, &planar, error) &&
+      cuf_pack_end (op, run, &planar, error);
 }
 
 bool

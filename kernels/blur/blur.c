@@ -2,12 +2,11 @@
 #include "kernels/blur/blur.h"
 
 #include "kernels/blur/kernels.h"
-#include "kernels/shared/unpack/unpack.h"
+#include "kernels/shared/pack/pack.h"
 
 CUF_DEFINE_KERNELS (CUF_BLUR_KERNELS)
 
 enum {
-  STEP_UNPACK,
   STEP_SMOOTH
 };
 
@@ -37,16 +36,16 @@ cuf_blur_plan (CufOp *op, const CufBlurParams *params, const CufPicture *picture
     { cuf_blur_size (params, picture, CUF_X), cuf_blur_size (params, picture, CUF_Y) },
     params->border
   };
-  CufPicture dense = *picture;
+  const CufPicture dense = cuf_dense_picture (picture);
 
   /* The median of one sample is its mean. */
   self->median_reach = params->method == CUF_BLUR_MEDIAN ? smooth.size[CUF_X] / 2 : 0;
-  return cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 1, error) &&
-      (self->median_reach > 0 || cuf_smooth_plan (op->steps[STEP_SMOOTH], &smooth, &dense, error));
+  return (
+      self->median_reach > 0 || cuf_smooth_plan (op->steps[STEP_SMOOTH], &smooth, &dense, error));
 }
 
 static bool
-run_dense (CufOp *op, const CufRun *images, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
   const int reach = ((Blur *) op)->median_reach;
   const CufPicture *picture = &images->out->picture;
@@ -70,11 +69,5 @@ run_dense (CufOp *op, const CufRun *images, CufError *error)
   return cuf_op_launch (op, KERNEL_median_3 + reach - 1, &job, blocks, 0, error);
 }
 
-static bool
-run (CufOp *op, const CufRun *images, CufError *error)
-{
-  return cuf_unpack_run (op->steps[STEP_UNPACK], run_dense, op, images, error);
-}
-
-CUF_DEFINE_OP (blur, Blur, .run = run,
-    .steps = { [STEP_UNPACK] = &cuf_unpack_class, [STEP_SMOOTH] = &cuf_smooth_class });
+CUF_DEFINE_OP (blur, Blur, .run = run, .needs_dense_grids = true,
+    .steps = { [STEP_SMOOTH] = &cuf_smooth_class });

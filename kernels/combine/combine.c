@@ -5,13 +5,8 @@
 
 #include "kernels/combine/kernels.h"
 #include "kernels/shared/alpha.h"
-#include "kernels/shared/unpack/unpack.h"
 
 CUF_DEFINE_KERNELS (CUF_COMBINE_KERNELS)
-
-enum {
-  STEP_UNPACK
-};
 
 typedef struct {
   CufOp op;
@@ -55,7 +50,6 @@ cuf_combine_plan (
 {
   Combine *self = (Combine *) op;
   const int depth = cuf_picture_data_depth (picture, params->bit_depth);
-  CufPicture dense = *picture;
 
   self->luma = (CufCombination){ params->operation, (float) params->alpha, (float) params->beta,
     (float) params->offset, (float) params->scale, (1 << depth) - 1 };
@@ -63,11 +57,11 @@ cuf_combine_plan (
   self->alpha = picture->format->family == CUF_FAMILY_YUV ? beside_luma (self->luma) : self->luma;
   if (!keeps_opaque (params))
     self->alpha.operation = CUF_COMBINE_FIRST;
-  return cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 2, error);
+  return true;
 }
 
 static bool
-run_dense (CufOp *op, const CufRun *images, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
   const Combine *self = (const Combine *) op;
   const CufPicture *picture = &images->out->picture;
@@ -95,10 +89,4 @@ run_dense (CufOp *op, const CufRun *images, CufError *error)
       op, job.bits.depth > 8 ? KERNEL_combine_16 : KERNEL_combine_8, &job, blocks, 0, error);
 }
 
-static bool
-run (CufOp *op, const CufRun *images, CufError *error)
-{
-  return cuf_unpack_run (op->steps[STEP_UNPACK], run_dense, op, images, error);
-}
-
-CUF_DEFINE_OP (combine, Combine, .run = run, .steps = { [STEP_UNPACK] = &cuf_unpack_class });
+CUF_DEFINE_OP (combine, Combine, .run = run, .needs_dense_grids = true);

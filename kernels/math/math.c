@@ -3,13 +3,8 @@
 
 #include "kernels/math/formulas.h"
 #include "kernels/math/kernels.h"
-#include "kernels/shared/unpack/unpack.h"
 
 CUF_DEFINE_KERNELS (CUF_MATH_KERNELS)
-
-enum {
-  STEP_UNPACK
-};
 
 typedef struct {
   CufOp op;
@@ -111,7 +106,6 @@ cuf_math_plan (CufOp *op, const CufMathParams *params, const CufPicture *picture
   Math *self = (Math *) op;
   const int depth = cuf_picture_data_depth (picture, params->bit_depth);
   const bool is_full = picture->full_range || picture->format->family == CUF_FAMILY_GRAY;
-  CufPicture dense = *picture;
 
   self->normalizes = params->operation == CUF_MATH_NORMALIZE;
   self->job = (CufMathJob){ .bits = cuf_picture_bits (picture),
@@ -119,8 +113,7 @@ cuf_math_plan (CufOp *op, const CufMathParams *params, const CufPicture *picture
     .black = is_full ? 0 : 16 << (depth - 8),
     .white = is_full ? (1 << depth) - 1 : 235 << (depth - 8) };
   assign_tables (&self->job, picture->format, count_formulas (params));
-  return cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 1, error) &&
-      write_tables (self, params, picture->format, error) &&
+  return write_tables (self, params, picture->format, error) &&
       (!self->normalizes || plan_ranges (self, error));
 }
 
@@ -152,7 +145,7 @@ write_stretch (Math *self, const CufFormat *format, CufError *error)
 }
 
 static bool
-run_dense (CufOp *op, const CufRun *images, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
   Math *self = (Math *) op;
   const CufFormat *format = images->out->picture.format;
@@ -165,12 +158,6 @@ run_dense (CufOp *op, const CufRun *images, CufError *error)
       sweep (self, KERNEL_math_look_up, format->n_grids, CUF_LOOK_UP_ROUNDS, error);
 }
 
-static bool
-run (CufOp *op, const CufRun *images, CufError *error)
-{
-  return cuf_unpack_run (op->steps[STEP_UNPACK], run_dense, op, images, error);
-}
-
 static void
 clear (CufOp *op)
 {
@@ -181,5 +168,4 @@ clear (CufOp *op)
   cuf_buffer_clear (&self->ranges, &op->stream);
 }
 
-CUF_DEFINE_OP (
-    math, Math, .run = run, .clear = clear, .steps = { [STEP_UNPACK] = &cuf_unpack_class });
+CUF_DEFINE_OP (math, Math, .run = run, .clear = clear, .needs_dense_grids = true);

@@ -6,13 +6,9 @@
 #include "common/scratch.h"
 #include "kernels/morphology/kernels.h"
 #include "kernels/shared/alpha.h"
-#include "kernels/shared/unpack/unpack.h"
+#include "kernels/shared/pack/pack.h"
 
 CUF_DEFINE_KERNELS (CUF_MORPHOLOGY_KERNELS)
-
-enum {
-  STEP_UNPACK
-};
 
 enum {
   TILE_HEIGHT = 20
@@ -45,7 +41,7 @@ cuf_morphology_plan (
     CufOp *op, const CufMorphologyParams *params, const CufPicture *picture, CufError *error)
 {
   Morphology *self = (Morphology *) op;
-  CufPicture dense = *picture;
+  const CufPicture dense = cuf_dense_picture (picture);
 
   self->params = *params;
   self->reach[CUF_X] = params->width / 2;
@@ -59,7 +55,7 @@ cuf_morphology_plan (
 
   const bool needed[N_SCRATCH] = { params->operation > CUF_MORPH_ERODE, self->passes > 1,
     self->passes > 2 };
-  bool planned = cuf_unpack_plan (op->steps[STEP_UNPACK], &dense, 1, error);
+  bool planned = true;
   for (int i = 0; planned && i < N_SCRATCH; i++)
     planned = !needed[i] || cuf_scratch_reserve (&self->scratch[i], &op->stream, &dense, error);
   return planned;
@@ -147,7 +143,7 @@ run_stage (Morphology *self, const CufRun *images, Stage stage, CufError *error)
 }
 
 static bool
-run_dense (CufOp *op, const CufRun *images, CufError *error)
+run (CufOp *op, const CufRun *images, CufError *error)
 {
   Morphology *self = (Morphology *) op;
   const CufImage *in = images->in, *between = &self->scratch[BETWEEN].image, *out = images->out;
@@ -167,12 +163,6 @@ run_dense (CufOp *op, const CufRun *images, CufError *error)
       (!own[1].dst || run_stage (self, images, own[1], error));
 }
 
-static bool
-run (CufOp *op, const CufRun *images, CufError *error)
-{
-  return cuf_unpack_run (op->steps[STEP_UNPACK], run_dense, op, images, error);
-}
-
 static void
 clear (CufOp *op)
 {
@@ -180,5 +170,4 @@ clear (CufOp *op)
     cuf_scratch_clear (&((Morphology *) op)->scratch[i], &op->stream);
 }
 
-CUF_DEFINE_OP (morphology, Morphology, .run = run, .clear = clear,
-    .steps = { [STEP_UNPACK] = &cuf_unpack_class });
+CUF_DEFINE_OP (morphology, Morphology, .run = run, .clear = clear, .needs_dense_grids = true);

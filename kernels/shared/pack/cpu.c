@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/shared/pack/kernels.h"
+#include "kernels/vector.h"
 
 CUF_INLINE void
 move_units (const CufPackJob *job, CufPackingKind kind, bool to_planes, CufSlice slice)
@@ -33,3 +34,30 @@ from_planes (const void *data, void *scratch, CufSlice slice)
 
 const CufCpuKernel cuf_to_planes_cpu = { to_planes, .is_sliced = true };
 const CufCpuKernel cuf_from_planes_cpu = { from_planes, .is_sliced = true };
+
+CUF_INLINE void
+copy_samples (uint8_t *restrict to, int to_step, const uint8_t *from, int from_step, int count)
+{
+  for (ptrdiff_t i = 0; i < count; i++)
+    to[i * to_step] = from[i * from_step];
+}
+
+static void
+move_samples (const void *data, void *scratch, CufSlice slice)
+{
+  const CufWovenJob *job = data;
+
+  for (int grid = 0; grid < 2; grid++) {
+    const CufGrid *src = &job->src[grid], *dst = &job->dst[grid];
+    const int count = dst->width * dst->channels;
+
+    CUF_FOR_EACH_IN_SLICE (y, slice, dst->height) {
+      if (cuf_grid_is_dense (dst))
+        copy_samples (cuf_grid_row (dst, y), 1, cuf_grid_row (src, y), 2, count);
+      else
+        copy_samples (cuf_grid_row (dst, y), 2, cuf_grid_row (src, y), 1, count);
+    }
+  }
+}
+
+CUF_DEFINE_VECTOR_KERNEL (cuf_woven_cpu, move_samples, .is_sliced = true);

@@ -16,6 +16,42 @@ typedef struct {
   CufImage *images;
 } Pack;
 
+/* Whether luma and chroma share their rows. */
+static bool
+is_woven (const CufFormat *format)
+{
+  return format->n_grids == 2 && format->grids[1].plane == 0;
+}
+
+CufPicture
+cuf_dense_picture (const CufPicture *picture)
+{
+  CufPicture dense = *picture;
+
+  if (is_woven (picture->format))
+    dense.format =
+        cuf_format_by_name (picture->format->grids[1].components[0] == 1 ? "NV16" : "NV61");
+  return dense;
+}
+
+static bool
+needs_copy (const CufOp *op, const CufImage *image)
+{
+  return image &&
+      (image->picture.format->planar ||
+          (op->klass->needs_dense_grids && is_woven (image->picture.format)));
+}
+
+bool
+cuf_pack_is_needed (const CufOp *op, const CufRun *run)
+{
+  bool found = needs_copy (op, run->out);
+
+  for (int i = 0; i < run->n_in; i++)
+    found |= needs_copy (op, &run->in[i]);
+  return found;
+}
+
 static bool
 make_room (Pack *self, int count, CufError *error)
 {
@@ -49,10 +85,27 @@ find_place (const CufImage *copy, int index, const int32_t components[4])
   return place;
 }
 
+static bool
+move_woven (Pack *self, const CufImage *src, const CufImage *dst, CufError *error)
+{
+  const bool weaves = is_woven (dst->picture.format);
+  CufWovenJob job = { { cuf_image_trimmed_grid (src, 0), cuf_image_trimmed_grid (src, 1) },
+    { cuf_image_grid (dst, 0), cuf_image_grid (dst, 1) } };
+  int blocks = 0;
+
+  job.tiling = cuf_sweep_add (&blocks, weaves ? &job.src[1] : &job.dst[1], 1);
+  return cuf_op_launch (
+      &self->op, weaves ? KERNEL_to_woven : KERNEL_from_woven, &job, blocks, 0, error);
+}
+
 /* `copy` starts at the unit in which `image` does. */
 static bool
 move (Pack *self, int kernel, const CufImage *image, const CufImage *copy, CufError *error)
 {
+  if (is_woven (image->picture.format))
+    return kernel == KERNEL_to_planes ? move_woven (self, image, copy, error)
+                                      : move_woven (self, copy, image, error);
+
   const CufPacking *packing = &image->picture.format->packing;
   const CufPackingUnit unit = cuf_packing_unit (packing->kind);
   CufPackJob job = { image->planes[0] + image->skipped / unit.pixels * unit.bytes,
@@ -68,16 +121,20 @@ move (Pack *self, int kernel, const CufImage *image, const CufImage *copy, CufEr
 }
 
 static bool
-stand_in_for (Pack *self, int index, const CufImage *image, CufError *error)
+stand_in_for (const CufOp *op, int index, const CufImage *image, CufError *error)
 {
+  Pack *self = (Pack *) op->packer;
   const CufPicture *picture = &image->picture;
-  const int lead = image->skipped % cuf_packing_unit (picture->format->packing.kind).pixels +
-      picture->phase[CUF_X];
-  CufPicture wider = *picture;
 
   self->images[index] = *image;
-  if (!picture->format->planar)
+  if (!needs_copy (op, image))
     return true;
+
+  const int lead = picture->format->planar
+      ? image->skipped % cuf_packing_unit (picture->format->packing.kind).pixels +
+          picture->phase[CUF_X]
+      : 0;
+  CufPicture wider = cuf_dense_picture (picture);
   wider.width += lead;
   if (!cuf_scratch_reserve (&self->copies[index], &self->op.stream, &wider, error))
     return false;
@@ -87,28 +144,28 @@ stand_in_for (Pack *self, int index, const CufImage *image, CufError *error)
 }
 
 bool
-cuf_pack_begin (CufOp *step, const CufRun *run, CufRun *planar, CufError *error)
+cuf_pack_begin (const CufOp *op, const CufRun *run, CufRun *planar, CufError *error)
 {
-  Pack *self = (Pack *) step;
+  Pack *self = (Pack *) op->packer;
 
   if (!make_room (self, run->n_in + 1, error))
     return false;
   for (int i = 0; i < run->n_in; i++) {
-    if (!stand_in_for (self, i, &run->in[i], error) ||
-        (run->in[i].picture.format->planar &&
+    if (!stand_in_for (op, i, &run->in[i], error) ||
+        (needs_copy (op, &run->in[i]) &&
             !move (self, KERNEL_to_planes, &run->in[i], &self->copies[i].image, error)))
       return false;
   }
   *planar =
       (CufRun){ self->images, run->n_in, run->out ? &self->images[run->n_in] : NULL, run->tensor };
-  return !run->out || stand_in_for (self, run->n_in, run->out, error);
+  return !run->out || stand_in_for (op, run->n_in, run->out, error);
 }
 
 bool
-cuf_pack_end (CufOp *step, const CufRun *run, const CufRun *planar, CufError *error)
+cuf_pack_end (const CufOp *op, const CufRun *run, const CufRun *planar, CufError *error)
 {
-  return !run->out || !run->out->picture.format->planar ||
-      move ((Pack *) step, KERNEL_from_planes, run->out, planar->out, error);
+  return !needs_copy (op, run->out) ||
+      move ((Pack *) op->packer, KERNEL_from_planes, run->out, planar->out, error);
 }
 
 static void

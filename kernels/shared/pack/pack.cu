@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* To and from planar copies. A thread moves a unit in each of a few rows, and loads them all first.
  */
-#include "kernels/shared/pack/kernels.h"
+#include "kernels/shared/pack/woven.cuh"
 
 CUF_INLINE void
 move_units (const CufPackJob *job, CufPackingKind kind, bool to_planes, int x, int top)

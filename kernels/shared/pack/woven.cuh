@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Between packed 4:2:2 and NV16. A thread moves 16 pixels: a chunk of each dense grid, and two of
  * the packed rows. */
+#pragma once
+
+#include "kernels/shared/pack/kernels.h"
 #include "kernels/shared/sweep.cuh"
-#include "kernels/shared/unpack/kernels.h"
 
 CUF_INLINE void
-unpack (const CufUnpackJob &job)
+unweave (const CufWovenJob &job)
 {
   const Sweep<1> sweep (job.dst[1], locate_block (blockIdx.x, job.tiling));
   const int y = sweep.row (0);
@@ -28,7 +30,7 @@ unpack (const CufUnpackJob &job)
 }
 
 CUF_INLINE void
-repack (const CufUnpackJob &job)
+weave_rows (const CufWovenJob &job)
 {
   const Sweep<1> sweep (job.src[1], locate_block (blockIdx.x, job.tiling));
   const int y = sweep.row (0), first = job.dst[1].data < job.dst[0].data;
@@ -55,5 +57,3 @@ repack (const CufUnpackJob &job)
         cuf_grid_row (&job.dst[first], y), 2 * width, 2 * sweep.offset + half * CHUNK, packed);
   }
 }
-
-CUF_DEFINE_KERNELS (CUF_UNPACK_KERNELS)
