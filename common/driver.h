@@ -20,6 +20,8 @@ enum {
   CUF_CU_EVENT_DISABLE_TIMING = 2,
   CUF_CU_CAPTURE_RELAXED = 2,
   CUF_CU_MULTIPROCESSOR_COUNT = 16,
+  CUF_CU_SHARED_BYTES_PER_MULTIPROCESSOR = 81,
+  CUF_CU_RESERVED_SHARED_BYTES_PER_BLOCK = 111,
   /* An upload of pageable memory up to this size travels among the stream's commands. The host
    * waits for nothing, and may reuse the memory at once. */
   CUF_CU_INLINE_UPLOAD_BYTES = 64 << 10,

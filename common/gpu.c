@@ -22,7 +22,8 @@ typedef enum {
 struct CufGpu {
   void *context;
   char name[128];
-  int device, multiprocessors;
+  int device;
+  CufGpuLimits limits;
   pthread_mutex_t modules_lock;
   Module *modules;
   CufSpares spares[KINDS];
@@ -89,8 +90,12 @@ cuf_gpu_new (void *context, CufError *error)
   if (cuf_driver_load (&n_devices, error) &&
       CUF_GPU_CALL (gpu, error, cuCtxGetDevice, &gpu->device) &&
       CUF_GPU_CALL (gpu, error, cuDeviceGetName, gpu->name, sizeof gpu->name, gpu->device) &&
-      CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &gpu->multiprocessors,
-          CUF_CU_MULTIPROCESSOR_COUNT, gpu->device))
+      CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &gpu->limits.multiprocessors,
+          CUF_CU_MULTIPROCESSOR_COUNT, gpu->device) &&
+      CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &gpu->limits.shared_bytes,
+          CUF_CU_SHARED_BYTES_PER_MULTIPROCESSOR, gpu->device) &&
+      CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &gpu->limits.reserved_bytes,
+          CUF_CU_RESERVED_SHARED_BYTES_PER_BLOCK, gpu->device))
     return gpu;
   cuf_gpu_free (gpu);
   return NULL;
@@ -147,10 +152,10 @@ cuf_gpu_device_id (const CufGpu *gpu)
   return gpu->device;
 }
 
-int
-cuf_gpu_multiprocessors (const CufGpu *gpu)
+const CufGpuLimits *
+cuf_gpu_limits (const CufGpu *gpu)
 {
-  return gpu->multiprocessors;
+  return &gpu->limits;
 }
 
 #define PTX_CACHE_ADVICE \

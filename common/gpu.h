@@ -10,6 +10,21 @@
 
 typedef struct CufGpu CufGpu;
 
+/* What a launch's plan has to fit. */
+typedef struct {
+  int multiprocessors;
+  int shared_bytes;   /* of a multiprocessor, for all its blocks together */
+  int reserved_bytes; /* that the driver takes of those for each block */
+} CufGpuLimits;
+
+/* The most shared memory that each of so many blocks on a multiprocessor can have. */
+static inline int
+cuf_shared_bytes_for (const CufGpuLimits *limits, int blocks)
+{
+  /* Cards hand it out in steps of up to 256 bytes. */
+  return limits->shared_bytes / blocks / 256 * 256 - limits->reserved_bytes;
+}
+
 /* Where work runs. A zeroed stream is the CPU, which finishes work before it returns. */
 typedef struct {
   CufGpu *gpu;
@@ -41,7 +56,7 @@ void cuf_gpu_free (CufGpu *gpu);
 
 const char *cuf_gpu_name (const CufGpu *gpu);
 int cuf_gpu_device_id (const CufGpu *gpu);
-int cuf_gpu_multiprocessors (const CufGpu *gpu);
+const CufGpuLimits *cuf_gpu_limits (const CufGpu *gpu);
 
 /* Finds a kernel in a fatbin, which is loaded once for each context. */
 bool cuf_gpu_kernel (

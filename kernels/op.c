@@ -81,10 +81,12 @@ cuf_op_set_stream (CufOp *op, CufStream stream)
 
 /* NOLINTEND(misc-no-recursion) */
 
-int
-cuf_op_multiprocessors (const CufOp *op)
+const CufGpuLimits *
+cuf_op_limits (const CufOp *op)
 {
-  return op->stream.gpu ? cuf_gpu_multiprocessors (op->stream.gpu) : 1;
+  static const CufGpuLimits cpu = { 1, INT32_MAX, 0 };
+
+  return op->stream.gpu ? cuf_gpu_limits (op->stream.gpu) : &cpu;
 }
 
 typedef struct {

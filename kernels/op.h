@@ -86,8 +86,8 @@ typedef bool (*CufRunFunction) (CufOp *op, const CufRun *run, CufError *error);
 /* Calls `function` with a planar copy in place of each image that has a packing. */
 bool cuf_op_run_on_grids (CufOp *op, CufRunFunction function, const CufRun *run, CufError *error);
 
-/* For a launch whose blocks share work out among themselves. 1 on the CPU. */
-int cuf_op_multiprocessors (const CufOp *op);
+/* The CPU counts as one multiprocessor with room for anything. */
+const CufGpuLimits *cuf_op_limits (const CufOp *op);
 
 /* Queues one of the class's kernels on the GPU, or runs its CPU code to the end. */
 bool cuf_op_launch (

@@ -5,7 +5,7 @@
  * that moves them in any way but a plain scaling is not trusted with it. */
 #pragma once
 
-#include "gst/meta/gstcufmeta.h"
+#include "gst/meta/gstcufmetachange.h"
 #include "gst/meta/gstcufregions.h"
 
 enum {

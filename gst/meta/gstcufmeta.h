@@ -3,16 +3,7 @@
  * kept, transformed or dropped by their tags. */
 #pragma once
 
-#include "gst/geometry/gstcufgeometry.h"
-
-typedef struct {
-  const GstCufGeometry *geometry;
-  const GstVideoInfo *in, *out;
-  gboolean changes_colors;  /* besides any change of format */
-  gboolean blends_overlays; /* so their metas have served */
-  /* How the output shows things in places where no region follows them, as a static clause. */
-  const gchar *shows_more;
-} GstCufMetaChange;
+#include "gst/meta/gstcufmetachange.h"
 
 void gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange *change);
 

@@ -68,9 +68,9 @@ run (CufOp *op, const CufRun *images, CufError *error)
 
   /* Few blocks, so that reducing their sums costs little. */
   if (op->stream.gpu)
-    job.rounds =
-        cuf_clamp (cuf_round_up (cuf_div_up (add_tiles (&job), 4 * cuf_op_multiprocessors (op)), 4),
-            4, CUF_COMPARE_MAX_ROUNDS);
+    job.rounds = cuf_clamp (
+        cuf_round_up (cuf_div_up (add_tiles (&job), 4 * cuf_op_limits (op)->multiprocessors), 4), 4,
+        CUF_COMPARE_MAX_ROUNDS);
   return cuf_op_launch (op, KERNEL_compare, &job, add_tiles (&job), 0, error);
 }
 

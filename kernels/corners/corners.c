@@ -102,7 +102,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
           op, KERNEL_corners_list, job, cuf_places_blocks (&job->rank.entrants), 0, error) &&
       (job->reach_squared == 0 ||
           cuf_op_launch (op, KERNEL_corners_space, job,
-              CUF_CORNERS_SPACE_BLOCKS * cuf_op_multiprocessors (op), 0, error)) &&
+              CUF_CORNERS_SPACE_BLOCKS * cuf_op_limits (op)->multiprocessors, 0, error)) &&
       cuf_rank_finish (op->steps[STEP_RANK], error) &&
       (!images->out || cuf_op_run (op->steps[STEP_COPY], images, error));
 }

@@ -105,7 +105,7 @@ plan_blocks (Lines *self, const CufPicture *in)
       (int) (hypot (in->width, in->height) / self->params.rho_step + 2) / CUF_LINES_WINDOW + 1;
 
   const int parts = cuf_div_up (job->n_angles, CUF_LINES_BLOCK_ANGLES) * job->n_windows;
-  job->n_slices = cuf_max (VOTE_BLOCKS * cuf_op_multiprocessors (&self->op) / parts, 1);
+  job->n_slices = cuf_max (VOTE_BLOCKS * cuf_op_limits (&self->op)->multiprocessors / parts, 1);
   self->vote_blocks = parts * job->n_slices;
 }
 

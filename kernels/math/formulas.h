@@ -2,7 +2,8 @@
 /* What each operation but normalize makes of a code. */
 #pragma once
 
-#include "kernels/math/math.h"
+#include "common/grid.h"
+#include "kernels/math/params.h"
 
 /* The codes between which a formula works, and the greatest that there is. */
 typedef struct {

@@ -3,29 +3,12 @@
  * average in the light of the moment, a dilation and a labelling. */
 #pragma once
 
-#include "common/polygon.h"
 #include "kernels/blobs/blobs.h"
+#include "kernels/motion/params.h"
 
 enum {
   CUF_MAX_MOTIONS = 4096
 };
-
-typedef enum {
-  CUF_MOTION_FRAME,
-  CUF_MOTION_MASK,
-  CUF_MOTION_BACKGROUND
-} CufMotionOutput;
-
-typedef struct {
-  int analysis_width;          /* a narrower picture keeps its own */
-  double learning_rate;        /* for each step of time */
-  double threshold;            /* in 8-bit codes */
-  double min_area, max_change; /* as shares of the frame */
-  const CufPolygons *zones;    /* NULL, or none, is everywhere */
-  const CufPolygons *ignore;   /* may be NULL */
-  CufMotionOutput output;
-  int bit_depth; /* of the data in GRAY16; 0 is the format's */
-} CufMotionParams;
 
 /* A run needs no output. Each is followed by cuf_motion_read(). */
 extern const CufOpClass cuf_motion_class;

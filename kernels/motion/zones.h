@@ -2,7 +2,8 @@
 /* Which pixels of the reduced picture are watched. */
 #pragma once
 
-#include "kernels/motion/motion.h"
+#include "common/image.h"
+#include "kernels/motion/params.h"
 
 /* Fills a grid of bytes on the host, and its padding, with CufMotionZones. A polygon, which counts
  * in pixels of `in`, takes each pixel of which it covers any part. Returns how many are not

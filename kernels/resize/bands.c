@@ -216,21 +216,31 @@ count_samples (const CufResizePart *part)
   return part->width * part->height * part->n_outputs;
 }
 
+static int
+resident_blocks (const CufGpuLimits *limits, int bytes)
+{
+  int blocks =
+      bytes > CUF_BANDS_SMALL_SHARED_BYTES ? CUF_BANDS_LARGE_BLOCKS : CUF_BANDS_SMALL_BLOCKS;
+
+  while (blocks > 1 && bytes > cuf_shared_bytes_for (limits, blocks))
+    blocks--;
+  return blocks;
+}
+
 /* The time that a part would take with the tile that is laid out. tuning.h explains the unit and
  * the factors. */
 static double
-estimate_time (
-    const CufResizeJob *job, const CufResizePart *part, int bytes, int strips, int multiprocessors)
+estimate_time (const CufResizeJob *job, const CufResizePart *part, int bytes, int strips,
+    const CufGpuLimits *limits)
 {
   const CufGrid *target = &job->dst[part->first_grid];
   const int steps = part->sources[0].y.steps, bands = part->tile_width / CUF_BAND_COLUMNS;
-  const int blocks = cuf_min (
-      bytes > CUF_BANDS_SMALL_SHARED_BYTES ? CUF_BANDS_LARGE_BLOCKS : CUF_BANDS_SMALL_BLOCKS,
+  const int blocks = cuf_min (resident_blocks (limits, bytes),
       CUF_BANDS_BLOCKS (steps > CUF_BANDS_SHORT_STEPS, job->src[0].channels));
   const double share = (double) count_samples (part) /
       ((double) count_samples (&job->parts[0]) + count_samples (&job->parts[1]));
   const double waves = cuf_div_up (part->content.width, part->tile_width) *
-      cuf_div_up (part->content.height, CUF_BAND_ROWS) / (share * multiprocessors * blocks);
+      cuf_div_up (part->content.height, CUF_BAND_ROWS) / (share * limits->multiprocessors * blocks);
   /* In a round of the second pass a warp finishes up to four channels' bands, or mixes one band. */
   const int together = part->direct ? CUF_MAX_CHANNELS / part->n_outputs : 1;
   const double round_time =
@@ -259,7 +269,7 @@ narrowest_tile (const CufResizePart *part)
 
 static int
 choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
-    int multiprocessors, int most_strips)
+    const CufGpuLimits *limits, int most_strips)
 {
   int best = narrowest_tile (part);
   double best_time = INFINITY;
@@ -268,10 +278,11 @@ choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResize
     int strips;
     const int bytes = lay_out_tile (job, part, tables, width, &strips);
 
-    if (bytes > CUF_BANDS_LARGE_SHARED_BYTES || strips > most_strips)
+    if (bytes > CUF_BANDS_LARGE_SHARED_BYTES ||
+        resident_blocks (limits, bytes) < CUF_BANDS_WANTED_BLOCKS || strips > most_strips)
       break;
 
-    const double time = estimate_time (job, part, bytes, strips, multiprocessors);
+    const double time = estimate_time (job, part, bytes, strips, limits);
     if (time < best_time) {
       best = width;
       best_time = time;
@@ -281,7 +292,8 @@ choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResize
 }
 
 bool
-cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables)
+cuf_resize_bands_fit (
+    const CufResizeJob *job, const CufResizeTables *tables, const CufGpuLimits *limits)
 {
   for (int i = 0; i < job->n_parts; i++) {
     CufResizePart part = job->parts[i];
@@ -290,7 +302,8 @@ cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables)
     count_steps (&part, tables);
     if (part.sources[0].y.steps > CUF_BANDS_MAX_STEPS ||
         lay_out_tile (job, &part, tables, narrowest_tile (&part), &strips) >
-            CUF_BANDS_MAX_SHARED_BYTES)
+            cuf_min (
+                CUF_BANDS_MAX_SHARED_BYTES, cuf_shared_bytes_for (limits, CUF_BANDS_LEAST_BLOCKS)))
       return false;
   }
   return true;
@@ -298,7 +311,7 @@ cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables)
 
 bool
 cuf_resize_plan_bands (
-    CufResizeJob *job, CufResizeTables *tables, int multiprocessors, int *shared_bytes)
+    CufResizeJob *job, CufResizeTables *tables, const CufGpuLimits *limits, int *shared_bytes)
 {
   int most_strips = INT32_MAX;
 
@@ -306,7 +319,7 @@ cuf_resize_plan_bands (
     int strips;
 
     count_steps (part, tables);
-    const int width = choose_tile_width (job, part, tables, multiprocessors, most_strips);
+    const int width = choose_tile_width (job, part, tables, limits, most_strips);
     *shared_bytes = cuf_max (*shared_bytes, lay_out_tile (job, part, tables, width, &strips));
     /* The next part's tiles come last, where longer ones would leave the GPU half idle. */
     most_strips = cuf_round_up (strips, WARPS);
@@ -319,7 +332,8 @@ cuf_resize_plan_bands (
   job->small_input =
       job->src[0].height * cuf_grid_row_bytes (&job->src[0]) <= CUF_BANDS_SMALL_INPUT_BYTES;
   /* Between the two sizes, a sixth block would take the cache's room. */
-  if (*shared_bytes > CUF_BANDS_SMALL_SHARED_BYTES)
+  if (*shared_bytes > CUF_BANDS_SMALL_SHARED_BYTES &&
+      resident_blocks (limits, CUF_BANDS_LARGE_SHARED_BYTES) == CUF_BANDS_LARGE_BLOCKS)
     *shared_bytes = cuf_max (*shared_bytes, CUF_BANDS_LARGE_SHARED_BYTES);
   return true;
 }

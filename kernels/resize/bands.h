@@ -3,6 +3,7 @@
  * the bands that fragments.h draws. */
 #pragma once
 
+#include "common/gpu.h"
 #include "kernels/resize/tables.h"
 
 enum {
@@ -12,13 +13,14 @@ enum {
 
 /* Whether these kernels can take a job with narrow arithmetic. They cannot where it reduces so
  * steeply that a tile would read too many rows, or overflow shared memory. */
-bool cuf_resize_bands_fit (const CufResizeJob *job, const CufResizeTables *tables);
+bool cuf_resize_bands_fit (
+    const CufResizeJob *job, const CufResizeTables *tables, const CufGpuLimits *limits);
 
 /* For a job that fits. Chooses each part's tile width, adds the bands to the tables, and raises
  * `shared_bytes` to what a block needs. The job's grids must have their sizes and layouts, but need
  * no pixels yet. False if the host is out of memory. */
 bool cuf_resize_plan_bands (
-    CufResizeJob *job, CufResizeTables *tables, int multiprocessors, int *shared_bytes);
+    CufResizeJob *job, CufResizeTables *tables, const CufGpuLimits *limits, int *shared_bytes);
 
 /* Whether a short kernel can take a planned job, or a tall one must. A short kernel needs bands of
  * few steps and aligned rows of input, so the answer can change from frame to frame. */

@@ -2,7 +2,7 @@
 /* Plans what a resize computes: which input grids each output needs, with what weights and mix. */
 #pragma once
 
-#include "kernels/resize/resize.h"
+#include "kernels/resize/params.h"
 #include "kernels/resize/tables.h"
 
 /* Fills in a zeroed job's parts, and chooses between narrow and wide arithmetic. The weights

@@ -103,7 +103,8 @@ choose_kind (const Resize *self, CufFilter filter, const CufPicture *in, const C
     if (in->width > 2 && content->width * content->height <= in->width * in->height)
       return KIND_PAIRS;
   }
-  return cuf_resize_bands_fit (job, &self->tables) ? KIND_TALL_BANDS : KIND_GENERAL;
+  return cuf_resize_bands_fit (job, &self->tables, cuf_op_limits (&self->op)) ? KIND_TALL_BANDS
+                                                                              : KIND_GENERAL;
 }
 
 /* Whether the short kernel can take a frame also depends on where its rows lie. */
@@ -145,7 +146,7 @@ plan_tiles (Resize *self)
   if (general)
     self->shared_bytes = (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t);
   else if (!cuf_resize_plan_bands (
-               job, &self->tables, cuf_op_multiprocessors (&self->op), &self->shared_bytes))
+               job, &self->tables, cuf_op_limits (&self->op), &self->shared_bytes))
     return false;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {

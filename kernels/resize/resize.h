@@ -4,30 +4,7 @@
 
 #include "common/matrix.h"
 #include "kernels/op.h"
-
-typedef enum {
-  CUF_FILTER_NEAREST,
-  CUF_FILTER_BILINEAR,
-  CUF_FILTER_CATROM,
-  CUF_FILTER_MITCHELL,
-  CUF_FILTER_SPLINE,
-  CUF_FILTER_HERMITE,
-  CUF_FILTER_B05C03,
-  CUF_FILTER_LANCZOS,
-  CUF_FILTER_AREA,
-  CUF_N_FILTERS,
-} CufFilter;
-
-typedef struct {
-  CufFilter filter;
-  bool antialias; /* stretch the filter by the reduction factor */
-  CufRect crop;   /* of the input */
-  /* Where that goes in the output. Each side that is not the frame's own lies between two chroma
-   * samples. */
-  CufRect content;
-  uint32_t border_color; /* ARGB */
-  int bit_depth;         /* of the data in GRAY16, in and out; 0 is the format's */
-} CufResizeParams;
+#include "kernels/resize/params.h"
 
 extern const CufOpClass cuf_resize_class;
 

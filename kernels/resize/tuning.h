@@ -36,6 +36,10 @@ enum {
   /* So do these. The planner widens no tile beyond this size. */
   CUF_BANDS_LARGE_BLOCKS = 5,
   CUF_BANDS_LARGE_SHARED_BYTES = 38 * 1024,
+  /* A smaller multiprocessor must still hold this many blocks of a tile that was widened, and this
+   * many of the narrowest, or else the general kernel runs. */
+  CUF_BANDS_WANTED_BLOCKS = 4,
+  CUF_BANDS_LEAST_BLOCKS = 2,
   /* What any GPU gives a block unasked. If the narrowest tile needs more, the general kernel runs.
    */
   CUF_BANDS_MAX_SHARED_BYTES = 48 * 1024,

@@ -2,7 +2,7 @@
 /* The filters, and their weights for one direction of a resize. */
 #pragma once
 
-#include "kernels/resize/resize.h"
+#include "kernels/resize/params.h"
 #include "kernels/resize/tables.h"
 
 /* How one grid of the input maps to one grid of the output, in one direction. */

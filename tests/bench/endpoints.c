@@ -8,6 +8,7 @@
 /* CUDAMemory frames rotate through several times the largest L2. */
 enum {
   ROTATED_BYTES = 256 << 20,
+  MOST_ROTATED = 128,
   OWN_FRAMES = 4
 };
 
@@ -51,7 +52,9 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
     gst_query_add_allocation_pool (query, NULL, 0, 0, 0);
   if (!self->own_frames)
     gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, NULL);
-  min = self->cuda_memory ? ROTATED_BYTES / self->info.size : self->own_frames ? OWN_FRAMES : min;
+  min = self->cuda_memory ? MIN (ROTATED_BYTES / self->info.size, MOST_ROTATED)
+      : self->own_frames  ? OWN_FRAMES
+                          : min;
   gst_query_set_nth_allocation_pool (query, 0, pool, MAX (size, self->info.size), min, 0);
   return GST_BASE_SRC_CLASS (bench_src_parent_class)->decide_allocation (base, query);
 }

@@ -4,6 +4,7 @@ timing_dep = declare_dependency(
 )
 executable('pipeline-bench', 'live.c', 'pipelines.c', dependencies: [timing_dep, device_dep])
 executable('cpu-bench', 'cpu.c', dependencies: timing_dep)
+executable('frames-bench', 'frames.c', dependencies: timing_dep)
 executable('cameras-bench', 'cameras.c', dependencies: timing_dep)
 shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])
 

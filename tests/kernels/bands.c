@@ -234,9 +234,10 @@ plan (CufResizeJob *job, CufResizeTables *tables, const CufResizeParams *params,
   for (int grid = 0; grid < out->format->n_grids; grid++)
     job->dst[grid] = cuf_image_grid (&dst, grid);
   need_memory (cuf_resize_plan_parts (job, tables, params, in, out));
-  if (job->wide || !cuf_resize_bands_fit (job, tables))
+  const CufGpuLimits limits = { multiprocessors, (multiprocessors % 2 ? 64 : 228) << 10, 1024 };
+  if (job->wide || !cuf_resize_bands_fit (job, tables, &limits))
     return false;
-  need_memory (cuf_resize_plan_bands (job, tables, multiprocessors, &shared_bytes));
+  need_memory (cuf_resize_plan_bands (job, tables, &limits, &shared_bytes));
   job->tables = tables->data;
   return true;
 }

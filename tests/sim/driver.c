@@ -166,12 +166,38 @@ cuDeviceGetName (char *name, int size, CUdevice device)
   return CUDA_SUCCESS;
 }
 
+/* A multiprocessor's limits, from the CUDA programming guide. */
+typedef struct {
+  const char *arch;
+  int shared_bytes, reserved_bytes, threads, blocks;
+} Card;
+
+static const Card *
+card (void)
+{
+  static const Card cards[] = {
+    { "90", 228 << 10, 1024, 2048, 32 },
+    { "75", 64 << 10, 0, 1024, 16 },
+    { "86", 100 << 10, 1024, 1536, 16 },
+    { "89", 100 << 10, 1024, 1536, 24 },
+  };
+  const char *arch = g_getenv ("CUDA_SIM_ARCH");
+  gsize i = 0;
+
+  while (arch && !g_str_equal (arch, cards[i].arch))
+    SIM_REQUIRE (++i < G_N_ELEMENTS (cards), "CUDA_SIM_ARCH is not 75, 86, 89 or 90");
+  return &cards[i];
+}
+
 CUresult
 cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
 {
   *value = attribute == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT ? 512
       : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 4
-                                                              : 0;
+      : attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
+      ? card ()->shared_bytes
+      : attribute == CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK ? card ()->reserved_bytes
+                                                                          : 0;
   return CUDA_SUCCESS;
 }
 
@@ -312,14 +338,26 @@ cuModuleGetFunction (CUfunction *function, CUmodule module, const char *name)
   return *function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
+/* With fewer than two warps for each of its four schedulers, a multiprocessor hides no latency. */
+static gboolean
+is_starved (unsigned threads, unsigned shared_bytes)
+{
+  const unsigned least = 2 * 4 * 32, blocks = (least + threads - 1) / threads;
+
+  return blocks > (unsigned) card ()->blocks ||
+      blocks * (shared_bytes + card ()->reserved_bytes) > (unsigned) card ()->shared_bytes;
+}
+
 CUresult
 cuLaunchKernel (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
     unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream,
     void **parameters, void **extra)
 {
   ENTER_OR_FAIL;
-  SIM_REQUIRE (stream && grid_x > 0 && shared_bytes <= 48 * 1024,
+  SIM_REQUIRE (
+      stream && grid_x > 0 && shared_bytes <= 48 * 1024 && (int) block_x <= card ()->threads,
       "on the default stream, or beyond the limits of a launch");
+  SIM_REQUIRE (!is_starved (block_x, shared_bytes), "too few warps of this launch fit on the card");
   sim_kernel_queue (function, resolve (stream), parameters[0]);
   return CUDA_SUCCESS;
 }

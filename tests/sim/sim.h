@@ -6,6 +6,7 @@
  * poisoned, and any misuse aborts. CUDA_SIM_MODE picks the schedule that exposes a missing wait:
  *   lazy   (default) work runs only when a wait demands it, so a reader can come too early
  *   eager  work runs at once, so a writer can come too early
+ * CUDA_SIM_ARCH gives it the limits of sm_75, 86, 89 or 90 (the default).
  * CUDA_SIM_DEVICES sets how many devices there are (default 1). */
 #pragma once
 

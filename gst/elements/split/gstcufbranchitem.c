@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/split/gstcufbranchitem.h"
 
+#include "gst/meta/gstcufmeta.h"
 #include "gst/tensor/gstcufstreams.h"
 
 void

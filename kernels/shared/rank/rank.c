@@ -66,7 +66,7 @@ bool
 cuf_rank_finish (CufOp *op, CufError *error)
 {
   CufRankJob *job = &((Rank *) op)->job;
-  const int blocks = cuf_op_multiprocessors (op),
+  const int blocks = cuf_op_limits (op)->multiprocessors,
             order_blocks =
                 cuf_div_up ((int) job->cut.max_count, CUF_RANK_ORDER_THREADS / CUF_LANES);
 

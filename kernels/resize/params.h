@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The settings of a resize. */
+#pragma once
+
+#include "common/image.h"
+
+typedef enum {
+  CUF_FILTER_NEAREST,
+  CUF_FILTER_BILINEAR,
+  CUF_FILTER_CATROM,
+  CUF_FILTER_MITCHELL,
+  CUF_FILTER_SPLINE,
+  CUF_FILTER_HERMITE,
+  CUF_FILTER_B05C03,
+  CUF_FILTER_LANCZOS,
+  CUF_FILTER_AREA,
+  CUF_N_FILTERS,
+} CufFilter;
+
+typedef struct {
+  CufFilter filter;
+  bool antialias; /* stretch the filter by the reduction factor */
+  CufRect crop;   /* of the input */
+  /* Where that goes in the output. Each side that is not the frame's own lies between two chroma
+   * samples. */
+  CufRect content;
+  uint32_t border_color; /* ARGB */
+  int bit_depth;         /* of the data in GRAY16, in and out; 0 is the format's */
+} CufResizeParams;
