@@ -145,24 +145,10 @@ cuf_format_n_planes (const CufFormat *format)
 }
 
 int
-cuf_format_sample_bytes (const CufFormat *format)
-{
-  return format->depth > 8 ? 2 : 1;
-}
-
-int
 cuf_format_alignment (const CufFormat *format)
 {
   return format->planar ? cuf_min (cuf_packing_unit (format->packing.kind).bytes, 4)
                         : cuf_format_sample_bytes (format);
-}
-
-bool
-cuf_format_grid_is_chroma (const CufFormat *format, int grid)
-{
-  const int component = format->grids[grid].components[0];
-
-  return format->family == CUF_FAMILY_YUV && (component == U || component == V);
 }
 
 bool

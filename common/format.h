@@ -63,12 +63,25 @@ const CufFormat *cuf_format_from_pixel (const CufFormat *format, int x, int y);
 const CufFormat *cuf_format_unpacked (const CufFormat *format);
 
 int cuf_format_n_planes (const CufFormat *format);
-int cuf_format_sample_bytes (const CufFormat *format);
+
+static inline int
+cuf_format_sample_bytes (const CufFormat *format)
+{
+  return format->depth > 8 ? 2 : 1;
+}
 
 /* The bytes that each row has to start on a multiple of, on a GPU. */
 int cuf_format_alignment (const CufFormat *format);
 
-bool cuf_format_grid_is_chroma (const CufFormat *format, int grid);
+/* The components of YUV are Y, U, V and alpha, in that order. */
+static inline bool
+cuf_format_grid_is_chroma (const CufFormat *format, int grid)
+{
+  const int component = format->grids[grid].components[0];
+
+  return format->family == CUF_FAMILY_YUV && (component == 1 || component == 2);
+}
+
 /* Whether a grid has fewer samples than the picture has pixels. */
 bool cuf_format_grid_is_subsampled (const CufFormat *format, int grid);
 

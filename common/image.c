@@ -61,6 +61,16 @@ cuf_picture_gray8 (int width, int height)
     .full_range = true };
 }
 
+static int
+count_chroma (const CufPicture *picture, CufAxis axis)
+{
+  const int pixels = axis == CUF_X ? picture->width : picture->height;
+
+  return subsampling (picture->format, axis)
+      ? ((pixels + picture->phase[axis] + 1) >> 1) - (axis == CUF_Y && picture->short_chroma)
+      : pixels;
+}
+
 CufSites
 cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
 {
@@ -70,17 +80,25 @@ cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
   if (!subsampling (picture->format, axis) || !cuf_format_grid_is_chroma (picture->format, grid))
     return (CufSites){ .count = pixels, .spacing = 1 };
   return (CufSites){
-    .count = cuf_div_up (pixels + phase, 2) - (axis == CUF_Y && picture->short_chroma),
+    .count = count_chroma (picture, axis),
     .spacing = 2,
     .origin_halves = (picture->cosited[axis] ? 0 : 1) - 2 * phase,
   };
 }
 
+static bool
+is_all_of (const CufPicture *picture, CufRect rect)
+{
+  return (rect.x | rect.y) == 0 && rect.width == picture->width && rect.height == picture->height;
+}
+
 CufPicture
 cuf_picture_crop (const CufPicture *picture, CufRect rect)
 {
-  CufPicture cropped = *picture;
+  if (is_all_of (picture, rect))
+    return *picture;
 
+  CufPicture cropped = *picture;
   cropped.format = cuf_format_from_pixel (picture->format, rect.x, rect.y);
   cropped.width = rect.width;
   cropped.height = rect.height;
@@ -94,6 +112,9 @@ cuf_picture_crop (const CufPicture *picture, CufRect rect)
 CufImage
 cuf_image_crop (const CufImage *image, CufRect rect)
 {
+  if (is_all_of (&image->picture, rect))
+    return *image;
+
   const CufFormat *format = image->picture.format;
   CufImage cropped = *image;
 
@@ -147,21 +168,19 @@ cuf_image_grid (const CufImage *image, int grid)
 {
   const CufPicture *picture = &image->picture;
   const CufGridFormat *layout = &picture->format->grids[grid];
-  int bytes = cuf_format_sample_bytes (picture->format);
-  CufGrid view = {
-    .data = image->planes[layout->plane] + layout->offset * bytes,
-    .pitch = image->pitches[layout->plane],
-    .width = cuf_picture_sites (picture, grid, CUF_X).count,
-    .height = cuf_picture_sites (picture, grid, CUF_Y).count,
-    .step = (uint8_t) (layout->step * bytes),
-    .channel_step = (uint8_t) (layout->channel_step * bytes),
-    .channels = (uint8_t) layout->channels,
-    .sample_bytes = (uint8_t) bytes,
-  };
+  const int bytes = cuf_format_sample_bytes (picture->format), step = layout->step * bytes,
+            pitch = image->pitches[layout->plane];
+  uint8_t *data = image->planes[layout->plane] + layout->offset * bytes;
+  int width = picture->width, height = picture->height;
 
-  if (!cuf_format_grid_is_chroma (picture->format, grid))
-    view.data = cuf_grid_at (&view, picture->phase[CUF_X], picture->phase[CUF_Y], 0);
-  return view;
+  if (cuf_format_grid_is_chroma (picture->format, grid)) {
+    width = count_chroma (picture, CUF_X);
+    height = count_chroma (picture, CUF_Y);
+  } else {
+    data += (ptrdiff_t) picture->phase[CUF_Y] * pitch + picture->phase[CUF_X] * step;
+  }
+  return (CufGrid){ data, pitch, width, height, (uint8_t) step,
+    (uint8_t) (layout->channel_step * bytes), (uint8_t) layout->channels, (uint8_t) bytes };
 }
 
 void

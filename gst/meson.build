@@ -73,6 +73,8 @@ plugin = shared_module(
     '-DPACKAGE_ORIGIN="@0@"'.format(get_option('package-origin')),
     '-DVERSION="@0@"'.format(meson.project_version()),
     '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),
+    # As in GStreamer's releases. Less optimised builds, such as the sanitizers', keep the checks.
+    get_option('optimization') == '3' ? ['-DG_DISABLE_CAST_CHECKS'] : [],
   ],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',

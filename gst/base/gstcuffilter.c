@@ -191,15 +191,15 @@ static GstFlowReturn
 take_frame (GstCufFilter *self, GstBuffer *buffer)
 {
   GstCufFilterPrivate *priv = private_of (self);
-  CufError error = { 0 };
+  CufError *error = gst_cuf_core_new_error (&priv->core);
 
   if (!priv->negotiation.in_caps)
     return GST_FLOW_NOT_NEGOTIATED;
   if (gst_cuf_is_empty_gap (buffer))
     return !gst_cuf_negotiation_find_output (&priv->negotiation) ? GST_BASE_TRANSFORM_FLOW_DROPPED
                                                                  : GST_FLOW_OK;
-  if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, &error))
-    return give_up_frame (priv, &error);
+  if (!gst_cuf_frame_init (&priv->frame, &priv->negotiation.in, buffer, error))
+    return give_up_frame (priv, error);
 
   GstCufNegotiation *negotiation = &priv->negotiation;
   const CufPicture input = cuf_picture_crop (&negotiation->in.picture, priv->frame.crop);
@@ -238,9 +238,7 @@ can_pass_on (const GstCufFilterPrivate *priv)
     return FALSE;
   if (out->cuda_memory || priv->downstream_reads_meta)
     return frame->whole.width == out->info.width && frame->whole.height == out->info.height;
-
-  const GstCufLayout usual = gst_cuf_layout_from_info (&out->info);
-  return gst_cuf_layout_equal (&frame->layout, &usual) &&
+  return gst_cuf_layout_equal (&frame->layout, &out->layout) &&
       gst_buffer_get_size (frame->buffer) == out->info.size;
 }
 
@@ -266,10 +264,10 @@ plan_frame (GstCufFilter *self)
   if (!klass->plan_frame)
     return GST_FLOW_OK;
 
-  CufError error = { 0 };
+  CufError *error = gst_cuf_core_new_error (&priv->core);
   if (!klass->plan_frame (self, priv->core.settings.active->data, &priv->frame,
-          priv->core.backend.op, &priv->plan, &error))
-    return give_up_frame (priv, &error);
+          priv->core.backend.op, &priv->plan, error))
+    return give_up_frame (priv, error);
   priv->plan.idle &=
       cuf_picture_equal (&priv->negotiation.input.picture, &priv->negotiation.out.picture);
   priv->plan_is_new |= priv->plan.notices.count != n_notices;
@@ -292,14 +290,14 @@ pass_on (GstCufFilter *self, GstBuffer **output)
 {
   GstCufFilterPrivate *priv = private_of (self);
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&GST_BASE_TRANSFORM (self)->queued_buf);
-  CufError error = { 0 };
+  CufError *error = gst_cuf_core_new_error (&priv->core);
 
   if (GST_CUF_FILTER_GET_CLASS (self)->finish_frame) {
-    if (!gst_cuf_run (&priv->core.backend, &priv->frame, 1, NULL, &error))
-      return give_up_frame (priv, &error);
+    if (!gst_cuf_run (&priv->core.backend, &priv->frame, 1, NULL, error))
+      return give_up_frame (priv, error);
     buffer = gst_cuf_make_writable (buffer);
-    if (!finish_frame (self, buffer, &error))
-      return give_up_frame (priv, &error);
+    if (!finish_frame (self, buffer, error))
+      return give_up_frame (priv, error);
   }
   gst_cuf_core_note_good_frame (&priv->core);
   *output = g_steal_pointer (&buffer);
@@ -326,12 +324,14 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   }
   if (priv->plan_is_new)
     post_notices (self);
-  priv->plan_is_new = FALSE;
   gst_cuf_settings_note_frame (&priv->core.settings);
-  gst_cuf_navigation_set_frame (&priv->navigation,
-      &(GstCufGeometry){
-          priv->plan.map, priv->frame.crop, priv->plan.shown, &priv->geometry_cache },
-      priv->plan.field, &priv->negotiation.in.info);
+  if (priv->plan_is_new || GST_CUF_FILTER_GET_CLASS (self)->plan_frame ||
+      memcmp (&priv->frame.crop, &priv->navigation.geometry.crop, sizeof (CufRect)) != 0)
+    gst_cuf_navigation_set_frame (&priv->navigation,
+        &(GstCufGeometry){
+            priv->plan.map, priv->frame.crop, priv->plan.shown, &priv->geometry_cache },
+        priv->plan.field, &priv->negotiation.in.info);
+  priv->plan_is_new = FALSE;
   return can_pass_on (priv) ? pass_on (self, output) : PARENT->generate_output (base, output);
 }
 
@@ -376,13 +376,13 @@ static GstFlowReturn
 transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
 {
   GstCufFilterPrivate *priv = private_of (base);
-  CufError error = { 0 };
+  CufError *error = gst_cuf_core_new_error (&priv->core);
   GstCufFrame frame;
 
-  if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, &error) ||
-      !gst_cuf_run (&priv->core.backend, &priv->frame, 1, &frame, &error) ||
-      !finish_frame (GST_CUF_FILTER (base), output, &error))
-    return give_up_frame (priv, &error);
+  if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, error) ||
+      !gst_cuf_run (&priv->core.backend, &priv->frame, 1, &frame, error) ||
+      !finish_frame (GST_CUF_FILTER (base), output, error))
+    return give_up_frame (priv, error);
   gst_cuf_core_note_good_frame (&priv->core);
   if (priv->plan.source.width > 0)
     describe_geometry (priv, output);

@@ -295,14 +295,14 @@ gst_cuf_negotiation_take_picture (
 {
   const gboolean new_input =
       !self->input.picture.format || !cuf_picture_equal (input, &self->input.picture);
-  CufError error = { 0 };
+  CufError *error = gst_cuf_core_new_error (self->core);
 
   self->core->needs_plan |= interlaced != self->input.interlaced;
   self->input = (GstCufVideo){ *input, (gdouble) self->in.info.par_n / self->in.info.par_d,
     &self->in.info, interlaced };
   g_autoptr (GstCufValues) earlier = NULL;
   const GstCufUpdate update =
-      gst_cuf_settings_update (&self->core->settings, new_input, validate, self, &earlier, &error);
+      gst_cuf_settings_update (&self->core->settings, new_input, validate, self, &earlier, error);
   self->core->needs_plan |= update != GST_CUF_SETTINGS_SAME;
   if (new_input || !self->core->settings.started)
     g_clear_pointer (&earlier, gst_cuf_values_free);
@@ -312,7 +312,7 @@ gst_cuf_negotiation_take_picture (
     return TRUE;
 
   self->input.picture.format = NULL; /* so that the next frame is checked again */
-  gst_cuf_core_fail (self->core, &error);
+  gst_cuf_core_fail (self->core, error);
   return FALSE;
 }
 

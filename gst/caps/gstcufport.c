@@ -83,6 +83,7 @@ gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
   picture->full_range = format->family == CUF_FAMILY_GRAY ||
       info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 ||
       (format->family == CUF_FAMILY_RGB && info->colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235);
+  port->layout = gst_cuf_layout_of_picture (picture, info->offset, info->stride);
   port->cuda_memory =
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE);
   return TRUE;

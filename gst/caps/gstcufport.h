@@ -2,13 +2,13 @@
 /* A port is what a pad's negotiated caps say about its frames. */
 #pragma once
 
-#include "common/image.h"
-#include "gst/gstcuf.h"
+#include "gst/memory/gstcuflayout.h"
 
 /* Starts zeroed. While it has no caps, `picture.format` is NULL. */
 typedef struct {
   GstVideoInfo info;
   CufPicture picture;
+  GstCufLayout layout; /* of a frame that has no video meta */
   gboolean cuda_memory;
   gboolean has_absurd_pixels; /* in the caps; `info` has square ones instead */
   /* Frames of our own, into which foreign ones are copied. */

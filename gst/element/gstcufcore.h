@@ -40,6 +40,7 @@ typedef struct {
   /* For the streaming thread only. */
   gboolean needs_plan;   /* The settings or the input have changed since the last good plan. */
   GstCufNotices notices; /* The warnings that have been posted and still hold. */
+  CufError error;        /* see gst_cuf_core_new_error() */
   gboolean had_good_frame;
   guint quiet_frames; /* How many good frames must pass before a bad one is reported again. */
 } GstCufCore;
@@ -61,6 +62,15 @@ gboolean gst_cuf_core_replan (GstCufCore *self, gboolean has_new_input, CufError
 
 /* For the end of a flush, after which an error may be posted again. */
 void gst_cuf_core_flush (GstCufCore *self);
+
+/* An empty error for the streaming thread, good until the next call. Zeroing one on the stack takes
+ * too long for the steps of every frame. */
+static inline CufError *
+gst_cuf_core_new_error (GstCufCore *self)
+{
+  self->error.kind = CUF_ERROR_NONE;
+  return &self->error;
+}
 
 /* Posts an error, unless one has been posted since the stream started. Returns GST_FLOW_ERROR. */
 GstFlowReturn gst_cuf_core_fail (GstCufCore *self, const CufError *error);

@@ -131,7 +131,7 @@ stop (GstBaseTransform *base)
 {
   gst_cuf_orientation_clear (&GST_CUF_MIRROR (base)->orientation);
   note_direction (GST_CUF_MIRROR (base));
-  return PARENT->stop (base);
+  return TRUE;
 }
 
 static void

@@ -147,7 +147,7 @@ static gboolean
 stop (GstBaseTransform *base)
 {
   GST_CUF_MOTION (base)->moving = GST_CUF_MOTION (base)->has_background = FALSE;
-  return PARENT->stop (base);
+  return TRUE;
 }
 
 static void

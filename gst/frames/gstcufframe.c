@@ -17,17 +17,30 @@ gst_cuf_get_video_meta (GstBuffer *buffer)
   return meta && meta->format == GST_VIDEO_FORMAT_ENCODED && meta->n_planes == 0 ? NULL : meta;
 }
 
+static gsize
+size_of (const GstCufFrame *frame)
+{
+  return frame->memory ? frame->memory->size : gst_buffer_get_size (frame->buffer);
+}
+
 static gboolean
-check_plane (const GstCufFrame *frame, gint index, CufError *error)
+is_in_one_memory (GstBuffer *buffer, gsize offset, gsize size)
+{
+  guint first, count;
+  gsize skip;
+
+  return gst_buffer_find_memory (buffer, offset, size, &first, &count, &skip) && count == 1;
+}
+
+static gboolean
+check_plane (const GstCufFrame *frame, gint index, gint64 size, CufError *error)
 {
   const GstCufPlane *plane = &frame->layout.planes[index];
-  const gint64 stride = plane->stride, size = (gint64) gst_buffer_get_size (frame->buffer);
+  const gint64 stride = plane->stride;
   const gint64 first_row = (gint64) MIN (plane->offset, G_MAXINT64 / 2),
                last_row = first_row + stride * (plane->rows - 1);
   const gint64 start = MIN (first_row, last_row),
                end = MAX (first_row, last_row) + plane->row_bytes;
-  guint first_memory, n_memories = 0;
-  gsize skip;
 
   if (ABS (stride) < plane->row_bytes)
     return cuf_bad_frame (error,
@@ -38,19 +51,19 @@ check_plane (const GstCufFrame *frame, gint index, CufError *error)
         "the buffer is too short for its video meta: it has %" G_GINT64_FORMAT
         " bytes, and plane %d runs from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
         size, index, start, end);
-  if (!gst_buffer_find_memory (
-          frame->buffer, start, end - start, &first_memory, &n_memories, &skip) ||
-      n_memories > 1)
-    return cuf_bad_frame (error, "plane %d of the video meta is split between memories", index);
-  return TRUE;
+  return frame->memory || is_in_one_memory (frame->buffer, start, end - start) ||
+      cuf_bad_frame (error, "plane %d of the video meta is split between memories", index);
 }
 
 static gboolean
 take_layout (GstCufFrame *frame, const gsize *offsets, const gint *strides, CufError *error)
 {
-  frame->layout = gst_cuf_layout_of_picture (&frame->whole, offsets, strides);
-  for (gint plane = 0; plane < frame->layout.n_planes; plane++) {
-    if (!check_plane (frame, plane, error))
+  const gint64 size = (gint64) size_of (frame);
+
+  for (gint i = 0; i < frame->layout.n_planes; i++) {
+    frame->layout.planes[i].offset = offsets[i];
+    frame->layout.planes[i].stride = strides[i];
+    if (!check_plane (frame, i, size, error))
       return FALSE;
   }
   return TRUE;
@@ -82,8 +95,11 @@ read_video_meta (GstCufFrame *frame, const GstVideoMeta *meta, CufError *error)
         format_name (meta->format), meta->width, meta->height, meta->n_planes,
         frame->whole.format->name, info->width, info->height);
 
-  frame->whole.width = (gint) meta->width;
-  frame->whole.height = (gint) meta->height;
+  if (meta->width != (guint) info->width || meta->height != (guint) info->height) {
+    frame->whole.width = (gint) meta->width;
+    frame->whole.height = (gint) meta->height;
+    frame->layout = gst_cuf_layout_of_picture (&frame->whole, meta->offset, meta->stride);
+  }
   return take_layout (frame, meta->offset, meta->stride, error);
 }
 
@@ -92,14 +108,11 @@ static gboolean
 assume_layout (GstCufFrame *frame, CufError *error)
 {
   const GstVideoInfo *info = &frame->port->info;
-  const gsize size = gst_buffer_get_size (frame->buffer);
-  const GstVideoInfo *own = gst_buffer_n_memory (frame->buffer) == 1
-      ? gst_cuf_cuda_memory_info (gst_buffer_peek_memory (frame->buffer, 0))
-      : NULL;
+  const gsize size = size_of (frame);
+  const GstVideoInfo *own = frame->memory ? gst_cuf_cuda_memory_info (frame->memory) : NULL;
 
   if (own && own->finfo == info->finfo && own->width >= info->width && own->height >= info->height)
     return take_layout (frame, own->offset, own->stride, error);
-  frame->layout = gst_cuf_layout_of_picture (&frame->whole, info->offset, info->stride);
   return size >= info->size ||
       cuf_bad_frame (error,
           "the buffer is too short for its caps: it has %zu bytes, and %s %dx%d takes %zu", size,
@@ -126,11 +139,15 @@ read_crop_meta (GstCufFrame *frame, const GstVideoCropMeta *meta, CufError *erro
 }
 
 static gboolean
-check_memories (GstBuffer *buffer, CufError *error)
+take_memories (GstCufFrame *frame, CufError *error)
 {
-  for (guint i = gst_buffer_n_memory (buffer); i-- > 0;) {
-    const GstMemory *memory = gst_buffer_peek_memory (buffer, i);
+  const guint count = gst_buffer_n_memory (frame->buffer);
 
+  frame->memory = NULL;
+  for (guint i = 0; i < count; i++) {
+    GstMemory *memory = gst_buffer_peek_memory (frame->buffer, i);
+
+    frame->memory = count == 1 ? memory : NULL;
     if (!memory->allocator || GST_MEMORY_IS_NOT_MAPPABLE (memory))
       return cuf_bad_frame (error, "memory %u of the buffer cannot be mapped", i);
   }
@@ -145,9 +162,12 @@ gst_cuf_frame_init (GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, Cuf
   /* GStreamer's own CUDA calls for this frame, a decoder's too, are made in this thread. */
   if (port->cuda_memory)
     cuf_driver_ignore_captures_for_good ();
-  *frame = (GstCufFrame){ port, buffer, port->picture,
-    .crop = { 0, 0, port->picture.width, port->picture.height } };
-  return check_memories (buffer, error) &&
+  frame->port = port;
+  frame->buffer = buffer;
+  frame->whole = port->picture;
+  frame->layout = port->layout;
+  frame->crop = (CufRect){ 0, 0, port->picture.width, port->picture.height };
+  return take_memories (frame, error) &&
       (meta ? read_video_meta (frame, meta, error) : assume_layout (frame, error)) &&
       read_crop_meta (frame, gst_buffer_get_video_crop_meta (buffer), error);
 }

@@ -8,6 +8,7 @@
 typedef struct {
   GstCufPort *port;
   GstBuffer *buffer;
+  GstMemory *memory;   /* the buffer's, if it has exactly one */
   CufPicture whole;    /* all that is stored, which a video meta can make larger than the caps */
   GstCufLayout layout; /* of that */
   CufRect crop;        /* the part of it that counts */

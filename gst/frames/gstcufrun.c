@@ -26,6 +26,7 @@ typedef struct {
   GstMemory *memory;
   gpointer owner; /* a CUDAMemory's CUstream, or NULL if its users cannot be ordered by one */
   GstBuffer *staged;
+  /* Too large to be zeroed for each frame. begin() fills in what the route needs. */
   union {
     GstCufHostFrame host;
     GstMapInfo memory;
@@ -60,7 +61,7 @@ find_route (GstCufBackend *backend, Use *use)
 {
   if (!backend->device)
     return ROUTE_HOST;
-  if (gst_buffer_n_memory (use->frame->buffer) > 1)
+  if (!use->frame->memory)
     return ROUTE_FOREIGN;
   if (gst_cuf_twin_matches (use->memory, backend->device, &use->frame->layout))
     return ROUTE_TWIN;
@@ -68,10 +69,22 @@ find_route (GstCufBackend *backend, Use *use)
 }
 
 static void
-use_init (Use *use, GstCufBackend *backend, const GstCufFrame *frame, GstMapFlags access)
+use_init (Use *use, GstCufBackend *backend, GstMemory *memory, GstMapFlags access)
 {
-  *use = (Use){ frame, .work = { &backend->stream, access, GST_OBJECT_NAME (backend->element) },
-    .image.picture = frame->whole, .memory = gst_buffer_peek_memory (frame->buffer, 0) };
+  use->frame = NULL;
+  use->begun = FALSE;
+  use->work = (GstCufWork){ &backend->stream, access, GST_OBJECT_NAME (backend->element) };
+  use->memory = memory;
+  use->owner = use->staged = NULL;
+}
+
+static void
+use_frame (Use *use, GstCufBackend *backend, const GstCufFrame *frame, GstMapFlags access)
+{
+  use_init (use, backend, frame->memory ? frame->memory : gst_buffer_peek_memory (frame->buffer, 0),
+      access);
+  use->frame = frame;
+  use->image = (CufImage){ frame->whole };
   use->route = find_route (backend, use);
 }
 
@@ -150,7 +163,8 @@ end (Use *use, CufError *error)
     gst_memory_unmap (use->memory, &use->map.memory);
   else if (use->begun)
     ended = gst_cuf_twin_end (use->memory, &use->work, error);
-  gst_clear_buffer (&use->staged);
+  if (use->staged)
+    gst_buffer_unref (use->staged);
   return ended;
 }
 
@@ -164,9 +178,11 @@ order_with_owners (
   for (const Use *use = uses; use < uses + count; use++) {
     const Use *first = uses;
 
+    if (!use->owner || use->owner == ours)
+      continue;
     while (first->owner != use->owner)
       first++;
-    if (use->owner && use == first &&
+    if (use == first &&
         !hand_over (backend, ours_first ? ours : use->owner, ours_first ? use->owner : ours, error))
       return FALSE;
   }
@@ -236,17 +252,15 @@ run_on_gpu (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError
   return number % batch < batch - 1 || cuf_fence_signal (in_flight, &backend->stream, error);
 }
 
+/* `uses` has room for the inputs, which are followed by the output if `count` says so. */
 static gboolean
-run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const Use *out, CufError *error)
+run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, Use *uses, guint count,
+    CufError *error)
 {
-  const guint count = n_in + (out != NULL);
-  Use *uses = g_newa (Use, count);
   gboolean ran = FALSE;
 
   for (guint i = 0; i < n_in; i++)
-    use_init (&uses[i], backend, &in[i], GST_MAP_READ);
-  if (out)
-    uses[n_in] = *out;
+    use_frame (&uses[i], backend, &in[i], GST_MAP_READ);
 
   gst_cuf_range_push (GST_OBJECT_NAME (backend->element));
   if (!backend->device) {
@@ -267,20 +281,20 @@ gboolean
 gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
     CufError *error)
 {
-  Use use;
+  Use *uses = g_newa (Use, n_in + 1);
 
   if (out)
-    use_init (&use, backend, out, GST_MAP_WRITE);
-  return run (backend, in, n_in, out ? &use : NULL, error);
+    use_frame (&uses[n_in], backend, out, GST_MAP_WRITE);
+  return run (backend, in, n_in, uses, n_in + (out != NULL), error);
 }
 
 gboolean
 gst_cuf_run_to_tensor (
     GstCufBackend *backend, const GstCufFrame *in, guint n_in, GstMemory *tensor, CufError *error)
 {
-  const Use use = { .route = backend->device ? ROUTE_TWIN : ROUTE_HOST_TENSOR,
-    .work = { &backend->stream, GST_MAP_WRITE, GST_OBJECT_NAME (backend->element) },
-    .memory = tensor };
+  Use *uses = g_newa (Use, n_in + 1);
 
-  return run (backend, in, n_in, &use, error);
+  use_init (&uses[n_in], backend, tensor, GST_MAP_WRITE);
+  uses[n_in].route = backend->device ? ROUTE_TWIN : ROUTE_HOST_TENSOR;
+  return run (backend, in, n_in, uses, n_in + 1, error);
 }

@@ -48,11 +48,11 @@ gst_cuf_layout_equal (const GstCufLayout *a, const GstCufLayout *b)
 gboolean
 gst_cuf_layout_is_aligned (const GstCufLayout *layout, gint bytes)
 {
-  for (gint i = 0; i < layout->n_planes; i++) {
-    if (layout->planes[i].offset % bytes != 0 || layout->planes[i].stride % bytes != 0)
-      return FALSE;
-  }
-  return TRUE;
+  gsize starts = 0;
+
+  for (gint i = 0; i < layout->n_planes; i++)
+    starts |= layout->planes[i].offset | layout->planes[i].stride;
+  return starts % bytes == 0;
 }
 
 void

@@ -27,7 +27,8 @@ GstCufLayout gst_cuf_layout_of_picture (
 GstCufLayout gst_cuf_layout_from_info (const GstVideoInfo *info);
 
 gboolean gst_cuf_layout_equal (const GstCufLayout *a, const GstCufLayout *b);
-/* Whether every row starts on a multiple of `bytes` from the start of the memory. */
+/* Whether every row starts on a multiple of `bytes`, a power of two, from the start of the memory.
+ */
 gboolean gst_cuf_layout_is_aligned (const GstCufLayout *layout, gint bytes);
 
 /* Points the image's planes into the memory at `base`. */

@@ -102,7 +102,8 @@ gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange 
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (input, &state));) {
     const GType api = meta->info->api;
 
-    if (change->blends_overlays && api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)
+    if (api == GST_VIDEO_META_API_TYPE ||
+        (change->blends_overlays && api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))
       continue;
     if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
       move_region (&copy, (GstVideoRegionOfInterestMeta *) meta);

@@ -9,7 +9,7 @@
 #include "kernels/convert/readers.cuh"
 #include "kernels/convert/writers.cuh"
 
-/* The most words of input that a thread has in flight for one input. */
+/* The most words that a thread has in flight for one input. */
 constexpr int WORDS_IN_FLIGHT = 32;
 
 template <bool FROM_SUBSAMPLED, int PIXELS, bool TO_SUBSAMPLED>
@@ -17,9 +17,10 @@ struct Shape {
   static constexpr CufConvertShape whole = { PIXELS, FROM_SUBSAMPLED, TO_SUBSAMPLED };
 };
 
-/* Takes one input's inputs to its outputs. The constructor starts the first loads. */
+/* Filters the samples of one input to the output's places. The constructor starts the first loads.
+ */
 template <typename Reader, typename S, int INPUT>
-struct Input {
+struct Resampler {
   static constexpr int INPUTS = cuf_input_shape (S::whole, INPUT).inputs,
                        OUTPUTS = cuf_input_shape (S::whole, INPUT).outputs,
                        TAPS = cuf_input_shape (S::whole, INPUT).most_taps, PAIRS = INPUTS / 2;
@@ -31,7 +32,7 @@ struct Input {
   Reader rows[BATCH];
 
   /* Nothing is loaded unless the row is `wanted`. */
-  __device__ Input (const CufConvertJob &job, int cell, unsigned y, bool wanted = true)
+  __device__ Resampler (const CufConvertJob &job, int cell, unsigned y, bool wanted = true)
       : job (job), cell (cell), phase (y % CUF_CONVERT_PERIOD),
         top (cuf_input_top (&job.inputs[INPUT], y)),
         taps (!wanted       ? 0
@@ -148,13 +149,13 @@ convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
   int sums[4][CUF_CELL] = {}, codes[4][CUF_CELL];
 
   if constexpr (Input::subsampled) {
-    Input<typename Input::template Luma<PIXELS>, S, 0> luma (job, from, cell.y);
-    Input<typename Input::template Chroma<PIXELS / 2>, S, 1> chroma (job, from, cell.y);
+    Resampler<typename Input::template Luma<PIXELS>, S, 0> luma (job, from, cell.y);
+    Resampler<typename Input::template Chroma<PIXELS / 2>, S, 1> chroma (job, from, cell.y);
 
     luma.sum (sums);
     chroma.sum (sums + 1);
   } else {
-    Input<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
+    Resampler<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
   }
   if (Input::subsampled && job.chroma_of_first == 1) {
     mix_yuv_to_rgb<1> (job, sums, codes);

@@ -183,7 +183,7 @@ stop (GstBaseTransform *base)
   gst_cuf_words_clear (&self->words);
   self->overlays.count = 0;
   gst_cuf_orientation_clear (&self->orientation);
-  return GST_BASE_TRANSFORM_CLASS (gst_cuf_draw_parent_class)->stop (base);
+  return TRUE;
 }
 
 static void

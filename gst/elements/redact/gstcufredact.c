@@ -186,7 +186,7 @@ stop (GstBaseTransform *base)
   gst_cuf_proof_clear (&self->proof);
   self->had_frame = FALSE;
   self->quiet = 0;
-  return PARENT->stop (base);
+  return TRUE;
 }
 
 static void
