@@ -57,20 +57,17 @@ cuf_driver_load (int *n_devices, CufError *error)
       cuf_reword (error, load_error, "%s", load_error.message);
 }
 
-bool
-cuf_driver_check (int result, const char *call, CufPlace place, CufError *error)
+void
+cuf_driver_fail (int result, const char *call, CufPlace place, CufError *error)
 {
   const char *name = NULL, *text = NULL;
 
-  if (result == CUF_CU_SUCCESS)
-    return true;
   cuf_driver.cuGetErrorName (result, &name);
   cuf_driver.cuGetErrorString (result, &text);
   cuf_error_set_at (error, place,
       result == CUF_CU_OUT_OF_MEMORY ? CUF_ERROR_NO_MEMORY : CUF_ERROR_CUDA,
       "%s failed with %s: %s", call, name ? name : "an unknown error",
       text ? text : "no reason given");
-  return false;
 }
 
 static _Thread_local struct {
@@ -97,7 +94,9 @@ cuf_driver_heed_captures (void)
 void
 cuf_driver_ignore_captures_for_good (void)
 {
-  if (!exemption.for_good && cuf_driver_load (&(int){ 0 }, NULL))
-    cuf_driver_ignore_captures ();
+  if (exemption.for_good)
+    return;
   exemption.for_good = true;
+  if (cuf_driver_load (&(int){ 0 }, NULL))
+    cuf_driver_ignore_captures ();
 }

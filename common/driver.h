@@ -105,8 +105,16 @@ void cuf_driver_heed_captures (void);
 /* The same without an end, for a streaming thread. */
 void cuf_driver_ignore_captures_for_good (void);
 
-/* Whether a call succeeded. If not, `error` names the call and the driver's reason. */
-bool cuf_driver_check (int result, const char *call, CufPlace place, CufError *error);
+/* Names a call that failed, and the driver's reason, in `error`. */
+void cuf_driver_fail (int result, const char *call, CufPlace place, CufError *error);
+
+static inline bool
+cuf_driver_check (int result, const char *call, CufPlace place, CufError *error)
+{
+  if (result != CUF_CU_SUCCESS)
+    cuf_driver_fail (result, call, place, error);
+  return result == CUF_CU_SUCCESS;
+}
 
 /* Makes one driver call that needs no context, and checks it. */
 #define CUF_DRIVER_CALL(error, call, ...) \

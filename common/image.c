@@ -86,16 +86,10 @@ cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
   };
 }
 
-static bool
-is_all_of (const CufPicture *picture, CufRect rect)
-{
-  return (rect.x | rect.y) == 0 && rect.width == picture->width && rect.height == picture->height;
-}
-
 CufPicture
 cuf_picture_crop (const CufPicture *picture, CufRect rect)
 {
-  if (is_all_of (picture, rect))
+  if (cuf_picture_is_all (picture, rect))
     return *picture;
 
   CufPicture cropped = *picture;
@@ -112,7 +106,7 @@ cuf_picture_crop (const CufPicture *picture, CufRect rect)
 CufImage
 cuf_image_crop (const CufImage *image, CufRect rect)
 {
-  if (is_all_of (&image->picture, rect))
+  if (cuf_picture_is_all (&image->picture, rect))
     return *image;
 
   const CufFormat *format = image->picture.format;
@@ -163,23 +157,31 @@ cuf_image_outline (const CufPicture *picture)
   return (CufImage){ *picture, { nowhere, nowhere, nowhere, nowhere }, { 0 } };
 }
 
+bool
+cuf_image_is_alike (const CufImage *a, const CufImage *b)
+{
+  const CufPicture *p = &a->picture, *q = &b->picture;
+  uintptr_t moved = 0;
+
+  for (int plane = 0; plane < CUF_MAX_PLANES; plane++)
+    moved |= (uintptr_t) a->planes[plane] ^ (uintptr_t) b->planes[plane];
+  return moved % 16 == 0 && memcmp (a->pitches, b->pitches, sizeof a->pitches) == 0 &&
+      p->format == q->format && p->width == q->width && p->height == q->height &&
+      memcmp (p->phase, q->phase, sizeof p->phase) == 0 && p->short_chroma == q->short_chroma &&
+      p->headroom == q->headroom;
+}
+
 CufGrid
 cuf_image_grid (const CufImage *image, int grid)
 {
   const CufPicture *picture = &image->picture;
   const CufGridFormat *layout = &picture->format->grids[grid];
-  const int bytes = cuf_format_sample_bytes (picture->format), step = layout->step * bytes,
-            pitch = image->pitches[layout->plane];
-  uint8_t *data = image->planes[layout->plane] + layout->offset * bytes;
-  int width = picture->width, height = picture->height;
+  const int bytes = cuf_format_sample_bytes (picture->format);
+  const bool is_chroma = cuf_format_grid_is_chroma (picture->format, grid);
 
-  if (cuf_format_grid_is_chroma (picture->format, grid)) {
-    width = count_chroma (picture, CUF_X);
-    height = count_chroma (picture, CUF_Y);
-  } else {
-    data += (ptrdiff_t) picture->phase[CUF_Y] * pitch + picture->phase[CUF_X] * step;
-  }
-  return (CufGrid){ data, pitch, width, height, (uint8_t) step,
+  return (CufGrid){ cuf_image_grid_start (image, grid), image->pitches[layout->plane],
+    is_chroma ? count_chroma (picture, CUF_X) : picture->width,
+    is_chroma ? count_chroma (picture, CUF_Y) : picture->height, (uint8_t) (layout->step * bytes),
     (uint8_t) (layout->channel_step * bytes), (uint8_t) layout->channels, (uint8_t) bytes };
 }
 

@@ -51,6 +51,12 @@ CufSites cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis);
 
 CufPicture cuf_picture_gray8 (int width, int height);
 
+static inline bool
+cuf_picture_is_all (const CufPicture *picture, CufRect rect)
+{
+  return (rect.x | rect.y) == 0 && rect.width == picture->width && rect.height == picture->height;
+}
+
 /* `rect` lies inside the picture. */
 CufPicture cuf_picture_crop (const CufPicture *picture, CufRect rect);
 CufImage cuf_image_crop (const CufImage *image, CufRect rect);
@@ -62,6 +68,25 @@ CufImage cuf_image_field (const CufImage *image, int field);
 
 /* An image without pixels, whose grids tell a planner their sizes and layouts. */
 CufImage cuf_image_outline (const CufPicture *picture);
+
+/* Whether two images have the same grids, bar whole steps of 16 bytes in where those start. */
+bool cuf_image_is_alike (const CufImage *a, const CufImage *b);
+
+static inline uint8_t *
+cuf_image_grid_start (const CufImage *image, int grid)
+{
+  const CufPicture *picture = &image->picture;
+  const CufGridFormat *layout = &picture->format->grids[grid];
+  uint8_t *plane = image->planes[layout->plane];
+  int samples = layout->offset;
+
+  if ((picture->phase[CUF_X] | picture->phase[CUF_Y]) &&
+      !cuf_format_grid_is_chroma (picture->format, grid)) {
+    plane += (ptrdiff_t) picture->phase[CUF_Y] * image->pitches[layout->plane];
+    samples += picture->phase[CUF_X] * layout->step;
+  }
+  return plane + samples * cuf_format_sample_bytes (picture->format);
+}
 
 /* Only an outline has grids if its format has a packing. */
 CufGrid cuf_image_grid (const CufImage *image, int grid);

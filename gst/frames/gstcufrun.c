@@ -22,7 +22,7 @@ typedef struct {
   Route route;
   gboolean begun;
   GstCufWork work;
-  CufImage image; /* the whole frame; a tensor's numbers are its first plane */
+  CufImage *image; /* in the operation's array; a tensor's numbers are its first plane */
   GstMemory *memory;
   gpointer owner; /* a CUDAMemory's CUstream, or NULL if its users cannot be ordered by one */
   GstBuffer *staged;
@@ -49,11 +49,13 @@ stage (GstCufBackend *backend, Use *use, CufError *error)
 static gboolean
 is_usable_cuda (GstCufBackend *backend, const Use *use)
 {
-  const gint alignment = cuf_format_alignment (use->frame->whole.format);
+  if (!gst_cuf_cuda_memory_is_of (use->memory, backend->device->context))
+    return FALSE;
 
-  return gst_cuf_cuda_memory_is_of (use->memory, backend->device->context) &&
-      use->memory->offset % alignment == 0 &&
-      gst_cuf_layout_is_aligned (&use->frame->layout, alignment);
+  const gint alignment = cuf_format_alignment (use->frame->whole.format);
+  return alignment == 1 ||
+      (use->memory->offset % alignment == 0 &&
+          gst_cuf_layout_is_aligned (&use->frame->layout, alignment));
 }
 
 static Route
@@ -63,9 +65,10 @@ find_route (GstCufBackend *backend, Use *use)
     return ROUTE_HOST;
   if (!use->frame->memory)
     return ROUTE_FOREIGN;
-  if (gst_cuf_twin_matches (use->memory, backend->device, &use->frame->layout))
-    return ROUTE_TWIN;
-  return is_usable_cuda (backend, use) ? ROUTE_CUDA : ROUTE_FOREIGN;
+  if (is_usable_cuda (backend, use))
+    return ROUTE_CUDA;
+  return gst_cuf_twin_matches (use->memory, backend->device, &use->frame->layout) ? ROUTE_TWIN
+                                                                                  : ROUTE_FOREIGN;
 }
 
 static void
@@ -84,7 +87,6 @@ use_frame (Use *use, GstCufBackend *backend, const GstCufFrame *frame, GstMapFla
   use_init (use, backend, frame->memory ? frame->memory : gst_buffer_peek_memory (frame->buffer, 0),
       access);
   use->frame = frame;
-  use->image = (CufImage){ frame->whole };
   use->route = find_route (backend, use);
 }
 
@@ -119,6 +121,8 @@ pick_stream (GstCufBackend *backend, const Use *uses, guint count, CufError *err
       return FALSE;
     stream = shared->stream;
   }
+  if (stream.handle == backend->stream.handle)
+    return TRUE;
   if (!hand_over (backend, backend->stream.handle, stream.handle, error))
     return FALSE;
   backend->stream = stream;
@@ -133,22 +137,22 @@ begin (GstCufBackend *backend, Use *use, CufError *error)
     case ROUTE_HOST:
       if (!gst_cuf_host_frame_map (&use->map.host, use->frame, use->work.access, error))
         return FALSE;
-      use->image = use->map.host.image;
+      *use->image = use->map.host.image;
       return TRUE;
     case ROUTE_HOST_TENSOR:
       if (!gst_memory_map (use->memory, &use->map.memory, use->work.access))
         return cuf_fail (error, CUF_ERROR_NO_MEMORY, "could not map a tensor");
-      use->image.planes[0] = use->map.memory.data;
+      use->image->planes[0] = use->map.memory.data;
       return TRUE;
     case ROUTE_CUDA:
       if (!gst_cuf_cuda_memory_map (
               use->memory, use->work.access, &use->map.memory, &use->owner, error))
         return FALSE;
-      gst_cuf_layout_place (&use->frame->layout, use->map.memory.data, &use->image);
+      gst_cuf_layout_place (&use->frame->layout, use->map.memory.data, use->image);
       return TRUE;
     default:
       return (use->route == ROUTE_TWIN || stage (backend, use, error)) &&
-          gst_cuf_twin_begin (use->memory, &use->work, &use->image, error);
+          gst_cuf_twin_begin (use->memory, &use->work, use->image, error);
   }
 }
 
@@ -178,11 +182,9 @@ order_with_owners (
   for (const Use *use = uses; use < uses + count; use++) {
     const Use *first = uses;
 
-    if (!use->owner || use->owner == ours)
-      continue;
     while (first->owner != use->owner)
       first++;
-    if (use == first &&
+    if (use->owner && use == first &&
         !hand_over (backend, ours_first ? ours : use->owner, ours_first ? use->owner : ours, error))
       return FALSE;
   }
@@ -191,34 +193,44 @@ order_with_owners (
 
 /* The use after the inputs, if there is one, is the output. */
 static gboolean
-run_op (CufOp *op, const Use *uses, guint count, guint n_in, CufError *error)
+run_op (
+    CufOp *op, const CufImage *images, const Use *uses, guint count, guint n_in, CufError *error)
 {
-  CufImage *images = g_newa (CufImage, count);
   const Use *out = count > n_in ? &uses[n_in] : NULL;
   CufRun run = { images, (gint) n_in };
 
-  for (guint i = 0; i < count && uses[i].frame; i++)
-    images[i] = cuf_image_crop (&uses[i].image, uses[i].frame->crop);
+  for (const Use *use = uses; use < uses + count && use->frame; use++) {
+    if (!cuf_picture_is_all (&use->frame->whole, use->frame->crop))
+      *use->image = cuf_image_crop (use->image, use->frame->crop);
+  }
   if (out && out->frame)
-    run.out = &images[n_in];
+    run.out = out->image;
   else if (out)
-    run.tensor = out->image.planes[0];
+    run.tensor = out->image->planes[0];
   return cuf_op_run (op, &run, error) &&
       (!run.out || out->route == ROUTE_CUDA ||
-          gst_cuf_frame_fill_spare_rows (out->frame, &out->image, out->work.stream, error));
+          gst_cuf_frame_fill_spare_rows (out->frame, out->image, out->work.stream, error));
 }
 
 /* Mapping a CUDAMemory may queue an upload, so the streams are ordered only after that. */
 static gboolean
 run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *error)
 {
-  gboolean ran = TRUE;
+  CufImage *images = g_newa (CufImage, count);
+  gboolean ran = TRUE, has_other_streams = FALSE;
 
-  for (guint i = 0; ran && i < count; i++)
-    ran = uses[i].begun = begin (backend, &uses[i], error);
-  ran = ran && order_with_owners (backend, uses, count, FALSE, error) &&
-      run_op (backend->op, uses, count, n_in, error) &&
-      order_with_owners (backend, uses, count, TRUE, error);
+  for (guint i = 0; ran && i < count; i++) {
+    Use *use = &uses[i];
+
+    use->image = &images[i];
+    if (use->frame)
+      *use->image = (CufImage){ use->frame->whole };
+    ran = use->begun = begin (backend, use, error);
+    has_other_streams |= use->owner && use->owner != backend->stream.handle;
+  }
+  ran = ran && (!has_other_streams || order_with_owners (backend, uses, count, FALSE, error)) &&
+      run_op (backend->op, images, uses, count, n_in, error) &&
+      (!has_other_streams || order_with_owners (backend, uses, count, TRUE, error));
 
   /* The output first, since its download can then start sooner. */
   for (guint i = count; i-- > 0;)

@@ -177,17 +177,17 @@ convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
 {
   const int sub_y = job.resize.dst[1].height < job.resize.dst[0].height;
   const bool has_chroma = (cell.y & sub_y) == 0;
-  Input<LumaReader, S, 0> luma_input (job, from, cell.y);
-  Input<ChromaReader, S, 1> chroma_input (job, from, cell.y >> sub_y, has_chroma);
+  Resampler<LumaReader, S, 0> luma_rows (job, from, cell.y);
+  Resampler<ChromaReader, S, 1> chroma_rows (job, from, cell.y >> sub_y, has_chroma);
   int luma_sums[LumaReader::channels][CUF_CELL], luma[CUF_CELL];
   int chroma_sums[ChromaReader::channels][CUF_CELL / 2], chroma[2][CUF_CELL / 2];
 
-  luma_input.sum (luma_sums);
+  luma_rows.sum (luma_sums);
   mix<0, LumaReader::channels> (job, 0, luma_sums, luma);
   if (!has_chroma)
     return store_luma (job, cell, luma);
 
-  chroma_input.sum (chroma_sums);
+  chroma_rows.sum (chroma_sums);
   CUF_UNROLL
   for (int c = 0; c < 2; c++)
     mix<3 - ChromaReader::channels, ChromaReader::channels> (job, 1 + c, chroma_sums, chroma[c]);

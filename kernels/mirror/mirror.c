@@ -6,6 +6,10 @@
 typedef struct {
   CufOp op;
   CufTurn params;
+  /* The last launch, which serves again for images that are alike. 0 blocks if there is none. */
+  CufImage src, dst;
+  CufMirrorJob job;
+  int kernel, blocks;
 } Mirror;
 
 CUF_DEFINE_KERNELS (CUF_MIRROR_KERNELS)
@@ -61,21 +65,22 @@ choose_kernel (const CufMirrorJob *job)
   return KERNEL_mirror_flip_aligned;
 }
 
-static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+static void
+plan_launch (Mirror *self, const CufImage *src, const CufImage *dst)
 {
-  const CufImage *src = images->in, *dst = images->out;
-  const CufTurn *params = &((Mirror *) op)->params;
+  const CufTurn *params = &self->params;
   const CufFormat *format = src->picture.format;
-  CufMirrorJob job = { .bits = cuf_picture_bits (&src->picture),
+
+  self->src = *src;
+  self->dst = *dst;
+  self->blocks = 0;
+  self->job = (CufMirrorJob){ .bits = cuf_picture_bits (&src->picture),
     .n_parts = (uint8_t) format->n_grids,
     .transpose = params->transpose,
     .flip_x = params->flip_x,
     .flip_y = params->flip_y };
-  int blocks = 0;
-
   for (int grid = 0; grid < format->n_grids; grid++) {
-    CufMirrorPart *part = &job.parts[grid];
+    CufMirrorPart *part = &self->job.parts[grid];
 
     part->src = cuf_image_grid (src, grid);
     part->dst = cuf_image_grid (dst, grid);
@@ -86,11 +91,27 @@ run (CufOp *op, const CufRun *images, CufError *error)
       part->src.height = params->transpose ? part->dst.width : part->dst.height;
     }
     part->route = choose_route (src, dst, part);
-    part->tiling = add_tiles (&blocks, part, grid, params->transpose);
+    part->tiling = add_tiles (&self->blocks, part, grid, params->transpose);
   }
+  self->kernel = choose_kernel (&self->job);
+}
 
-  return cuf_op_launch (
-      op, choose_kernel (&job), &job, blocks, params->transpose ? CUF_TURN_SHARED_BYTES : 0, error);
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  Mirror *self = (Mirror *) op;
+  const CufImage *src = images->in, *dst = images->out;
+  const CufFormat *format = src->picture.format;
+
+  if (self->blocks == 0 || !cuf_image_is_alike (src, &self->src) ||
+      !cuf_image_is_alike (dst, &self->dst))
+    plan_launch (self, src, dst);
+  for (int grid = 0; grid < format->n_grids; grid++) {
+    self->job.parts[grid].src.data = cuf_image_grid_start (src, grid);
+    self->job.parts[grid].dst.data = cuf_image_grid_start (dst, grid);
+  }
+  return cuf_op_launch (op, self->kernel, &self->job, self->blocks,
+      self->params.transpose ? CUF_TURN_SHARED_BYTES : 0, error);
 }
 
 CUF_DEFINE_OP (mirror, Mirror, .run = run);
@@ -99,6 +120,7 @@ void
 cuf_mirror_plan (CufOp *op, const CufTurn *params)
 {
   ((Mirror *) op)->params = *params;
+  ((Mirror *) op)->blocks = 0;
 }
 
 CufMatrix

@@ -155,7 +155,6 @@ GST_START_TEST (the_reference_may_be_unlinked_for_a_while)
     if (i == 4)
       gst_pad_link (reference->srcpad, pad);
     gst_harness_push (stream, flat_frame (i * FRAME, 10 * i));
-    g_usleep (10000);
     gst_harness_push (reference, flat_frame (i * FRAME, 10 * i));
     gst_buffer_unref (gst_harness_pull (stream));
   }
@@ -233,7 +232,9 @@ GST_START_TEST (a_late_reference_never_mixes_with_the_streams_own_frames)
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   feed (pipeline, "stream", stream);
-  g_usleep (50000);
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (compare, "sink");
+  while (!gst_aggregator_pad_has_buffer (GST_AGGREGATOR_PAD (sink)))
+    g_thread_yield ();
   gst_bin_add (GST_BIN (pipeline), late);
   fail_unless (gst_element_link_pads (late, "src", compare, "reference") &&
       gst_element_sync_state_with_parent (late));
