@@ -1,5 +1,5 @@
 build_tests = false
-test_deps = [gst_dep, gst_video_dep, gst_analytics_dep]
+test_deps = [gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep]
 foreach name : ['check', 'app', 'controller']
   test_deps += dependency('gstreamer-@0@-1.0'.format(name), required: get_option('tests'))
   if not test_deps[-1].found()

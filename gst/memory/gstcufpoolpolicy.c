@@ -84,14 +84,11 @@ gst_cuf_pool_policy_acquire_buffer (GstCufPoolPolicy *policy, GstBufferPool *poo
 static gboolean
 describes (const GstVideoMeta *meta, const GstVideoInfo *info)
 {
-  gboolean same = meta->format == GST_VIDEO_INFO_FORMAT (info) &&
-      meta->width == (guint) info->width && meta->height == (guint) info->height &&
-      meta->n_planes == GST_VIDEO_INFO_N_PLANES (info) && meta->id == 0 &&
-      meta->flags == GST_VIDEO_FRAME_FLAG_NONE;
-
-  for (guint i = 0; same && i < meta->n_planes; i++)
-    same = meta->offset[i] == info->offset[i] && meta->stride[i] == info->stride[i];
-  return same;
+  return meta->format == GST_VIDEO_INFO_FORMAT (info) && meta->width == (guint) info->width &&
+      meta->height == (guint) info->height && meta->n_planes == GST_VIDEO_INFO_N_PLANES (info) &&
+      meta->id == 0 && meta->flags == GST_VIDEO_FRAME_FLAG_NONE &&
+      memcmp (meta->offset, info->offset, meta->n_planes * sizeof *meta->offset) == 0 &&
+      memcmp (meta->stride, info->stride, meta->n_planes * sizeof *meta->stride) == 0;
 }
 
 /* The pool has removed all metas but those marked as pooled, which any user can edit or mark. */

@@ -9,8 +9,12 @@
 enum {
   ROTATED_BYTES = 256 << 20,
   MOST_ROTATED = 128,
-  OWN_FRAMES = 4
+  OWN_FRAMES = 4,
+  PHOTOS_WIDTH = 3840,
+  PHOTOS_HEIGHT = 2160
 };
+
+static gchar *photos;
 
 G_DEFINE_TYPE (BenchSrc, bench_src, GST_TYPE_PUSH_SRC)
 G_DEFINE_TYPE (BenchSink, bench_sink, GST_TYPE_BASE_SINK)
@@ -59,6 +63,29 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
   return GST_BASE_SRC_CLASS (bench_src_parent_class)->decide_allocation (base, query);
 }
 
+gboolean
+bench_show_photos (const gchar *path)
+{
+  gsize size = 0;
+
+  return g_file_get_contents (path, &photos, &size, NULL) &&
+      size == (gsize) PHOTOS_WIDTH * PHOTOS_HEIGHT;
+}
+
+static void
+draw_photos (BenchSrc *self, GstBuffer *buffer)
+{
+  GstVideoFrame frame;
+
+  if (!photos || GST_VIDEO_INFO_COMP_PSTRIDE (&self->info, 0) != 1 ||
+      !gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READWRITE))
+    return;
+  for (gsize y = 0; y < MIN ((gsize) self->info.height, PHOTOS_HEIGHT); y++)
+    memcpy (GST_VIDEO_FRAME_COMP_DATA (&frame, 0) + y * GST_VIDEO_FRAME_COMP_STRIDE (&frame, 0),
+        photos + y * PHOTOS_WIDTH, MIN (self->info.width, PHOTOS_WIDTH));
+  gst_video_frame_unmap (&frame);
+}
+
 static GstFlowReturn
 fill (GstPushSrc *base, GstBuffer *buffer)
 {
@@ -77,6 +104,8 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     for (gsize i = 0; is_new && i < map.size / 4; i++)
       ((guint32 *) map.data)[i] = random_bits (&random);
     gst_buffer_unmap (buffer, &map);
+    if (is_new)
+      draw_photos (self, buffer);
     gst_mini_object_set_qdata (memory, drawn, self, NULL);
   }
   GST_BUFFER_DURATION (buffer) = GST_SECOND / 30;

@@ -32,6 +32,9 @@ struct _BenchSink {
 
 void bench_register_endpoints (void);
 
+/* Makes 8-bit luma show the photos that mosaic.py has written. All else is noise. */
+gboolean bench_show_photos (const gchar *path);
+
 /* In microseconds. */
 gdouble bench_now (void);
 gdouble bench_cpu_time (void);

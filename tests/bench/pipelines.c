@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* pipeline-bench [cpu] [transfers] [conversions] [settings] [live]
+/* pipeline-bench MOSAIC [elements] [transfers] [conversions] [live]
  *
  * Times whole pipelines beside GStreamer's own CUDA and CPU elements and the bare bus, then runs
- * hundreds of live ones at once. Arguments pick parts of that; without a GPU there is only `cpu`.
- * Prints Markdown, in microseconds a frame. */
+ * hundreds of live ones at once. Arguments pick parts of that; without a GPU there is only the
+ * first. Prints Markdown, in microseconds a frame. */
 #include <stdio.h>
 
 #include "tests/bench/live.h"
@@ -79,6 +79,16 @@ median_of (Timing *runs)
   return runs[CUDA_MEMORY_RUNS / 2];
 }
 
+static Timing
+time_median (const Work *work, const gchar *filters, gint frames)
+{
+  Timing timings[CUDA_MEMORY_RUNS];
+
+  for (gint run = 0; run < CUDA_MEMORY_RUNS; run++)
+    timings[run] = time_pipeline (work, CUDA, filters, "", FALSE, frames);
+  return median_of (timings);
+}
+
 /* The host bounds both, and its speed drifts. So they take turns, and each gives its median run. */
 static void
 time_cuda_memory (const Work *work, const gchar *ours, const gchar *theirs, gint frames)
@@ -145,17 +155,6 @@ time_bare_launch (void)
   print_timing ("Nothing", "A bare launch", median_of (timings));
 }
 
-/* What every CUDAMemory row includes. The filter only offers a pool, and passes frames on. */
-static void
-time_endpoints (const Work *work)
-{
-  Timing timings[CUDA_MEMORY_RUNS];
-
-  for (gint run = 0; run < CUDA_MEMORY_RUNS; run++)
-    timings[run] = time_pipeline (work, CUDA, "cudaresize", "", FALSE, 10000);
-  print_timing ("Nothing", "CUDAMemory: an idle element", median_of (timings));
-}
-
 static void
 time_transfers (void)
 {
@@ -167,7 +166,12 @@ time_transfers (void)
   };
 
   time_bare_launch ();
-  time_endpoints (&works[0]);
+  /* What every CUDAMemory row includes. The filter only offers a pool, and passes frames on. */
+  print_timing (
+      "Nothing", "CUDAMemory: an idle element", time_median (&works[0], "cudaresize", 10000));
+  print_timing ("Mirror, resize to 720p, warp and Canny", "CUDAMemory",
+      time_median (&works[2],
+          "cudamirror ! cudaresize width=1280 ! cudawarpaffine angle=10 ! cudacanny", 5000));
   for (guint i = 0; i < G_N_ELEMENTS (works); i++)
     time_work (&works[i]);
 }
@@ -188,82 +192,53 @@ time_conversions (void)
     time_cuda_memory (&works[i], "cudaresize antialias=false", "cudaconvertscale", 2000);
 }
 
-/* Each filter without and with its costly setting. */
+/* On the GPU at two sizes, and on the CPU at the smaller. */
 static void
-time_settings (void)
+time_elements (gboolean on_gpu)
 {
-  static const gchar *const filters[][3] = {
-    { "4K, a turn with a 3:1 reduction", "cudawarpaffine angle=10 scale-x=0.3333 scale-y=0.3333",
-        "antialias=true" },
-    { "4K, a bird's-eye view",
-        "cudawarpperspective src-points=\"1200 500 2640 500 3839 2159 0 2159\"", "antialias=true" },
-    { "4K noise, cudacanny", "cudacanny", "blur-sigma=1.4" },
-  };
-  const Work work = { "", 3840, 2160, 3840, 2160 };
+  static const gchar *const filters[] = { "cudamirror", "cudawarpaffine angle=10",
+    "cudawarpaffine angle=10 scale-x=0.3333 scale-y=0.3333 antialias=true",
+    "cudaundistort camera-matrix=\"1500 0 960 0 1500 540 0 0 1\" dist-coeffs=\"-0.05 0 0 0\"",
+    "cudablur", "cudamorphology", "cudathreshold", "cudamath value=1", "cudacanny",
+    "cudacanny blur-sigma=1.4", "cudacorners", "cudalines", "cudablobs", "cudamotion" };
+  static const Work works[] = { { "1080p", 1920, 1080, 1920, 1080 },
+    { "4K", 3840, 2160, 3840, 2160 } };
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
-    g_autofree gchar *costly = g_strjoin (" ", filters[i][1], filters[i][2], NULL);
+    g_autofree gchar *on_cpu = g_strconcat (filters[i], " backend=cpu", NULL);
 
+    for (guint size = 0; on_gpu && size < G_N_ELEMENTS (works); size++)
+      print_timing (filters[i], works[size].name, time_median (&works[size], filters[i], 1000));
     print_timing (
-        filters[i][0], "CUDAMemory", time_pipeline (&work, CUDA, filters[i][1], "", FALSE, 1000));
-    print_timing (
-        filters[i][0], filters[i][2], time_pipeline (&work, CUDA, costly, "", FALSE, 1000));
-  }
-}
-
-static void
-time_cpu_backend (void)
-{
-  static const gchar *const filters[] = { "cudamirror", "cudaresize width=1280",
-    "cudawarpaffine angle=10", "cudacanny", "cudacanny low-threshold=700 high-threshold=900" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
-    const Work work = { "1080p noise on the CPU", 1920, 1080, i == 1 ? 1280 : 1920,
-      i == 1 ? 720 : 1080 };
-    g_autofree gchar *filter = g_strconcat (filters[i], " backend=cpu", NULL);
-    print_timing (work.name, filters[i], time_pipeline (&work, PLAIN, filter, "", TRUE, 20));
-  }
-}
-
-/* With their defaults. Noise is the hardest picture for cudablobs. */
-static void
-time_filters_on_the_cpu (void)
-{
-  static const gchar *const filters[] = { "cudablur", "cudamorphology", "cudathreshold",
-    "cudamath value=1", "tee name=t ! queue ! c.sink_1  t. ! queue ! cudacombine name=c",
-    "cudablobs", "cudamotion" };
-  const Work work = { "1080p GRAY8 noise on the CPU", 1920, 1080, 1920, 1080, "GRAY8" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
-    g_autofree gchar *filter = g_strconcat (filters[i], " backend=cpu", NULL);
-
-    print_timing (work.name, g_strrstr (filters[i], "cuda"),
-        time_pipeline (&work, PLAIN, filter, "", TRUE, 40));
+        filters[i], "1080p on the CPU", time_pipeline (&works[0], PLAIN, on_cpu, "", TRUE, 20));
   }
 }
 
 static gboolean
 is_wanted (char **argv, const gchar *part)
 {
-  return !argv[1] || g_strv_contains ((const gchar *const *) argv + 1, part);
+  return !argv[2] || g_strv_contains ((const gchar *const *) argv + 2, part);
 }
 
 int
 main (int argc, char **argv)
 {
   gst_init (&argc, &argv);
+  if (argc < 2 || !bench_show_photos (argv[1])) {
+    g_printerr (
+        "usage: %s MOSAIC [PARTS], where tests/bench/mosaic.py has written MOSAIC\n", argv[0]);
+    return 2;
+  }
   bench_register_endpoints ();
   setvbuf (stdout, NULL, _IOLBF, 0);
   const gboolean on_gpu = device_open (&stream, NULL);
   printf ("%s, %s\n\n| Work | Path | Time | CPU time | Median latency | 99th percentile |\n| --- | "
           "--- | --: | --: | --: | --: |\n",
       gst_version_string (), on_gpu ? cuf_gpu_name (stream.gpu) : "no GPU");
-  if (is_wanted (argv, "cpu")) {
-    time_cpu_backend ();
-    time_filters_on_the_cpu ();
-  }
-  if (!on_gpu)
+  if (!on_gpu) {
+    time_elements (FALSE);
     return 0;
+  }
 
   /* Keeps the process's context alive from one pipeline to the next. */
   GstElement *keeper = gst_element_factory_make_full ("cudamirror", "backend", 1, NULL);
@@ -272,8 +247,8 @@ main (int argc, char **argv)
     time_transfers ();
   if (is_wanted (argv, "conversions"))
     time_conversions ();
-  if (is_wanted (argv, "settings"))
-    time_settings ();
+  if (is_wanted (argv, "elements"))
+    time_elements (TRUE);
   if (is_wanted (argv, "live"))
     time_live_cameras (stream.gpu);
   gst_element_set_state (keeper, GST_STATE_NULL);

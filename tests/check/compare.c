@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How cudacompare pairs frames, and what it posts. */
+#include <gst/base/gstaggregator.h>
 #include <math.h>
 
 #include "tests/check/transcript.h"

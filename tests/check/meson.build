@@ -11,7 +11,7 @@ suites = {'lists': ['cpu']}
 foreach name : [
   'analysis', 'bit-depth', 'class-names', 'combine', 'compare', 'compare-faults', 'coverage',
   'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog',
-  'levels', 'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties',
+  'levels', 'lifecycle', 'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties',
   'recording', 'redact', 'redact-hold', 'reports', 'resizing', 'stream', 'tensor', 'tensor-branches',
   'tensor-export', 'tensor-live', 'tensor-split',
 ]
