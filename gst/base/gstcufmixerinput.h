@@ -20,7 +20,7 @@ struct _GstCufMixerInput {
 
   GstCaps *caps;           /* of the next buffer */
   GstBuffer *current;      /* the last that was taken, or NULL */
-  GstCufPort port;         /* of that */
+  GstCufPort port;         /* of the current buffer */
   GstCaps *port_caps;      /* from which the port was made */
   GstClockTime start, end; /* its running times, either of which may be none */
   guint n_taken;           /* since the last flush, up to 2 */

@@ -124,7 +124,7 @@ make_tensor (GstCufHog *self, GstBuffer *input, CufError *error)
   gst_cuf_settings_note_frame (&self->core.settings);
 
   g_autoptr (GstBuffer) held = gst_cuf_frame_hold (&self->core.backend, &frame, error);
-  if (!held || (held != input && !gst_cuf_frame_init (&frame, &self->port, held, error)))
+  if (!held)
     return NULL;
 
   g_autoptr (GstCufTensorContents) contents = describe (self, &frame);

@@ -10,8 +10,8 @@ typedef struct {
   GstBuffer *buffer;
   GstMemory *memory;   /* the buffer's, if it has exactly one */
   CufPicture whole;    /* all that is stored, which a video meta can make larger than the caps */
-  GstCufLayout layout; /* of that */
-  CufRect crop;        /* the part of it that counts */
+  GstCufLayout layout; /* of the whole picture */
+  CufRect crop;        /* the part of the whole picture that counts */
 } GstCufFrame;
 
 /* Whether a buffer stands for a stretch of time without a frame. */

@@ -200,15 +200,14 @@ gst_cuf_frame_stage (GstCufBackend *backend, const GstCufFrame *frame, CufError 
 }
 
 GstBuffer *
-gst_cuf_frame_hold (GstCufBackend *backend, const GstCufFrame *frame, CufError *error)
+gst_cuf_frame_hold (GstCufBackend *backend, GstCufFrame *frame, CufError *error)
 {
-  if (frame->port->cuda_memory ||
-      (gst_buffer_n_memory (frame->buffer) == 1 &&
-          gst_cuf_free_list_has_claimed (gst_buffer_peek_memory (frame->buffer, 0))))
+  if (frame->port->cuda_memory || (frame->memory && gst_cuf_free_list_has_claimed (frame->memory)))
     return gst_buffer_ref (frame->buffer);
 
-  GstBuffer *copy = gst_cuf_frame_stage (backend, frame, error);
-  if (copy)
-    gst_cuf_copy_metadata (frame->buffer, copy);
-  return copy;
+  g_autoptr (GstBuffer) copy = gst_cuf_frame_stage (backend, frame, error);
+  if (!copy)
+    return NULL;
+  gst_cuf_copy_metadata (frame->buffer, copy);
+  return gst_cuf_frame_init (frame, frame->port, copy, error) ? g_steal_pointer (&copy) : NULL;
 }

@@ -20,8 +20,9 @@ void gst_cuf_host_frame_unmap (GstCufHostFrame *self);
 GstBuffer *gst_cuf_frame_stage (GstCufBackend *backend, const GstCufFrame *frame, CufError *error);
 
 /* The frame, with its metas, in a buffer that may be kept for any time. That is a staged copy if it
- * could be one of the few that a camera has. NULL on failure. */
-GstBuffer *gst_cuf_frame_hold (GstCufBackend *backend, const GstCufFrame *frame, CufError *error);
+ * could be one of the few that a camera has, and `frame` then describes the copy. NULL on failure.
+ */
+GstBuffer *gst_cuf_frame_hold (GstCufBackend *backend, GstCufFrame *frame, CufError *error);
 
 /* GStreamer's elements take the chroma of an interlaced frame's last row from the spare row, if it
  * has one. No operation writes that, so this repeats the row before it in its field. `image` is the

@@ -10,7 +10,7 @@
 /* How the operation gets at a frame. */
 typedef enum {
   ROUTE_HOST,        /* on the CPU backend */
-  ROUTE_HOST_TENSOR, /* likewise */
+  ROUTE_HOST_TENSOR, /* a tensor on the CPU backend */
   ROUTE_TWIN,        /* our own memory */
   ROUTE_CUDA,        /* a CUDAMemory of our context */
   ROUTE_FOREIGN,     /* anything else, which is copied into a twin */

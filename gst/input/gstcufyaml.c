@@ -118,7 +118,7 @@ new_branch (Builder *builder, GstCufNode model)
 }
 
 /* An alias that would make the tree endless, too deep or too large becomes a flaw. Each leaves half
- * of the allowance, so that small ones still work after large ones. */
+ * of what the limit has left, so that small ones still work after large ones. */
 static gboolean
 add_alias (Builder *builder, const gchar *name, guint line, CufError *error)
 {

@@ -231,9 +231,9 @@ class _Annotator:
                 self._drop(pad, partial(eq, frame.sample.get_buffer().pts))
 
     def _drop(self, pad: Gst.Pad, has_time: Callable[[int], bool]) -> None:
-        def judge(_: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        def drop_unseen(_: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
             unseen = has_time(info.get_buffer().pts)
             return Gst.PadProbeReturn.DROP if unseen else Gst.PadProbeReturn.OK
 
-        probe = pad.add_probe(Gst.PadProbeType.BUFFER, judge)
+        probe = pad.add_probe(Gst.PadProbeType.BUFFER, drop_unseen)
         self._player.attachments.callback(pad.remove_probe, probe)

@@ -11,7 +11,7 @@ typedef struct {
   GstClockTime horizon;
   gboolean in_step;
   GArray *selection;
-} Lineup;
+} Selecting;
 
 static gboolean
 find_earliest (GstElement *element, GstPad *pad, gpointer data)
@@ -39,7 +39,7 @@ gst_cuf_selection_earliest (GstElement *element)
 /* A gap that waits keeps the aggregator from waiting for its pad. A first frame never does, since
  * no sink plays until each has had one. */
 static gboolean
-is_due (const Lineup *lineup, GstCufTensorPad *pad)
+is_due (const Selecting *selecting, GstCufTensorPad *pad)
 {
   GstCufArrival next;
 
@@ -47,25 +47,26 @@ is_due (const Lineup *lineup, GstCufTensorPad *pad)
     return FALSE;
 
   g_autoptr (GstSample) frame = next.sample;
-  return !GST_CLOCK_TIME_IS_VALID (next.running_time) || next.running_time < lineup->horizon ||
-      (frame && !(lineup->in_step && gst_cuf_tensor_pad_has_started (pad)));
+  return !GST_CLOCK_TIME_IS_VALID (next.running_time) || next.running_time < selecting->horizon ||
+      (frame && !(selecting->in_step && gst_cuf_tensor_pad_has_started (pad)));
 }
 
 static gboolean
-take_member (GstElement *element, GstPad *pad, gpointer data)
+take_arrival (GstElement *element, GstPad *pad, gpointer data)
 {
-  const Lineup *lineup = data;
+  const Selecting *selecting = data;
   GstCufSelected selected = { GST_CUF_TENSOR_PAD (pad) };
 
-  if (is_due (lineup, selected.pad) && gst_cuf_tensor_pad_take (selected.pad, &selected.arrival)) {
+  if (is_due (selecting, selected.pad) &&
+      gst_cuf_tensor_pad_take (selected.pad, &selected.arrival)) {
     gst_object_ref (pad);
-    g_array_append_val (lineup->selection, selected);
+    g_array_append_val (selecting->selection, selected);
   }
   return TRUE;
 }
 
 static void
-member_clear (gpointer selected)
+selected_clear (gpointer selected)
 {
   gst_cuf_arrival_clear (&((GstCufSelected *) selected)->arrival);
   gst_object_unref (((GstCufSelected *) selected)->pad);
@@ -83,12 +84,12 @@ by_stream (gconstpointer a, gconstpointer b)
 GArray *
 gst_cuf_selection_take (GstElement *element, GstClockTime horizon, gboolean in_step)
 {
-  Lineup lineup = { horizon, in_step, g_array_new (FALSE, FALSE, sizeof (GstCufSelected)) };
+  Selecting selecting = { horizon, in_step, g_array_new (FALSE, FALSE, sizeof (GstCufSelected)) };
 
-  g_array_set_clear_func (lineup.selection, member_clear);
-  gst_element_foreach_sink_pad (element, take_member, &lineup);
-  g_array_sort (lineup.selection, by_stream);
-  return lineup.selection;
+  g_array_set_clear_func (selecting.selection, selected_clear);
+  gst_element_foreach_sink_pad (element, take_arrival, &selecting);
+  g_array_sort (selecting.selection, by_stream);
+  return selecting.selection;
 }
 
 /* A decodebin asks for its pad only once it has a stream. Were the other files to start before,

@@ -138,21 +138,21 @@ push_tensor (GstElement *element, GstBuffer *tensor)
 static GstFlowReturn
 add_selected (GstCufTensor *self, GstCufSelected *selected)
 {
-  g_autoptr (GstSample) sample = g_steal_pointer (&selected->arrival.sample);
+  GstCufArrival *arrival = &selected->arrival;
   CufError fault = { 0 };
-  GstCufFrame frame;
 
-  if (!sample)
+  if (!arrival->sample)
     return GST_FLOW_OK;
 
-  const gboolean good = gst_cuf_tensor_pad_open (selected->pad, sample, &frame, &fault) &&
-      gst_cuf_batch_cut (&self->batch, &frame, selected->arrival.direction, &fault);
+  const GstCufFrame *frame = gst_cuf_tensor_pad_open (selected->pad, arrival);
+  g_autoptr (GstSample) sample = g_steal_pointer (&arrival->sample);
+  const gboolean good = gst_cuf_batch_cut (&self->batch, frame, arrival->direction, &fault);
   gst_cuf_tensor_pad_note_frame (selected->pad, &fault);
   if (!good)
     return GST_FLOW_OK;
-  return gst_cuf_batch_add (&self->batch, &frame,
+  return gst_cuf_batch_add (&self->batch, frame,
       (GstCufListedFrame){
-          gst_cuf_stream_of_pad (GST_PAD (selected->pad)), selected->arrival.frame_time, sample });
+          gst_cuf_stream_of_pad (GST_PAD (selected->pad)), arrival->frame_time, sample });
 }
 
 /* Takes the list of a stream's events, which only a splitter has a use for. */

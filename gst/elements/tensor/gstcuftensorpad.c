@@ -13,7 +13,7 @@ enum {
 /* A camera's frame is not waited for if its time lies further ahead than this. */
 #define MAX_LEAD GST_SECOND
 
-/* One thread's view of the stream. */
+/* One thread's view of the stream. The two threads may be at different caps. */
 typedef struct {
   GstCaps *caps;
   GstCufPort port;
@@ -170,15 +170,13 @@ side_clear (Side *side)
   side->quiet = 0;
 }
 
+/* False without usable caps. */
 static gboolean
-side_open (Side *side, GstCaps *caps, GstBuffer *buffer, GstCufFrame *frame, CufError *error)
+side_take_caps (Side *side, GstCaps *caps)
 {
   if (gst_caps_replace (&side->caps, caps) && caps)
     gst_cuf_port_set_caps (&side->port, caps);
-  return (caps && side->port.picture.format) ||
-          cuf_bad_frame (error, "a frame came without caps, as when a decoder is missing")
-      ? gst_cuf_frame_init (frame, &side->port, buffer, error)
-      : FALSE;
+  return caps && side->port.picture.format;
 }
 
 /* One camera's bad frames must not end the others, so they are never an error. */
@@ -197,12 +195,15 @@ side_note (GstCufTensorPad *self, Side *side, const CufError *fault)
   gst_cuf_warn_once (self, &side->quiet, &warning);
 }
 
-gboolean
-gst_cuf_tensor_pad_open (
-    GstCufTensorPad *self, GstSample *sample, GstCufFrame *frame, CufError *error)
+const GstCufFrame *
+gst_cuf_tensor_pad_open (GstCufTensorPad *self, GstCufArrival *arrival)
 {
-  return side_open (
-      &self->leaving, gst_sample_get_caps (sample), gst_sample_get_buffer (sample), frame, error);
+  side_take_caps (&self->leaving, gst_sample_get_caps (arrival->sample));
+  /* This thread may be the one in which GStreamer frees the frame. */
+  if (self->leaving.port.cuda_memory)
+    cuf_driver_ignore_captures_for_good ();
+  arrival->frame.port = &self->leaving.port;
+  return &arrival->frame;
 }
 
 void
@@ -324,22 +325,28 @@ take_time (GstCufTensorPad *self, GstBuffer *frame, GstClockTime now)
   return frame;
 }
 
-/* Takes the frame, which is NULL for a gap. */
+/* Takes the buffer of the frame, which is NULL for a gap. */
 static GstFlowReturn
-enqueue (GstCufTensorPad *self, GstBuffer *frame, GstClockTime pts, GstClockTime duration)
+enqueue (GstCufTensorPad *self, GstCufFrame *frame, GstClockTime pts, GstClockTime duration)
 {
   GstElement *element = self->inputs->backend->element;
   const GstClockTime now = gst_element_get_current_running_time (element);
 
   if (frame) {
-    frame = take_time (self, frame, now);
-    pts = GST_BUFFER_PTS (frame);
+    GstBuffer *timed = take_time (self, frame->buffer, now);
+
+    if (timed != frame->buffer)
+      gst_cuf_frame_init (frame, frame->port, timed, NULL);
+    pts = GST_BUFFER_PTS (timed);
   }
 
   const GstClockTime own = gst_cuf_stream_running_time (GST_PAD (self), pts);
-  GstCufArrival arrival = { frame ? gst_cuf_stream_sample_new (GST_PAD (self), frame) : NULL, own,
-    GST_CLOCK_TIME_IS_VALID (own) ? own : now, end_of (self, own, pts, duration), own,
+  GstCufArrival arrival = { frame ? gst_cuf_stream_sample_new (GST_PAD (self), frame->buffer)
+                                  : NULL,
+    own, GST_CLOCK_TIME_IS_VALID (own) ? own : now, end_of (self, own, pts, duration), own,
     self->orientation.direction };
+  if (frame)
+    arrival.frame = *frame;
   if (is_far_ahead (self, own, now) && has_other_pads (element)) {
     arrival.running_time = arrival.wait_start = now;
     arrival.end_time -= own - now;
@@ -360,13 +367,16 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstCufFrame frame;
 
   if (!gst_cuf_is_empty_gap (buffer)) {
-    if (side_open (&self->arriving, caps, buffer, &frame, &fault))
+    if (!side_take_caps (&self->arriving, caps))
+      cuf_error_set (
+          &fault, CUF_ERROR_BAD_FRAME, "a frame came without caps, as when a decoder is missing");
+    else if (gst_cuf_frame_init (&frame, &self->arriving.port, buffer, &fault))
       held = gst_cuf_frame_hold (self->inputs->backend, &frame, &fault);
     side_note (self, &self->arriving, &fault);
   }
   gst_buffer_unref (buffer);
   /* A frame that is dropped becomes a gap, so that the streams of files stay in step. */
-  return enqueue (self, held, pts, duration);
+  return enqueue (self, held ? &frame : NULL, pts, duration);
 }
 
 /* The aggregator takes a query that fails for one of a pipeline that is not live, and then waits

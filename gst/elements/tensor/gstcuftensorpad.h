@@ -19,6 +19,7 @@ typedef struct {
   GstClockTime end_time;     /* later than the running time, or none with it */
   GstClockTime frame_time;   /* its own running time, which a camera may have set far ahead */
   GstVideoOrientationMethod direction; /* that the stream's tags ask for */
+  GstCufFrame frame;                   /* the sample's, as it was checked on arrival */
   GList *events;                       /* that came before it, wrapped for the splitter */
 } GstCufArrival;
 
@@ -61,8 +62,7 @@ GList *gst_cuf_tensor_pad_take_last_events (GstCufTensorPad *self);
 /* Whether a frame has been taken since the stream started or was flushed. */
 gboolean gst_cuf_tensor_pad_has_started (GstCufTensorPad *self);
 
-/* Borrows the buffer of a sample that was taken. The frame is valid until the next call. */
-gboolean gst_cuf_tensor_pad_open (
-    GstCufTensorPad *self, GstSample *sample, GstCufFrame *frame, CufError *error);
+/* The frame of an arrival that was taken, for this thread. It is valid until the next call. */
+const GstCufFrame *gst_cuf_tensor_pad_open (GstCufTensorPad *self, GstCufArrival *arrival);
 /* Follows that, with the reason why the frame is dropped, if it is. */
 void gst_cuf_tensor_pad_note_frame (GstCufTensorPad *self, const CufError *fault);
