@@ -10,13 +10,15 @@ subsampling (const CufFormat *format, CufAxis axis)
 bool
 cuf_picture_equal (const CufPicture *a, const CufPicture *b)
 {
+  if (!a->format || a->format != b->format)
+    return false;
   for (CufAxis axis = CUF_X; axis <= CUF_Y; axis++) {
     if (a->phase[axis] != b->phase[axis] ||
         (subsampling (a->format, axis) && a->cosited[axis] != b->cosited[axis]))
       return false;
   }
-  return a->format == b->format && a->width == b->width && a->height == b->height &&
-      a->full_range == b->full_range && a->kr == b->kr && a->kb == b->kb;
+  return a->width == b->width && a->height == b->height && a->full_range == b->full_range &&
+      a->kr == b->kr && a->kb == b->kb;
 }
 
 size_t

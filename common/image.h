@@ -40,6 +40,7 @@ typedef struct {
   int origin_halves;
 } CufSites;
 
+/* A zeroed picture equals none. */
 bool cuf_picture_equal (const CufPicture *a, const CufPicture *b);
 size_t cuf_picture_bytes (const CufPicture *picture); /* without padding */
 CufBits cuf_picture_bits (const CufPicture *picture);

@@ -7,7 +7,9 @@
 #include "kernels/warp/kernels.h"
 
 enum {
-  MAX_SHARED_BYTES = 48 * 1024 - 256
+  OWN_SHARED_BYTES = 256, /* that a kernel declares itself */
+  MAX_SHARED_BYTES = 48 * 1024 - OWN_SHARED_BYTES,
+  LEAST_BLOCKS = 2 /* that must fit on a multiprocessor, or else nothing is staged */
 };
 
 typedef struct {
@@ -115,7 +117,7 @@ set_matrix (CufWarpPart *part, CufWarpRoute route, CufMatrix matrix)
 /* Room for the box of a cell whose steps across and down move this far, by axis. A cell whose box
  * does not fit reads global memory instead. */
 static int
-stage_bytes (const CufWarpPart *part, const double steps[4])
+stage_bytes (const CufWarpPart *part, const double steps[4], int most)
 {
   const int pixel_bytes = part->dst.channels * part->dst.sample_bytes,
             texel_bytes = pixel_bytes == 3 ? 4 : pixel_bytes;
@@ -126,12 +128,14 @@ stage_bytes (const CufWarpPart *part, const double steps[4])
   const double bytes =
       cuf_stage_pitch (words, part->dst.channels == 4, slope) * 4 * ceil (rows) + 4;
 
-  return bytes > MAX_SHARED_BYTES ? 0 : (int) bytes;
+  return bytes > most ? 0 : (int) bytes;
 }
 
 static int
-choose_shared_bytes (const CufWarpJob *job)
+choose_shared_bytes (const CufWarpJob *job, const CufGpuLimits *limits)
 {
+  const int most =
+      cuf_min (MAX_SHARED_BYTES, cuf_shared_bytes_for (limits, LEAST_BLOCKS) - OWN_SHARED_BYTES);
   int bytes = 0;
 
   for (const CufWarpPart *part = job->parts; part < job->parts + job->n_parts; part++) {
@@ -143,7 +147,7 @@ choose_shared_bytes (const CufWarpJob *job)
       const int64_t step = part->affine[i / 2][i % 2];
       steps[i] = ldexp ((double) step, -CUF_ANCHOR_BITS);
     }
-    bytes = cuf_max (bytes, stage_bytes (part, steps));
+    bytes = cuf_max (bytes, stage_bytes (part, steps, most));
   }
   return bytes;
 }
@@ -278,7 +282,7 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
       set_matrix (part, job->route, between_samples (params->map.matrix, in, out, grid));
   }
 
-  job->shared_bytes = choose_shared_bytes (job);
+  job->shared_bytes = choose_shared_bytes (job, cuf_op_limits (op));
   if (job->route == CUF_WARP_BAKED)
     return bake (self, &params->map, in, out, error);
   return !params->antialias || params->method == CUF_SAMPLE_NEAREST ||

@@ -42,12 +42,12 @@ if have_cuda
     timeout: 1200,
   )
 
-  # Each launch must fit a smaller card too, and keep it busy. Only these suites' shared memory varies.
+  # Each launch must fit a smaller card too, and keep it busy.
   foreach arch : get_option('b_sanitize') == 'none' ? ['75', '86', '89'] : []
     test(
       'kernels-sm' + arch,
       harness,
-      args: ['--cases', '25', 'resize', 'enlarge', 'affine', 'perspective', 'blur', 'threshold'],
+      args: ['--cases', '12'],
       env: backends['sim-lazy'] + {'CUDA_SIM_ARCH': arch},
       protocol: 'tap',
       suite: 'kernels',

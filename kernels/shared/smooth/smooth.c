@@ -8,8 +8,10 @@ CUF_DEFINE_KERNELS (CUF_SMOOTH_KERNELS)
 enum {
   TALL_TILE = 64,
   SHORT_TILE = 32,
-  /* A tall tile that takes more leaves too few blocks running. */
+  /* A tall tile that takes more bytes, or of which fewer blocks fit, leaves too few running. */
   MOST_TALL_BYTES = 40 << 10,
+  TALL_BLOCKS = 3,
+  LEAST_BLOCKS = 2, /* of a short tile, or else the halo gets a launch of its own */
   LANE = CUF_SMOOTH_LANE_SAMPLES,
   /* Steps across, steps down and the taps themselves, with room for their padding. */
   MAX_PART_WORDS = (LANE * CUF_MAX_CHANNELS + 2) * (CUF_MAX_GAUSSIAN_SIZE + LANE),
@@ -188,12 +190,15 @@ shared_bytes (const Smooth *self)
 static void
 choose_tiles (Smooth *self)
 {
+  const CufGpuLimits *limits = cuf_op_limits (&self->op);
+
   self->takes_two_launches = false;
   self->job.tile_height = TALL_TILE;
-  if (shared_bytes (self) > MOST_TALL_BYTES)
+  if (shared_bytes (self) > cuf_min (MOST_TALL_BYTES, cuf_shared_bytes_for (limits, TALL_BLOCKS)))
     self->job.tile_height = SHORT_TILE;
   /* With a halo of more than its own height, a tile would spend most of its work on that. */
-  self->takes_two_launches = shared_bytes (self) > CUF_HALO_SHARED_BYTES ||
+  self->takes_two_launches = shared_bytes (self) >
+          cuf_min (CUF_HALO_SHARED_BYTES, cuf_shared_bytes_for (limits, LEAST_BLOCKS)) ||
       2 * self->job.parts[0].src.reach_y > self->job.tile_height;
   self->shared_bytes = shared_bytes (self);
 }
