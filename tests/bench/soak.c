@@ -62,8 +62,10 @@ static const struct {
       "t.sink_0 cudatensor name=t width=64 height=64 ! cudatensorsplit name=s s.src_0 ! "
       "cudamotion" },
   { "", "cudaresize width=64 height=64 ! cudahog ! cudatensorsplit name=s s.src_0 ! cudacompare" },
+  /* cudacombine's second input prefers the colours that it has, which differ between the chains. */
   { "",
-      "cudaresize width=96 height=64 ! video/x-raw,format=NV12 ! "
+      "cudaresize width=96 height=64 ! video/x-raw,format=NV12,colorimetry=bt709,chroma-site=mpeg2 "
+      "! "
       "tee name=t ! queue ! c.sink_1 t. ! queue ! cudacombine name=c operation=multiply "
       "scale=0.01" },
 };

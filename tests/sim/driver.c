@@ -346,7 +346,7 @@ static gboolean
 is_starved (const CufKernel *kernel, unsigned threads, unsigned shared_bytes)
 {
   const gboolean is_morphology =
-      g_str_equal (kernel->name, "dilate") || g_str_equal (kernel->name, "erode");
+      g_str_equal (kernel->name, "cuf_dilate") || g_str_equal (kernel->name, "cuf_erode");
   const unsigned least = (is_morphology ? 1 : 2) * 4 * 32, blocks = (least + threads - 1) / threads;
 
   return blocks > (unsigned) card ()->blocks ||
