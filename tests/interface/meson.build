@@ -14,6 +14,7 @@ interface_suite = executable(
   link_whole: check_support,
   dependencies: [test_deps, common_dep],
 )
-foreach backend, environment : backends
+# Under a sanitizer it takes minutes, and the other suites run the same elements.
+foreach backend, environment : get_option('b_sanitize') == 'none' ? backends : {}
   test('interface', interface_suite, env: environment, protocol: 'tap', suite: backend, timeout: 600)
 endforeach
