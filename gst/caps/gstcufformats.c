@@ -59,7 +59,7 @@ gst_cuf_formats_new (const gchar *const *names, guint count)
 const GstCufFormats *
 gst_cuf_formats_new_bayer (void)
 {
-  g_autofree const gchar **names = g_new (const gchar *, cuf_n_bayer_formats);
+  g_autofree const gchar **names = g_new0 (const gchar *, cuf_n_bayer_formats);
 
   for (gint i = 0; i < cuf_n_bayer_formats; i++)
     names[i] = cuf_bayer_formats[i].name;

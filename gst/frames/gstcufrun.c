@@ -22,7 +22,6 @@ typedef struct {
   Route route;
   gboolean begun;
   GstCufWork work;
-  CufImage *image; /* in the operation's array; a tensor's numbers are its first plane */
   GstMemory *memory;
   gpointer owner; /* a CUDAMemory's CUstream, or NULL if its users cannot be ordered by one */
   GstBuffer *staged;
@@ -130,29 +129,32 @@ pick_stream (GstCufBackend *backend, const Use *uses, guint count, CufError *err
   return TRUE;
 }
 
+/* Fills in the image of the whole frame. A tensor's numbers are its first plane. */
 static gboolean
-begin (GstCufBackend *backend, Use *use, CufError *error)
+begin (GstCufBackend *backend, Use *use, CufImage *image, CufError *error)
 {
+  if (use->frame)
+    *image = (CufImage){ use->frame->whole };
   switch (use->route) {
     case ROUTE_HOST:
       if (!gst_cuf_host_frame_map (&use->map.host, use->frame, use->work.access, error))
         return FALSE;
-      *use->image = use->map.host.image;
+      *image = use->map.host.image;
       return TRUE;
     case ROUTE_HOST_TENSOR:
       if (!gst_memory_map (use->memory, &use->map.memory, use->work.access))
         return cuf_fail (error, CUF_ERROR_NO_MEMORY, "could not map a tensor");
-      use->image->planes[0] = use->map.memory.data;
+      image->planes[0] = use->map.memory.data;
       return TRUE;
     case ROUTE_CUDA:
       if (!gst_cuf_cuda_memory_map (
               use->memory, use->work.access, &use->map.memory, &use->owner, error))
         return FALSE;
-      gst_cuf_layout_place (&use->frame->layout, use->map.memory.data, use->image);
+      gst_cuf_layout_place (&use->frame->layout, use->map.memory.data, image);
       return TRUE;
     default:
       return (use->route == ROUTE_TWIN || stage (backend, use, error)) &&
-          gst_cuf_twin_begin (use->memory, &use->work, use->image, error);
+          gst_cuf_twin_begin (use->memory, &use->work, image, error);
   }
 }
 
@@ -193,40 +195,34 @@ order_with_owners (
 
 /* The use after the inputs, if there is one, is the output. */
 static gboolean
-run_op (
-    CufOp *op, const CufImage *images, const Use *uses, guint count, guint n_in, CufError *error)
+run_op (CufOp *op, CufImage *images, const Use *uses, guint count, guint n_in, CufError *error)
 {
   const Use *out = count > n_in ? &uses[n_in] : NULL;
   CufRun run = { images, (gint) n_in };
 
-  for (const Use *use = uses; use < uses + count && use->frame; use++) {
-    if (!cuf_picture_is_all (&use->frame->whole, use->frame->crop))
-      *use->image = cuf_image_crop (use->image, use->frame->crop);
+  for (guint i = 0; i < count && uses[i].frame; i++) {
+    if (!cuf_picture_is_all (&uses[i].frame->whole, uses[i].frame->crop))
+      images[i] = cuf_image_crop (&images[i], uses[i].frame->crop);
   }
   if (out && out->frame)
-    run.out = out->image;
+    run.out = &images[n_in];
   else if (out)
-    run.tensor = out->image->planes[0];
+    run.tensor = images[n_in].planes[0];
   return cuf_op_run (op, &run, error) &&
       (!run.out || out->route == ROUTE_CUDA ||
-          gst_cuf_frame_fill_spare_rows (out->frame, out->image, out->work.stream, error));
+          gst_cuf_frame_fill_spare_rows (out->frame, run.out, out->work.stream, error));
 }
 
 /* Mapping a CUDAMemory may queue an upload, so the streams are ordered only after that. */
 static gboolean
 run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *error)
 {
-  CufImage *images = g_newa (CufImage, count);
+  CufImage *images = g_newa (CufImage, n_in + 1);
   gboolean ran = TRUE, has_other_streams = FALSE;
 
   for (guint i = 0; ran && i < count; i++) {
-    Use *use = &uses[i];
-
-    use->image = &images[i];
-    if (use->frame)
-      *use->image = (CufImage){ use->frame->whole };
-    ran = use->begun = begin (backend, use, error);
-    has_other_streams |= use->owner && use->owner != backend->stream.handle;
+    ran = uses[i].begun = begin (backend, &uses[i], &images[i], error);
+    has_other_streams |= uses[i].owner && uses[i].owner != backend->stream.handle;
   }
   ran = ran && (!has_other_streams || order_with_owners (backend, uses, count, FALSE, error)) &&
       run_op (backend->op, images, uses, count, n_in, error) &&
@@ -264,15 +260,23 @@ run_on_gpu (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError
   return number % batch < batch - 1 || cuf_fence_signal (in_flight, &backend->stream, error);
 }
 
-/* `uses` has room for the inputs, which are followed by the output if `count` says so. */
+/* The output is `out`, `tensor` or neither. */
 static gboolean
-run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, Use *uses, guint count,
-    CufError *error)
+run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
+    GstMemory *tensor, CufError *error)
 {
+  Use *uses = g_newa (Use, n_in + 1);
+  guint count = 0;
   gboolean ran = FALSE;
 
-  for (guint i = 0; i < n_in; i++)
-    use_frame (&uses[i], backend, &in[i], GST_MAP_READ);
+  for (; count < n_in; count++)
+    use_frame (&uses[count], backend, &in[count], GST_MAP_READ);
+  if (out) {
+    use_frame (&uses[count++], backend, out, GST_MAP_WRITE);
+  } else if (tensor) {
+    use_init (&uses[count], backend, tensor, GST_MAP_WRITE);
+    uses[count++].route = backend->device ? ROUTE_TWIN : ROUTE_HOST_TENSOR;
+  }
 
   gst_cuf_range_push (GST_OBJECT_NAME (backend->element));
   if (!backend->device) {
@@ -293,20 +297,12 @@ gboolean
 gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
     CufError *error)
 {
-  Use *uses = g_newa (Use, n_in + 1);
-
-  if (out)
-    use_frame (&uses[n_in], backend, out, GST_MAP_WRITE);
-  return run (backend, in, n_in, uses, n_in + (out != NULL), error);
+  return run (backend, in, n_in, out, NULL, error);
 }
 
 gboolean
 gst_cuf_run_to_tensor (
     GstCufBackend *backend, const GstCufFrame *in, guint n_in, GstMemory *tensor, CufError *error)
 {
-  Use *uses = g_newa (Use, n_in + 1);
-
-  use_init (&uses[n_in], backend, tensor, GST_MAP_WRITE);
-  uses[n_in].route = backend->device ? ROUTE_TWIN : ROUTE_HOST_TENSOR;
-  return run (backend, in, n_in, uses, n_in + 1, error);
+  return run (backend, in, n_in, NULL, tensor, error);
 }
