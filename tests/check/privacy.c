@@ -68,7 +68,7 @@ GST_START_TEST (nothing_shows_through_a_random_chain)
 
   for (guint seed = 0; seed < RANDOM_CHAINS; seed++) {
     Random random = { seed };
-    const gboolean is_healthy = seed % 2;
+    const gboolean is_healthy = seed % 2 == 1;
     g_autoptr (GString) description = g_string_new (PATCH_SOURCE " ! " PATCH_TENSOR);
     g_auto (Patch)
         patch = { orientations[random_int (&random, 0, G_N_ELEMENTS (orientations) - 1)] };
