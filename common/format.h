@@ -82,6 +82,13 @@ cuf_format_grid_is_chroma (const CufFormat *format, int grid)
   return format->family == CUF_FAMILY_YUV && (component == 1 || component == 2);
 }
 
+/* Whether luma and chroma share their rows, as in YUY2. */
+static inline bool
+cuf_format_is_woven (const CufFormat *format)
+{
+  return format->n_grids == 2 && format->grids[1].plane == 0;
+}
+
 /* Whether a grid has fewer samples than the picture has pixels. */
 bool cuf_format_grid_is_subsampled (const CufFormat *format, int grid);
 

@@ -55,6 +55,18 @@ cuf_op_new (const CufOpClass *klass, CufStream stream, CufError *error)
   return new_within (NULL, klass, stream, error);
 }
 
+CufOp *
+cuf_op_extra (CufOp *op, const CufOpClass *klass, CufError *error)
+{
+  CufOp **place = &op->extras;
+
+  while (*place && (*place)->klass != klass)
+    place = &(*place)->next;
+  if (!*place)
+    *place = new_within (op->outermost, klass, op->stream, error);
+  return *place;
+}
+
 void
 cuf_op_free (CufOp *op)
 {
@@ -64,7 +76,8 @@ cuf_op_free (CufOp *op)
     op->klass->clear (op);
   for (int i = 0; i < CUF_MAX_STEPS; i++)
     cuf_op_free (op->steps[i]);
-  cuf_op_free (op->packer);
+  cuf_op_free (op->extras);
+  cuf_op_free (op->next);
   cuf_buffer_clear (&op->cpu_scratch, &op->stream);
   free (op);
 }
@@ -73,8 +86,8 @@ void
 cuf_op_set_stream (CufOp *op, CufStream stream)
 {
   op->stream = stream;
-  if (op->packer)
-    cuf_op_set_stream (op->packer, stream);
+  for (CufOp *extra = op->extras; extra; extra = extra->next)
+    cuf_op_set_stream (extra, stream);
   for (int i = 0; i < CUF_MAX_STEPS && op->steps[i]; i++)
     cuf_op_set_stream (op->steps[i], stream);
 }

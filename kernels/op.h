@@ -3,8 +3,8 @@
  *
  * Each has a cuf_NAME_class and a cuf_NAME_plan(), which may be called again between frames. A
  * run waits for nothing and touches no global state. It allocates nothing either, except that the
- * CPU's working memory and the planar copies of packed frames grow to fit. After a failed plan, an
- * operation must be planned again before it runs. */
+ * CPU's working memory and the copies of frames that steps make grow to fit. After a failed plan,
+ * an operation must be planned again before it runs. */
 #pragma once
 
 #include "common/buffer.h"
@@ -63,7 +63,8 @@ struct CufOp {
   CufStream stream;
   CufLoadedKernel *loaded; /* one for each of the class's kernels */
   CufOp *steps[CUF_MAX_STEPS];
-  CufOp *packer;    /* a further step, from the first run that needs planar copies on */
+  CufOp *extras;    /* the first of the steps that cuf_op_extra() has made */
+  CufOp *next;      /* among its owner's extras */
   CufOp *outermost; /* itself, unless it is a step */
   /* Steps use those of the outermost. */
   CufBuffer cpu_scratch;
@@ -77,14 +78,20 @@ extern const CufOpClass *const cuf_op_classes[];
 CufOp *cuf_op_new (const CufOpClass *klass, CufStream stream, CufError *error);
 void cuf_op_free (CufOp *op);
 
+/* A further step that only some plans or runs need. An operation has one of each class, from the
+ * first call on. NULL on failure. */
+CufOp *cuf_op_extra (CufOp *op, const CufOpClass *klass, CufError *error);
+
 /* Goes on with another stream of the same GPU, which the caller has ordered after the last. */
 void cuf_op_set_stream (CufOp *op, CufStream stream);
 
 bool cuf_op_run (CufOp *op, const CufRun *run, CufError *error);
 
 typedef bool (*CufRunFunction) (CufOp *op, const CufRun *run, CufError *error);
-/* Calls `function` with a planar copy in place of each image that has a packing. */
-bool cuf_op_run_on_grids (CufOp *op, CufRunFunction function, const CufRun *run, CufError *error);
+/* Calls `function` with a planar copy in place of each image that has a packing. `dense` asks for
+ * NV16 in place of YUY2 and its like too. */
+bool cuf_op_run_on_grids (
+    CufOp *op, CufRunFunction function, const CufRun *run, bool dense, CufError *error);
 
 /* The CPU counts as one multiprocessor with room for anything. */
 const CufGpuLimits *cuf_op_limits (const CufOp *op);

@@ -2,24 +2,25 @@
 #include "kernels/shared/pack/pack.h"
 
 bool
-cuf_op_run_on_grids (CufOp *op, CufRunFunction function, const CufRun *run, CufError *error)
+cuf_op_run_on_grids (
+    CufOp *op, CufRunFunction function, const CufRun *run, bool dense, CufError *error)
 {
   CufRun planar;
 
-  if (!cuf_pack_is_needed (op, run))
+  if (!cuf_pack_is_needed (run, dense))
     return function (op, run, error);
-  if (!op->packer)
-    op->packer = cuf_op_new (&cuf_pack_class, op->stream, error);
-  if (!op->packer)
-    return false;
-  op->packer->outermost = op->outermost;
-  return cuf_pack_begin (op, run, &planar, error) && function (op, &planar, error) &&
-      cuf_pack_end (op, run, &planar, error);
+
+  CufOp *packer = cuf_op_extra (op, &cuf_pack_class, error);
+  return packer && cuf_pack_begin (packer, run, dense, &planar, error) &&
+      function (op, &planar, error) && cuf_pack_end (packer, run, &planar, error);
 }
 
 bool
 cuf_op_run (CufOp *op, const CufRun *run, CufError *error)
 {
-  return op->klass->takes_packings ? op->klass->run (op, run, error)
-                                   : cuf_op_run_on_grids (op, op->klass->run, run, error);
+  const CufOpClass *klass = op->klass;
+
+  return klass->takes_packings
+      ? klass->run (op, run, error)
+      : cuf_op_run_on_grids (op, klass->run, run, klass->needs_dense_grids, error);
 }

@@ -232,7 +232,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
 
   if (op->stream.gpu && cuf_convert_takes (op->steps[STEP_CONVERT], &cropped))
     return cuf_op_run (op->steps[STEP_CONVERT], &cropped, error);
-  return cuf_op_run_on_grids (op, run_cropped, &cropped, error);
+  return cuf_op_run_on_grids (op, run_cropped, &cropped, false, error);
 }
 
 static void

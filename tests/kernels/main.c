@@ -112,8 +112,8 @@ note_launches (const CufOp *op) /* NOLINT(misc-no-recursion): into its steps */
   }
   for (int i = 0; i < CUF_MAX_STEPS && op->steps[i]; i++)
     note_launches (op->steps[i]);
-  if (op->packer)
-    note_launches (op->packer);
+  for (const CufOp *extra = op->extras; extra; extra = extra->next)
+    note_launches (extra);
 }
 
 /* Prints the kernels that no case has launched, and returns how many there are. */

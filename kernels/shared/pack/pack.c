@@ -1,72 +1,43 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/shared/pack/pack.h"
 
-#include <stdlib.h>
-
 #include "common/scratch.h"
 #include "kernels/shared/pack/kernels.h"
 
 CUF_DEFINE_KERNELS (CUF_PACK_KERNELS)
 
-/* Each array has an entry for each input, and then one for the output. */
 typedef struct {
   CufOp op;
-  int room;
-  CufScratch *copies;
-  CufImage *images;
+  CufCopies copies; /* one for each input, and then one for the output */
+  bool dense;
 } Pack;
-
-/* Whether luma and chroma share their rows. */
-static bool
-is_woven (const CufFormat *format)
-{
-  return format->n_grids == 2 && format->grids[1].plane == 0;
-}
 
 CufPicture
 cuf_dense_picture (const CufPicture *picture)
 {
   CufPicture dense = *picture;
 
-  if (is_woven (picture->format))
+  if (cuf_format_is_woven (picture->format))
     dense.format =
         cuf_format_by_name (picture->format->grids[1].components[0] == 1 ? "NV16" : "NV61");
   return dense;
 }
 
 static bool
-needs_copy (const CufOp *op, const CufImage *image)
+needs_copy (const CufImage *image, bool dense)
 {
   return image &&
-      (image->picture.format->planar ||
-          (op->klass->needs_dense_grids && is_woven (image->picture.format)));
+      (image->picture.format->planar || (dense && cuf_format_is_woven (image->picture.format)));
 }
 
 bool
-cuf_pack_is_needed (const CufOp *op, const CufRun *run)
+cuf_pack_is_needed (const CufRun *run, bool dense)
 {
-  bool found = needs_copy (op, run->out);
+  bool found = needs_copy (run->out, dense);
 
   for (int i = 0; i < run->n_in; i++)
-    found |= needs_copy (op, &run->in[i]);
+    found |= needs_copy (&run->in[i], dense);
   return found;
-}
-
-static bool
-make_room (Pack *self, int count, CufError *error)
-{
-  if (count <= self->room)
-    return true;
-
-  CufScratch *copies = realloc (self->copies, count * sizeof *copies);
-  self->copies = copies ? copies : self->copies;
-  CufImage *images = realloc (self->images, count * sizeof *images);
-  self->images = images ? images : self->images;
-  if (!copies || !images)
-    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory");
-  memset (copies + self->room, 0, (count - self->room) * sizeof *copies);
-  self->room = count;
-  return true;
 }
 
 static CufPackPlace
@@ -88,7 +59,7 @@ find_place (const CufImage *copy, int index, const int32_t components[4])
 static bool
 move_woven (Pack *self, const CufImage *src, const CufImage *dst, CufError *error)
 {
-  const bool weaves = is_woven (dst->picture.format);
+  const bool weaves = cuf_format_is_woven (dst->picture.format);
   CufWovenJob job = { { cuf_image_trimmed_grid (src, 0), cuf_image_trimmed_grid (src, 1) },
     { cuf_image_grid (dst, 0), cuf_image_grid (dst, 1) } };
   int blocks = 0;
@@ -102,7 +73,7 @@ move_woven (Pack *self, const CufImage *src, const CufImage *dst, CufError *erro
 static bool
 move (Pack *self, int kernel, const CufImage *image, const CufImage *copy, CufError *error)
 {
-  if (is_woven (image->picture.format))
+  if (cuf_format_is_woven (image->picture.format))
     return kernel == KERNEL_to_planes ? move_woven (self, image, copy, error)
                                       : move_woven (self, copy, image, error);
 
@@ -121,13 +92,13 @@ move (Pack *self, int kernel, const CufImage *image, const CufImage *copy, CufEr
 }
 
 static bool
-stand_in_for (const CufOp *op, int index, const CufImage *image, CufError *error)
+stand_in_for (Pack *self, int index, const CufImage *image, CufError *error)
 {
-  Pack *self = (Pack *) op->packer;
   const CufPicture *picture = &image->picture;
+  CufScratch *copy = &self->copies.scratches[index];
 
-  self->images[index] = *image;
-  if (!needs_copy (op, image))
+  self->copies.images[index] = *image;
+  if (!needs_copy (image, self->dense))
     return true;
 
   const int lead = picture->format->planar
@@ -136,47 +107,46 @@ stand_in_for (const CufOp *op, int index, const CufImage *image, CufError *error
       : 0;
   CufPicture wider = cuf_dense_picture (picture);
   wider.width += lead;
-  if (!cuf_scratch_reserve (&self->copies[index], &self->op.stream, &wider, error))
+  if (!cuf_scratch_reserve (copy, &self->op.stream, &wider, error))
     return false;
-  self->images[index] = cuf_image_crop (
-      &self->copies[index].image, (CufRect){ lead, 0, picture->width, picture->height });
+  self->copies.images[index] =
+      cuf_image_crop (&copy->image, (CufRect){ lead, 0, picture->width, picture->height });
   return true;
 }
 
 bool
-cuf_pack_begin (const CufOp *op, const CufRun *run, CufRun *planar, CufError *error)
+cuf_pack_begin (CufOp *step, const CufRun *run, bool dense, CufRun *planar, CufError *error)
 {
-  Pack *self = (Pack *) op->packer;
+  Pack *self = (Pack *) step;
+  CufCopies *copies = &self->copies;
 
-  if (!make_room (self, run->n_in + 1, error))
+  self->dense = dense;
+  if (!cuf_copies_reserve (copies, run->n_in + 1, error))
     return false;
   for (int i = 0; i < run->n_in; i++) {
-    if (!stand_in_for (op, i, &run->in[i], error) ||
-        (needs_copy (op, &run->in[i]) &&
-            !move (self, KERNEL_to_planes, &run->in[i], &self->copies[i].image, error)))
+    if (!stand_in_for (self, i, &run->in[i], error) ||
+        (needs_copy (&run->in[i], dense) &&
+            !move (self, KERNEL_to_planes, &run->in[i], &copies->scratches[i].image, error)))
       return false;
   }
-  *planar =
-      (CufRun){ self->images, run->n_in, run->out ? &self->images[run->n_in] : NULL, run->tensor };
-  return !run->out || stand_in_for (op, run->n_in, run->out, error);
+  *planar = (CufRun){ copies->images, run->n_in, run->out ? &copies->images[run->n_in] : NULL,
+    run->tensor };
+  return !run->out || stand_in_for (self, run->n_in, run->out, error);
 }
 
 bool
-cuf_pack_end (const CufOp *op, const CufRun *run, const CufRun *planar, CufError *error)
+cuf_pack_end (CufOp *step, const CufRun *run, const CufRun *planar, CufError *error)
 {
-  return !needs_copy (op, run->out) ||
-      move ((Pack *) op->packer, KERNEL_from_planes, run->out, planar->out, error);
+  Pack *self = (Pack *) step;
+
+  return !needs_copy (run->out, self->dense) ||
+      move (self, KERNEL_from_planes, run->out, planar->out, error);
 }
 
 static void
 clear (CufOp *step)
 {
-  Pack *self = (Pack *) step;
-
-  for (int i = 0; i < self->room; i++)
-    cuf_scratch_clear (&self->copies[i], &step->stream);
-  free (self->copies);
-  free (self->images);
+  cuf_copies_clear (&((Pack *) step)->copies, &step->stream);
 }
 
 CUF_DEFINE_OP (pack, Pack, .clear = clear);

@@ -11,10 +11,10 @@ extern const CufOpClass cuf_pack_class;
 /* The picture that an operation which needs dense grids sees. */
 CufPicture cuf_dense_picture (const CufPicture *picture);
 
-bool cuf_pack_is_needed (const CufOp *op, const CufRun *run);
+bool cuf_pack_is_needed (const CufRun *run, bool dense);
 
-/* Makes `planar` the same run on the copies of `op`'s packer, and fills those of the inputs. They
- * last until the next call. */
-bool cuf_pack_begin (const CufOp *op, const CufRun *run, CufRun *planar, CufError *error);
+/* Makes `planar` the same run on the step's copies, and fills those of the inputs. They last until
+ * the next call. */
+bool cuf_pack_begin (CufOp *step, const CufRun *run, bool dense, CufRun *planar, CufError *error);
 /* Writes the run's output from its copy, if it has one. */
-bool cuf_pack_end (const CufOp *op, const CufRun *run, const CufRun *planar, CufError *error);
+bool cuf_pack_end (CufOp *step, const CufRun *run, const CufRun *planar, CufError *error);
