@@ -77,21 +77,68 @@ cuf_color_transform (const CufPicture *from, const CufPicture *to)
   return transform;
 }
 
+static CufPicture
+rgba_picture (void)
+{
+  return (CufPicture){ .format = cuf_format_by_name ("RGBA"), .full_range = true };
+}
+
+CufColorTransform
+cuf_color_to_rgb (const CufPicture *from)
+{
+  const CufPicture rgba = rgba_picture ();
+  CufColorTransform transform = cuf_color_transform (from, &rgba);
+
+  for (int i = 0; i < CUF_MAX_CHANNELS; i++) {
+    transform.offset[i] /= 255;
+    for (int j = 0; j < CUF_MAX_CHANNELS; j++)
+      transform.gain[i][j] /= 255;
+  }
+  return transform;
+}
+
+CufColorTransform
+cuf_color_from_rgb (const CufPicture *to)
+{
+  const CufPicture rgba = rgba_picture ();
+  CufColorTransform transform = cuf_color_transform (&rgba, to);
+
+  for (int i = 0; i < CUF_MAX_CHANNELS * CUF_MAX_CHANNELS; i++)
+    transform.gain[i / CUF_MAX_CHANNELS][i % CUF_MAX_CHANNELS] *= 255;
+  return transform;
+}
+
+CufLightChange
+cuf_color_of_paint (const CufPicture *picture)
+{
+  return cuf_light_change ((CufLight){ 0 }, picture->light, (CufColorParams){ CUF_COLOR_AUTO });
+}
+
+void
+cuf_color_codes (const CufPicture *picture, uint32_t argb, int32_t codes[CUF_MAX_CHANNELS])
+{
+  const CufColorTransform transform = cuf_color_from_rgb (picture);
+  double color[] = { (argb >> 16 & 255) / 255.0, (argb >> 8 & 255) / 255.0, (argb & 255) / 255.0,
+    (argb >> 24) / 255.0 };
+
+  cuf_light_convert (cuf_color_of_paint (picture), color);
+  for (int i = 0; i < CUF_MAX_CHANNELS; i++) {
+    double code = transform.offset[i];
+
+    for (int j = 0; j < CUF_MAX_CHANNELS; j++)
+      code += transform.gain[i][j] * color[j];
+    codes[i] = cuf_clamp ((int) lround (code), 0, cuf_bits_white (cuf_picture_bits (picture)));
+  }
+}
+
 void
 cuf_color_samples (
     const CufPicture *picture, int grid, uint32_t argb, uint16_t samples[CUF_MAX_CHANNELS])
 {
-  const CufPicture rgba = { .format = cuf_format_by_name ("RGBA"), .full_range = true };
-  const uint8_t color[] = { argb >> 16, argb >> 8, argb, argb >> 24 };
   const CufGridFormat *layout = &picture->format->grids[grid];
-  CufColorTransform transform = cuf_color_transform (&rgba, picture);
+  int32_t codes[CUF_MAX_CHANNELS];
 
-  for (int channel = 0; channel < layout->channels; channel++) {
-    int component = layout->components[channel];
-    double code = transform.offset[component];
-
-    for (int j = 0; j < CUF_MAX_CHANNELS; j++)
-      code += transform.gain[component][j] * color[j];
-    samples[channel] = (uint16_t) cuf_bits_encode (cuf_picture_bits (picture), (int) lround (code));
-  }
+  cuf_color_codes (picture, argb, codes);
+  for (int channel = 0; channel < layout->channels; channel++)
+    samples[channel] = (uint16_t) (codes[layout->components[channel]] << picture->format->shift);
 }

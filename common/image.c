@@ -56,6 +56,16 @@ cuf_picture_with_depth (const CufPicture *picture, int bit_depth)
   return lowered;
 }
 
+CufLightChange
+cuf_picture_light_change (const CufPicture *from, const CufPicture *to, CufColorParams params)
+{
+  const CufLightChange change = cuf_light_change (from->light, to->light, params);
+  const bool has_grey =
+      from->format->family == CUF_FAMILY_GRAY || to->format->family == CUF_FAMILY_GRAY;
+
+  return has_grey && change.from.curve == change.to.curve ? (CufLightChange){ 0 } : change;
+}
+
 CufPicture
 cuf_picture_gray8 (int width, int height)
 {
@@ -86,6 +96,19 @@ cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis)
     .spacing = 2,
     .origin_halves = (picture->cosited[axis] ? 0 : 1) - 2 * phase,
   };
+}
+
+bool
+cuf_picture_sites_equal (const CufPicture *a, const CufPicture *b)
+{
+  for (CufAxis axis = CUF_X; axis <= CUF_Y; axis++) {
+    const CufSites p = cuf_picture_sites (a, a->format->n_grids - 1, axis),
+                   q = cuf_picture_sites (b, b->format->n_grids - 1, axis);
+
+    if (memcmp (&p, &q, sizeof p) != 0)
+      return false;
+  }
+  return true;
 }
 
 CufPicture
@@ -203,6 +226,13 @@ cuf_image_trimmed_grid (const CufImage *image, int grid)
   view.width = cuf_div_up (picture->width, cuf_picture_sites (picture, grid, CUF_X).spacing);
   view.height = cuf_div_up (picture->height, cuf_picture_sites (picture, grid, CUF_Y).spacing);
   return view;
+}
+
+CufGrid
+cuf_image_grid_of_pairs (const CufImage *image)
+{
+  return (CufGrid){ image->planes[0], image->pitches[0], image->picture.width,
+    image->picture.height, .step = 2, .channel_step = 1, .channels = 2, .sample_bytes = 1 };
 }
 
 CufImage

@@ -4,6 +4,7 @@
 
 #include "common/format.h"
 #include "common/grid.h"
+#include "common/light.h"
 
 typedef enum {
   CUF_X,
@@ -17,6 +18,7 @@ typedef struct {
   bool cosited[2];
   /* By axis. 1 where a crop starts on the second pixel of a pair that shares its chroma. */
   int phase[2];
+  CufLight light;
   double kr, kb; /* the weights of red and blue in luma */
   bool full_range;
   /* The last row has no chroma of its own, as in the second field of some 4:2:0 frames. */
@@ -40,7 +42,7 @@ typedef struct {
   int origin_halves;
 } CufSites;
 
-/* A zeroed picture equals none. */
+/* A zeroed picture equals none. The light is left out, since it changes no sample by itself. */
 bool cuf_picture_equal (const CufPicture *a, const CufPicture *b);
 size_t cuf_picture_bytes (const CufPicture *picture); /* without padding */
 CufBits cuf_picture_bits (const CufPicture *picture);
@@ -49,6 +51,13 @@ int cuf_picture_data_depth (const CufPicture *picture, int bit_depth);
 /* The picture with its white at that depth. */
 CufPicture cuf_picture_with_depth (const CufPicture *picture, int bit_depth);
 CufSites cuf_picture_sites (const CufPicture *picture, int grid, CufAxis axis);
+
+/* Whether two pictures' chroma samples lie in the same places. */
+bool cuf_picture_sites_equal (const CufPicture *a, const CufPicture *b);
+
+/* Grey has no primaries, so with it only a change of the curve counts. */
+CufLightChange cuf_picture_light_change (
+    const CufPicture *from, const CufPicture *to, CufColorParams params);
 
 CufPicture cuf_picture_gray8 (int width, int height);
 
@@ -95,6 +104,9 @@ void cuf_image_grids (const CufImage *image, CufGrid grids[CUF_MAX_GRIDS]);
 /* A grid without the extra chroma sample that a crop at an odd pixel can leave, so that it has
  * the size that it would have in any other image of that format and size. */
 CufGrid cuf_image_trimmed_grid (const CufImage *image, int grid);
+
+/* The plane of YUY2 or its like as one dense grid. The image has whole pairs of pixels. */
+CufGrid cuf_image_grid_of_pairs (const CufImage *image);
 
 /* A dense grid of bytes as a GRAY8 image. */
 CufImage cuf_image_of_grid (const CufGrid *grid);

@@ -7,7 +7,7 @@
 #include "common/matrix.h"
 
 enum {
-  CUF_FOLD_STEPS = 16 /* in which the way to a ray is searched for a fold */
+  CUF_FOLD_STEPS = 32 /* in which the way to a ray is searched for a fold */
 };
 
 typedef enum {

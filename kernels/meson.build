@@ -7,6 +7,7 @@ kernel_sources = files(
   'compare/compare.c', 'compare/cpu.c',
   'convert/convert.c', 'convert/cpu.c', 'convert/weights.c',
   'corners/corners.c', 'corners/cpu.c',
+  'deinterlace/cpu.c', 'deinterlace/deinterlace.c',
   'demosaic/cpu.c', 'demosaic/demosaic.c',
   'draw/cpu.c', 'draw/draw.c',
   'hog/cpu.c', 'hog/hog.c',
@@ -18,13 +19,15 @@ kernel_sources = files(
   'redact/cpu.c', 'redact/groups.c', 'redact/redact.c', 'redact/stencil.c',
   'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
   'resize/sparse-cpu.c', 'resize/tables.c', 'resize/weights.c',
-  'resize/fields.c',
+  'resize/fields.c', 'resize/stages.c',
   'shared/grey/cpu.c', 'shared/grey/grey.c',
   'shared/label/label.c',
+  'shared/light/cpu.c', 'shared/light/light.c', 'shared/light/tables.c',
   'shared/mask/paint.c',
   'shared/pack/cpu.c', 'shared/pack/pack.c',
   'shared/rank/cpu.c', 'shared/rank/rank.c',
   'shared/smooth/cpu.c', 'shared/smooth/gaussian.c', 'shared/smooth/smooth.c',
+  'shared/weigh/cpu.c', 'shared/weigh/weigh.c',
   'tensor/cpu.c', 'tensor/tensor.c',
   'threshold/cpu.c', 'threshold/threshold.c',
   'warp/antialias.c', 'warp/antialias-cpu.c', 'warp/cpu.c', 'warp/places.c', 'warp/pyramid.c',
@@ -34,8 +37,9 @@ kernel_sources = files(
 kernel_folders = [
   'warp', 'resize', 'convert', 'demosaic',
   'canny', 'mirror', 'tensor', 'compare', 'redact', 'draw', 'blur', 'blobs',
-  'combine', 'corners', 'hog', 'lines', 'math', 'morphology', 'motion', 'threshold', 'shared/grey',
-  'shared/label', 'shared/pack', 'shared/rank', 'shared/smooth',
+  'combine', 'corners', 'deinterlace', 'hog', 'lines', 'math', 'morphology', 'motion', 'threshold',
+  'shared/grey', 'shared/label', 'shared/light', 'shared/pack', 'shared/rank', 'shared/smooth',
+  'shared/weigh',
 ]
 fatbins = []
 fatbin_sources = []

@@ -6,6 +6,7 @@
 #include "kernels/compare/compare.h"
 #include "kernels/convert/convert.h"
 #include "kernels/corners/corners.h"
+#include "kernels/deinterlace/deinterlace.h"
 #include "kernels/demosaic/demosaic.h"
 #include "kernels/draw/draw.h"
 #include "kernels/hog/hog.h"
@@ -18,9 +19,11 @@
 #include "kernels/resize/resize.h"
 #include "kernels/shared/grey/grey.h"
 #include "kernels/shared/label/label.h"
+#include "kernels/shared/light/light.h"
 #include "kernels/shared/pack/pack.h"
 #include "kernels/shared/rank/rank.h"
 #include "kernels/shared/smooth/smooth.h"
+#include "kernels/shared/weigh/weigh.h"
 #include "kernels/tensor/tensor.h"
 #include "kernels/threshold/threshold.h"
 #include "kernels/warp/warp.h"
@@ -33,11 +36,13 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_compare_class,
   &cuf_convert_class,
   &cuf_corners_class,
+  &cuf_deinterlace_class,
   &cuf_demosaic_class,
   &cuf_draw_class,
   &cuf_grey_class,
   &cuf_hog_class,
   &cuf_label_class,
+  &cuf_light_class,
   &cuf_lines_class,
   &cuf_math_class,
   &cuf_mirror_class,
@@ -51,5 +56,6 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_tensor_class,
   &cuf_threshold_class,
   &cuf_warp_class,
+  &cuf_weigh_class,
   NULL,
 };

@@ -160,6 +160,7 @@ plan_mix (CufConvertJob *job)
   const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - 2 * CUF_CONVERT_WEIGHT_BITS;
 
   job->shift = CUF_MIX_BITS - resize->out_bits.depth - zeros - 32;
+  job->dither = resize->dithers ? 1 << (job->shift - CUF_DITHER_BITS) : 0;
   for (int slot = 0; slot < cuf_max (resize->dst[0].channels, 3); slot++) {
     const CufResizeOutput place = cuf_slot_place (resize->dst, job->out_skew, slot);
     const CufResizePart *part = &resize->parts[job->shape.to_subsampled && slot > 0];

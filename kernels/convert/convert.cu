@@ -59,6 +59,8 @@ struct Resampler {
         break;
       if (tap > 0 && tap % BATCH == 0)
         load (tap);
+      if constexpr (HAS_WHOLE_TEXELS<Reader>)
+        weigh_texels (job.resize.weighing, rows[tap % BATCH].words);
 
       const uint32_t weight =
           TAPS == 1 ? 1 << CUF_CONVERT_WEIGHT_BITS : job.inputs[INPUT].down[phase][tap];
@@ -106,10 +108,29 @@ struct Resampler {
   }
 };
 
+/* The dither of a row's samples. A cell holds whole periods of it. */
+template <typename Input>
+struct Dither {
+  int offsets[CUF_DITHER_PERIOD];
+
+  __device__ Dither (const CufConvertJob &job, int y)
+  {
+    CUF_UNROLL
+    for (int x = 0; x < CUF_DITHER_PERIOD; x++)
+      offsets[x] = Input::deep ? cuf_convert_dither (&job, x, y) : 0;
+  }
+
+  __device__ int code (const CufConvertJob &job, int64_t sum, int x) const
+  {
+    return (int (sum >> 32) + offsets[x % CUF_DITHER_PERIOD]) >> job.shift;
+  }
+};
+
 /* One slot's codes, from the sums of N input slots that start with FIRST. */
-template <int FIRST, int N, int COUNT>
+template <int FIRST, int N, int COUNT, typename Input>
 CUF_INLINE void
-mix (const CufConvertJob &job, int slot, const int (*sums)[COUNT], int (&codes)[COUNT])
+mix (const CufConvertJob &job, const Dither<Input> &dither, int slot, const int (*sums)[COUNT],
+    int (&codes)[COUNT])
 {
   CUF_UNROLL
   for (int x = 0; x < COUNT; x++) {
@@ -118,15 +139,16 @@ mix (const CufConvertJob &job, int slot, const int (*sums)[COUNT], int (&codes)[
     CUF_UNROLL
     for (int i = 0; i < N; i++)
       sum += int64_t (job.gains[slot][FIRST + i]) * sums[i][x];
-    codes[x] = int (sum >> 32) >> job.shift;
+    codes[x] = dither.code (job, sum, x);
   }
 }
 
 /* The same codes for three slots from five products, which are what takes the time. The slots share
  * their luma's, and the outer ones each take only one chroma. */
-template <int CHROMA_OF_FIRST>
+template <int CHROMA_OF_FIRST, typename Input>
 CUF_INLINE void
-mix_yuv_to_rgb (const CufConvertJob &job, const int (*sums)[CUF_CELL], int (*codes)[CUF_CELL])
+mix_yuv_to_rgb (const CufConvertJob &job, const Dither<Input> &dither, const int (*sums)[CUF_CELL],
+    int (*codes)[CUF_CELL])
 {
   CUF_UNROLL
   for (int x = 0; x < CUF_CELL; x++) {
@@ -138,7 +160,7 @@ mix_yuv_to_rgb (const CufConvertJob &job, const int (*sums)[CUF_CELL], int (*cod
 
     CUF_UNROLL
     for (int slot = 0; slot < 3; slot++)
-      codes[slot][x] = int (mixed[slot] >> 32) >> job.shift;
+      codes[slot][x] = dither.code (job, mixed[slot], x);
   }
 }
 
@@ -157,21 +179,23 @@ convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
   } else {
     Resampler<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
   }
+
+  const Dither<Input> dither (job, cell.y);
   if (Input::subsampled && job.chroma_of_first == 1) {
-    mix_yuv_to_rgb<1> (job, sums, codes);
+    mix_yuv_to_rgb<1> (job, dither, sums, codes);
   } else if (Input::subsampled && job.chroma_of_first == 2) {
-    mix_yuv_to_rgb<2> (job, sums, codes);
+    mix_yuv_to_rgb<2> (job, dither, sums, codes);
   } else {
     CUF_UNROLL
     for (int slot = 0; slot < 3; slot++)
-      mix<0, 3> (job, slot, sums, codes[slot]);
+      mix<0, 3> (job, dither, slot, sums, codes[slot]);
   }
-  mix<CUF_ALPHA, 1> (job, CUF_ALPHA, sums + CUF_ALPHA, codes[CUF_ALPHA]);
+  mix<CUF_ALPHA, 1> (job, dither, CUF_ALPHA, sums + CUF_ALPHA, codes[CUF_ALPHA]);
   store_pixels (job, cell, codes);
 }
 
 /* In 4:2:0, the even rows make the chroma. */
-template <typename LumaReader, typename ChromaReader, typename S>
+template <typename Input, typename LumaReader, typename ChromaReader, typename S>
 CUF_INLINE void
 convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
 {
@@ -183,14 +207,15 @@ convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
   int chroma_sums[ChromaReader::channels][CUF_CELL / 2], chroma[2][CUF_CELL / 2];
 
   luma_rows.sum (luma_sums);
-  mix<0, LumaReader::channels> (job, 0, luma_sums, luma);
+  mix<0, LumaReader::channels> (job, Dither<Input> (job, cell.y), 0, luma_sums, luma);
   if (!has_chroma)
     return store_luma (job, cell, luma);
 
   chroma_rows.sum (chroma_sums);
   CUF_UNROLL
   for (int c = 0; c < 2; c++)
-    mix<3 - ChromaReader::channels, ChromaReader::channels> (job, 1 + c, chroma_sums, chroma[c]);
+    mix<3 - ChromaReader::channels, ChromaReader::channels> (
+        job, Dither<Input> (job, cell.y >> sub_y), 1 + c, chroma_sums, chroma[c]);
   store_luma_and_chroma (job, cell, luma, chroma, cell.y >> sub_y);
 }
 
@@ -202,7 +227,8 @@ convert (const CufConvertJob &job)
   constexpr int CELLS = cuf_cells_of_warp (S::whole), HALO = (CUF_LANES - CELLS) / 2;
 
   if (blockIdx.x < job.rim_blocks)
-    return cuf_convert_rim_place (&job, blockIdx.x * CUF_CONVERT_THREADS + threadIdx.x);
+    return cuf_convert_rim_place (
+        &job, std::is_same_v<Input, LikeRgba>, blockIdx.x * CUF_CONVERT_THREADS + threadIdx.x);
 
   const int2 tile = locate_block (blockIdx.x, job.tiling);
   const int left = job.first_cell + tile.x * CELLS - HALO;
@@ -215,12 +241,12 @@ convert (const CufConvertJob &job)
   if constexpr (!TO_SUBSAMPLED) {
     convert_to_full<Input, S, PIXELS> (job, cell, from);
   } else if constexpr (Input::subsampled) {
-    convert_to_subsampled<typename Input::template Luma<PIXELS>,
+    convert_to_subsampled<Input, typename Input::template Luma<PIXELS>,
         typename Input::template Chroma<PIXELS / 2>, S> (job, cell, from);
   } else {
     using Reader = typename Input::template Pixels<PIXELS, false>;
 
-    convert_to_subsampled<Reader, Reader, S> (job, cell, from);
+    convert_to_subsampled<Input, Reader, Reader, S> (job, cell, from);
   }
 }
 

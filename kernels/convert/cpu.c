@@ -19,7 +19,7 @@ input_sum (const CufConvertJob *job, int index, int slot, int x, int y)
     for (int tap = 0; weight > 0 && tap < input->taps[phase]; tap++)
       sum += weight * input->down[phase][tap] *
           cuf_convert_input (
-              job, from.grid, left + i, cuf_input_top (input, y) + tap, from.channel);
+              job, true, from.grid, left + i, cuf_input_top (input, y) + tap, from.channel);
   }
   return sum;
 }
@@ -42,7 +42,8 @@ convert_slot (const CufConvertJob *job, int slot)
               input_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y);
       }
       cuf_store_sample (cuf_grid_at (dst, x, y, to.channel), dst->sample_bytes,
-          cuf_bits_encode (job->resize.out_bits, (int) (sum >> 32) >> job->shift));
+          cuf_bits_encode (job->resize.out_bits,
+              ((int) (sum >> 32) + cuf_convert_dither (job, x, y)) >> job->shift));
     }
   }
 }
@@ -53,7 +54,7 @@ convert (const void *data, void *scratch, CufSlice slice)
   const CufConvertJob *job = data;
 
   for (int i = 0; i < job->rim_blocks * CUF_CONVERT_THREADS; i++)
-    cuf_convert_rim_place (job, i);
+    cuf_convert_rim_place (job, true, i);
   for (int slot = 0; slot < cuf_max (job->resize.dst[0].channels, 3); slot++)
     convert_slot (job, slot);
 }

@@ -103,7 +103,8 @@ typedef struct {
   /* A slot's code is its offset plus its gains times the inputs' sums, shifted down. */
   int32_t gains[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
   int64_t offsets[CUF_MAX_CHANNELS];
-  int32_t shift; /* beyond 32 bits */
+  int32_t shift;  /* beyond 32 bits */
+  int32_t dither; /* the worth of one unit of its offsets there, or 0 */
   /* From YUV to RGB or BGR: the one chroma slot that the first slot takes. Otherwise 0. */
   int32_t chroma_of_first;
 } CufConvertJob;
@@ -121,8 +122,16 @@ cuf_input_top (const CufInputWeights *input, unsigned row)
   return (int) (row / CUF_CONVERT_PERIOD) * input->advance + input->top[row % CUF_CONVERT_PERIOD];
 }
 
+/* What the dither adds to a code before that is shifted down. */
 CUF_INLINE int
-cuf_convert_input (const CufConvertJob *job, int grid, int x, int y, int channel)
+cuf_convert_dither (const CufConvertJob *job, int x, int y)
+{
+  return cuf_dither_offset (x, y) * job->dither;
+}
+
+/* `may_weigh` is false where the input's layout rules that out, which spares a kernel registers. */
+CUF_INLINE int
+cuf_convert_input (const CufConvertJob *job, bool may_weigh, int grid, int x, int y, int channel)
 {
   const CufGrid *src = &job->resize.src[grid];
 
@@ -132,13 +141,18 @@ cuf_convert_input (const CufConvertJob *job, int grid, int x, int y, int channel
 
     return (int) cuf_packed_field (cuf_packing_unit (CUF_PACKING_THIRDS_422), &word, index % 3);
   }
+  if (may_weigh && job->resize.weighing.alpha_bits) {
+    const uint32_t texel = cuf_load_word (cuf_grid_at (src, x, y, 0));
+
+    return (uint8_t) (cuf_weigh_texel (job->resize.weighing, texel) >> 8 * channel);
+  }
   return cuf_bits_decode (
       job->resize.in_bits, cuf_load_sample (cuf_grid_at (src, x, y, channel), src->sample_bytes));
 }
 
 CUF_INLINE int32_t
-cuf_rim_level (
-    const CufConvertJob *job, const CufResizeSource *source, int channel, CufRimPlace place)
+cuf_rim_level (const CufConvertJob *job, bool may_weigh, const CufResizeSource *source, int channel,
+    CufRimPlace place)
 {
   const CufResizeJob *resize = &job->resize;
   const CufTapSpan across = cuf_resize_spans (resize, &source->x)[place.x],
@@ -153,8 +167,8 @@ cuf_rim_level (
 
     for (int y = 0; y < down.count; y++)
       column += (int64_t) weights_y[y] *
-          cuf_convert_input (
-              job, grid, across.first + x, down.first + y, source->n_grids > 1 ? 0 : channel);
+          cuf_convert_input (job, may_weigh, grid, across.first + x, down.first + y,
+              source->n_grids > 1 ? 0 : channel);
     sum += weights_x[x] *
         cuf_round_shift64 (column, cuf_resize_middle_shift (resize->wide, resize->in_bits.depth));
   }
@@ -163,7 +177,7 @@ cuf_rim_level (
 
 /* The rims of both parts are numbered as one. A number beyond them does nothing. */
 CUF_INLINE void
-cuf_convert_rim_place (const CufConvertJob *job, int index)
+cuf_convert_rim_place (const CufConvertJob *job, bool may_weigh, int index)
 {
   const int first_size = cuf_rim_size (&job->rims[0]), second = index >= first_size;
   const CufResizePart *part = &job->resize.parts[second];
@@ -176,8 +190,8 @@ cuf_convert_rim_place (const CufConvertJob *job, int index)
   const CufRimPlace place = cuf_rim_place (&job->rims[second], index);
   const int firsts = part->sources[0].channels;
   for (int level = 0; level < firsts + part->sources[1].channels; level++) {
-    const int32_t value = cuf_rim_level (
-        job, &part->sources[level >= firsts], level >= firsts ? level - firsts : level, place);
+    const int32_t value = cuf_rim_level (job, may_weigh, &part->sources[level >= firsts],
+        level >= firsts ? level - firsts : level, place);
 
     /* Constant indices keep the levels in registers. */
     CUF_UNROLL
@@ -189,7 +203,8 @@ cuf_convert_rim_place (const CufConvertJob *job, int index)
 
     cuf_store_sample (cuf_grid_at (dst, place.x, place.y, part->outputs[i].channel),
         dst->sample_bytes,
-        cuf_resize_finish (part, job->resize.out_bits, i, levels, CUF_MAX_CHANNELS));
+        cuf_resize_finish (part, job->resize.out_bits, i, levels, CUF_MAX_CHANNELS,
+            cuf_resize_dither (job->resize.dithers, place.x, place.y)));
   }
 }
 

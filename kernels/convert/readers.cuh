@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/convert/job.h"
-#include "kernels/device/rows.cuh"
+#include "kernels/shared/weigh/texels.cuh"
 
 template <int BYTES>
 CUF_INLINE Words<(BYTES + 3) / 4>
@@ -83,6 +83,12 @@ struct Woven {
   }
 };
 
+/* Whether each of a reader's words is a pixel with all four of its bytes. */
+template <typename Reader>
+constexpr bool HAS_WHOLE_TEXELS = false;
+template <int CHANNELS, int COUNT>
+constexpr bool HAS_WHOLE_TEXELS<Woven<Layout<1, 4>, 0, CHANNELS, COUNT>> = true;
+
 /* The luma or the chroma of v210. A cell's 16 samples start anywhere in a word of three. */
 template <bool CHROMA>
 struct Thirds {
@@ -125,7 +131,7 @@ struct Thirds {
 
 template <int SAMPLE_BYTES>
 struct SemiPlanar {
-  static constexpr bool subsampled = true;
+  static constexpr bool subsampled = true, deep = SAMPLE_BYTES == 2;
   template <int COUNT>
   using Luma = Planes<SAMPLE_BYTES, 0, 1, COUNT>;
   template <int COUNT>
@@ -134,7 +140,7 @@ struct SemiPlanar {
 
 template <int SAMPLE_BYTES>
 struct Planar {
-  static constexpr bool subsampled = true;
+  static constexpr bool subsampled = true, deep = SAMPLE_BYTES == 2;
   template <int COUNT>
   using Luma = Planes<SAMPLE_BYTES, 0, 1, COUNT>;
   template <int COUNT>
@@ -142,7 +148,7 @@ struct Planar {
 };
 
 struct LikeYuy2 {
-  static constexpr bool subsampled = true;
+  static constexpr bool subsampled = true, deep = false;
   template <int COUNT>
   using Luma = Woven<Layout<1, 1, 2>, 0, 1, COUNT>;
   template <int COUNT>
@@ -150,7 +156,7 @@ struct LikeYuy2 {
 };
 
 struct LikeV210 {
-  static constexpr bool subsampled = true;
+  static constexpr bool subsampled = true, deep = true;
   template <int COUNT>
   using Luma = Thirds<false>;
   template <int COUNT>
@@ -158,14 +164,14 @@ struct LikeV210 {
 };
 
 struct LikeRgbp {
-  static constexpr bool subsampled = false;
+  static constexpr bool subsampled = false, deep = false;
   template <int COUNT, bool WITH_ALPHA>
   using Pixels = Planes<1, 0, 3, COUNT>;
 };
 
 template <int STEP>
 struct WovenRgb {
-  static constexpr bool subsampled = false;
+  static constexpr bool subsampled = false, deep = false;
   template <int COUNT, bool WITH_ALPHA>
   using Pixels = Woven<Layout<1, STEP>, 0, WITH_ALPHA ? STEP : 3, COUNT>;
 };

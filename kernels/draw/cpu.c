@@ -23,7 +23,7 @@ paint_mark (const CufDrawJob *job, CufMark mark, CufMarkKind kind, int sample_by
 
   for (int row = cells.y; row < cells.y + cells.height; row++) {
     for (int column = cells.x; column < cells.x + cells.width; column++)
-      cuf_draw_cell (job, &mark, kind, sample_bytes, column, row);
+      cuf_draw_cell (job, &mark, kind, sample_bytes, job->light, column, row);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/color.h"
 #include "kernels/draw/kernels.h"
+#include "kernels/shared/light/tables.h"
 
 /* Bytes that the host writes, and their copy for the kernel. */
 typedef struct {
@@ -110,22 +111,14 @@ cuf_draw_set_marks (CufOp *op, const CufMark *marks, int count, CufError *error)
   return room != NULL;
 }
 
-/* The plane of YUY2 or UYVY as one dense grid. */
-static CufGrid
-grid_of_pairs (const CufImage *image)
-{
-  return (CufGrid){ image->planes[0], image->pitches[0], image->picture.width,
-    image->picture.height, .step = 2, .channel_step = 1, .channels = 2, .sample_bytes = 1 };
-}
-
 static void
 describe_parts (CufDrawJob *job, const CufImage *src, const CufImage *dst)
 {
   const CufFormat *format = dst->picture.format;
 
-  if (format->n_grids > cuf_format_n_planes (format) && !src->picture.phase[CUF_X] &&
-      dst->picture.width % 2 == 0) {
-    job->parts[job->n_parts++] = (CufDrawPart){ grid_of_pairs (src), grid_of_pairs (dst) };
+  if (cuf_format_is_woven (format) && !src->picture.phase[CUF_X] && dst->picture.width % 2 == 0) {
+    job->parts[job->n_parts++] =
+        (CufDrawPart){ cuf_image_grid_of_pairs (src), cuf_image_grid_of_pairs (dst) };
     return;
   }
   for (int grid = 0; grid < format->n_grids; grid++) {
@@ -167,11 +160,23 @@ describe_components (CufDrawJob *job, const CufImage *dst, int bit_depth)
 }
 
 static int
-kernel_for (const Draw *self, int sample_bytes)
+kernel_for (const Draw *self, const CufDrawJob *job)
 {
-  if (!self->has_only_boxes)
-    return sample_bytes == 1 ? KERNEL_draw_all_8 : KERNEL_draw_all_16;
-  return sample_bytes == 1 ? KERNEL_draw_boxes_8 : KERNEL_draw_boxes_16;
+  const int of_bytes = job->light ? KERNEL_draw_light_8
+      : self->has_only_boxes      ? KERNEL_draw_boxes_8
+                                  : KERNEL_draw_all_8;
+
+  return of_bytes + job->sample_bytes - 1;
+}
+
+static bool
+find_light (CufOp *op, const CufPicture *picture, CufDrawJob *job, CufError *error)
+{
+  const CufLightChange change = cuf_color_of_paint (picture);
+
+  if (cuf_light_changes (change) && cuf_light_tables_release (op, error))
+    job->light = cuf_light_tables_get (op, change, NULL, error);
+  return job->light || !cuf_light_changes (change);
 }
 
 static bool
@@ -194,11 +199,11 @@ run (CufOp *op, const CufRun *images, CufError *error)
       return false;
     job.bitmaps[kind] = self->bitmaps[kind].table.buffer.data;
   }
-  if (!store_send (&self->marks, &op->stream, error))
+  if (!store_send (&self->marks, &op->stream, error) || !find_light (op, picture, &job, error))
     return false;
   job.marks = (const CufMark *) self->marks.table.buffer.data;
   job.n_marks = (int32_t) (self->marks.size / sizeof *job.marks);
-  return cuf_op_launch (op, kernel_for (self, job.sample_bytes), &job, blocks, 0, error);
+  return cuf_op_launch (op, kernel_for (self, &job), &job, blocks, 0, error);
 }
 
 static void

@@ -20,6 +20,13 @@ constexpr int PATCH_HEIGHT = CUF_DRAW_TILE_HEIGHT * PATCHES_ACROSS / WARPS;
 static_assert (CUF_DRAW_TILE_WIDTH <= THREADS && PATCH_WIDTH / 2 <= CUF_LANES,
     "a row has a thread for each column");
 
+/* The marks that a kernel can paint. */
+enum Kinds {
+  BOXES,
+  ALL,
+  ALL_IN_OTHER_LIGHT
+};
+
 /* Shares out a rectangle, which is not empty, among a block or a warp. A row takes a power of two
  * of threads, which needs no division and keeps each thread in one column. */
 template <int SUBGROUP, typename Body>
@@ -58,28 +65,30 @@ copy_part (const CufDrawPart &part, CufRect tile)
 
 template <int SAMPLE_BYTES, CufMarkKind KIND>
 CUF_INLINE void
-paint_cells (const CufDrawJob &job, const CufMark &mark, CufRect cells)
+paint_cells (const CufDrawJob &job, const CufMark &mark, const CufLightTables *light, CufRect cells)
 {
-  for_each_in<CUF_LANES> (cells,
-      [&] (int column, int row) { cuf_draw_cell (&job, &mark, KIND, SAMPLE_BYTES, column, row); });
+  for_each_in<CUF_LANES> (cells, [&] (int column, int row) {
+    cuf_draw_cell (&job, &mark, KIND, SAMPLE_BYTES, light, column, row);
+  });
 }
 
-template <int SAMPLE_BYTES, bool ALL_KINDS>
+template <int SAMPLE_BYTES, Kinds KINDS>
 CUF_INLINE void
 paint_mark (const CufDrawJob &job, const CufMark mark, CufRect patch)
 {
   const CufRect cells = cuf_draw_cells (mark.rect, patch);
+  const CufLightTables *light = KINDS == ALL_IN_OTHER_LIGHT ? job.light : nullptr;
 
   if (cells.width == 0)
     return;
-  if (ALL_KINDS && mark.kind == CUF_MARK_PICTURE)
-    paint_cells<SAMPLE_BYTES, CUF_MARK_PICTURE> (job, mark, cells);
-  else if (ALL_KINDS && mark.kind == CUF_MARK_STROKE)
-    paint_cells<SAMPLE_BYTES, CUF_MARK_STROKE> (job, mark, cells);
+  if (KINDS != BOXES && mark.kind == CUF_MARK_PICTURE)
+    paint_cells<SAMPLE_BYTES, CUF_MARK_PICTURE> (job, mark, light, cells);
+  else if (KINDS != BOXES && mark.kind == CUF_MARK_STROKE)
+    paint_cells<SAMPLE_BYTES, CUF_MARK_STROKE> (job, mark, light, cells);
   else if (mark.kind == CUF_MARK_MASK)
-    paint_cells<SAMPLE_BYTES, CUF_MARK_MASK> (job, mark, cells);
+    paint_cells<SAMPLE_BYTES, CUF_MARK_MASK> (job, mark, light, cells);
   else
-    paint_cells<SAMPLE_BYTES, CUF_MARK_FILL> (job, mark, cells);
+    paint_cells<SAMPLE_BYTES, CUF_MARK_FILL> (job, mark, light, cells);
 }
 
 /* The part of a frame's tile or patch that lies in the frame. It may have no width or height. */
@@ -99,7 +108,7 @@ mark_touches (const CufDrawJob &job, int index, CufRect area)
 }
 
 /* Paints those that touch the tile, of a round of marks. */
-template <int SAMPLE_BYTES, bool ALL_KINDS>
+template <int SAMPLE_BYTES, Kinds KINDS>
 CUF_INLINE void
 paint_marks (const CufDrawJob &job, int first, CufRect tile)
 {
@@ -123,13 +132,13 @@ paint_marks (const CufDrawJob &job, int first, CufRect tile)
     const int start = first + group * GROUP;
 
     for_each_lane_with (mark_touches (job, start + lane (), patch), [&] (int index) {
-      paint_mark<SAMPLE_BYTES, ALL_KINDS> (job, job.marks[start + index], patch);
+      paint_mark<SAMPLE_BYTES, KINDS> (job, job.marks[start + index], patch);
       __syncwarp ();
     });
   });
 }
 
-template <int SAMPLE_BYTES, bool ALL_KINDS>
+template <int SAMPLE_BYTES, Kinds KINDS>
 CUF_INLINE void
 draw_tile (const CufDrawJob &job)
 {
@@ -142,7 +151,7 @@ draw_tile (const CufDrawJob &job)
   for (int first = 0; first < job.n_marks; first += ROUND) {
     if (first > 0)
       __syncthreads ();
-    paint_marks<SAMPLE_BYTES, ALL_KINDS> (job, first, tile);
+    paint_marks<SAMPLE_BYTES, KINDS> (job, first, tile);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "common/grid.h"
 #include "common/limits.h"
+#include "kernels/shared/light/step.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -89,6 +90,7 @@ typedef struct {
   const CufMark *marks;
   int32_t n_marks;
   const uint8_t *bitmaps[CUF_N_BITMAP_KINDS];
+  const CufLightTables *light; /* from the ink's to the frame's, if they differ */
 } CufDrawJob;
 
 /* For a grid whose rows cannot be copied as bytes. Only 8-bit formats have such. */
@@ -207,6 +209,19 @@ cuf_draw_ink (const CufDrawJob *job, const CufMark *mark, CufMarkKind kind, int 
       pixels, bitmap, cuf_clamp (x, 0, bitmap.width - 1), cuf_clamp (y, 0, bitmap.height - 1));
 }
 
+CUF_INLINE CufInk
+cuf_ink_in_light (const CufLightTables *tables, CufInk ink)
+{
+  const float alpha = ink.value[CUF_ALPHA], share = alpha > 0 ? 1 / alpha : 0;
+  float rgb[] = { ink.value[0] * share, ink.value[1] * share, ink.value[2] * share };
+
+  cuf_change_light (tables, &tables->factors, rgb);
+  CUF_UNROLL
+  for (int i = 0; i < 3; i++)
+    ink.value[i] = rgb[i] * alpha;
+  return ink;
+}
+
 CUF_INLINE CufCoat
 cuf_coat (const CufDrawComponent *component, CufInk ink, float strength)
 {
@@ -287,10 +302,10 @@ cuf_draw_components (const CufDrawJob *job, int sample_bytes, const int x[2], co
 }
 
 /* A cell at an odd frame's edge lacks pixels, and those that it has stand in for them.
- * `sample_bytes` repeats the job's. */
+ * `sample_bytes` and `light` repeat the job's. */
 CUF_INLINE void
 cuf_draw_cell (const CufDrawJob *job, const CufMark *mark, CufMarkKind kind, int sample_bytes,
-    int column, int row)
+    const CufLightTables *light, int column, int row)
 {
   const int x[] = { 2 * column, cuf_min (2 * column + 1, job->width - 1) },
             y[] = { 2 * row, cuf_min (2 * row + 1, job->height - 1) };
@@ -305,6 +320,8 @@ cuf_draw_cell (const CufDrawJob *job, const CufMark *mark, CufMarkKind kind, int
 
     strengths[i] = cuf_draw_strength (job, mark, kind, across, down);
     inks[i] = cuf_draw_ink (job, mark, kind, across, down);
+    if (light)
+      inks[i] = i > 0 && kind != CUF_MARK_PICTURE ? inks[0] : cuf_ink_in_light (light, inks[i]);
     is_blank &= strengths[i] == 0 || inks[i].value[CUF_ALPHA] == 0;
     is_solid &= strengths[i] == 1;
   }

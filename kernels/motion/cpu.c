@@ -5,20 +5,20 @@ static void
 find_light (const void *data, void *scratch, CufSlice slice)
 {
   const CufMotionJob *job = data;
-  CufLightSample samples[CUF_LIGHT_SAMPLES];
+  CufLightingSample samples[CUF_LIGHTING_SAMPLES];
   uint32_t best = 0, noise = 0;
   int counted = 0;
 
-  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++) {
+  for (int i = 0; i < CUF_LIGHTING_SAMPLES; i++) {
     samples[i] = cuf_motion_sample (job, i);
     counted += samples[i].now >= 0;
   }
-  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++)
-    best = (uint32_t) cuf_max ((int) best, (int) cuf_light_key (samples, i));
-  *job->light = cuf_light_choose (samples, best, cuf_light_key (samples, 0), counted);
-  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++)
-    noise += cuf_light_noise_of (*job->light, samples[i]);
-  job->light->noise = cuf_light_noise (noise, counted);
+  for (int i = 0; i < CUF_LIGHTING_SAMPLES; i++)
+    best = (uint32_t) cuf_max ((int) best, (int) cuf_lighting_key (samples, i));
+  *job->light = cuf_lighting_choose (samples, best, cuf_lighting_key (samples, 0), counted);
+  for (int i = 0; i < CUF_LIGHTING_SAMPLES; i++)
+    noise += cuf_lighting_noise_of (*job->light, samples[i]);
+  job->light->noise = cuf_lighting_noise (noise, counted);
 }
 
 static void
@@ -26,7 +26,7 @@ compare (const void *data, void *scratch, CufSlice slice)
 {
   /* A copy, which the compiler knows that no store changes. */
   const CufMotionJob job = *(const CufMotionJob *) data;
-  const CufLight light = *job.light;
+  const CufLighting light = *job.light;
   uint32_t count = 0;
 
   for (int start = 0; start < job.size; start += job.pitch) {

@@ -5,7 +5,7 @@
 
 #include "kernels/blobs/list.h"
 #include "kernels/kernel.h"
-#include "kernels/motion/light.h"
+#include "kernels/motion/lighting.h"
 
 enum {
   CUF_MOTION_THREADS = 256
@@ -27,7 +27,7 @@ typedef struct {
   float *background;
   uint8_t *changed;    /* 255 where a watched pixel has */
   uint32_t *n_changed; /* of all that are not ignored */
-  CufLight *light;
+  CufLighting *light;
   float rate, threshold;
   bool restarts;
 
@@ -38,15 +38,15 @@ typedef struct {
   uint32_t most_changed;
 } CufMotionJob;
 
-CUF_INLINE CufLightSample
+CUF_INLINE CufLightingSample
 cuf_motion_sample (const CufMotionJob *job, int number)
 {
-  const int x = (2 * (number % CUF_LIGHT_SIDE) + 1) * job->width / (2 * CUF_LIGHT_SIDE),
-            y = (2 * (number / CUF_LIGHT_SIDE) + 1) * (job->size / job->pitch) /
-      (2 * CUF_LIGHT_SIDE),
+  const int x = (2 * (number % CUF_LIGHTING_SIDE) + 1) * job->width / (2 * CUF_LIGHTING_SIDE),
+            y = (2 * (number / CUF_LIGHTING_SIDE) + 1) * (job->size / job->pitch) /
+      (2 * CUF_LIGHTING_SIDE),
             index = y * job->pitch + x;
   const float now = job->smoothed[index];
-  const CufLightSample sample = { job->restarts ? now : job->background[index],
+  const CufLightingSample sample = { job->restarts ? now : job->background[index],
     job->zones[index] == CUF_MOTION_IGNORED ? -1 : now };
 
   return sample;
@@ -65,10 +65,10 @@ cuf_motion_threshold (const CufMotionJob *job, float noise, float level)
 /* Compares a pixel with the background, which then learns from it. Returns whether it has changed
  * in a way that counts. A change of light may reach a pixel in part, or not at all. */
 CUF_INLINE bool
-cuf_motion_compare (const CufMotionJob *job, CufLight light, int index)
+cuf_motion_compare (const CufMotionJob *job, CufLighting light, int index)
 {
   const float pixel = job->smoothed[index], unlit = job->restarts ? pixel : job->background[index],
-              lit = cuf_light_apply (light, unlit);
+              lit = cuf_lighting_apply (light, unlit);
   const float low = lit < unlit ? lit : unlit, high = lit < unlit ? unlit : lit,
               before = pixel < low ? low
       : pixel > high               ? high
@@ -94,7 +94,7 @@ extern const CufCpuKernel cuf_motion_light_cpu, cuf_motion_compare_cpu, cuf_moti
 
 /* clang-format off */
 #define CUF_MOTION_KERNELS(X) \
-  X (motion_light, CufMotionJob, &cuf_motion_light_cpu, find_light, CUF_LIGHT_SAMPLES) \
+  X (motion_light, CufMotionJob, &cuf_motion_light_cpu, find_light, CUF_LIGHTING_SAMPLES) \
   X (motion_compare, CufMotionJob, &cuf_motion_compare_cpu, compare_pixel, CUF_MOTION_THREADS) \
   X (motion_show, CufMotionJob, &cuf_motion_show_cpu, show_pixel, CUF_MOTION_THREADS)
 /* clang-format on */

@@ -75,7 +75,7 @@ plan_comparison (Motion *self, const CufMotionParams *params, CufError *error)
   const size_t size = (size_t) zones.pitch * zones.height;
 
   if (!cuf_buffer_reserve (&self->background, stream, size * sizeof (float), error) ||
-      !cuf_buffer_reserve (&self->light, stream, sizeof (CufLight), error) ||
+      !cuf_buffer_reserve (&self->light, stream, sizeof (CufLighting), error) ||
       !cuf_buffer_reserve (&self->n_changed, stream, sizeof (uint32_t), error) ||
       !cuf_stream_zero (stream, self->n_changed.data, sizeof (uint32_t), error) ||
       !cuf_buffer_reserve (&self->drawn, &(CufStream){ 0 }, size, error))
@@ -89,7 +89,7 @@ plan_comparison (Motion *self, const CufMotionParams *params, CufError *error)
     .smoothed = self->pictures[SMOOTHED].image.planes[0], .zones = self->zones.buffer.data,
     .background = (float *) self->background.data,
     .changed = self->pictures[CHANGED].image.planes[0],
-    .n_changed = (uint32_t *) self->n_changed.data, .light = (CufLight *) self->light.data,
+    .n_changed = (uint32_t *) self->n_changed.data, .light = (CufLighting *) self->light.data,
     .rate = (float) params->learning_rate, .threshold = (float) params->threshold,
     .restarts = self->job.restarts, .shown = self->pictures[JOINED].image.planes[0],
     .shows_background = params->output == CUF_MOTION_BACKGROUND,

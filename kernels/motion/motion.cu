@@ -19,21 +19,21 @@ is_pixel (const CufMotionJob &job, int index)
 CUF_INLINE void
 find_light (const CufMotionJob &job)
 {
-  __shared__ CufLightSample samples[CUF_LIGHT_SAMPLES];
+  __shared__ CufLightingSample samples[CUF_LIGHTING_SAMPLES];
   __shared__ BlockMemory<uint32_t> keys, errors;
   __shared__ uint32_t first_key;
-  const CufLightSample own = samples[threadIdx.x] = cuf_motion_sample (&job, threadIdx.x);
+  const CufLightingSample own = samples[threadIdx.x] = cuf_motion_sample (&job, threadIdx.x);
   const int counted = __syncthreads_count (own.now >= 0);
-  const uint32_t key = cuf_light_key (samples, threadIdx.x);
+  const uint32_t key = cuf_lighting_key (samples, threadIdx.x);
 
   if (threadIdx.x == 0)
     first_key = key;
 
   const uint32_t best = reduce_block (
       key, [] (uint32_t a, uint32_t b) { return a > b ? a : b; }, keys);
-  CufLight light = cuf_light_choose (samples, best, first_key, counted);
+  CufLighting light = cuf_lighting_choose (samples, best, first_key, counted);
   light.noise =
-      cuf_light_noise (sum_over_block (cuf_light_noise_of (light, own), errors).all, counted);
+      cuf_lighting_noise (sum_over_block (cuf_lighting_noise_of (light, own), errors).all, counted);
   if (threadIdx.x == 0)
     *job.light = light;
 }

@@ -96,12 +96,19 @@ finish_tile (const CufResizeJob &job, const CufResizePart &part, const CufRect &
         return finish_bytes<N, PLANAR_TILE, BANDS_TOGETHER<N, TALL>> (job, part, tile);
     }
   }
-  finish_samples<N, 0> (job, part, tile);
+  finish_samples<Family, N, 0> (job, part, tile);
 }
 
 CUF_INLINE void
-copy_chunks_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufRect &tile)
+copy_chunks_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufRect &tile,
+    uint32_t restored_bits)
 {
+  const auto finished = [&] (int offset) {
+    Chunk chunk = load_shared_chunk (from + offset);
+
+    restore_texels (restored_bits, chunk);
+    return chunk;
+  };
   const int row_bytes = tile.width * grid.step, y = threadIdx.x / ROW_THREADS;
   uint8_t *to = cuf_grid_at (&grid, tile.x, tile.y + y, 0);
   int offset = threadIdx.x % ROW_THREADS * CHUNK;
@@ -114,7 +121,7 @@ copy_chunks_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufR
 
 #pragma unroll 1
     for (; offset + CHUNK <= row_bytes; offset += ROW_THREADS * CHUNK) {
-      const Chunk chunk = load_shared_chunk (from + offset);
+      const Chunk chunk = finished (offset);
 
       if (whole) {
         store_aligned (to + offset, chunk);
@@ -126,7 +133,7 @@ copy_chunks_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufR
   }
 #pragma unroll 1
   for (; offset < row_bytes; offset += ROW_THREADS * CHUNK)
-    store_chunk (to, row_bytes, offset, load_shared_chunk (from + offset));
+    store_chunk (to, row_bytes, offset, finished (offset));
 }
 
 /* For packed 4:2:2, where every other byte is this grid's. Sixteen lanes span a sector. */
@@ -146,13 +153,15 @@ copy_bytes_out (const CufGrid &grid, const uint8_t *from, int pitch, const CufRe
   }
 }
 
+template <typename Family>
 CUF_INLINE void
 copy_tile_out (const CufResizeJob &job, const CufResizePart &part, int index, const CufRect &tile)
 {
   const CufGrid &grid = job.dst[part.first_grid + index];
 
   if (cuf_grid_is_dense (&grid))
-    copy_chunks_out (grid, finished_row (part, index, 0), part.shared_pitch, tile);
+    copy_chunks_out (grid, finished_row (part, index, 0), part.shared_pitch, tile,
+        Family::channels == 4 ? job.weighing.restored_bits : 0);
   else
     copy_bytes_out (grid, finished_row (part, index, 0), part.shared_pitch, tile);
 }
@@ -191,9 +200,9 @@ resize_bands (const CufResizeJob &job)
   else if constexpr (HAS_ONE_GRID<Family>)
     finish_tile<Family, TALL, Family::channels> (job, part, tile);
   else if (part.n_sources == 2 && part.sources[0].channels == 1)
-    finish_samples<1, 2> (job, part, tile);
+    finish_samples<Family, 1, 2> (job, part, tile);
   else if (Family::dense && part.n_sources == 2)
-    finish_samples<2, 2> (job, part, tile);
+    finish_samples<Family, 2, 2> (job, part, tile);
   else if (part.sources[0].channels == 1)
     finish_tile<Family, TALL, 1> (job, part, tile);
   else if (part.sources[0].channels == 2)
@@ -204,7 +213,7 @@ resize_bands (const CufResizeJob &job)
 
 #pragma unroll 1
   for (int i = 0; i < part.n_grids; i++)
-    copy_tile_out (job, part, i, tile);
+    copy_tile_out<Family> (job, part, i, tile);
 }
 
 template <typename Family, bool TALL>

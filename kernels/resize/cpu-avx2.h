@@ -128,6 +128,7 @@ mix_levels_with_avx2 (CufRowMix mix, int n_levels, int count, uint16_t *samples)
 {
   const __m128i most = _mm_set1_epi16 ((int16_t) cuf_bits_white (mix.bits));
   const __m256i to_code = _mm256_set1_epi32 (CUF_MIX_BITS - 32 - mix.bits.depth);
+  const __m256i dithers = _mm256_loadu_si256 ((const __m256i *) mix.dithers);
   const __m128i to_sample = _mm_cvtsi32_si128 (mix.bits.shift);
 
   for (int x = 0; x < count; x += CUF_ROW_GROUP) {
@@ -142,7 +143,7 @@ mix_levels_with_avx2 (CufRowMix mix, int n_levels, int count, uint16_t *samples)
     }
 
     const __m256i upper_words = _mm256_blend_epi32 (_mm256_srli_epi64 (even, 32), odd, 0xaa),
-                  codes = _mm256_srav_epi32 (upper_words, to_code);
+                  codes = _mm256_srav_epi32 (_mm256_add_epi32 (upper_words, dithers), to_code);
     const __m128i unsigned_codes =
         _mm_packus_epi32 (_mm256_castsi256_si128 (codes), _mm256_extracti128_si256 (codes, 1));
     _mm_storeu_si128 (

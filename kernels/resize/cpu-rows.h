@@ -23,6 +23,7 @@ typedef struct {
   int32_t gains[CUF_MAX_CHANNELS];
   int64_t offset;
   CufBits bits;
+  int32_t dithers[CUF_ROW_GROUP]; /* for each group of outputs */
 } CufRowMix;
 
 /* In narrow arithmetic. */
@@ -46,7 +47,7 @@ CUF_INLINE void
 mix_levels (CufRowMix mix, int n_levels, int count, uint16_t *restrict samples)
 {
   for (int x = 0; x < count; x++) {
-    int64_t sum = mix.offset;
+    int64_t sum = mix.offset + mix.dithers[x % CUF_ROW_GROUP] * ((int64_t) 1 << 32);
 
     for (int i = 0; i < n_levels; i++)
       sum += (int64_t) mix.gains[i] * mix.levels[i][x];

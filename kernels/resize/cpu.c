@@ -210,13 +210,15 @@ mix_as (bool avx2, CufRowMix mix, int n_levels, int count, uint16_t *samples)
 }
 
 CUF_INLINE void
-find_samples (const Work *work, int n_levels, int output)
+find_samples (const Work *work, int n_levels, int output, int y)
 {
   const CufResizePart *part = work->part;
   const int count = part->content.width;
   CufRowMix mix = { .offset = part->mix_offset[output], .bits = work->job->out_bits };
   uint16_t *samples = work->rows.samples[output];
 
+  for (int x = 0; work->job->dithers && x < CUF_ROW_GROUP; x++)
+    mix.dithers[x] = cuf_resize_dither (true, part->content.x + x, y);
   for (int i = 0; i < n_levels; i++) {
     if (part->mix[output][i] != 0) {
       mix.levels[mix.n_levels] = work->rows.levels[i];
@@ -367,7 +369,7 @@ resize_part (Work *work, CufSlice slice)
 
     const int n_levels = find_levels (work, y);
     for (int output = 0; output < part->n_outputs; output++)
-      find_samples (work, n_levels, output);
+      find_samples (work, n_levels, output, y);
     write_samples (work, content.x, y, content.width);
   }
 }

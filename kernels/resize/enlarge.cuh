@@ -42,39 +42,67 @@ staged_input (int y)
   return (uint8_t *) (staged_rows () + CUF_ENLARGE_ROWS) + y * cuf_enlarge_pitch (TILE_BYTES<L>);
 }
 
-/* Returns the byte of an input row that is staged first. */
+/* The input of a tile. */
 template <typename L>
-CUF_INLINE int
-start_staging_input (const CufSparseGrid &grid, const CufRect &tile)
-{
-  constexpr int ROW_LANES = 16;
-  const auto column = [&] (unsigned byte) {
-    return cuf_sparse_first_input (&grid.x, byte / L::step);
-  };
-  const int row_bytes = bytes_of_row<L> (grid.x.inputs);
-  /* A grid of packed 4:2:2 may start on an odd byte. */
-  const int left = (column (tile.x) * L::step & -CHUNK) - (L::dense ? 0 : uintptr_t (grid.src) & 1);
-  const int right = min (bytes_of_row<L> (column (tile.x + tile.width - 1) + 2), row_bytes);
-  const int top = cuf_sparse_first_input (&grid.y, tile.y);
-  const int bottom =
-      min (cuf_sparse_first_input (&grid.y, tile.y + tile.height - 1) + 2, grid.y.inputs);
+struct TileInput {
+  int left, right; /* bytes */
+  int top, bottom;
+
+  __device__ TileInput (const CufSparseGrid &grid, const CufRect &tile)
+  {
+    const auto column = [&] (unsigned byte) {
+      return cuf_sparse_first_input (&grid.x, byte / L::step);
+    };
+
+    /* A grid of packed 4:2:2 may start on an odd byte. */
+    left = (column (tile.x) * L::step & -CHUNK) - (L::dense ? 0 : uintptr_t (grid.src) & 1);
+    right = bytes_of_row<L> (min (column (tile.x + tile.width - 1) + 2, grid.x.inputs));
+    top = cuf_sparse_first_input (&grid.y, tile.y);
+    bottom = min (cuf_sparse_first_input (&grid.y, tile.y + tile.height - 1) + 2, grid.y.inputs);
+  }
+
+  /* Calls `body (x, y, staged)` for each of this thread's chunks. */
+  template <typename Body>
+  __device__ void for_each_chunk (Body body) const
+  {
+    constexpr int ROW_LANES = 16;
 
 #pragma unroll 1
-  for (int y = top + threadIdx.x / ROW_LANES; y < bottom; y += CUF_SPARSE_THREADS / ROW_LANES) {
-    const uint8_t *row = grid.src + ptrdiff_t (y) * grid.src_pitch;
-
+    for (int y = top + threadIdx.x / ROW_LANES; y < bottom; y += CUF_SPARSE_THREADS / ROW_LANES) {
 #pragma unroll 1
-    for (int x = left + threadIdx.x % ROW_LANES * CHUNK; x < right; x += ROW_LANES * CHUNK) {
-      uint8_t *to = staged_input<L> (y - top) + (x - left);
-
-      if (is_aligned (row + left, CHUNK))
-        start_copy (to, row + x);
-      else
-        store_aligned (to, load_unaligned<CHUNK / 4> (row, row_bytes, x));
+      for (int x = left + threadIdx.x % ROW_LANES * CHUNK; x < right; x += ROW_LANES * CHUNK)
+        body (x, y, staged_input<L> (y - top) + (x - left));
     }
   }
-  return left;
-}
+
+  __device__ void start_staging (const CufSparseGrid &grid) const
+  {
+    for_each_chunk ([&] (int x, int y, uint8_t *staged) {
+      const uint8_t *row = grid.src + ptrdiff_t (y) * grid.src_pitch;
+
+      if (is_aligned (row + left, CHUNK))
+        start_copy (staged, row + x);
+      else
+        store_aligned (staged, load_unaligned<CHUNK / 4> (row, bytes_of_row<L> (grid.x.inputs), x));
+    });
+  }
+
+  /* For a thread whose copies are done. Returns whether any of them needed it. */
+  __device__ bool weigh (const CufWeighing &weighing) const
+  {
+    bool weighed = false;
+
+    for_each_chunk ([&] (int, int, uint8_t *staged) {
+      Chunk chunk = load_shared_chunk (staged);
+
+      if (weigh_texels (weighing, chunk)) {
+        store_aligned (staged, chunk);
+        weighed = true;
+      }
+    });
+    return weighed;
+  }
+};
 
 CUF_INLINE void
 stage_rows (const CufSparseGrid &grid, const CufRect &tile)
@@ -93,8 +121,8 @@ stage_rows (const CufSparseGrid &grid, const CufRect &tile)
  * walker's output. */
 template <typename L, bool WHOLE>
 CUF_INLINE void
-walk_down (
-    Walker<L> (&walkers)[WALKERS<L>], CufBits bits, int height, uint8_t *out, int pitch, int room)
+walk_down (Walker<L> (&walkers)[WALKERS<L>], CufBits bits, int height, uint8_t *out, int pitch,
+    int room, uint32_t restored_bits = 0)
 {
   int taken = 0;
   const auto take_row = [&] {
@@ -114,8 +142,10 @@ walk_down (
     CUF_UNROLL
     for (int i = 0; i < WALKERS<L>; i++) {
       using Piece = std::conditional_t<WHOLE, typename Walker<L>::Output, uint8_t>;
-      const auto output = walkers[i].filter (row.weights, bits);
+      auto output = walkers[i].filter (row.weights, bits);
 
+      if constexpr (L::channels == 4)
+        restore_texels (restored_bits, output);
       CUF_UNROLL
       for (int byte = 0; byte < int (sizeof output); byte += sizeof (Piece)) {
         const int at = i * WALKER_SPACING<L> + byte;
@@ -129,26 +159,34 @@ walk_down (
 
 template <typename L>
 CUF_INLINE void
-enlarge_tile (const CufSparseGrid &grid, CufBits bits, int2 place)
+enlarge_tile (const CufSparseGrid &grid, CufBits bits, const CufWeighing &weighing, int2 place)
 {
   const int left = place.x * TILE_BYTES<L>, top = place.y * CUF_ENLARGE_ROWS;
   const CufRect tile = { left, top, min (TILE_BYTES<L>, bytes_of_row<L> (grid.width) - left),
     min (CUF_ENLARGE_ROWS, grid.height - top) };
-  const int first_staged = start_staging_input<L> (grid, tile);
+  const TileInput<L> input (grid, tile);
   const int offset = threadIdx.x * Walker<L>::BYTES, room = tile.width - offset;
   uint8_t *out = grid.dst + ptrdiff_t (top) * grid.dst_pitch + (left + offset);
   Walker<L> walkers[WALKERS<L>];
+  bool is_weighed = false;
 
+  input.start_staging (grid);
   CUF_UNROLL
   for (int i = 0; i < WALKERS<L>; i++)
     walkers[i].place (
-        grid, unsigned (left + offset) / Walker<L>::BYTES + i * CUF_SPARSE_THREADS, first_staged);
+        grid, unsigned (left + offset) / Walker<L>::BYTES + i * CUF_SPARSE_THREADS, input.left);
   stage_rows (grid, tile);
   finish_copies ();
-  __syncthreads ();
+  if (L::channels == 4 && weighing.alpha_bits)
+    is_weighed = __syncthreads_or (input.weigh (weighing));
+  else
+    __syncthreads ();
 
   if (room <= 0)
     return;
+  if (is_weighed)
+    return walk_down<L, true> (
+        walkers, bits, tile.height, out, grid.dst_pitch, room, weighing.restored_bits);
   if constexpr (Walker<L>::BYTES == 4) {
     static_assert (WALKERS<L> == 1 || L::step == 4, "only a first walker may overhang the row");
     if (room < 4 || !is_aligned (out, 4) || grid.dst_pitch % 4 != 0)
@@ -162,8 +200,8 @@ CUF_INLINE void
 enlarge (const CufSparseJob &job)
 {
   with_sparse_tile<Family> (
-      job, [] (auto layout, const CufSparseGrid &grid, CufBits bits, int2 place) {
-        enlarge_tile<decltype (layout)> (grid, bits, place);
+      job, [&] (auto layout, const CufSparseGrid &grid, CufBits bits, int2 place) {
+        enlarge_tile<decltype (layout)> (grid, bits, job.weighing, place);
       });
 }
 

@@ -6,6 +6,7 @@
 
 #include "kernels/device/texel.cuh"
 #include "kernels/resize/job.h"
+#include "kernels/shared/weigh/texels.cuh"
 
 /* Whether the family's formats are a single grid. */
 template <typename Family>

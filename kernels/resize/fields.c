@@ -7,7 +7,7 @@ enum {
 
 typedef struct {
   CufOp op;
-  bool by_fields;
+  CufResizeScan scan;
 } FieldResize;
 
 /* The rows of a frame's rectangle that belong to a field, counted within that field. So a crop at
@@ -41,19 +41,22 @@ cuf_field_resize_fits (const CufResizeParams *params, const CufPicture *in, cons
 
 bool
 cuf_field_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
-    const CufPicture *out, bool by_fields, CufError *error)
+    const CufPicture *out, CufResizeScan scan, CufError *error)
 {
-  ((FieldResize *) op)->by_fields = by_fields;
-  if (!by_fields)
-    return cuf_resize_plan (op->steps[0], params, in, out, error);
+  ((FieldResize *) op)->scan = scan;
+  if (scan == CUF_RESIZE_FRAME)
+    return cuf_light_resize_plan (op->steps[0], params, in, out, error);
 
-  for (int field = 0; field < FIELDS; field++) {
+  /* Single fields all have the first one's size, and so take its plan. */
+  for (int field = 0; field < (scan == CUF_RESIZE_ONE_FIELD ? 1 : FIELDS); field++) {
     const CufPicture from = cuf_picture_field (in, field), to = cuf_picture_field (out, field);
     CufResizeParams own = *params;
 
     own.crop = rect_in_field (params->crop, field);
+    if (own.crop.height == 0) /* The crop leaves one row, which is the other field's. */
+      own.crop = rect_in_field (params->crop, !field);
     own.content = rect_in_field (params->content, field);
-    if (!cuf_resize_plan (op->steps[field], &own, &from, &to, error))
+    if (!cuf_light_resize_plan (op->steps[field], &own, &from, &to, error))
       return false;
   }
   return true;
@@ -62,7 +65,7 @@ cuf_field_resize_plan (CufOp *op, const CufResizeParams *params, const CufPictur
 static bool
 run (CufOp *op, const CufRun *images, CufError *error)
 {
-  if (!((FieldResize *) op)->by_fields)
+  if (((FieldResize *) op)->scan != CUF_RESIZE_BOTH_FIELDS)
     return cuf_op_run (op->steps[0], images, error);
 
   for (int field = 0; field < FIELDS; field++) {
@@ -77,6 +80,6 @@ run (CufOp *op, const CufRun *images, CufError *error)
 
 const CufOpClass cuf_field_resize_class = { .name = "field_resize",
   .size = sizeof (FieldResize),
-  .steps = { &cuf_resize_class, &cuf_resize_class },
+  .steps = { &cuf_light_resize_class, &cuf_light_resize_class },
   .run = run,
   .takes_packings = true };

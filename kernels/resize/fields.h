@@ -2,7 +2,14 @@
 /* A resize of whole frames, or of each field of an interlaced frame as a picture of its own. */
 #pragma once
 
-#include "kernels/resize/resize.h"
+#include "kernels/resize/stages.h"
+
+typedef enum {
+  CUF_RESIZE_FRAME,
+  /* Needs a resize that fits, and a letterbox whose edges lie between the chroma rows of both. */
+  CUF_RESIZE_BOTH_FIELDS,
+  CUF_RESIZE_ONE_FIELD, /* The run's images are single fields of the planned pictures. */
+} CufResizeScan;
 
 extern const CufOpClass cuf_field_resize_class;
 
@@ -10,7 +17,5 @@ extern const CufOpClass cuf_field_resize_class;
 bool cuf_field_resize_fits (
     const CufResizeParams *params, const CufPicture *in, const CufPicture *out);
 
-/* `by_fields` needs a resize that fits, and a letterbox whose edges lie between the chroma rows of
- * both fields. */
 bool cuf_field_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
-    const CufPicture *out, bool by_fields, CufError *error);
+    const CufPicture *out, CufResizeScan scan, CufError *error);

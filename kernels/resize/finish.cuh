@@ -149,10 +149,13 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
       };
 
       if constexpr (N == 4) {
-        const uint2 pixels = make_uint2 (pair (0, pair (1, 0)), pair (2, pair (3, 0)));
+        uint32_t pixels[] = { pair (0, pair (1, 0)), pair (2, pair (3, 0)) };
+
+        if (TO == PACKED_FRAME)
+          restore_texels (job.weighing.restored_bits, pixels);
         if (TO != PACKED_FRAME ||
             (x < tile.width && lane_group () + CUF_GROUPS * half < tile.height))
-          *(uint2 *) out = pixels;
+          *(uint2 *) out = make_uint2 (pixels[0], pixels[1]);
       } else if constexpr (TO == PACKED_FRAME) {
         const uint2 bytes = regroup_rgb (pair (0, pair (1, 0)), pair (2, 0));
         if (lane_in_group () < 3 && band + i / 2 <= last &&
@@ -173,7 +176,7 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
 template <typename Sample, int N>
 CUF_INLINE void
 mix_pixels (const CufResizeJob &job, const CufResizePart &part, const int (&levels)[N][4], int x,
-    unsigned inside)
+    unsigned inside, const int (&dithers)[4])
 {
   const CufBits bits = sizeof (Sample) == 1 ? CufBits{ 8, 0 } : job.out_bits;
   const int channels = job.dst[part.first_grid].channels;
@@ -191,7 +194,7 @@ mix_pixels (const CufResizeJob &job, const CufResizePart &part, const int (&leve
       CUF_UNROLL
       for (int c = 0; c < N; c++)
         own[c] = levels[c][pixel];
-      const int sample = cuf_resize_finish (&part, bits, i, own, N);
+      const int sample = cuf_resize_finish (&part, bits, i, own, N, dithers[pixel]);
       row[(x + pixel % 2) * channels + output.channel] =
           inside >> pixel & 1 ? sample : output.border;
     }
@@ -199,28 +202,31 @@ mix_pixels (const CufResizeJob &job, const CufResizePart &part, const int (&leve
 }
 
 /* FIRST and SECOND count the channels of the part's sources. */
-template <int FIRST, int SECOND>
+template <typename Family, int FIRST, int SECOND>
 CUF_INLINE void
 finish_samples (const CufResizeJob &job, const CufResizePart &part, const CufRect &tile)
 {
 #pragma unroll 1
   for (int band = warp (); band * CUF_BAND_COLUMNS < tile.width; band += BAND_WARPS) {
     const int x = band * CUF_BAND_COLUMNS + 2 * lane_in_group ();
-    int levels[FIRST + SECOND][4];
+    int levels[FIRST + SECOND][4], dithers[4];
     unsigned inside = 0;
 
     RowFilter<FIRST> (part.sources[0]).template filter<1> (band, band, 0, levels);
     if constexpr (SECOND > 0)
       RowFilter<SECOND> (part.sources[1]).template filter<1> (band, band, 0, levels + FIRST);
     CUF_UNROLL
-    for (int pixel = 0; pixel < 4; pixel++)
-      inside |= cuf_rect_contains (&part.content, tile.x + x + pixel % 2,
-                    tile.y + lane_group () + pixel / 2 * CUF_GROUPS)
-          << pixel;
+    for (int pixel = 0; pixel < 4; pixel++) {
+      const int column = tile.x + x + pixel % 2,
+                row = tile.y + lane_group () + pixel / 2 * CUF_GROUPS;
+
+      inside |= cuf_rect_contains (&part.content, column, row) << pixel;
+      dithers[pixel] = cuf_resize_dither (Family::sample_bytes == 2 && job.dithers, column, row);
+    }
     if (job.dst[0].sample_bytes == 1)
-      mix_pixels<uint8_t> (job, part, levels, x, inside);
+      mix_pixels<uint8_t> (job, part, levels, x, inside, dithers);
     else
-      mix_pixels<uint16_t> (job, part, levels, x, inside);
+      mix_pixels<uint16_t> (job, part, levels, x, inside, {});
   }
 }
 

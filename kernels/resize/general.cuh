@@ -221,7 +221,8 @@ resize_general (const CufResizeJob &job)
     const CufGrid &grid = job.dst[output.grid];
     cuf_store_sample (cuf_grid_at (&grid, subgroup.x, y, output.channel), grid.sample_bytes,
         cuf_rect_contains (&part.content, subgroup.x, y)
-            ? cuf_resize_finish (&part, job.out_bits, i, levels, CUF_MAX_CHANNELS)
+            ? cuf_resize_finish (&part, job.out_bits, i, levels, CUF_MAX_CHANNELS,
+                  cuf_resize_dither (job.dithers, subgroup.x, y))
             : output.border);
   }
 }

@@ -14,6 +14,8 @@
 #include "common/limits.h"
 #include "kernels/resize/fragments.h"
 #include "kernels/resize/tuning.h"
+#include "kernels/shared/dither.h"
+#include "kernels/shared/weigh/texel.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -106,6 +108,8 @@ typedef struct {
   int32_t n_parts;
   bool wide;        /* which arithmetic */
   bool small_input; /* its tiles read it all at about the same time; only picks a cache hint */
+  bool dithers;     /* its output, which then has 8 bits */
+  CufWeighing weighing;
   CufWeave weave;
   CufResizePart parts[2];
 } CufResizeJob;
@@ -193,12 +197,19 @@ cuf_resize_mixed_sample (CufBits bits, int64_t sum)
   return cuf_bits_encode (bits, (int32_t) (sum >> 32) >> (CUF_MIX_BITS - 32 - bits.depth));
 }
 
+/* What the dither adds to the upper word of a sample's mixed sum. */
+CUF_INLINE int32_t
+cuf_resize_dither (bool dithers, int x, int y)
+{
+  return dithers ? cuf_dither_offset (x, y) * (1 << (CUF_MIX_BITS - 32 - 8 - CUF_DITHER_BITS)) : 0;
+}
+
 /* One output's stored sample. */
 CUF_INLINE int
-cuf_resize_finish (
-    const CufResizePart *part, CufBits bits, int output, const int32_t *levels, int n_levels)
+cuf_resize_finish (const CufResizePart *part, CufBits bits, int output, const int32_t *levels,
+    int n_levels, int32_t dither)
 {
-  int64_t sum = part->mix_offset[output];
+  int64_t sum = part->mix_offset[output] + dither * ((int64_t) 1 << 32);
 
   CUF_UNROLL
   for (int i = 0; i < n_levels; i++)

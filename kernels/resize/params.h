@@ -26,4 +26,14 @@ typedef struct {
   CufRect content;
   uint32_t border_color; /* ARGB */
   int bit_depth;         /* of the data in GRAY16, in and out; 0 is the format's */
+  bool dithers;          /* where deep colour video goes to 8 bits */
+  bool weighs_alpha;     /* which is otherwise a channel like the others */
+  CufColorParams color;  /* only cuf_light_resize_class heeds these */
 } CufResizeParams;
+
+static inline bool
+cuf_resize_dithers (const CufResizeParams *params, const CufPicture *in, const CufPicture *out)
+{
+  return params->dithers && in->format->depth > 8 && out->format->depth == 8 &&
+      in->format->family != CUF_FAMILY_GRAY && out->format->family != CUF_FAMILY_GRAY;
+}

@@ -164,7 +164,8 @@ add_mix (const Planner *planner, CufResizePart *part, int out_depth)
     }
   }
 
-  part->direct = n_levels == part->n_outputs;
+  part->direct = n_levels == part->n_outputs &&
+      !cuf_resize_dithers (planner->params, planner->in, planner->out);
   part->packed_bytes = part->planar_bytes = out_depth == 8;
   for (int i = 0; i < part->n_outputs; i++) {
     const int component = output_component (planner, part->outputs[i]);
@@ -272,6 +273,7 @@ cuf_resize_plan_parts (CufResizeJob *job, CufResizeTables *tables, const CufResi
 
   job->in_bits = cuf_picture_bits (in);
   job->out_bits = find_out_bits (&planner);
+  job->dithers = cuf_resize_dithers (params, in, out);
   job->n_parts = split < n_grids ? 2 : 1;
   for (int i = 0; i < job->n_parts; i++) {
     CufResizePart *part = &job->parts[i];

@@ -8,6 +8,7 @@
 #include "kernels/resize/kernels.h"
 #include "kernels/resize/parts.h"
 #include "kernels/resize/weights.h"
+#include "kernels/shared/weigh/weigh.h"
 
 CUF_DEFINE_KERNELS (CUF_RESIZE_KERNELS)
 
@@ -32,7 +33,8 @@ typedef enum {
 
 typedef struct {
   CufOp op;
-  CufRect crop;
+  CufRect crop, content;
+  CufWeighPlan weigh;
   CufResizeJob job;
   CufSparseJob sparse;
   Kind kind;
@@ -184,6 +186,32 @@ plan_launch (Resize *self, Kind kind, CufError *error)
   return true;
 }
 
+/* Whether any of the output's colours comes from several pixels. */
+static bool
+mixes_pixels (const CufResizeParams *params, const CufPicture *in, const CufPicture *out)
+{
+  return params->filter != CUF_FILTER_NEAREST &&
+      (params->content.width != in->width || params->content.height != in->height ||
+          out->format->sub_x > in->format->sub_x);
+}
+
+static CufWeighPlan
+plan_weighing (const CufResizeParams *params, CufPicture in, const CufPicture *out)
+{
+  if (!params->weighs_alpha || !in.format->has_alpha ||
+      (out->format->has_alpha && !mixes_pixels (params, &in, out)))
+    return (CufWeighPlan){ 0 };
+
+  /* The backdrop will be seen under the output's label. */
+  in.light = out->light;
+  CufWeighPlan plan = cuf_weigh_plan (&in, out, params->border_color);
+  /* A kernel restores the letterbox too, which would change a translucent one. */
+  if (!cuf_picture_is_all (out, params->content) && params->border_color != 0 &&
+      params->border_color < CUF_OPAQUE_BLACK)
+    plan.in_kernel.restored_bits = 0;
+  return plan;
+}
+
 bool
 cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
     const CufPicture *out, CufError *error)
@@ -195,7 +223,9 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
   const CufImage src = cuf_image_outline (&from), dst = cuf_image_outline (&to);
 
   self->crop = params->crop;
-  memset (&self->job, 0, sizeof self->job);
+  self->content = params->content;
+  self->weigh = plan_weighing (params, from, &to);
+  self->job = (CufResizeJob){ .weighing = self->weigh.in_kernel };
   cuf_image_grids (&src, self->job.src);
   cuf_image_grids (&dst, self->job.dst);
   if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &from, &to))
@@ -210,7 +240,7 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
 }
 
 static bool
-run_cropped (CufOp *op, const CufRun *images, CufError *error)
+launch (CufOp *op, const CufRun *images, CufError *error)
 {
   Resize *self = (Resize *) op;
   const void *job = &self->job;
@@ -222,6 +252,20 @@ run_cropped (CufOp *op, const CufRun *images, CufError *error)
     job = &self->sparse;
   }
   return cuf_op_launch (op, find_kernel (self), job, self->blocks, self->shared_bytes, error);
+}
+
+static bool
+run_cropped (CufOp *op, const CufRun *images, CufError *error)
+{
+  Resize *self = (Resize *) op;
+  const bool has_weighing_kernel = self->kind != KIND_NEAREST && self->kind != KIND_GENERAL;
+
+  self->job.weighing = (CufWeighing){ 0 };
+  if (!self->weigh.weighs || cuf_is_known_opaque (op, images->in))
+    return launch (op, images, error);
+  if (has_weighing_kernel)
+    self->job.weighing = cuf_weigh_in_kernel (op, &self->weigh, images);
+  return cuf_weigh_run (op, launch, &self->weigh, self->job.weighing, images, self->content, error);
 }
 
 static bool

@@ -94,6 +94,7 @@ has_whole_texels (const CufGrid *grid)
 void
 cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job)
 {
+  sparse->weighing = job->weighing;
   for (int i = 0; i < CUF_MAX_GRIDS && sparse->grids[i].channels; i++) {
     const CufGrid *src = &job->src[i], *dst = &job->dst[i];
     CufSparseGrid *grid = &sparse->grids[i];

@@ -65,25 +65,47 @@ load_neighbours (const uint8_t *at)
   }
 }
 
+template <typename L>
+CUF_INLINE uint32_t
+texel_of_middles (const int (&middles)[2][L::channels], int across, CufBits bits)
+{
+  int samples[L::channels];
+
+  CUF_UNROLL
+  for (int c = 0; c < L::channels; c++)
+    samples[c] = sample_of_middles (middles[0][c], middles[1][c], across, bits);
+  return make_texel<L> (samples);
+}
+
+/* Filters two neighbouring texels of bytes, and the two below them. */
+template <typename L>
+CUF_INLINE uint32_t
+filter_texels (const Words<2> (&rows)[2], int across, TapPair down)
+{
+  int middles[2][L::channels];
+
+  CUF_UNROLL
+  for (int i = 0; i < 2 * L::channels; i++) {
+    const int x = i % 2, c = i / 2;
+
+    middles[x][c] = middle_of_bytes (
+        __byte_perm (rows[0][x], rows[1][x], c < 2 ? INTERLEAVE_LOW : INTERLEAVE_HIGH), c % 2,
+        down.both_weights ());
+  }
+  return texel_of_middles<L> (middles, across, { 8, 0 });
+}
+
 /* Filters the pixel at `upper`, the one to its right, and those two at `lower`. */
 template <typename L, bool WHOLE>
 CUF_INLINE uint32_t
 filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int across, TapPair down)
 {
-  int middles[2][L::channels], samples[L::channels];
-
   if constexpr (L::sample_bytes == 1 && L::channels > 1 && (WHOLE || L::step == 3)) {
-    const Words<2> above = load_neighbours<L> (upper), below = load_neighbours<L> (lower);
-
-    CUF_UNROLL
-    for (int i = 0; i < 2 * L::channels; i++) {
-      const int x = i % 2, c = i / 2;
-
-      middles[x][c] = middle_of_bytes (
-          __byte_perm (above[x], below[x], c < 2 ? INTERLEAVE_LOW : INTERLEAVE_HIGH), c % 2,
-          down.both_weights ());
-    }
+    return filter_texels<L> (
+        { load_neighbours<L> (upper), load_neighbours<L> (lower) }, across, down);
   } else {
+    int middles[2][L::channels];
+
     CUF_UNROLL
     for (int i = 0; i < 2 * L::channels; i++) {
       const int x = i % 2, c = i / 2;
@@ -95,17 +117,15 @@ filter_pairs (CufBits bits, const uint8_t *upper, const uint8_t *lower, int acro
 
       middles[x][c] = middle_of_codes (code (upper), code (lower), down.weight, bits);
     }
+    return texel_of_middles<L> (middles, across, bits);
   }
-  CUF_UNROLL
-  for (int c = 0; c < L::channels; c++)
-    samples[c] = sample_of_middles (middles[0][c], middles[1][c], across, bits);
-  return make_texel<L> (samples);
 }
 
 /* WHOLE says that one access moves a texel. */
 template <typename L, bool NEAREST, bool WHOLE>
 CUF_INLINE void
-resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
+resize_sparse_column (
+    const CufSparseGrid &grid, CufBits bits, const CufWeighing &weighing, int x, int top)
 {
   uint32_t texels[CUF_SPARSE_ROWS];
 
@@ -128,13 +148,31 @@ resize_sparse_column (const CufSparseGrid &grid, CufBits bits, int x, int top)
     const int left = min (across.first, grid.x.inputs - 2);
     const int weight = left < across.first ? NARROW_ONE : across.weight;
     const uint8_t *column = grid.src + left * L::step;
+    const auto down = [&] (int i) { return TapPair (grid.y, min (top + i, grid.height - 1)); };
+    const auto row = [&] (int i, int below) {
+      return column +
+          ptrdiff_t (below ? min (down (i).first + 1, grid.y.inputs - 1) : down (i).first) *
+          grid.src_pitch;
+    };
 
-    CUF_UNROLL
-    for (int i = 0; i < CUF_SPARSE_ROWS; i++) {
-      const TapPair down (grid.y, min (top + i, grid.height - 1));
-      texels[i] = filter_pairs<L, WHOLE> (bits, column + ptrdiff_t (down.first) * grid.src_pitch,
-          column + ptrdiff_t (min (down.first + 1, grid.y.inputs - 1)) * grid.src_pitch, weight,
-          down);
+    if constexpr (L::channels == 4 && WHOLE) {
+      Words<2> taps[CUF_SPARSE_ROWS][2];
+
+      CUF_UNROLL
+      for (int i = 0; i < 2 * CUF_SPARSE_ROWS; i++)
+        taps[i / 2][i % 2] = load_neighbours<L> (row (i / 2, i % 2));
+
+      const TapPair downs[] = { down (0), down (1), down (2), down (3) };
+      static_assert (CUF_N_ELEMENTS (downs) == CUF_SPARSE_ROWS);
+      weigh_texels (weighing, taps);
+      CUF_UNROLL
+      for (int i = 0; i < CUF_SPARSE_ROWS; i++)
+        texels[i] = filter_texels<L> (taps[i], weight, downs[i]);
+      restore_texels (weighing.restored_bits, texels);
+    } else {
+      CUF_UNROLL
+      for (int i = 0; i < CUF_SPARSE_ROWS; i++)
+        texels[i] = filter_pairs<L, WHOLE> (bits, row (i, 0), row (i, 1), weight, down (i));
     }
   }
 
@@ -178,7 +216,7 @@ CUF_INLINE void
 resize_sparse (const CufSparseJob &job)
 {
   with_sparse_tile<Family> (
-      job, [] (auto layout, const CufSparseGrid &grid, CufBits bits, int2 place) {
+      job, [&] (auto layout, const CufSparseGrid &grid, CufBits bits, int2 place) {
         using L = decltype (layout);
         const int x = place.x * CUF_SPARSE_THREADS + threadIdx.x, top = place.y * CUF_SPARSE_ROWS;
 
@@ -186,9 +224,9 @@ resize_sparse (const CufSparseJob &job)
           return;
         if constexpr (L::channels == 1 || L::step == L::texel_bytes) {
           if (L::channels == 1 || __builtin_expect (grid.whole, true))
-            return resize_sparse_column<L, NEAREST, true> (grid, bits, x, top);
+            return resize_sparse_column<L, NEAREST, true> (grid, bits, job.weighing, x, top);
         }
-        resize_sparse_column<L, NEAREST, false> (grid, bits, x, top);
+        resize_sparse_column<L, NEAREST, false> (grid, bits, job.weighing, x, top);
       });
 }
 

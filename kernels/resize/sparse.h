@@ -49,6 +49,7 @@ typedef struct {
   CufSparseGrid grids[CUF_MAX_GRIDS];
   CufBits bits;
   CufWeave weave;
+  CufWeighing weighing;
 } CufSparseJob;
 
 CUF_INLINE int
@@ -66,5 +67,6 @@ bool cuf_sparse_can_enlarge (const CufResizeJob *job);
 int cuf_sparse_plan (
     CufSparseJob *sparse, const CufResizeJob *job, bool enlarges, int *shared_bytes);
 
-/* Copies the addresses and pitches of the job's frames. Call it before each launch. */
+/* Copies the addresses and pitches of the job's frames, and its weighing. Call it before each
+ * launch. */
 void cuf_sparse_set_frames (CufSparseJob *sparse, const CufResizeJob *job);

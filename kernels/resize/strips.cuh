@@ -47,6 +47,8 @@ enum CacheHint {
 template <typename L, bool ALIGNED>
 struct LaneReader {
   static constexpr int WORDS = LANE_WORDS<L>;
+  /* Stands for what is not loaded. As a texel it is opaque, and so needs no weighing. */
+  static constexpr uint32_t UNUSED = L::channels == 4 ? ~0U : 0;
 
   const uint8_t *at;
   int stride, last_turn;
@@ -84,12 +86,12 @@ struct LaneReader {
       const Words<2> eight = wanted ? load_aligned<2, ONCE> (at) : Words<2>{};
       return { { eight[0], eight[1], wanted ? load_aligned<1, ONCE> (at + four)[0] : 0 } };
     } else if constexpr (ALIGNED && HINT == WHOLE_LINES) {
-      const uint2 eight = wanted ? load_with_line (at) : uint2{};
+      const uint2 eight = wanted ? load_with_line (at) : uint2{ UNUSED, UNUSED };
       return { { eight.x, eight.y } };
     } else if constexpr (ALIGNED) {
-      return wanted ? load_aligned<2, ONCE> (at) : Words<2>{};
+      return wanted ? load_aligned<2, ONCE> (at) : Words<2>{ { UNUSED, UNUSED } };
     } else {
-      Words<WORDS + 1> raw = {};
+      Words<WORDS + 1> raw = { { UNUSED, UNUSED } };
       Words<WORDS> words;
 
       CUF_UNROLL
@@ -188,6 +190,8 @@ add_steps (const CufResizeJob &job, StripSums<L, ALIGNED> &strip, LaneReader<L, 
     low_weights[step] = __ldg (band + (first + step) * STEP_FRAGMENTS + HALF_FRAGMENTS);
   }
 
+  if constexpr (L::channels == 4)
+    weigh_texels (job.weighing, rows);
   if constexpr (L::sample_bytes == 2) {
     /* Codes go to the top of their samples, without whatever the unused bits hold. */
     constexpr int UNUSED_BITS = 16 - CUF_NARROW_MAX_DEPTH;

@@ -7,12 +7,26 @@ typedef struct {
   int32_t byte_sums[CUF_MAX_SIZE * CUF_MAX_CHANNELS * sizeof (uint16_t)];
   float column_means[CUF_MAX_SIZE * CUF_MAX_CHANNELS];
   float components[CUF_COLORS][CUF_MAX_SIZE];
+  uint8_t weighed[CUF_MAX_SIZE * CUF_MAX_CHANNELS];
 } Scratch;
 
 static size_t
 scratch_bytes (const void *job)
 {
   return sizeof (Scratch);
+}
+
+/* The CPU backend is given a weighed copy, so this weighs only for a simulated GPU. */
+static const uint8_t *
+read_row (const CufTensorSource *source, int y, Scratch *scratch)
+{
+  const uint8_t *row = cuf_grid_row (&source->grid, y);
+  const CufWeighing weighing = source->weighing;
+
+  if (!weighing.alpha_bits || cuf_row_is_opaque (weighing.alpha_bits, row, source->grid.width))
+    return row;
+  cuf_weigh_row (weighing, row, source->grid.width, scratch->weighed);
+  return scratch->weighed;
 }
 
 CUF_INLINE void
@@ -26,7 +40,7 @@ filter_down (const CufTensorSource *source, int y, bool cubic, int sample_bytes,
   memset (sums, 0, bytes * sizeof *sums);
   for (int tap = taps.first; tap <= taps.last; tap++) {
     const int16_t weight = (int16_t) cuf_row_weight (source, &taps, tap, cubic);
-    const uint8_t *restrict row = cuf_grid_row (&source->grid, tap);
+    const uint8_t *restrict row = read_row (source, tap, scratch);
 
     total += weight;
     for (int i = 0; i < bytes; i += sample_bytes) {
@@ -83,25 +97,40 @@ find_components (const CufTensorSlot *slot, int y, bool cubic, Scratch *scratch)
   }
 }
 
+/* Turns the row's components into codes, in their place. */
+static void
+find_codes (const CufTensorJob *job, const CufTensorSlot *slot, Scratch *scratch)
+{
+  float (*row)[CUF_MAX_SIZE] = scratch->components;
+  /* A copy, which the compiler knows that no store changes. */
+  CufTensorSlot own;
+
+  memcpy (&own, slot, offsetof (CufTensorSlot, sources));
+  for (int x = 0; x < own.content.width; x++) {
+    float pixel[] = { row[0][x], row[1][x], row[2][x] };
+
+    if (own.light)
+      cuf_slot_change_light (job, &own, pixel);
+    for (int c = 0; c < CUF_COLORS; c++)
+      row[c][x] = own.light ? pixel[c] : cuf_slot_code (&own, cuf_slot_mix (&own, c, pixel));
+  }
+}
+
 static void
 store_row (const CufTensorJob *job, const CufTensorSlot *slot, int index, CufTurnedOrder order,
     int y, const Scratch *scratch)
 {
   /* Copies, which the compiler knows that no store changes. */
   const CufTensorJob own_job = *job;
-  CufTensorSlot own_slot;
+  const CufRect content = slot->content;
 
-  memcpy (&own_slot, slot, offsetof (CufTensorSlot, sources));
   for (int c = 0; c < own_job.channels; c++) {
     uint8_t *channel = cuf_slot_channel (job, index, c);
     ptrdiff_t at = (ptrdiff_t) (order.origin + y * order.step_y) * own_job.pixel_bytes;
 
     for (int x = 0; x < order.width; x++, at += (ptrdiff_t) order.step_x * own_job.pixel_bytes) {
-      const int i = x - own_slot.content.x;
-      const float code = cuf_rect_contains (&own_slot.content, x, y)
-          ? cuf_slot_code (&own_slot, c, scratch->components[0][i], scratch->components[1][i],
-                scratch->components[2][i])
-          : own_job.border[c];
+      const float code = cuf_rect_contains (&content, x, y) ? scratch->components[c][x - content.x]
+                                                            : own_job.border[c];
 
       cuf_slot_store (&own_job, own_job.type, channel + at, c, code);
     }
@@ -116,8 +145,10 @@ make_slots (const CufTensorJob *job, bool cubic, Scratch *scratch, CufSlice slic
     const CufTurnedOrder order = cuf_turned_order (slot->turn, job->width, job->height);
 
     CUF_FOR_EACH_IN_SLICE (y, slice, order.height) {
-      if (cuf_rect_contains (&slot->content, slot->content.x, y))
+      if (cuf_rect_contains (&slot->content, slot->content.x, y)) {
         find_components (slot, y - slot->content.y, cubic, scratch);
+        find_codes (job, slot, scratch);
+      }
       store_row (job, slot, i, order, y, scratch);
     }
   }

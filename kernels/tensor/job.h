@@ -3,8 +3,9 @@
  *
  * Each grid of the source is filtered down its columns, byte by byte and in integers. It is then
  * filtered along its rows in floats, always from the first tap to the last. The three components
- * become codes from 0 to 255, which are then normalised. Every region has a scale of its own, so
- * weights are worked out where they are used.
+ * become codes from 0 to 255, by way of a change of light if the source needs one, and those are
+ * then normalised. Every region has a scale of its own, so weights are worked out where they are
+ * used.
  *
  * A slot is worked on the way that its source lies, and is turned only as it is stored. */
 #pragma once
@@ -15,6 +16,8 @@
 #include "common/limits.h"
 #include "common/tensor.h"
 #include "common/turn.h"
+#include "kernels/shared/light/step.h"
+#include "kernels/shared/weigh/texel.h"
 #include "kernels/tiling.h"
 
 #ifdef __CUDACC__
@@ -44,6 +47,7 @@ typedef struct {
   int32_t places[CUF_COLORS];
   uint32_t data_mask; /* the bits of a word of samples that count */
   float full_weight;  /* what a weight of 1 is in integers, down the columns */
+  CufWeighing weighing;
 } CufTensorSource;
 
 typedef struct {
@@ -53,6 +57,8 @@ typedef struct {
   bool keeps_fractions; /* of its codes, which tell the samples of a deep source apart */
   bool converts;        /* false if the gains and offsets leave the components as they are */
   float gains[CUF_COLORS][CUF_COLORS], offsets[CUF_COLORS]; /* by channel, from the components */
+  /* With these, the gains and offsets give R'G'B' from 0 to 1 instead. */
+  const CufLightTables *light;
   CufTensorSource sources[CUF_COLORS];
 } CufTensorSlot;
 
@@ -63,6 +69,7 @@ typedef struct {
   int32_t type;
   float scales[CUF_COLORS], shifts[CUF_COLORS]; /* from codes to values */
   float border[CUF_COLORS];                     /* as codes */
+  float from_rgb[CUF_COLORS][CUF_COLORS];       /* to codes, after a change of light */
   CufTiling tiling;                             /* of one slot */
 
   /* The table's entries are slots, cut short after the most sources that any of them may have. A
@@ -147,15 +154,30 @@ cuf_nearest_code (float value)
 }
 
 CUF_INLINE float
-cuf_slot_code (const CufTensorSlot *slot, int channel, float first, float second, float third)
+cuf_slot_mix (const CufTensorSlot *slot, int channel, const float components[CUF_COLORS])
 {
-  const float *gains = slot->gains[channel];
-  const float value =
-      gains[0] * first + gains[1] * second + gains[2] * third + slot->offsets[channel];
+  return cuf_dot (slot->gains[channel], components) + slot->offsets[channel];
+}
 
+CUF_INLINE float
+cuf_slot_code (const CufTensorSlot *slot, float value)
+{
   if (slot->keeps_fractions)
     return value > 255 ? 255 : value > 0 ? value : 0;
   return cuf_nearest_code (value);
+}
+
+/* Turns a pixel's components into its codes, for a slot whose light changes. */
+CUF_INLINE void
+cuf_slot_change_light (const CufTensorJob *job, const CufTensorSlot *slot, float pixel[CUF_COLORS])
+{
+  float rgb[] = { cuf_slot_mix (slot, 0, pixel), cuf_slot_mix (slot, 1, pixel),
+    cuf_slot_mix (slot, 2, pixel) };
+
+  cuf_change_light (slot->light, &slot->light->factors, rgb);
+  CUF_UNROLL
+  for (int c = 0; c < CUF_COLORS; c++)
+    pixel[c] = cuf_slot_code (slot, cuf_dot (job->from_rgb[c], rgb));
 }
 
 /* The nearest float16, with ties to even. */

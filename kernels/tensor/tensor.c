@@ -2,6 +2,8 @@
 #include "kernels/tensor/tensor.h"
 
 #include "common/color.h"
+#include "kernels/shared/light/tables.h"
+#include "kernels/shared/weigh/weigh.h"
 #include "kernels/tensor/kernels.h"
 
 typedef struct {
@@ -14,6 +16,13 @@ typedef struct {
   CufBuffer slots; /* on the host */
   CufTable table;
 } Tensor;
+
+/* What all cuts of one image share. */
+typedef struct {
+  CufImage image; /* or its weighed copy */
+  CufWeighing weighing;
+  CufTensorSlot colors;
+} Input;
 
 CUF_DEFINE_KERNELS (CUF_TENSOR_KERNELS)
 
@@ -70,8 +79,12 @@ cuf_tensor_plan (CufOp *op, const CufTensorParams *params, CufError *error)
         cuf_div_up (params->height, CUF_TENSOR_TILE_HEIGHT)) };
 
   cuf_color_samples (&self->colors, 0, params->border_color, border);
+
+  const CufColorTransform from_rgb = cuf_color_from_rgb (&self->colors);
   for (int c = 0; c < job->channels; c++) {
     job->border[c] = border[c];
+    for (int j = 0; j < CUF_COLORS; j++)
+      job->from_rgb[c][j] = (float) from_rgb.gain[self->colors.format->grids[0].components[c]][j];
     if (params->type != CUF_UINT8) {
       job->scales[c] = (float) (1 / (255 * params->std[c]));
       job->shifts[c] = (float) (-params->mean[c] / params->std[c]);
@@ -157,7 +170,7 @@ plan_source (const Tensor *self, const CufImage *image, int grid, const CufTenso
   for (int channel = 0; channel < layout->channels; channel++) {
     const int component = layout->components[channel];
 
-    for (int c = 0; component < CUF_COLORS && c < self->job.channels; c++) {
+    for (int c = 0; component < CUF_COLORS && c < CUF_COLORS; c++) {
       if (slot->gains[c][component] != 0) {
         source->places[component] = channel * layout->channel_step;
         needed = true;
@@ -167,17 +180,20 @@ plan_source (const Tensor *self, const CufImage *image, int grid, const CufTenso
   return needed;
 }
 
-/* The part of a slot that all cuts of one image share. */
-static void
-plan_colors (const Tensor *self, const CufPicture *picture, CufTensorSlot *slot)
+static bool
+plan_colors (Tensor *self, const CufPicture *picture, CufTensorSlot *slot, CufError *error)
 {
   const CufFormat *format = picture->format;
   const CufPicture lowered = cuf_picture_with_depth (picture, self->params.bit_depth);
-  const CufColorTransform transform = cuf_color_transform (&lowered, &self->colors);
+  const CufLightChange change =
+      cuf_picture_light_change (picture, &self->colors, self->params.color);
+  const bool changes = cuf_light_changes (change);
+  const CufColorTransform transform =
+      changes ? cuf_color_to_rgb (&lowered) : cuf_color_transform (&lowered, &self->colors);
 
   memset (slot, 0, offsetof (CufTensorSlot, sources));
-  for (int c = 0; c < self->job.channels; c++) {
-    const int component = self->colors.format->grids[0].components[c];
+  for (int c = 0; c < (changes ? CUF_COLORS : self->job.channels); c++) {
+    const int component = changes ? c : self->colors.format->grids[0].components[c];
 
     /* Samples are filtered as they are stored, so the gains undo their shift. */
     for (int j = 0; j < CUF_COLORS; j++) {
@@ -190,20 +206,43 @@ plan_colors (const Tensor *self, const CufPicture *picture, CufTensorSlot *slot)
   slot->keeps_fractions = self->params.type != CUF_UINT8 &&
       cuf_picture_data_depth (picture, self->params.bit_depth) > 8;
   slot->converts |= slot->keeps_fractions;
+  slot->light = changes ? cuf_light_tables_get (&self->op, change, NULL, error) : NULL;
+  return !changes || slot->light;
+}
+
+static bool
+plan_input (Tensor *self, const CufRun *images, int index, Input *input, CufError *error)
+{
+  const CufImage *image = &images->in[index];
+  CufPicture seen = image->picture;
+
+  input->image = *image;
+  input->weighing = (CufWeighing){ 0 };
+  if (!plan_colors (self, &seen, &input->colors, error))
+    return false;
+  if (!self->params.weighs_alpha || !seen.format->has_alpha)
+    return true;
+
+  /* The border colour goes through the same change as the picture, if there is one. */
+  seen.light = input->colors.light ? seen.light : self->colors.light;
+  const CufWeighPlan plan = cuf_weigh_plan (&seen, &self->colors, self->params.border_color);
+  input->weighing = cuf_weigh_in_kernel (&self->op, &plan, &(CufRun){ image, 1 });
+  return input->weighing.alpha_bits || cuf_is_known_opaque (&self->op, image) ||
+      cuf_weigh_image (&self->op, &plan, index, image, &input->image, error);
 }
 
 static void
-plan_slot (const Tensor *self, const CufCut *cut, const CufImage *whole,
-    const CufTensorSlot *colors, CufTensorSlot *slot)
+plan_slot (const Tensor *self, const CufCut *cut, const Input *input, CufTensorSlot *slot)
 {
-  const CufImage image = cuf_image_crop (whole, cut->source);
+  const CufImage image = cuf_image_crop (&input->image, cut->source);
 
-  memcpy (slot, colors, offsetof (CufTensorSlot, sources));
+  memcpy (slot, &input->colors, offsetof (CufTensorSlot, sources));
   slot->turn = cut->turn;
   slot->content =
       cuf_turn_rect (cuf_turn_inverse (cut->turn), cut->content, self->job.width, self->job.height);
   for (int grid = 0; grid < image.picture.format->n_grids && slot->n_sources < CUF_COLORS; grid++)
     slot->n_sources += plan_source (self, &image, grid, slot, &slot->sources[slot->n_sources]);
+  slot->sources[0].weighing = input->weighing;
 }
 
 static size_t
@@ -232,16 +271,18 @@ run (CufOp *op, const CufRun *images, CufError *error)
   CufTensorJob *job = &self->job;
   uint8_t *slots = job->n_slots == 1 ? (uint8_t *) &job->only : self->slots.data;
   const size_t entry = entry_bytes (images), table_bytes = job->n_slots * entry;
-  CufTensorSlot colors;
+  Input input;
 
+  if (!cuf_light_tables_release (op, error))
+    return false;
   memset (slots, 0, table_bytes);
   for (int i = 0; i < self->n_cuts; i++) {
     const CufCut *cut = &self->cuts[i];
-    const CufImage *image = &images->in[cut->image];
 
-    if (i == 0 || cut->image != cut[-1].image)
-      plan_colors (self, &image->picture, &colors);
-    plan_slot (self, cut, image, &colors, (CufTensorSlot *) (slots + i * entry));
+    if ((i == 0 || cut->image != cut[-1].image) &&
+        !plan_input (self, images, cut->image, &input, error))
+      return false;
+    plan_slot (self, cut, &input, (CufTensorSlot *) (slots + i * entry));
   }
   if (job->n_slots > 1 && !cuf_table_write (&self->table, &op->stream, slots, table_bytes, error))
     return false;

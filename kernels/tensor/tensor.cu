@@ -12,7 +12,7 @@
  *
  * At the end each lane converts, normalises and stores its pixels. */
 #include "common/rect.h"
-#include "kernels/device/rows.cuh"
+#include "kernels/shared/weigh/texels.cuh"
 #include "kernels/tensor/kernels.h"
 
 constexpr int SPAN_BYTES = 192;
@@ -110,12 +110,14 @@ filter_chunk_down (
 
 #pragma unroll 1
   for (int tap = taps.first; tap <= taps.last; tap += 2) {
-    const Chunk upper = load (tap), lower = load (min (tap + 1, taps.last));
+    Chunk rows[] = { load (tap), load (min (tap + 1, taps.last)) };
     const int first = cuf_row_weight (&source, &taps, tap, CUBIC),
               second = cuf_row_weight (&source, &taps, tap + 1, CUBIC) * (tap < taps.last);
 
     total += first + second;
-    add_two_rows (upper, lower, mask, __byte_perm (first, second, LOW_HALVES), sums);
+    if (SAMPLE_BYTES == 1 && source.weighing.alpha_bits)
+      weigh_texels (source.weighing, rows);
+    add_two_rows (rows[0], rows[1], mask, __byte_perm (first, second, LOW_HALVES), sums);
   }
 
   const float share = 1 / float (total);
@@ -204,17 +206,27 @@ filter_source (const CufTensorSource &source, const CufRect &content, const CufR
 
 template <bool CUBIC, int ROWS>
 CUF_INLINE void
-find_codes (const CufTensorSlot &slot, const CufRect &strip, MeanRow *means, Column<ROWS> &codes)
+find_codes (const CufTensorJob &job, const CufTensorSlot &slot, const CufRect &strip,
+    MeanRow *means, Column<ROWS> &codes)
 {
   Column<ROWS> components = {};
 
   for (int i = 0; i < slot.n_sources; i++)
     filter_source<CUBIC> (slot.sources[i], slot.content, strip, means, components);
 
-  if (slot.converts) {
+  if (slot.light) {
+    CUF_UNROLL
+    for (int row = 0; row < ROWS; row++) {
+      float pixel[] = { components[0][row], components[1][row], components[2][row] };
+
+      cuf_slot_change_light (&job, &slot, pixel);
+      codes[0][row] = pixel[0], codes[1][row] = pixel[1], codes[2][row] = pixel[2];
+    }
+  } else if (slot.converts) {
     for_each_number<ROWS> ([&] (int c, int row) {
-      codes[c][row] =
-          cuf_slot_code (&slot, c, components[0][row], components[1][row], components[2][row]);
+      const float pixel[] = { components[0][row], components[1][row], components[2][row] };
+
+      codes[c][row] = cuf_slot_code (&slot, cuf_slot_mix (&slot, c, pixel));
     });
   } else {
     for_each_number<ROWS> (
@@ -277,7 +289,7 @@ make_tile (const CufTensorJob &job)
     CUF_LANES, ROWS };
   const int x = strip.x + lane ();
   if (slot.n_sources > 0 && cuf_rects_overlap (strip, slot.content)) {
-    find_codes<CUBIC> (slot, strip, means[warp ()], codes);
+    find_codes<CUBIC> (job, slot, strip, means[warp ()], codes);
     add_border (job, slot.content, strip, codes);
   } else {
     for_each_number<ROWS> ([&] (int c, int row) { codes[c][row] = job.border[c]; });

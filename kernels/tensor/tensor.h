@@ -28,7 +28,9 @@ typedef struct {
   uint32_t border_color;  /* ARGB */
   CufFilter filter;       /* nearest, bilinear or catrom */
   bool antialias;
-  int bit_depth; /* of the data in GRAY16; 0 is the format's */
+  int bit_depth;     /* of the data in GRAY16; 0 is the format's */
+  bool weighs_alpha; /* which lays the picture on the border colour */
+  CufColorParams color;
 } CufTensorParams;
 
 /* One slot's work. */

@@ -6,6 +6,7 @@
  * are baked into a table when they are planned. */
 #pragma once
 
+#include "kernels/shared/weigh/texel.h"
 #include "kernels/tiling.h"
 #include "kernels/warp/places.h"
 #include "kernels/warp/sampler.h"
@@ -67,6 +68,7 @@ typedef struct {
   CufWarpRoute route;
   CufSampleMethod method;
   int32_t shared_bytes;
+  CufWeighing weighing; /* of the source and its border */
 } CufWarpJob;
 
 /* By axis of the source, with CUF_STEP_BITS. */

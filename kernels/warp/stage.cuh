@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/device/texel.cuh"
+#include "kernels/shared/weigh/texels.cuh"
 #include "kernels/warp/job.h"
 
 template <typename L>
@@ -37,9 +38,11 @@ source_texel (const CufSource &source, int x, int y)
 template <typename L, int COUNT>
 struct SourceTaps {
   const CufSource &source;
+  const CufWeighing &weighing;
   int columns[COUNT], rows[COUNT];
 
-  __device__ SourceTaps (const CufSource &source, int left, int top) : source (source)
+  __device__ SourceTaps (const CufSource &source, const CufWeighing &weighing, int left, int top)
+      : source (source), weighing (weighing)
   {
     CUF_UNROLL
     for (int i = 0; i < COUNT; i++) {
@@ -50,7 +53,10 @@ struct SourceTaps {
 
   __device__ uint32_t operator() (int x, int y) const
   {
-    return source_texel<L> (source, columns[x], rows[y]);
+    const uint32_t texel = source_texel<L> (source, columns[x], rows[y]);
+
+    /* A test would keep the next tap from being loaded meanwhile. */
+    return L::channels == 4 && weighing.alpha_bits ? cuf_weigh_texel (weighing, texel) : texel;
   }
 
   __device__ uint32_t four_bytes (int y) const
@@ -188,6 +194,14 @@ struct Stage {
       at[i] = texels[i];
   }
 
+  __device__ Chunk load (int chunk, int row) const
+  {
+    const uint32_t *at = (const uint32_t *) (shared_memory () + row * pitch + chunk * CHUNK);
+
+    return pitch % CHUNK == 0 ? load_shared_chunk ((const uint8_t *) at)
+                              : Chunk{ { at[0], at[1], at[2], at[3] } };
+  }
+
   /* Whether a chunk may hold a tap. */
   template <typename Outline>
   CUF_INLINE bool is_wanted (const Outline &outline, float chunk, float row)
@@ -266,26 +280,47 @@ struct Stage {
       min (grid.height - top, rows) - 1 };
   }
 
-  /* The chunks outside `copied`, one at a time. */
-  template <typename Outline>
-  __device__ void fill_rest (const CufSource &source, CufBox copied, const Outline &outline) const
+  /* Calls `body (chunk, row)` for this thread's share of those that may hold a tap. */
+  template <typename Outline, typename Body>
+  __device__ void for_each_wanted (const Outline &outline, Body body) const
   {
 #pragma unroll 1
     for (int chunk = subgroup_column (); chunk < chunks; chunk += SUBGROUP_COLUMNS) {
 #pragma unroll 1
       for (int row = subgroup_row (); row < rows; row += SUBGROUP_ROWS) {
-        const bool missing =
-            chunk < copied.left || chunk > copied.right || row < copied.top || row > copied.bottom;
-
-        if (missing && is_wanted (outline, chunk, row))
-          store (chunk, row, load_anywhere (source, left + chunk * TEXELS, top + row));
+        if (is_wanted (outline, chunk, row))
+          body (chunk, row);
       }
     }
   }
 
+  /* The chunks outside `copied`, one at a time. */
+  template <typename Outline>
+  __device__ void fill_rest (const CufSource &source, CufBox copied, const Outline &outline) const
+  {
+    for_each_wanted (outline, [&] (int chunk, int row) {
+      if (chunk < copied.left || chunk > copied.right || row < copied.top || row > copied.bottom)
+        store (chunk, row, load_anywhere (source, left + chunk * TEXELS, top + row));
+    });
+  }
+
+  /* By the whole block, once the stage is full. */
+  template <typename Outline>
+  __device__ void weigh (const CufWeighing &weighing, const Outline &outline) const
+  {
+    for_each_wanted (outline, [&] (int chunk, int row) {
+      Chunk texels = load (chunk, row);
+
+      if (weigh_texels (weighing, texels))
+        store (chunk, row, texels);
+    });
+    __syncthreads ();
+  }
+
   /* By the whole block, which can then read every tap near the outline. */
   template <typename Outline>
-  __device__ void fill (const CufSource &source, const Outline &outline) const
+  __device__ void fill (
+      const CufSource &source, const CufWeighing &weighing, const Outline &outline) const
   {
     const CufGrid &grid = source.grid;
     CufBox copied = within (grid);
@@ -302,5 +337,7 @@ struct Stage {
     if (VERBATIM)
       finish_copies ();
     __syncthreads ();
+    if (L::channels == 4 && weighing.alpha_bits)
+      weigh (weighing, outline);
   }
 };

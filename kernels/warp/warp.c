@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "common/color.h"
+#include "kernels/shared/weigh/job.h"
+#include "kernels/shared/weigh/weigh.h"
 #include "kernels/warp/kernels.h"
 
 enum {
@@ -22,6 +24,8 @@ typedef struct {
   bool antialiases; /* with these jobs in place of the other */
   CufAntialiasJob antialias[CUF_MAX_GRIDS];
   CufBuffer pyramids;
+  CufWeighPlan weigh;
+  int32_t border[CUF_MAX_CHANNELS]; /* codes */
 } Warp;
 
 CUF_DEFINE_KERNELS (CUF_WARP_KERNELS)
@@ -252,6 +256,37 @@ plan_antialias (
   return cuf_buffer_reserve (&self->pyramids, &self->op.stream, bytes, error);
 }
 
+/* Whether each output is one sample of the input, as in quarter turns and whole shifts. */
+static bool
+only_moves_samples (const CufWarpJob *job)
+{
+  uint32_t fractions = 0;
+
+  for (const CufWarpPart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    for (int i = 0; i < 6; i++)
+      fractions |= (uint32_t) part->affine[i / 3][i % 3];
+  }
+  return job->method == CUF_SAMPLE_NEAREST || (job->route == CUF_WARP_AFFINE && fractions == 0);
+}
+
+/* A weighed copy of the input needs a weighed border. */
+static void
+set_border (Warp *self, const CufFormat *format, bool is_weighed)
+{
+  const int opaque = (1 << format->depth) - 1;
+
+  for (int grid = 0; grid < format->n_grids; grid++) {
+    for (int c = 0; c < format->grids[grid].channels; c++) {
+      const int component = format->grids[grid].components[c], code = self->border[component];
+
+      self->job.parts[grid].source.border[c] = (uint16_t) (is_weighed && component != CUF_ALPHA
+              ? cuf_weigh_code (
+                    code, self->border[CUF_ALPHA], opaque, self->weigh.backdrop[component])
+              : code);
+    }
+  }
+}
+
 bool
 cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, const CufPicture *out,
     CufError *error)
@@ -272,9 +307,6 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
     CufWarpPart *part = &job->parts[grid];
 
     part->source = (CufSource){ cuf_image_grid (&src, grid), bits, params->border_mode, { 0 } };
-    cuf_color_samples (&lowered, grid, params->border_color, part->source.border);
-    for (int c = 0; c < CUF_MAX_CHANNELS; c++)
-      part->source.border[c] >>= out->format->shift;
     part->dst = cuf_image_grid (&dst, grid);
     part->tiling = cuf_tiling_add (&self->blocks, cuf_div_up (part->dst.width, CUF_CELL_WIDTH),
         cuf_div_up (part->dst.height, CUF_CELL_HEIGHT));
@@ -282,11 +314,19 @@ cuf_warp_plan (CufOp *op, const CufWarpParams *params, const CufPicture *in, con
       set_matrix (part, job->route, between_samples (params->map.matrix, in, out, grid));
   }
 
+  cuf_color_codes (&lowered, params->border_color, self->border);
+  set_border (self, in->format, false);
   job->shared_bytes = choose_shared_bytes (job, cuf_op_limits (op));
-  if (job->route == CUF_WARP_BAKED)
-    return bake (self, &params->map, in, out, error);
-  return !params->antialias || params->method == CUF_SAMPLE_NEAREST ||
-      plan_antialias (self, params->map.matrix, in, out, error);
+
+  const bool planned = job->route == CUF_WARP_BAKED
+      ? bake (self, &params->map, in, out, error)
+      : !params->antialias || params->method == CUF_SAMPLE_NEAREST ||
+          plan_antialias (self, params->map.matrix, in, out, error);
+  self->weigh = params->weighs_alpha && in->format->has_alpha &&
+          (self->antialiases || !only_moves_samples (job))
+      ? cuf_weigh_plan (in, out, CUF_OPAQUE_BLACK)
+      : (CufWeighPlan){ 0 };
+  return planned;
 }
 
 /* Empties the batch. */
@@ -339,7 +379,7 @@ run_antialiased (Warp *self, CufError *error)
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+launch (CufOp *op, const CufRun *images, CufError *error)
 {
   Warp *self = (Warp *) op;
 
@@ -351,6 +391,26 @@ run (CufOp *op, const CufRun *images, CufError *error)
     return run_antialiased (self, error);
   return cuf_op_launch (
       op, choose_kernel (&self->job), &self->job, self->blocks, self->job.shared_bytes, error);
+}
+
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  Warp *self = (Warp *) op;
+  const CufPicture *out = &images->out->picture;
+  CufWeighing *in_kernel = &self->job.weighing;
+
+  if (!self->weigh.weighs)
+    return launch (op, images, error);
+
+  *in_kernel =
+      self->antialiases ? (CufWeighing){ 0 } : cuf_weigh_in_kernel (op, &self->weigh, images);
+  set_border (self, out->format, !in_kernel->alpha_bits);
+  if (self->border[CUF_ALPHA] == cuf_bits_max (cuf_picture_bits (out)) &&
+      cuf_is_known_opaque (op, images->in))
+    return launch (op, images, error);
+  return cuf_weigh_run (op, launch, &self->weigh, *in_kernel, images,
+      (CufRect){ 0, 0, out->width, out->height }, error);
 }
 
 static void

@@ -31,8 +31,10 @@ struct ColumnWriter {
   int pitch, rows;
   bool inside;
   bool fast; /* the same for the whole warp, whose pixels are then all there and aligned */
+  uint32_t restored_bits;
 
-  __device__ ColumnWriter (const CufGrid &dst, int2 tile)
+  __device__ ColumnWriter (const CufGrid &dst, int2 tile, uint32_t restored_bits)
+      : restored_bits (restored_bits)
   {
     const int x = tile.x * CUF_CELL_WIDTH + thread_column (),
               y = tile.y * CUF_CELL_HEIGHT + thread_top ();
@@ -75,10 +77,11 @@ struct ColumnWriter {
     if (UNROLL > 0 && fast) {
 #pragma unroll 1
       for (int y = 0; y < THREAD_ROWS; y += UNROLL) {
-        uint32_t texels[UNROLL + 1];
+        uint32_t texels[UNROLL > 0 ? UNROLL : 1];
         CUF_UNROLL
         for (int i = 0; i < UNROLL; i++)
           texels[i] = texel_at (top + y + i);
+        restore_texels (restored_bits, texels);
         CUF_UNROLL
         for (int i = 0; i < UNROLL; i++)
           put_fast (texels[i]);
@@ -87,7 +90,9 @@ struct ColumnWriter {
     }
 #pragma unroll 1
     for (int y = 0; y < rows; y++) {
-      const uint32_t texel = texel_at (top + y);
+      uint32_t texel = texel_at (top + y);
+
+      restore_texels (restored_bits, texel);
       fast ? put_fast (texel) : put (texel);
     }
   }
@@ -95,14 +100,18 @@ struct ColumnWriter {
 
 template <typename L>
 CUF_INLINE uint32_t
-stored_border (const CufSource &source)
+stored_border (const CufSource &source, const CufWeighing &weighing)
 {
-  return make_texel<L> (source.border) << source.bits.shift;
+  uint32_t texel = make_texel<L> (source.border) << source.bits.shift;
+
+  weigh_texels (weighing, texel);
+  return texel;
 }
 
 template <typename L, CufSampleMethod METHOD, typename Cell>
 CUF_INLINE uint32_t
-sample_staged (const CufSource &source, const Cell &cell, const Stage<L> &stage, int y)
+sample_staged (
+    const CufSource &source, uint32_t border, const Cell &cell, const Stage<L> &stage, int y)
 {
   CufFixedPoint point = cell.staged (thread_column (), y, stage.left, stage.top);
   const bool hole = Cell::has_holes && point.x == CUF_NOWHERE;
@@ -115,12 +124,12 @@ sample_staged (const CufSource &source, const Cell &cell, const Stage<L> &stage,
       cuf_first_tap (METHOD, at.x, at.fraction_x) * int (sizeof (Texel<L>));
   const uint32_t texel = filter_texel<L, METHOD> (
       StagedTaps<L>{ first, stage.pitch }, source.bits, at.fraction_x, at.fraction_y);
-  return hole ? stored_border<L> (source) : texel;
+  return hole ? border : texel;
 }
 
 template <typename L, CufSampleMethod METHOD>
 CUF_INLINE uint32_t
-sample_source (const CufSource &source, CufPosition at)
+sample_source (const CufSource &source, const CufWeighing &weighing, CufPosition at)
 {
   constexpr int COUNT = 1 << METHOD;
   const int left = cuf_first_tap (METHOD, at.x, at.fraction_x),
@@ -128,9 +137,9 @@ sample_source (const CufSource &source, CufPosition at)
 
   if (at.x == CUF_NOWHERE ||
       misses_picture (source, { left, top, left + COUNT - 1, top + COUNT - 1 }))
-    return stored_border<L> (source);
-  return filter_texel<L, METHOD> (
-      SourceTaps<L, COUNT> (source, left, top), source.bits, at.fraction_x, at.fraction_y);
+    return stored_border<L> (source, weighing);
+  return filter_texel<L, METHOD> (SourceTaps<L, COUNT> (source, weighing, left, top), source.bits,
+      at.fraction_x, at.fraction_y);
 }
 
 template <typename L, CufSampleMethod METHOD, typename Cell>
@@ -142,8 +151,11 @@ warp_cell (const CufWarpJob &job, const CufWarpPart &part, const Cell &cell, int
   constexpr float HALF_CHUNK = (Stage<L>::TEXELS - 1) / 2.0F;
   constexpr int UNROLL = METHOD == CUF_SAMPLE_CATROM ? 2 : 8;
   const CufSource &source = part.source;
+  /* Where it is a constant, all that follows from it costs nothing. */
+  const CufWeighing weighing =
+      L::channels == 4 && METHOD != CUF_SAMPLE_NEAREST ? job.weighing : CufWeighing{};
   /* Made only after staging, which needs the registers. */
-  const auto writer = [&] { return ColumnWriter<L> (part.dst, tile); };
+  const auto writer = [&] { return ColumnWriter<L> (part.dst, tile, weighing.restored_bits); };
 
   if (cell.bounded ()) {
     const CufBox box = cell.box (),
@@ -152,19 +164,23 @@ warp_cell (const CufWarpJob &job, const CufWarpPart &part, const Cell &cell, int
     const Stage<L> stage (taps, cell.slope ());
 
     if (misses_picture (source, taps))
-      return writer ().template write<4> ([&] (int) { return stored_border<L> (source); });
+      return writer ().template write<4> (
+          [&] (int) { return stored_border<L> (source, weighing); });
     if (stage.fits (job.shared_bytes)) {
       /* Only narrow chunks follow an outline closely enough to repay the tests. */
       if constexpr (std::is_same_v<Cell, AffineCell> && Stage<L>::TEXELS == 4)
-        stage.fill (source, cell.outline (stage.left, stage.top, REACH + HALF_CHUNK, REACH));
+        stage.fill (
+            source, weighing, cell.outline (stage.left, stage.top, REACH + HALF_CHUNK, REACH));
       else
-        stage.fill (source, WholeBox ());
+        stage.fill (source, weighing, WholeBox ());
+
+      const uint32_t border = stored_border<L> (source, weighing);
       return writer ().template write<UNROLL> (
-          [&] (int y) { return sample_staged<L, METHOD> (source, cell, stage, y); });
+          [&] (int y) { return sample_staged<L, METHOD> (source, border, cell, stage, y); });
     }
   }
   writer ().template write<0> ([&] (int y) {
-    return sample_source<L, METHOD> (source, cell.position (thread_column (), y));
+    return sample_source<L, METHOD> (source, weighing, cell.position (thread_column (), y));
   });
 }
 

@@ -15,6 +15,7 @@ typedef struct {
   uint32_t border_color; /* ARGB */
   bool antialias;        /* for matrices, and methods that filter */
   int bit_depth;         /* of the data in GRAY16; 0 is the format's */
+  bool weighs_alpha;     /* which is otherwise a channel like the others */
 } CufWarpParams;
 
 extern const CufOpClass cuf_warp_class;

@@ -57,9 +57,10 @@ cover (const Drawing *self, int index, int component, int x, int y, double *code
   if (x < 0 || y < 0 || x >= mark->rect.width || y >= mark->rect.height)
     return 0;
   if (mark->kind != CUF_MARK_PICTURE) {
-    const double rgba[] = { (mark->color >> 16 & 255) / 255.0, (mark->color >> 8 & 255) / 255.0,
+    double rgba[] = { (mark->color >> 16 & 255) / 255.0, (mark->color >> 8 & 255) / 255.0,
       (mark->color & 255) / 255.0, 1 };
 
+    convert_light ((CufLight){ 0 }, self->picture.light, rgba);
     *code = code_of_color (&self->picture, rgba, component);
     if (mark->kind == CUF_MARK_STROKE)
       return opacity * stroke_at (mark->stroke, x, y);
@@ -72,6 +73,7 @@ cover (const Drawing *self, int index, int component, int x, int y, double *code
   double rgba[4] = { 0, 0, 0, 1 };
   for (int channel = 0; channel < 3 && alpha > 0; channel++)
     rgba[channel] = picture_at (mark, self->pixels[index], channel, x, y) / alpha;
+  convert_light ((CufLight){ 0 }, self->picture.light, rgba);
   *code = code_of_color (&self->picture, rgba, component);
   return opacity * alpha;
 }
@@ -110,7 +112,11 @@ reference (void *data, int component, int x, int y)
       }
     }
 
-    const double doubt = most * (self->marks[i].kind == CUF_MARK_PICTURE ? 1e-5 : 1e-6);
+    /* A change of light goes by tables, which hold a quarter of an 8-bit code. */
+    const double doubt = most *
+        (cuf_light_changes ((CufLightChange){ .to = self->picture.light }) ? 1e-3
+                : self->marks[i].kind == CUF_MARK_PICTURE                  ? 1e-5
+                                                                           : 1e-6);
     low = fmin (fmax (round (kept * low + added - doubt), 0), most);
     high = fmin (fmax (round (kept * high + added + doubt), 0), most);
   }
@@ -202,6 +208,8 @@ check_draw (Case *test)
   const bool crowded = one_in (random, 15);
   Drawing self = { .picture = random_picture (test) };
 
+  if (!crowded && one_in (random, 5))
+    self.picture.light = random_light (random);
   if (crowded) {
     self.picture.width = cuf_min (self.picture.width, 140);
     self.picture.height = cuf_min (self.picture.height, 70);

@@ -133,6 +133,15 @@ frame_new (Case *test, const CufPicture *whole, CufRect crop, Fill fill)
 }
 
 Frame
+frame_new_cropped (Case *test, const CufPicture *whole, CufRect crop)
+{
+  return frame_new (test, whole, crop,
+      one_in (&test->random, 12)      ? FILL_FLAT
+          : one_in (&test->random, 3) ? FILL_EXTREMES
+                                      : FILL_NOISE);
+}
+
+Frame
 frame_new_input (Case *test, const CufPicture *picture)
 {
   Random *random = &test->random;
@@ -145,10 +154,7 @@ frame_new_input (Case *test, const CufPicture *picture)
     whole.width += crop.x + random_int (random, 0, 3);
     whole.height += crop.y + random_int (random, 0, 3);
   }
-  return frame_new (test, &whole, crop,
-      one_in (random, 12)      ? FILL_FLAT
-          : one_in (random, 3) ? FILL_EXTREMES
-                               : FILL_NOISE);
+  return frame_new_cropped (test, &whole, crop);
 }
 
 Frame

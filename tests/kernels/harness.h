@@ -64,6 +64,7 @@ CufRect random_rect (Case *test, int width, int height);
 
 /* Random pixels. An input is at times a crop of a larger frame. */
 Frame frame_new_input (Case *test, const CufPicture *picture);
+Frame frame_new_cropped (Case *test, const CufPicture *whole, CufRect crop);
 Frame frame_new_output (Case *test, const CufPicture *picture);
 void frame_free (Case *test, Frame *frame);
 void frame_upload (Case *test, const Frame *frame);
@@ -97,6 +98,27 @@ double code_of_color (const CufPicture *picture, const double rgba[4], int compo
 double code_of_argb (const CufPicture *picture, uint32_t argb, int component);
 void color_of_codes (const CufPicture *picture, const double codes[4], double rgba[4]);
 
+/* One of the curves and primaries that the next function knows. */
+CufLight random_light (Random *random);
+/* Changes R'G'B' as the manual defines it. */
+void convert_light (CufLight from, CufLight to, double rgb[3]);
+/* One code at 8 bits, in the picture's codes. */
+int light_tolerance (const CufPicture *picture);
+
+/* At times makes most or all of the frame opaque, as real ones are. */
+void frame_randomise_opacity (Case *test, Frame *in);
+/* A copy on the host, in which a part of the crop lies on a colour. */
+Frame frame_weighed (const Frame *in, CufRect part, uint32_t backdrop);
+
+/* Makes a reference for premultiplied colours into one for those of `out`, within `content`. */
+typedef struct {
+  Reference premultiplied;
+  void *data;
+  const Frame *out;
+  CufRect content;
+} Restored;
+Expected restored_reference (void *data, int component, int x, int y);
+
 /* The float64 reference of a resize, which tensors are held to as well. */
 typedef struct Resize Resize;
 Resize *resize_reference_new (
@@ -129,3 +151,7 @@ void check_motion (Case *test);
 void check_corners (Case *test);
 void check_lines (Case *test);
 void check_hog (Case *test);
+void check_light (Case *test);
+void check_light_resize (Case *test);
+void check_alpha_resize (Case *test);
+void check_deinterlace (Case *test);

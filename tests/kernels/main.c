@@ -13,6 +13,7 @@
 #include "kernels/combine/combine.h"
 #include "kernels/compare/compare.h"
 #include "kernels/corners/corners.h"
+#include "kernels/deinterlace/deinterlace.h"
 #include "kernels/demosaic/demosaic.h"
 #include "kernels/draw/draw.h"
 #include "kernels/hog/hog.h"
@@ -22,7 +23,8 @@
 #include "kernels/morphology/morphology.h"
 #include "kernels/motion/motion.h"
 #include "kernels/redact/redact.h"
-#include "kernels/resize/resize.h"
+#include "kernels/resize/stages.h"
+#include "kernels/shared/light/light.h"
 #include "kernels/tensor/tensor.h"
 #include "kernels/threshold/threshold.h"
 #include "kernels/warp/warp.h"
@@ -41,6 +43,10 @@ static const Suite suites[] = {
   { "enlarge", &cuf_resize_class, check_enlarge, 200 },
   { "convert", &cuf_resize_class, check_convert, 50 * 50 },
   { "routes", &cuf_resize_class, check_routes, 600 },
+  { "alpha", &cuf_resize_class, check_alpha_resize, 500 },
+  { "light", &cuf_light_class, check_light, 200 },
+  { "light-resize", &cuf_light_resize_class, check_light_resize, 300 },
+  { "deinterlace", &cuf_deinterlace_class, check_deinterlace, 300 },
   { "demosaic", &cuf_demosaic_class, check_demosaic, 200 },
   { "affine", &cuf_warp_class, check_affine, 500 },
   { "perspective", &cuf_warp_class, check_perspective, 200 },

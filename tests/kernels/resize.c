@@ -173,7 +173,8 @@ resize_reference (void *data, int component, int x, int y)
   }
   color_of_codes (&self->in->whole, codes, rgba);
   const double code = code_of_color (&out, rgba, component);
-  return (Expected){ code, code, 2 };
+  const double dither = cuf_resize_dithers (&self->params, &self->in->whole, &out) ? 0.5 : 0;
+  return (Expected){ code - dither, code + dither, dither > 0 ? 1 : 2 };
 }
 
 static int
@@ -212,6 +213,19 @@ random_filter (Random *random)
   return one_in (random, 4) ? CUF_FILTER_BILINEAR : random_int (random, 0, CUF_N_FILTERS - 1);
 }
 
+static bool
+is_weighed (const Resize *self)
+{
+  const CufResizeParams *params = &self->params;
+  const CufFormat *in = self->in->whole.format, *out = self->out.format;
+  const bool scales =
+      params->crop.width != params->content.width || params->crop.height != params->content.height;
+
+  return params->weighs_alpha && in->has_alpha &&
+      (!out->has_alpha ||
+          (params->filter != CUF_FILTER_NEAREST && (scales || out->sub_x > in->sub_x)));
+}
+
 static void
 check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilter filter,
     bool converts)
@@ -223,7 +237,14 @@ check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilte
 
   params->filter = filter;
   params->antialias = !one_in (random, 3);
-  params->border_color = random_bits (random);
+  params->border_color = random_bits (random) | (one_in (random, 2) ? 0xff000000 : 0);
+  params->dithers = one_in (random, 2);
+  /* Two bits of alpha do not show what the colours were divided by. */
+  params->weighs_alpha =
+      !one_in (random, 4) && target->format->packing.kind != CUF_PACKING_THIRDS_AND_REST;
+  params->weighs_alpha &= picture->format->packing.kind != CUF_PACKING_THIRDS_AND_REST;
+  if (params->weighs_alpha)
+    frame_randomise_opacity (test, &in);
   params->bit_depth = random_bit_depth (test, &in);
   params->crop = one_in (random, 4) && !test->aligns_rows
       ? random_rect (test, picture->width, picture->height)
@@ -240,9 +261,18 @@ check (Case *test, const CufPicture *picture, const CufPicture *target, CufFilte
         cuf_resize_plan (test->ops[op], params, &in.images[0].picture, &self.out, &test->error),
         &test->error);
   out.whole = self.out = with_depth (self.out, params->bit_depth);
-  fill_planes (&self);
-  run_and_check (test, &in, &out, resize_reference, &self);
 
+  const bool weighs = is_weighed (&self), restores = weighs && target->format->has_alpha;
+  Frame weighed = weighs ? frame_weighed (&in, params->crop, restores ? 0 : params->border_color)
+                         : (Frame){ 0 };
+  Restored restored = { resize_reference, &self, &out, params->content };
+  describe (test, "weighs %d, dithers %d", weighs, params->dithers);
+  self.in = weighs ? &weighed : &in;
+  fill_planes (&self);
+  run_and_check (test, &in, &out, restores ? restored_reference : resize_reference,
+      restores ? (void *) &restored : &self);
+
+  frame_free (test, &weighed);
   free_planes (&self);
   frame_free (test, &in);
   frame_free (test, &out);
@@ -326,6 +356,31 @@ check_enlarge (Case *test)
   target.height = enlarged_size (random, picture.height, picture.width < 2000 ? 70 : 20);
   check (test, &picture, &target, filters[random_int (random, 0, CUF_N_ELEMENTS (filters) - 1)],
       false);
+}
+
+/* Texels of four bytes, which most kernels weigh by themselves. */
+void
+check_alpha_resize (Case *test)
+{
+  static const char *const formats[] = { "RGBA", "ARGB", "BGRA", "ABGR", "RGBx", "NV12", "A420" };
+  Random *random = &test->random;
+  CufPicture picture = random_picture (test);
+
+  picture.format = cuf_format_by_name (formats[random_int (random, 0, 3)]);
+  picture.full_range = !one_in (random, 10);
+
+  CufPicture target = picture;
+  if (one_in (random, 3))
+    target.format =
+        cuf_format_by_name (formats[random_int (random, 0, CUF_N_ELEMENTS (formats) - 1)]);
+  test->aligns_rows = one_in (random, 2);
+  if (picture.width > 1000 || picture.height > 1000 || one_in (random, 2)) {
+    check_any_scaling (test, &picture, target, target.format != picture.format);
+    return;
+  }
+  target.width = (int) ceil (picture.width * random_real (random, 0.4, 2.5));
+  target.height = cuf_div_up (picture.height * target.width, picture.width);
+  check (test, &picture, &target, CUF_FILTER_BILINEAR, target.format != picture.format);
 }
 
 /* Consecutive seeds go through every pair of formats. */

@@ -35,6 +35,7 @@ random_params (Case *test)
   params.border_color = random_bits (random);
   params.filter = random_int (random, CUF_FILTER_NEAREST, CUF_FILTER_CATROM);
   params.antialias = !one_in (random, 3);
+  params.weighs_alpha = !one_in (random, 4);
   for (int c = 0; c < 3; c++) {
     params.mean[c] = one_in (random, 3) ? 0 : random_real (random, 0, 1);
     /* The large ones reach float16's subnormals. */
@@ -69,7 +70,11 @@ draw_batch (Case *test, Batch *batch)
     /* The reference would have to hold a plane that is long in both directions. */
     if (batch->params.width == CUF_MAX_SIZE)
       picture.height = cuf_min (picture.height, 20);
+    /* Other primaries would magnify the filter's small errors at the edge of the gamut. */
+    if (one_in (random, 5))
+      picture.light.curve = one_in (random, 2) ? CUF_CURVE_PQ : CUF_CURVE_HLG;
     batch->frames[i] = frame_new_input (test, &picture);
+    frame_randomise_opacity (test, &batch->frames[i]);
     if (i == 0)
       batch->params.bit_depth = random_bit_depth (test, &batch->frames[i]);
     else
@@ -115,6 +120,18 @@ is_value_of (const CufTensorParams *params, int channel, double code, double sla
       : fabs (number - value) <= half_a_step + (slack / 255 + 3e-7) / std;
 }
 
+/* A component of a pixel of the slot's content, from a reference that gives RGB. */
+static double
+code_in_sdr (Resize *resize, CufLight light, const CufPicture *out, int component, int x, int y)
+{
+  double rgba[4] = { 0 };
+
+  for (int c = 0; c < 3; c++)
+    rgba[c] = resize_reference (resize, c, x, y).low / 255;
+  convert_light (light, (CufLight){ 0 }, rgba);
+  return code_of_color (out, rgba, component);
+}
+
 static void
 check_slot (Case *test, const Batch *batch, int slot, const uint8_t *data)
 {
@@ -128,12 +145,19 @@ check_slot (Case *test, const Batch *batch, int slot, const uint8_t *data)
   const int pixels = params->width * params->height;
   const bool keeps_fractions = cut && params->type != CUF_UINT8 &&
       cuf_picture_data_depth (&batch->frames[cut->image].whole, params->bit_depth) > 8;
+  const Frame *in = &batch->frames[cut ? cut->image : 0];
+  const bool is_hdr = cuf_light_is_hdr (in->whole.light);
+  Frame weighed = params->weighs_alpha && in->whole.format->has_alpha
+      ? frame_weighed (in, (CufRect){ 0, 0, in->crop.width, in->crop.height }, params->border_color)
+      : (Frame){ 0 };
+  CufPicture filtered = out;
+  filtered.format = is_hdr ? cuf_format_by_name ("RGB") : out.format;
   Resize *resize = cut
       ? resize_reference_new (&(CufResizeParams){ params->filter, params->antialias, cut->source,
                                   cuf_turn_rect (cuf_turn_inverse (turn), cut->content,
                                       params->width, params->height),
                                   params->border_color },
-            &batch->frames[cut->image], &out)
+            weighed.whole.format ? &weighed : in, &filtered)
       : NULL;
 
   for (int i = 0; i < pixels * batch->channels && !test->failed; i++) {
@@ -142,25 +166,29 @@ check_slot (Case *test, const Batch *batch, int slot, const uint8_t *data)
     const int component = params->channels == CUF_CHANNELS_BGR ? 2 - channel : channel;
     const int x = pixel % params->width, y = pixel / params->width;
     const int across = turn.transpose ? y : x, down = turn.transpose ? x : y;
-    const double exact = resize
-        ? resize_reference (resize, component, turn.flip_x ? out.width - 1 - across : across,
-              turn.flip_y ? out.height - 1 - down : down)
-              .low
-        : code_of_argb (&out, params->border_color, component);
+    const int column = turn.flip_x ? out.width - 1 - across : across,
+              row = turn.flip_y ? out.height - 1 - down : down;
+    const bool is_content = cut && cuf_rect_contains (&cut->content, x, y);
+    const double exact = !is_content ? code_of_argb (&out, params->border_color, component)
+        : is_hdr ? code_in_sdr (resize, in->whole.light, &out, component, column, row)
+                 : resize_reference (resize, component, column, row).low;
+    /* The interface allows 2. Floats do so much better that only a near tie may go either way.
+     * Tone mapping is up to four times as steep as a plain conversion. */
+    const double slack = is_hdr ? 0.25 : 0.05;
     const double code = fmin (fmax (exact, 0), 255),
                  number =
                      number_at (data, params->type, (size_t) slot * pixels * batch->channels + i);
 
-    /* The interface allows 2. Floats do so much better that only a near tie may go either way. */
-    if (keeps_fractions && cuf_rect_contains (&cut->content, x, y)
-            ? !is_value_of (params, channel, code, 0.05, number)
-            : !is_value_of (params, channel, round (code - 0.05), 0, number) &&
-                !is_value_of (params, channel, round (code + 0.05), 0, number))
+    if (keeps_fractions && is_content
+            ? !is_value_of (params, channel, code, slack, number)
+            : !is_value_of (params, channel, round (code - slack), 0, number) &&
+                !is_value_of (params, channel, round (code + slack), 0, number))
       fail (test, "slot %d, channel %d at %d,%d is %g on the CPU, and code %.3f in float64", slot,
           channel, x, y, number, code);
   }
   if (resize)
     resize_reference_free (resize);
+  frame_free (test, &weighed);
 }
 
 void

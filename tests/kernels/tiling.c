@@ -8,6 +8,7 @@
 #include "kernels/blur/kernels.h"
 #include "kernels/compare/job.h"
 #include "kernels/corners/job.h"
+#include "kernels/deinterlace/job.h"
 #include "kernels/draw/job.h"
 #include "kernels/hog/job.h"
 #include "kernels/mirror/job.h"
@@ -15,9 +16,11 @@
 #include "kernels/resize/bands.h"
 #include "kernels/shared/grey/job.h"
 #include "kernels/shared/label/job.h"
+#include "kernels/shared/light/job.h"
 #include "kernels/shared/pack/job.h"
 #include "kernels/shared/smooth/job.h"
 #include "kernels/shared/sweep.h"
+#include "kernels/shared/weigh/job.h"
 #include "kernels/tensor/job.h"
 #include "kernels/warp/job.h"
 
@@ -75,6 +78,10 @@ main (void)
     { "corners", cuf_div_up (SIZE, CUF_CORNERS_TILE_WIDTH), CUF_CORNERS_TILE_HEIGHT },
     { "hog", cuf_div_up (SIZE, CUF_HOG_TILE_COLUMNS * CUF_HOG_CELL),
         CUF_HOG_TILE_ROWS * CUF_HOG_CELL },
+    { "light", cuf_div_up (SIZE, 2 * CUF_LIGHT_TILE_WIDTH), 2 * CUF_LIGHT_TILE_HEIGHT },
+    { "weigh", cuf_div_up (SIZE + 1, 2 * CUF_WEIGH_TILE_WIDTH), 2 * CUF_WEIGH_TILE_HEIGHT },
+    { "deinterlace", cuf_div_up (ROW_BYTES, CUF_DEINTERLACE_TILE_BYTES),
+        2 * CUF_DEINTERLACE_PAIRS },
     { "mask", cuf_div_up (SIZE, CUF_MASK_TILE_WIDTH), CUF_MASK_TILE_HEIGHT },
   };
   int failures = 0;

@@ -424,11 +424,56 @@ random_squeeze (Case *test)
 typedef void (*MakeMap) (
     Case *test, const CufPicture *in, const CufPicture *out, CufWarpParams *params);
 
+static bool
+lands_on_samples (const Warp *self)
+{
+  bool lands =
+      self->params.map.kind == CUF_MAP_MATRIX && cuf_matrix_is_affine (self->params.map.matrix);
+
+  for (int i = 0; lands && i < 6; i++) {
+    const CufPoint at = find_position (self, i / 3, i % 3 == 1, i % 3 == 2);
+
+    lands = fabs (at.x - round (at.x)) < 1e-9 && fabs (at.y - round (at.y)) < 1e-9;
+  }
+  return lands;
+}
+
+/* Returns the input that the reference reads, if that is a weighed one. */
+static Frame
+weigh (Case *test, Warp *self, Frame *in)
+{
+  CufWarpParams *params = &self->params;
+  const bool lands = lands_on_samples (self);
+
+  params->weighs_alpha = !one_in (&test->random, 4) && !(lands && params->antialias);
+  if (!params->weighs_alpha || !in->whole.format->has_alpha || lands ||
+      params->method == CUF_SAMPLE_NEAREST)
+    return (Frame){ 0 };
+
+  describe (test, "weighs");
+  frame_randomise_opacity (test, in);
+  for (int c = 0; c < 3; c++) {
+    const double black = code_of_argb (&in->whole, 0, c);
+
+    self->border[c] = round (black +
+        (self->border[c] - black) * self->border[CUF_ALPHA] /
+            code_of_argb (&in->whole, ~0U, CUF_ALPHA));
+  }
+  return frame_weighed (in, (CufRect){ 0, 0, in->crop.width, in->crop.height }, 0);
+}
+
 static void
 check (Case *test, MakeMap make_map, bool may_antialias)
 {
   Random *random = &test->random;
-  const CufPicture picture = random_picture (test);
+  CufPicture picture = random_picture (test);
+
+  /* The kernels weigh such texels by themselves, and chance alone would seldom come to them. */
+  if (one_in (random, 6)) {
+    picture.format = cuf_format_by_name (one_in (random, 2) ? "RGBA" : "ABGR");
+    picture.full_range = true;
+  }
+
   Frame in = frame_new_input (test, &picture);
   Warp self = { .in = &in, .out = picture };
   CufWarpParams *params = &self.params;
@@ -436,7 +481,7 @@ check (Case *test, MakeMap make_map, bool may_antialias)
   params->method = random_int (random, 0, CUF_N_SAMPLE_METHODS - 1);
   params->border_mode =
       one_in (random, 3) ? CUF_BORDER_CONSTANT : random_int (random, 0, CUF_N_BORDER_MODES - 1);
-  params->border_color = random_bits (random);
+  params->border_color = random_bits (random) | (one_in (random, 2) ? 0xff000000 : 0);
   params->antialias = may_antialias && one_in (random, 3);
   if (params->antialias && one_in (random, 20)) {
     self.out.width = random_int (random, 129, 140); /* just too large to count as small */
@@ -457,10 +502,16 @@ check (Case *test, MakeMap make_map, bool may_antialias)
   if (params->method == CUF_SAMPLE_CATROM)
     out.whole = lowered;
   make_map (test, &picture, &self.out, params);
+
+  Frame weighed = weigh (test, &self, &in);
+  Restored restored = { reference, &self, &out, out.crop };
+  const bool weighs = weighed.whole.format != NULL;
+  self.in = weighs ? &weighed : &in;
   for (int op = 0; op < test->n_ops; op++)
     require (cuf_warp_plan (test->ops[op], params, &in.images[0].picture, &self.out, &test->error),
         &test->error);
-  run_and_check (test, &in, &out, reference, &self);
+  run_and_check (test, &in, &out, weighs ? restored_reference : reference,
+      weighs ? (void *) &restored : &self);
 
   for (int c = 0; c < CUF_MAX_CHANNELS; c++) {
     for (int across = 0; across <= MOST_HALVINGS; across++) {
@@ -469,6 +520,7 @@ check (Case *test, MakeMap make_map, bool may_antialias)
     }
   }
   free ((float *) params->map.field.positions);
+  frame_free (test, &weighed);
   frame_free (test, &in);
   frame_free (test, &out);
 }

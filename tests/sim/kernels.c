@@ -6,6 +6,7 @@
  */
 #include "kernels/op.h"
 #include "tests/sim/queue.h"
+#include "tests/sim/weighing.h"
 
 enum {
   SLICES = 3
@@ -31,15 +32,17 @@ sim_kernel_find (const char *name)
 static void
 run_launch (void *data)
 {
-  const Launch *launch = data;
+  Launch *launch = data;
   const CufCpuKernel *cpu = launch->cpu;
   const int n_slices = !cpu ? 0 : cpu->is_sliced ? SLICES : 1;
+  const SimWeighing weighing = sim_weighing_begin (cpu, launch->job);
 
   for (int slice = n_slices; slice-- > 0;) {
     g_autofree void *scratch = g_malloc (cpu->scratch_bytes ? cpu->scratch_bytes (launch->job) : 0);
 
     cpu->run (launch->job, scratch, (CufSlice){ slice, n_slices });
   }
+  sim_weighing_end (&weighing);
   counts.queued_kernels--;
 }
 

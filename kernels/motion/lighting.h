@@ -11,21 +11,21 @@
 #include "common/portable.h"
 
 enum {
-  CUF_LIGHT_SIDE = 16,
-  CUF_LIGHT_SAMPLES = CUF_LIGHT_SIDE * CUF_LIGHT_SIDE, /* and as many lines */
+  CUF_LIGHTING_SIDE = 16,
+  CUF_LIGHTING_SAMPLES = CUF_LIGHTING_SIDE * CUF_LIGHTING_SIDE, /* and as many lines */
 };
 
 typedef struct {
   float before, now; /* the background and the frame; `now` is negative if the place is ignored */
-} CufLightSample;
+} CufLightingSample;
 
 typedef struct {
   float gain, offset;
   float noise; /* a difference up to this may be noise */
-} CufLight;
+} CufLighting;
 
 CUF_INLINE float
-cuf_light_apply (CufLight light, float before)
+cuf_lighting_apply (CufLighting light, float before)
 {
   const float level = light.gain * before + light.offset;
 
@@ -33,12 +33,13 @@ cuf_light_apply (CufLight light, float before)
 }
 
 /* Line 0 changes nothing. The others are a factor, a shift, or the line through two samples. */
-CUF_INLINE CufLight
-cuf_light_suggest (const CufLightSample *samples, int index)
+CUF_INLINE CufLighting
+cuf_lighting_suggest (const CufLightingSample *samples, int index)
 {
-  const CufLightSample a = samples[index], b = samples[(index * 37 + 101) % CUF_LIGHT_SAMPLES];
+  const CufLightingSample a = samples[index],
+                          b = samples[(index * 37 + 101) % CUF_LIGHTING_SAMPLES];
   const float run = a.before - b.before;
-  CufLight line = { 1, 0, 0 };
+  CufLighting line = { 1, 0, 0 };
 
   if (index == 0 || a.now < 0)
     return line;
@@ -54,9 +55,9 @@ cuf_light_suggest (const CufLightSample *samples, int index)
 
 /* 0 for a sample that is ignored, and where white, of either range, hides the true level. */
 CUF_INLINE float
-cuf_light_error (CufLight light, CufLightSample sample)
+cuf_lighting_error (CufLighting light, CufLightingSample sample)
 {
-  const float error = sample.now - cuf_light_apply (light, sample.before), nearly_white = 230;
+  const float error = sample.now - cuf_lighting_apply (light, sample.before), nearly_white = 230;
 
   return sample.now < 0 || (error < 0 ? sample.now : sample.before) > nearly_white ? 0
                                                                                    : fabsf (error);
@@ -64,42 +65,43 @@ cuf_light_error (CufLight light, CufLightSample sample)
 
 /* The greatest key is that of the first line that the most samples follow. */
 CUF_INLINE uint32_t
-cuf_light_key (const CufLightSample *samples, int index)
+cuf_lighting_key (const CufLightingSample *samples, int index)
 {
-  const CufLight line = cuf_light_suggest (samples, index);
+  const CufLighting line = cuf_lighting_suggest (samples, index);
   uint32_t count = 0;
 
-  for (int i = 0; i < CUF_LIGHT_SAMPLES; i++)
-    count += cuf_light_error (line, samples[i]) < 3.5F + samples[i].now / 32;
-  return count * CUF_LIGHT_SAMPLES + (CUF_LIGHT_SAMPLES - 1 - index);
+  for (int i = 0; i < CUF_LIGHTING_SAMPLES; i++)
+    count += cuf_lighting_error (line, samples[i]) < 3.5F + samples[i].now / 32;
+  return count * CUF_LIGHTING_SAMPLES + (CUF_LIGHTING_SAMPLES - 1 - index);
 }
 
 /* The best line, unless under 70% of the samples that count follow it, or hardly more than line 0.
  */
-CUF_INLINE CufLight
-cuf_light_choose (const CufLightSample *samples, uint32_t best_key, uint32_t first_key, int counted)
+CUF_INLINE CufLighting
+cuf_lighting_choose (
+    const CufLightingSample *samples, uint32_t best_key, uint32_t first_key, int counted)
 {
-  const int best = (int) (best_key / CUF_LIGHT_SAMPLES),
-            first = (int) (first_key / CUF_LIGHT_SAMPLES);
+  const int best = (int) (best_key / CUF_LIGHTING_SAMPLES),
+            first = (int) (first_key / CUF_LIGHTING_SAMPLES);
   const bool has_changed =
-      10 * (CUF_LIGHT_SAMPLES - best) <= 3 * counted && 16 * (best - first) > counted;
+      10 * (CUF_LIGHTING_SAMPLES - best) <= 3 * counted && 16 * (best - first) > counted;
 
-  return cuf_light_suggest (
-      samples, has_changed ? CUF_LIGHT_SAMPLES - 1 - (int) (best_key % CUF_LIGHT_SAMPLES) : 0);
+  return cuf_lighting_suggest (samples,
+      has_changed ? CUF_LIGHTING_SAMPLES - 1 - (int) (best_key % CUF_LIGHTING_SAMPLES) : 0);
 }
 
 /* A sample's part in the noise: its error in sixteenths, up to a limit for things that move. */
 CUF_INLINE uint32_t
-cuf_light_noise_of (CufLight light, CufLightSample sample)
+cuf_lighting_noise_of (CufLighting light, CufLightingSample sample)
 {
-  const float error = cuf_light_error (light, sample);
+  const float error = cuf_lighting_error (light, sample);
 
   return (uint32_t) (16 * (error < 8 ? error : 8));
 }
 
 /* Gaussian noise hardly ever reaches 6.5 times its mean size. */
 CUF_INLINE float
-cuf_light_noise (uint32_t sum, int counted)
+cuf_lighting_noise (uint32_t sum, int counted)
 {
   return 6.5F / 16 * (float) sum / (float) cuf_max (counted, 1);
 }
