@@ -35,6 +35,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudalines, plugin);
   registered &= GST_ELEMENT_REGISTER (cudahog, plugin);
   registered &= GST_ELEMENT_REGISTER (cudademosaic, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudadeinterlace, plugin);
   return registered;
 }
 

@@ -2,11 +2,11 @@
 /* The filters' life cycle, and the way of a buffer through them. */
 #include "gst/base/gstcuffilter.h"
 
-#include "gst/base/gstcufcaveats.h"
 #include "gst/base/gstcufnavigation.h"
 #include "gst/caps/gstcufpeers.h"
 #include "gst/element/gstcufparams.h"
 #include "gst/frames/gstcufallocation.h"
+#include "gst/frames/gstcufprogressive.h"
 #include "gst/frames/gstcufrun.h"
 #include "gst/meta/gstcufgeometrymeta.h"
 #include "gst/meta/gstcufmeta.h"
@@ -22,8 +22,9 @@ typedef struct {
   GstCufPlan plan;
   gboolean plan_is_new; /* no frame has used it */
   GstCufGeometryCache geometry_cache;
-  gboolean mixed_fields; /* in any frame of this stream */
-  GstBuffer *retry;      /* the input, while downstream may refuse its output's new caps */
+  gboolean deinterlaces; /* the queued buffer, into the next member */
+  GstCufProgressive progressive;
+  GstBuffer *retry; /* the input, while downstream may refuse its output's new caps */
   gboolean downstream_reads_meta;
 } GstCufFilterPrivate;
 
@@ -35,6 +36,18 @@ static GstCufFilterPrivate *
 private_of (gpointer filter)
 {
   return gst_cuf_filter_get_instance_private (filter);
+}
+
+GstCufCore *
+gst_cuf_filter_get_core (gpointer filter)
+{
+  return &private_of (filter)->core;
+}
+
+GstCufNegotiation *
+gst_cuf_filter_get_negotiation (gpointer filter)
+{
+  return &private_of (filter)->negotiation;
 }
 
 GstCufSettings *
@@ -67,8 +80,34 @@ find_shape (GstBaseTransform *base, gconstpointer settings, const GstCufVideo *i
 
   *shape = (GstCufShape){ klass->formats, klass->size_rule, klass->format_rule,
     .takes_overlays = klass->takes_overlays, .natural_width = in ? in->picture.width : 0,
-    .natural_height = in ? in->picture.height : 0, .input_formats = klass->input_formats };
-  return !klass->shape || klass->shape (GST_CUF_FILTER (base), settings, in, shape, complaint);
+    .natural_height = in ? in->picture.height : 0, .input_formats = klass->input_formats,
+    .interlacing.fields = klass->field_rule };
+
+  const gboolean fits =
+      !klass->shape || klass->shape (GST_CUF_FILTER (base), settings, in, shape, complaint);
+  /* Without fields the two are the same, and a change between them must cost nothing. */
+  if (in && !GST_VIDEO_INFO_IS_INTERLACED (in->info) &&
+      shape->interlacing.fields == GST_CUF_FIELDS_MIX)
+    shape->interlacing.fields = GST_CUF_FIELDS_KEEP;
+  return fits;
+}
+
+static gboolean
+may_deinterlace (const GstCufNegotiation *negotiation)
+{
+  const GstCufFieldRule rule = negotiation->shape.interlacing.fields;
+
+  return negotiation->input.interlaced &&
+      (rule == GST_CUF_FIELDS_KEEP || rule == GST_CUF_FIELDS_MIX);
+}
+
+/* Whether the input has to be deinterlaced, whatever the plan. */
+static gboolean
+loses_fields (const GstCufNegotiation *negotiation)
+{
+  return may_deinterlace (negotiation) &&
+      (negotiation->shape.interlacing.fields == GST_CUF_FIELDS_MIX ||
+          !GST_VIDEO_INFO_IS_INTERLACED (&negotiation->out.info));
 }
 
 /* False after an error, or while either pad has no caps. */
@@ -84,20 +123,22 @@ ensure_plan (GstCufFilter *self)
   if (!priv->core.needs_plan)
     return TRUE;
 
-  const GstCufVideo *in = &negotiation->input,
-                    out = { port->picture, (gdouble) port->info.par_n / port->info.par_d,
-                      &port->info, in->interlaced };
+  GstCufVideo in = negotiation->input;
+  in.interlaced &= !loses_fields (negotiation);
+
+  const GstCufVideo out = { port->picture, (gdouble) port->info.par_n / port->info.par_d,
+    &port->info, in.interlaced };
   CufError error = { 0 };
 
   g_bytes_unref (priv->plan.field);
   priv->plan = (GstCufPlan){ .map.matrix = cuf_matrix_identity (),
     .shown = { 0, 0, out.picture.width, out.picture.height } };
-  if (!GST_CUF_FILTER_GET_CLASS (self)->plan (self, priv->core.settings.active->data, in, &out,
+  if (!GST_CUF_FILTER_GET_CLASS (self)->plan (self, priv->core.settings.active->data, &in, &out,
           priv->core.backend.op, &priv->plan, &error)) {
     gst_cuf_core_fail (&priv->core, &error);
     return FALSE;
   }
-  priv->plan.idle &= cuf_picture_equal (&in->picture, &out.picture);
+  priv->plan.idle &= cuf_picture_equal (&in.picture, &out.picture);
   priv->core.needs_plan = FALSE;
   priv->plan_is_new = TRUE;
   return TRUE;
@@ -108,13 +149,10 @@ static void
 post_notices (GstCufFilter *self)
 {
   GstCufFilterPrivate *priv = private_of (self);
-  const GstCufVideo *in = &priv->negotiation.input;
-  /* A crop meta is applied to the frame as a whole, and so has to start on the first field. */
-  const gboolean crop_swaps_fields = priv->frame.crop.y % (2 << in->picture.format->sub_y) != 0;
 
-  priv->mixed_fields |=
-      in->interlaced && (crop_swaps_fields || !(priv->plan.idle || priv->plan.keeps_fields));
-  gst_cuf_find_caveats (&priv->negotiation, !priv->mixed_fields, &priv->plan.notices);
+  if (priv->negotiation.in.has_absurd_pixels)
+    gst_cuf_caveat (&priv->plan.notices,
+        "the input's pixel-aspect-ratio leaves no picture to show; using square pixels");
   gst_cuf_notices_post (self, &priv->core.notices, &priv->plan.notices);
 }
 
@@ -159,7 +197,8 @@ propose_allocation (GstBaseTransform *base, GstQuery *decide_query, GstQuery *qu
     gst_query_parse_nth_allocation_pool (decide_query, 0, NULL, NULL, &held_downstream, NULL);
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  if (!gst_cuf_port_is_alternate (&priv->negotiation.in))
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   if (GST_CUF_FILTER_GET_CLASS (base)->takes_overlays)
     gst_query_add_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   return gst_cuf_propose_pool (&priv->core, query, held_downstream);
@@ -169,14 +208,6 @@ static void
 before_transform (GstBaseTransform *base, GstBuffer *buffer)
 {
   gst_cuf_sync_values (base, &base->segment, GST_BUFFER_PTS (buffer));
-}
-
-static gboolean
-is_interlaced (const GstVideoInfo *info, GstBuffer *buffer)
-{
-  return info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED
-      ? GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)
-      : GST_VIDEO_INFO_IS_INTERLACED (info);
 }
 
 static GstFlowReturn
@@ -202,9 +233,9 @@ take_frame (GstCufFilter *self, GstBuffer *buffer)
     return give_up_frame (priv, error);
 
   GstCufNegotiation *negotiation = &priv->negotiation;
-  const CufPicture input = cuf_picture_crop (&negotiation->in.picture, priv->frame.crop);
-  if (!gst_cuf_negotiation_take_picture (
-          negotiation, &input, is_interlaced (&negotiation->in.info, buffer)))
+  const CufPicture input =
+      cuf_picture_crop (&negotiation->in.picture, gst_cuf_frame_shown (&priv->frame));
+  if (!gst_cuf_negotiation_take_picture (negotiation, &input, gst_cuf_is_interlaced (&priv->frame)))
     return GST_FLOW_ERROR;
   if (!gst_cuf_negotiation_find_output (negotiation))
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
@@ -231,13 +262,15 @@ can_pass_on (const GstCufFilterPrivate *priv)
   const GstCufFrame *frame = &priv->frame;
   const GstCufPort *out = &priv->negotiation.out;
 
-  if (!priv->plan.idle || priv->negotiation.in.cuda_memory != out->cuda_memory ||
+  if (!priv->plan.idle || priv->deinterlaces ||
+      priv->negotiation.in.cuda_memory != out->cuda_memory ||
       gst_buffer_get_video_crop_meta (frame->buffer) ||
       (priv->negotiation.shape.takes_overlays &&
           gst_buffer_get_video_overlay_composition_meta (frame->buffer)))
     return FALSE;
   if (out->cuda_memory || priv->downstream_reads_meta)
-    return frame->whole.width == out->info.width && frame->whole.height == out->info.height;
+    return frame->whole.width == out->info.width &&
+        frame->whole.height == GST_VIDEO_INFO_FIELD_HEIGHT (&out->info);
   return gst_cuf_layout_equal (&frame->layout, &out->layout) &&
       gst_buffer_get_size (frame->buffer) == out->info.size;
 }
@@ -265,6 +298,7 @@ plan_frame (GstCufFilter *self)
     return GST_FLOW_OK;
 
   CufError *error = gst_cuf_core_new_error (&priv->core);
+  priv->plan.inputs = NULL;
   if (!klass->plan_frame (self, priv->core.settings.active->data, &priv->frame,
           priv->core.backend.op, &priv->plan, error))
     return give_up_frame (priv, error);
@@ -272,6 +306,53 @@ plan_frame (GstCufFilter *self)
       cuf_picture_equal (&priv->negotiation.input.picture, &priv->negotiation.out.picture);
   priv->plan_is_new |= priv->plan.notices.count != n_notices;
   return GST_FLOW_OK;
+}
+
+/* For an interlaced frame. */
+static gboolean
+needs_deinterlacing (const GstCufFilterPrivate *priv)
+{
+  const GstCufNegotiation *negotiation = &priv->negotiation;
+  /* A crop meta is applied to the frame as a whole, and so has to start on the first field. */
+  const gboolean crop_swaps_fields =
+      priv->frame.crop.y % (2 << priv->frame.whole.format->sub_y) != 0;
+
+  return loses_fields (negotiation) ||
+      (may_deinterlace (negotiation) && (crop_swaps_fields || priv->plan.mixes_fields));
+}
+
+/* Makes the progressive copy of the frame, if the operation or its measurement needs one. */
+static GstFlowReturn
+deinterlace (GstCufFilter *self)
+{
+  GstCufFilterPrivate *priv = private_of (self);
+  CufError *error = gst_cuf_core_new_error (&priv->core);
+  const gboolean is_interlaced = priv->negotiation.input.interlaced;
+
+  priv->deinterlaces = is_interlaced && needs_deinterlacing (priv);
+  if (!priv->deinterlaces &&
+      !(is_interlaced && GST_CUF_FILTER_GET_CLASS (self)->measures_progressive)) {
+    gst_cuf_progressive_reset (&priv->progressive);
+    return GST_FLOW_OK;
+  }
+  return gst_cuf_progressive_make (&priv->progressive, &priv->core.backend, &priv->frame, error)
+      ? GST_FLOW_OK
+      : give_up_frame (priv, error);
+}
+
+/* Without an output, the operation only measures. */
+static gboolean
+run (GstCufFilterPrivate *priv, const GstCufFrame *out, CufError *error)
+{
+  GstCufBackend *backend = &priv->core.backend;
+  const GstCufFrame *copy = priv->progressive.frame.buffer ? &priv->progressive.frame : NULL;
+
+  if (priv->plan.inputs)
+    return gst_cuf_run (backend, priv->plan.inputs, priv->plan.n_inputs, out, error);
+  if (!copy || priv->deinterlaces)
+    return gst_cuf_run (backend, copy ? copy : &priv->frame, 1, out, error);
+  return (!out || gst_cuf_run (backend, &priv->frame, 1, out, error)) &&
+      gst_cuf_run (backend, copy, 1, NULL, error);
 }
 
 static gboolean
@@ -293,7 +374,7 @@ pass_on (GstCufFilter *self, GstBuffer **output)
   CufError *error = gst_cuf_core_new_error (&priv->core);
 
   if (GST_CUF_FILTER_GET_CLASS (self)->finish_frame) {
-    if (!gst_cuf_run (&priv->core.backend, &priv->frame, 1, NULL, error))
+    if (!run (priv, NULL, error))
       return give_up_frame (priv, error);
     buffer = gst_cuf_make_writable (buffer);
     if (!finish_frame (self, buffer, error))
@@ -317,19 +398,24 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
     return GST_FLOW_OK;
   }
 
-  const GstFlowReturn flow = plan_frame (self);
-  if (flow != GST_FLOW_OK) {
+  GstFlowReturn flow = plan_frame (self);
+  if (flow == GST_FLOW_OK &&
+      (priv->negotiation.input.interlaced || priv->progressive.window.count > 0 ||
+          priv->deinterlaces))
+    flow = deinterlace (self);
+  if (flow != GST_FLOW_OK || priv->progressive.awaits_second) {
     gst_clear_buffer (&base->queued_buf);
     return flow;
   }
   if (priv->plan_is_new)
     post_notices (self);
   gst_cuf_settings_note_frame (&priv->core.settings);
+
+  const CufRect shown = gst_cuf_frame_shown (&priv->frame);
   if (priv->plan_is_new || GST_CUF_FILTER_GET_CLASS (self)->plan_frame ||
-      memcmp (&priv->frame.crop, &priv->navigation.geometry.crop, sizeof (CufRect)) != 0)
+      memcmp (&shown, &priv->navigation.geometry.crop, sizeof (CufRect)) != 0)
     gst_cuf_navigation_set_frame (&priv->navigation,
-        &(GstCufGeometry){
-            priv->plan.map, priv->frame.crop, priv->plan.shown, &priv->geometry_cache },
+        &(GstCufGeometry){ priv->plan.map, shown, priv->plan.shown, &priv->geometry_cache },
         priv->plan.field, &priv->negotiation.in.info);
   priv->plan_is_new = FALSE;
   return can_pass_on (priv) ? pass_on (self, output) : PARENT->generate_output (base, output);
@@ -363,8 +449,11 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
   if (flow != GST_FLOW_OK)
     return flow;
 
-  gst_buffer_copy_into (*output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  gst_buffer_copy_into (*output, priv->deinterlaces ? priv->progressive.frame.buffer : input,
+      GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   GST_BUFFER_FLAG_UNSET (*output, GST_BUFFER_FLAG_GAP);
+  if (priv->plan.inputs && !GST_VIDEO_INFO_IS_INTERLACED (&priv->negotiation.out.info))
+    gst_cuf_mark_progressive (*output);
   gst_cuf_copy_metas (input, *output,
       &(GstCufMetaChange){ &priv->navigation.geometry, &priv->negotiation.in.info,
           &priv->negotiation.out.info, priv->plan.changes_colors, klass->takes_overlays,
@@ -380,8 +469,7 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   GstCufFrame frame;
 
   if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, error) ||
-      !gst_cuf_run (&priv->core.backend, &priv->frame, 1, &frame, error) ||
-      !finish_frame (GST_CUF_FILTER (base), output, error))
+      !run (priv, &frame, error) || !finish_frame (GST_CUF_FILTER (base), output, error))
     return give_up_frame (priv, error);
   gst_cuf_core_note_good_frame (&priv->core);
   if (priv->plan.source.width > 0)
@@ -406,13 +494,25 @@ caps_event (GstBaseTransform *base, GstEvent *event)
   return taken;
 }
 
+static void
+forget_fields (GstCufFilterPrivate *priv)
+{
+  gst_cuf_progressive_reset (&priv->progressive);
+  priv->deinterlaces = FALSE;
+}
+
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+  GstCufFilterPrivate *priv = private_of (base);
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_CAPS || type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_EOS)
+    forget_fields (priv);
+  if (type == GST_EVENT_CAPS)
     return caps_event (base, event);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    gst_cuf_core_flush (&private_of (base)->core);
+  if (type == GST_EVENT_FLUSH_STOP)
+    gst_cuf_core_flush (&priv->core);
   return PARENT->sink_event (base, event);
 }
 
@@ -427,6 +527,8 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
   GstCufFilterPrivate *priv = private_of (base);
 
+  if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN)
+    forget_fields (priv);
   /* The parent class renegotiates for this query, and must do so with the latest settings. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
       (!gst_cuf_negotiation_refresh (&priv->negotiation) ||
@@ -452,7 +554,8 @@ stop (GstElement *element)
   gst_cuf_navigation_stop (&priv->navigation);
   g_clear_pointer (&priv->plan.field, g_bytes_unref);
   gst_cuf_geometry_cache_clear (&priv->geometry_cache);
-  priv->mixed_fields = FALSE;
+  forget_fields (priv);
+  gst_cuf_progressive_clear (&priv->progressive);
 }
 
 static void
@@ -471,6 +574,7 @@ gst_cuf_filter_class_init (GstCufFilterClass *klass)
   gst_cuf_backend_install_properties (G_OBJECT_CLASS (klass));
   klass->core.stop = stop;
   klass->core.clear = clear;
+  klass->field_rule = GST_CUF_FIELDS_MIX;
 
   transform_class->query = query;
   transform_class->sink_event = sink_event;

@@ -13,14 +13,18 @@ G_DECLARE_DERIVABLE_TYPE (GstCufFilter, gst_cuf_filter, GST_CUF, FILTER, GstBase
 
 /* What a planned operation does to a frame. */
 typedef struct {
-  CufMap map;            /* starts as the identity */
-  GBytes *field;         /* a reference to a field's positions */
-  CufRect shown;         /* the part of the output that the input can reach; starts as all of it */
-  gboolean idle;         /* it copies the frame, if the two pictures are equal */
-  gboolean keeps_fields; /* each row of an interlaced frame stays in its field */
+  CufMap map;    /* starts as the identity */
+  GBytes *field; /* a reference to a field's positions */
+  CufRect shown; /* the part of the output that the input can reach; starts as all of it */
+  gboolean idle; /* it copies the frame, if the two pictures are equal */
+  /* Although the shape keeps the fields, this plan cannot. So the input is deinterlaced first. */
+  gboolean mixes_fields;
   gboolean changes_colors; /* so metas about the colours are dropped */
   const gchar *shows_more; /* as in GstCufMetaChange */
   CufRect source; /* the part of the input that is shown, if frames should say so in a meta */
+  /* What the operation reads in place of the frame. `plan_frame` sets them for one frame. */
+  const GstCufFrame *inputs;
+  guint n_inputs;
   GstCufNotices notices;
 } GstCufPlan;
 
@@ -32,6 +36,9 @@ struct _GstCufFilterClass {
   const GstCufFormats *input_formats; /* if they are others; set before the formats */
   GstCufSizeRule size_rule;
   GstCufFormatRule format_rule;
+  GstCufFieldRule field_rule; /* It starts as GST_CUF_FIELDS_MIX. */
+  /* It keeps the fields of the frames that it passes on, but measures on a deinterlaced copy. */
+  gboolean measures_progressive;
   /* It blends overlay compositions: upstream is asked to attach them, and the output has neither
    * their meta nor their caps feature. Set before the formats. */
   gboolean takes_overlays;
@@ -61,9 +68,11 @@ void gst_cuf_filter_class_set_formats (GstCufFilterClass *klass, const GstCufFor
 
 void gst_cuf_filter_class_add_bit_depth (GstCufFilterClass *klass, GstCufFields id);
 
+GstCufCore *gst_cuf_filter_get_core (gpointer filter);
 GstCufSettings *gst_cuf_filter_get_settings (gpointer filter);
 
 /* For the streaming thread. */
+GstCufNegotiation *gst_cuf_filter_get_negotiation (gpointer filter);
 const GstVideoInfo *gst_cuf_filter_get_output_info (GstCufFilter *self);
 
 /* Of a buffer of the current segment. May be GST_CLOCK_TIME_NONE. */

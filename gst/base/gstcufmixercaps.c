@@ -101,6 +101,6 @@ gst_cuf_mixer_choose_caps (
       gst_caps_intersect_full (possible, downstream, GST_CAPS_INTERSECT_FIRST);
   if (gst_caps_is_empty (allowed))
     return NULL;
-  return gst_cuf_fixate (&shape, &port, allowed, downstream,
-      gst_cuf_feeds_gpu_encoder (GST_AGGREGATOR_SRC_PAD (backend->element), downstream));
+  return gst_cuf_fixate (&shape, &port, input, allowed, downstream,
+      gst_cuf_find_wishes (GST_AGGREGATOR_SRC_PAD (backend->element), downstream));
 }

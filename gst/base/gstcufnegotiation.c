@@ -28,6 +28,7 @@ set_in_caps (GstCufNegotiation *self, GstCaps *caps)
 
   gst_caps_replace (&self->in_caps, caps);
   self->input.picture.format = NULL;
+  self->has_mixed_fields = FALSE;
   forget_way_back (self);
   gst_clear_caps (&self->held.caps);
 }
@@ -69,7 +70,8 @@ transform_input (
   if (!gst_caps_can_intersect (
           input, gst_cuf_formats_caps (gst_cuf_shape_formats (shape, GST_PAD_SINK), cuda)))
     return gst_caps_new_empty ();
-  gst_caps_set_features (input, 0, NULL);
+  if (!gst_cuf_port_is_alternate (port))
+    gst_caps_set_features (input, 0, NULL);
   gst_cuf_port_spell_out (port, structure);
   if (shape->size_rule == GST_CUF_SIZE_KEEP)
     gst_structure_set (structure, "width", G_TYPE_INT, shape->natural_width, "height", G_TYPE_INT,
@@ -178,15 +180,19 @@ gst_cuf_negotiation_answer_caps (
 /* Most muxers end the stream on any change of caps. So before one, the current caps stay unless
  * the picture's size or look would suffer. */
 static gboolean
-should_keep_caps (GstCufNegotiation *self, const GstCaps *current, const GstCaps *chosen)
+should_keep_caps (GstCufNegotiation *self, const GstCufShape *shape, const GstCaps *current,
+    const GstCaps *chosen)
 {
+  const gboolean changes_light =
+      shape->format_rule == GST_CUF_FORMAT_CONVERT && shape->color.mode != CUF_COLOR_NONE;
   GstCufPort now = { 0 }, next = { 0 };
 
   return !gst_caps_is_equal (current, chosen) && gst_cuf_port_set_caps (&now, current) &&
       gst_cuf_port_set_caps (&next, chosen) && now.info.width == next.info.width &&
       now.info.height == next.info.height &&
       now.picture.format->family == next.picture.format->family &&
-      !gst_cuf_colors_look_different (&next.info.colorimetry, &now.info.colorimetry) &&
+      (changes_light ||
+          !gst_cuf_colors_look_different (&next.info.colorimetry, &now.info.colorimetry)) &&
       gst_cuf_feeds_muxer (self->base->srcpad);
 }
 
@@ -211,12 +217,18 @@ choose_caps (GstCufNegotiation *self, const GstCufShape *shape)
     return NULL;
   }
 
-  GstCaps *chosen = gst_cuf_fixate (shape, &self->in, allowed, downstream,
-      gst_cuf_feeds_gpu_encoder (self->base->srcpad, downstream));
+  /* A value that passes through one which keeps the fields must not change the caps each time. */
+  GstCufShape preferred = *shape;
+  if (self->has_mixed_fields && shape->interlacing.fields == GST_CUF_FIELDS_KEEP)
+    preferred.interlacing.fields = GST_CUF_FIELDS_MIX;
+
+  GstCaps *chosen = gst_cuf_fixate (&preferred, &self->in, self->in_caps, allowed, downstream,
+      gst_cuf_find_wishes (self->base->srcpad, downstream));
   GST_DEBUG_OBJECT (self->base, "of those, the least work is %" GST_PTR_FORMAT, chosen);
 
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->base->srcpad);
-  if (current && gst_caps_is_subset (current, allowed) && should_keep_caps (self, current, chosen))
+  if (current && gst_caps_is_subset (current, allowed) &&
+      should_keep_caps (self, shape, current, chosen))
     gst_caps_replace (&chosen, current);
   return chosen;
 }
@@ -259,7 +271,11 @@ validate (gpointer data, gconstpointer values, GstCufComplaint *complaint)
     return TRUE;
   self->held.frames = 0;
   return gst_cuf_complain (complaint, 0, "downstream does not take the new %s",
-      shape.format_rule == self->shape.format_rule ? "size" : "format");
+      shape.format_rule != self->shape.format_rule ? "format"
+          : shape.interlacing.fields >= GST_CUF_FIELDS_REMOVE ||
+              self->shape.interlacing.fields >= GST_CUF_FIELDS_REMOVE
+          ? "frame rate or interlacing"
+          : "size");
 }
 
 /* Takes `earlier`, the values before these, unless the input has changed too. */
@@ -268,6 +284,7 @@ follow_active_settings (GstCufNegotiation *self, GstCufValues **earlier)
 {
   const GstCufShape shape = shape_of (self, self->core->settings.active, &self->input);
 
+  self->has_mixed_fields |= shape.interlacing.fields == GST_CUF_FIELDS_MIX;
   if (gst_cuf_shape_equal (&shape, &self->shape))
     return;
   g_mutex_lock (&self->lock);
@@ -333,7 +350,8 @@ gst_cuf_negotiation_take_caps (GstCufNegotiation *self, GstCaps *caps)
   set_in_caps (self, caps);
   if (gst_cuf_port_set_caps (&self->in, caps) &&
       gst_cuf_negotiation_take_picture (self, &self->in.picture,
-          self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED))
+          self->in.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+              gst_cuf_port_is_alternate (&self->in)))
     return TRUE;
   GST_INFO_OBJECT (self->base, "refusing %" GST_PTR_FORMAT, caps);
   set_in_caps (self, NULL);

@@ -36,6 +36,7 @@ typedef struct {
   /* For the streaming thread only. */
   GstCufPort in, out;
   GstCufVideo input;
+  gboolean has_mixed_fields; /* Some settings have since the input's caps came. */
 
   /* Downstream may still refuse new caps once frames reach it, as a muxer behind an encoder does.
    * So for a while after the settings have changed the caps, this is the way back. */

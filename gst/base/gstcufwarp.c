@@ -27,6 +27,22 @@ make_map (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, G
       GST_CUF_WARP (filter), settings, in, map, complaint);
 }
 
+/* Whether rows only move by whole pairs of chroma rows. Any border but a constant one would fill
+ * the rest from either field. */
+static gboolean
+keeps_fields (const CufMap *map, CufBorderMode border_mode, const CufPicture *in, gint out_height)
+{
+  const gdouble (*m)[3] = map->matrix.m;
+
+  if (map->kind != CUF_MAP_MATRIX || !cuf_matrix_is_affine (map->matrix) || m[1][0] != 0 ||
+      m[1][1] != m[2][2])
+    return FALSE;
+
+  const gdouble shift = m[1][2] / m[2][2];
+  return fmod (shift, 2 << in->format->sub_y) == 0 &&
+      (border_mode == CUF_BORDER_CONSTANT || (shift >= 0 && shift + out_height <= in->height));
+}
+
 static gboolean
 shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
@@ -45,28 +61,13 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
   shape->natural_width = shape->width ? shape->width : map.natural_width;
   shape->natural_height = shape->height ? shape->height : map.natural_height;
   shape->covers = map.needs_room;
+  if (keeps_fields (&map.map, settings->border_mode, &in->picture, shape->natural_height))
+    shape->interlacing.fields = GST_CUF_FIELDS_KEEP;
   if (map.needs_natural_size) {
     shape->width = shape->natural_width;
     shape->height = shape->natural_height;
   }
   return TRUE;
-}
-
-/* Whether rows only move by whole pairs of chroma rows. Any border but a constant one would fill
- * the rest from either field. */
-static gboolean
-keeps_fields (const CufWarpParams *params, const CufPicture *in, const CufPicture *out)
-{
-  const gdouble (*m)[3] = params->map.matrix.m;
-
-  if (params->map.kind != CUF_MAP_MATRIX || !cuf_matrix_is_affine (params->map.matrix) ||
-      m[1][0] != 0 || m[1][1] != m[2][2])
-    return FALSE;
-
-  const gdouble shift = m[1][2] / m[2][2];
-  return fmod (shift, 2 << in->format->sub_y) == 0 &&
-      (params->border_mode == CUF_BORDER_CONSTANT ||
-          (shift >= 0 && shift + out->height <= in->height));
 }
 
 static gboolean
@@ -84,14 +85,16 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
     cuf_lens_find_fold (&map.map.lens);
 
   const CufWarpParams params = { map.map, settings->method, settings->border_mode,
-    settings->border_color, settings->antialias, settings->bit_depth };
+    settings->border_color, settings->antialias, settings->bit_depth,
+    settings->alpha_mode == GST_CUF_ALPHA_STRAIGHT };
   plan->map = map.map;
   plan->field = map.field;
   plan->notices = map.notices;
   if (settings->antialias && settings->method == CUF_SAMPLE_NEAREST)
     gst_cuf_notice (&plan->notices, "antialias has no effect with method nearest-neighbour");
   gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
-  plan->keeps_fields = keeps_fields (&params, &in->picture, &out->picture);
+  plan->mixes_fields =
+      !keeps_fields (&map.map, params.border_mode, &in->picture, out->picture.height);
   if (params.border_mode != CUF_BORDER_CONSTANT && params.border_mode != CUF_BORDER_REPLICATE)
     plan->shows_more = "a warp's border-mode repeats the picture, where no region follows; put "
                        "cudaredact in front of that warp";
@@ -123,6 +126,7 @@ gst_cuf_warp_class_init (GstCufWarpClass *klass)
           "The colour of a constant border, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000,
           GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
+  gst_cuf_core_class_add (filter_class, FIELD (alpha_mode), gst_cuf_alpha_mode_param ());
 }
 
 static void

@@ -14,7 +14,7 @@ typedef struct {
   guint border_color;
   gint width, height;
   gboolean antialias;
-  gint bit_depth;
+  gint bit_depth, alpha_mode;
 } GstCufWarpSettings;
 
 /* What an element's settings make of an input. */

@@ -16,7 +16,10 @@ gst_cuf_shape_equal (const GstCufShape *a, const GstCufShape *b)
       a->format_rule == b->format_rule && a->transposes == b->transposes && a->crops == b->crops &&
       a->draws_color == b->draws_color && a->covers == b->covers &&
       a->takes_overlays == b->takes_overlays && a->width == b->width && a->height == b->height &&
-      a->natural_width == b->natural_width && a->natural_height == b->natural_height;
+      a->natural_width == b->natural_width && a->natural_height == b->natural_height &&
+      a->interlacing.fields == b->interlacing.fields &&
+      a->interlacing.rate == b->interlacing.rate && a->color.mode == b->color.mode &&
+      a->color.peak == b->color.peak;
 }
 
 static void
@@ -49,12 +52,6 @@ transform_side (
   else
     gst_structure_remove_field (structure, side);
   return nearest == demanded;
-}
-
-static void
-forget_colors (GstStructure *structure)
-{
-  gst_structure_remove_fields (structure, "format", "colorimetry", "chroma-site", NULL);
 }
 
 static GstStaticCaps gray8_caps = GST_STATIC_CAPS ("video/x-raw, format=(string)GRAY8");
@@ -116,7 +113,7 @@ transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStr
   if (shape->format_rule == GST_CUF_FORMAT_KEEP ||
       (only && direction == GST_PAD_SRC && !allows_format (structure, only)))
     return;
-  forget_colors (structure);
+  gst_cuf_colors_forget (structure);
   if (demosaics)
     gst_structure_set_name (structure, direction == GST_PAD_SINK ? "video/x-raw" : "video/x-bayer");
   if (only && direction == GST_PAD_SINK)
@@ -124,40 +121,80 @@ transform_structure (const GstCufShape *shape, GstPadDirection direction, GstStr
   merge (&candidates->converted, structure);
 }
 
+/* Of the caps, those that the pad can have, and whose buffers we can read. */
+static GstCaps *
+find_usable (const GstCufFormats *formats, const GstCaps *caps, gboolean with_cuda_memory)
+{
+  GstCaps *usable = gst_caps_make_writable (gst_caps_intersect_full ((GstCaps *) caps,
+      gst_cuf_formats_caps (formats, with_cuda_memory), GST_CAPS_INTERSECT_FIRST));
+
+  for (guint i = gst_caps_get_size (usable); i-- > 0;) {
+    if (gst_cuf_has_separate_fields (gst_caps_get_structure (usable, i)) &&
+        !gst_caps_features_contains (
+            gst_caps_get_features (usable, i), GST_CAPS_FEATURE_FORMAT_INTERLACED))
+      gst_caps_remove_structure (usable, i);
+  }
+  return usable;
+}
+
+/* Adds the candidates in one kind of memory, as far as the pad supports them. */
+static GstCaps *
+merge_with_feature (GstCaps *result, GstCaps *candidates, const gchar *feature, GstCaps *supported)
+{
+  gst_caps_set_features_simple (
+      candidates, feature ? gst_caps_features_from_string (feature) : NULL);
+  return gst_caps_merge (
+      result, gst_caps_intersect_full (candidates, supported, GST_CAPS_INTERSECT_FIRST));
+}
+
+/* Single fields have a feature of their own. An output has them only if the input does. */
+static GstCaps *
+add_features (const GstCufFormats *formats, GstPadDirection direction, const GstCaps *candidates,
+    gboolean with_cuda_memory)
+{
+  GstCaps *supported = gst_cuf_formats_caps (formats, with_cuda_memory);
+  g_autoptr (GstCaps) frames = gst_caps_new_empty (), fields = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (candidates); i++) {
+    const GstStructure *structure = gst_caps_get_structure (candidates, i);
+    const gboolean is_alternate = gst_cuf_has_separate_fields (structure);
+
+    if (!is_alternate)
+      gst_caps_append_structure (frames, gst_structure_copy (structure));
+    if (formats->alternate && (is_alternate || direction == GST_PAD_SINK))
+      gst_caps_append_structure (fields, gst_structure_copy (structure));
+  }
+
+  GstCaps *result = merge_with_feature (gst_caps_new_empty (), frames, NULL, supported);
+  if (with_cuda_memory)
+    result = merge_with_feature (result, frames, GST_CUF_CUDA_FEATURE, supported);
+  return merge_with_feature (result, fields, GST_CAPS_FEATURE_FORMAT_INTERLACED, supported);
+}
+
 static GstCaps *
 transform_frames (const GstCufShape *shape, GstPadDirection direction, const GstCaps *caps,
     gboolean with_cuda_memory)
 {
   const GstPadDirection other = direction == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK;
-  GstCaps *given =
-              gst_cuf_formats_caps (gst_cuf_shape_formats (shape, direction), with_cuda_memory),
-          *supported =
-              gst_cuf_formats_caps (gst_cuf_shape_formats (shape, other), with_cuda_memory);
   g_autoptr (GstCaps) usable =
-      gst_caps_intersect_full ((GstCaps *) caps, given, GST_CAPS_INTERSECT_FIRST);
+      find_usable (gst_cuf_shape_formats (shape, direction), caps, with_cuda_memory);
+  g_autoptr (GstCaps) scans = gst_cuf_interlacing_transform (
+      shape->interlacing, direction, usable, gst_caps_is_fixed (caps));
   Candidates candidates = { gst_caps_new_empty (), gst_caps_new_empty (), gst_caps_new_empty () };
-
   GstCufShape offered = *shape;
 
   /* A converter upstream would pass on any format that it is offered. */
   if (shape->draws_color && direction == GST_PAD_SRC && !has_only_gray8 (usable))
     offered.format_rule = GST_CUF_FORMAT_KEEP;
-  for (guint i = 0; i < gst_caps_get_size (usable); i++) {
-    g_autoptr (GstStructure) structure = gst_structure_copy (gst_caps_get_structure (usable, i));
+  for (guint i = 0; i < gst_caps_get_size (scans); i++) {
+    g_autoptr (GstStructure) structure = gst_structure_copy (gst_caps_get_structure (scans, i));
 
-    if (!gst_cuf_has_separate_fields (structure))
-      transform_structure (&offered, direction, structure, &candidates);
+    transform_structure (&offered, direction, structure, &candidates);
   }
 
-  g_autoptr (GstCaps) plain =
+  g_autoptr (GstCaps) all =
       gst_caps_merge (gst_caps_merge (candidates.kept, candidates.resized), candidates.converted);
-  GstCaps *result = gst_caps_intersect_full (plain, supported, GST_CAPS_INTERSECT_FIRST);
-  if (with_cuda_memory) {
-    gst_caps_set_features_simple (plain, gst_caps_features_from_string (GST_CUF_CUDA_FEATURE));
-    result = gst_caps_merge (
-        result, gst_caps_intersect_full (plain, supported, GST_CAPS_INTERSECT_FIRST));
-  }
-  return result;
+  return add_features (gst_cuf_shape_formats (shape, other), other, all, with_cuda_memory);
 }
 
 GstCaps *

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "gst/caps/gstcufformats.h"
+#include "gst/caps/gstcufinterlacing.h"
 #include "gst/caps/gstcufport.h"
 
 typedef enum {
@@ -43,6 +44,9 @@ typedef struct {
    * given before transposing, and is 0 while the input is unknown. */
   gint natural_width, natural_height;
   const GstCufFormats *input_formats; /* if they are not the output's */
+  GstCufInterlacing interlacing;
+  /* How the light is changed. It counts only for GST_CUF_FORMAT_CONVERT. */
+  CufColorParams color;
 } GstCufShape;
 
 /* Those of the pad of `direction`. */

@@ -214,80 +214,6 @@ fixate_size (
   }
 }
 
-static GstVideoColorimetry
-natural_colorimetry (const GstCufPort *in, const CufFormat *format, gint height)
-{
-  const CufFamily from = in->picture.format->family;
-  GstVideoColorimetry colorimetry = in->info.colorimetry;
-  GstVideoInfo defaults;
-
-  gst_video_info_set_format (&defaults, gst_video_format_from_string (format->name), 1, height);
-  if (from == format->family)
-    return colorimetry;
-  if (from == CUF_FAMILY_GRAY && format->family == CUF_FAMILY_YUV) {
-    colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
-    colorimetry.matrix = colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN
-        ? GST_VIDEO_COLOR_MATRIX_BT601
-        : colorimetry.matrix;
-    return colorimetry;
-  }
-  colorimetry.range = defaults.colorimetry.range;
-  colorimetry.matrix = defaults.colorimetry.matrix;
-  return colorimetry;
-}
-
-static void
-fixate_string (GstStructure *structure, const gchar *field, const gchar *target)
-{
-  if (target && !gst_structure_has_field (structure, field))
-    gst_structure_set (structure, field, G_TYPE_STRING, target, NULL);
-  else if (target)
-    gst_structure_fixate_field_string (structure, field, target);
-}
-
-static void
-fixate_colors (const GstCufPort *in, const CufFormat *format, GstStructure *out)
-{
-  const gint height = fixate_int (out, "height", 1);
-  const GstVideoColorimetry natural = natural_colorimetry (in, format, height);
-  const GValue *choices = gst_structure_get_value (out, "colorimetry");
-  g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&natural);
-  g_autofree gchar *site = gst_video_chroma_site_to_string (
-      in->picture.format->family == CUF_FAMILY_YUV ? in->info.chroma_site
-                                                   : gst_cuf_default_chroma_site (height));
-
-  /* From a list, the first that needs no conversion, unless it has the very one. */
-  for (guint i = choices && GST_VALUE_HOLDS_LIST (choices) ? gst_value_list_get_size (choices) : 0;
-       i-- > 0;) {
-    const GValue *choice = gst_value_list_get_value (choices, i);
-    GstVideoColorimetry parsed;
-
-    if (G_VALUE_HOLDS_STRING (choice) &&
-        gst_video_colorimetry_from_string (&parsed, g_value_get_string (choice)) &&
-        parsed.matrix == natural.matrix && parsed.range == natural.range) {
-      g_free (colorimetry);
-      colorimetry = g_value_dup_string (choice);
-      if (gst_video_colorimetry_is_equal (&parsed, &natural))
-        break;
-    }
-  }
-  fixate_string (out, "colorimetry", colorimetry);
-  if (format->family == CUF_FAMILY_YUV)
-    fixate_string (out, "chroma-site", site);
-}
-
-/* They describe the input's transfer function, and would contradict another. */
-static void
-drop_stale_hdr_fields (const GstCufPort *in, GstStructure *out)
-{
-  const gchar *name = gst_structure_get_string (out, "colorimetry");
-  GstVideoColorimetry colorimetry;
-
-  if (name && gst_video_colorimetry_from_string (&colorimetry, name) &&
-      colorimetry.transfer != in->info.colorimetry.transfer)
-    gst_structure_remove_fields (out, "mastering-display-info", "content-light-level", NULL);
-}
-
 /* The least of a side's values that is at least `target`, or else the greatest. */
 static gint
 side_from (const GValue *choices, gint target) /* NOLINT(misc-no-recursion): into lists */
@@ -355,8 +281,9 @@ demanded_size (
   return in_memory (caps, cuda);
 }
 
-GstCaps *
-gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed,
+/* All but the colours. */
+static GstCaps *
+fixate_frames (const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed,
     GstCaps *downstream, gboolean wants_cuda_memory)
 {
   GstCaps *caps = prefer (gst_caps_ref (allowed),
@@ -383,8 +310,68 @@ gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed
 
   caps = gst_caps_make_writable (gst_caps_truncate (caps));
   fixate_size (shape, &in->info, format, gst_caps_get_structure (caps, 0));
-  fixate_colors (in, format, gst_caps_get_structure (caps, 0));
-  caps = gst_caps_fixate (caps);
-  drop_stale_hdr_fields (in, gst_caps_get_structure (caps, 0));
+  fixate_int (gst_caps_get_structure (caps, 0), "height", 1);
   return caps;
+}
+
+typedef gboolean (*EntryTest) (const GstStructure *entry, gint value);
+
+/* Narrows the caps to the entries that pass a test, unless none do. Takes the caps. */
+static GstCaps *
+prefer_entries (GstCaps *caps, EntryTest test, gint value)
+{
+  g_autoptr (GstCaps) narrowed = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (test (gst_caps_get_structure (caps, i), value))
+      gst_caps_append (narrowed, gst_caps_copy_nth (caps, i));
+  }
+  if (!gst_caps_is_empty (narrowed))
+    gst_caps_replace (&caps, narrowed);
+  return caps;
+}
+
+static gboolean
+has_mode (const GstStructure *entry, gint mode)
+{
+  return gst_cuf_has_interlace_mode (entry, mode);
+}
+
+static gboolean
+leaves_colors_open (const GstStructure *entry, gint unused)
+{
+  return !gst_structure_has_field (entry, "colorimetry");
+}
+
+GstCaps *
+gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, const GstCaps *in_caps,
+    GstCaps *allowed, GstCaps *downstream, GstCufWishes wishes)
+{
+  const gboolean converts = shape->format_rule == GST_CUF_FORMAT_CONVERT,
+                 deinterlaces = shape->interlacing.fields >= GST_CUF_FIELDS_MIX ||
+      (converts && wishes.progressive);
+  g_autoptr (GstCaps) preferred = gst_caps_ref (allowed);
+
+  if (GST_VIDEO_INFO_IS_INTERLACED (&in->info))
+    preferred = prefer_entries (preferred, has_mode,
+        deinterlaces ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE : in->info.interlace_mode);
+  if (converts && wishes.jpeg)
+    preferred = prefer_entries (preferred, leaves_colors_open, 0);
+
+  const gboolean is_alternate = gst_cuf_has_separate_fields (gst_caps_get_structure (preferred, 0));
+  /* The choice knows features only as kinds of memory. */
+  if (is_alternate)
+    preferred = in_memory (gst_caps_make_writable (preferred), FALSE);
+
+  GstCaps *caps = fixate_frames (shape, in, preferred, downstream, wishes.cuda_memory);
+  GstStructure *out = gst_caps_get_structure (caps, 0);
+  gst_structure_fixate_field (out, "format");
+  gst_cuf_colors_fixate (
+      &(GstCufColorSource){ &in->info, &in->picture, in_caps,
+          converts ? shape->color : (CufColorParams){ CUF_COLOR_NONE }, converts && wishes.jpeg },
+      cuf_format_by_name (gst_structure_get_string (out, "format")), out);
+  if (is_alternate)
+    gst_caps_set_features (
+        caps, 0, gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
+  return gst_caps_fixate (caps);
 }

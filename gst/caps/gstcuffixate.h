@@ -3,12 +3,13 @@
 #pragma once
 
 #include "gst/caps/gstcufcaps.h"
+#include "gst/caps/gstcufpeers.h"
 
 /* Returns fixed caps. `allowed` holds what both the element and its peer can do, and is not empty.
  * `downstream` is the peer's whole answer to a caps query, whose order says which memory and which
- * size it prefers. `wants_cuda_memory` overrules that order. */
-GstCaps *gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, GstCaps *allowed,
-    GstCaps *downstream, gboolean wants_cuda_memory);
+ * size it prefers. The wishes overrule that order. */
+GstCaps *gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, const GstCaps *in_caps,
+    GstCaps *allowed, GstCaps *downstream, GstCufWishes wishes);
 
 /* Rounds a side to the nearest multiple of `multiple`, but never to 0. */
 gint gst_cuf_round_size (gdouble size, gint multiple);

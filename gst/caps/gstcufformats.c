@@ -35,10 +35,10 @@ append_formats (
   g_value_unset (&formats);
 }
 
-const GstCufFormats *
+GstCufFormats *
 gst_cuf_formats_new (const gchar *const *names, guint count)
 {
-  GstCufFormats *self = g_malloc (sizeof *self + count * sizeof self->list[0]);
+  GstCufFormats *self = g_malloc0 (sizeof *self + count * sizeof self->list[0]);
 
   self->count = count;
   for (guint i = 0; i < count; i++) {
@@ -53,6 +53,19 @@ gst_cuf_formats_new (const gchar *const *names, guint count)
     append_formats (self, self->with_cuda_memory, GST_CUF_CUDA_FEATURE, multiple);
   GST_MINI_OBJECT_FLAG_SET (self->plain, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   GST_MINI_OBJECT_FLAG_SET (self->with_cuda_memory, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  return self;
+}
+
+GstCufFormats *
+gst_cuf_formats_allow_alternate (GstCufFormats *self)
+{
+  self->alternate = gst_caps_copy (self->plain);
+  gst_caps_set_simple (self->alternate, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+  gst_caps_set_features_simple (
+      self->alternate, gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
+  GST_MINI_OBJECT_FLAG_SET (self->alternate, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_caps_append (self->plain, gst_caps_copy (self->alternate));
+  gst_caps_append (self->with_cuda_memory, gst_caps_copy (self->alternate));
   return self;
 }
 

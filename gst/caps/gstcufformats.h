@@ -18,15 +18,19 @@
 
 typedef struct {
   GstCaps *plain, *with_cuda_memory; /* every size of every format, plain ones first */
+  GstCaps *alternate;                /* those of the two that have single fields, or NULL */
   guint count;
   const CufFormat *list[];
 } GstCufFormats;
 
 /* For a class to keep, from names of the table. Never freed. */
-const GstCufFormats *gst_cuf_formats_new (const gchar *const *names, guint count);
+GstCufFormats *gst_cuf_formats_new (const gchar *const *names, guint count);
 #define GST_CUF_FORMATS(...) \
   gst_cuf_formats_new ((const gchar *const[]){ __VA_ARGS__ }, \
       G_N_ELEMENTS (((const gchar *const[]){ __VA_ARGS__ })))
+
+/* Adds streams whose buffers are single fields, in system memory. Returns `self`. */
+GstCufFormats *gst_cuf_formats_allow_alternate (GstCufFormats *self);
 
 const GstCufFormats *gst_cuf_formats_new_bayer (void);
 

@@ -63,8 +63,8 @@ find_consumer (GstPad *srcpad)
   return g_steal_pointer (&sinkpad);
 }
 
-gboolean
-gst_cuf_feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream)
+static gboolean
+feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream)
 {
   if (!lists_feature (downstream, GST_CUF_CUDA_FEATURE))
     return FALSE;
@@ -81,6 +81,55 @@ queue_pad (GstPad *pad, gpointer srcpads)
   if (!g_ptr_array_find (srcpads, pad, NULL))
     g_ptr_array_add (srcpads, gst_object_ref (pad));
   return FALSE;
+}
+
+static gboolean
+encodes_as (GstPad *sinkpad, const gchar *formats)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
+  GstPadTemplate *template = element ? gst_element_get_pad_template (element, "src") : NULL;
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (formats);
+
+  return template && !gst_caps_is_any (GST_PAD_TEMPLATE_CAPS (template)) &&
+      gst_caps_can_intersect (GST_PAD_TEMPLATE_CAPS (template), wanted);
+}
+
+/* Whether the frames' way ends at this pad, or at least is its element's concern from here on. */
+static gboolean
+takes_over (GstPad *sinkpad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
+
+  return !GST_IS_PROXY_PAD (sinkpad) && element &&
+      (belongs_to (sinkpad, "Encoder") || belongs_to (sinkpad, "Deinterlace") ||
+          GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SINK) ||
+          g_str_equal (G_OBJECT_TYPE_NAME (element), "GstCufResize"));
+}
+
+GstCufWishes
+gst_cuf_find_wishes (GstPad *srcpad, const GstCaps *downstream)
+{
+  g_autoptr (GPtrArray) srcpads = g_ptr_array_new_with_free_func (gst_object_unref);
+  GstCufWishes wishes = { feeds_gpu_encoder (srcpad, downstream) };
+  guint ends = 0, jpegs = 0;
+
+  queue_pad (srcpad, srcpads);
+  for (guint i = 0; i < srcpads->len; i++) {
+    g_autoptr (GstPad) sinkpad = gst_pad_get_peer (srcpads->pdata[i]);
+
+    if (sinkpad && takes_over (sinkpad)) {
+      ends++;
+      if (belongs_to (sinkpad, "Encoder")) {
+        jpegs += encodes_as (sinkpad, "image/jpeg");
+        wishes.progressive |= encodes_as (sinkpad,
+            "video/x-vp8; video/x-vp9; video/x-av1; image/jpeg; image/png; image/webp; image/gif");
+      }
+    } else if (sinkpad) {
+      gst_pad_forward (sinkpad, queue_pad, srcpads);
+    }
+  }
+  wishes.jpeg = jpegs > 0 && jpegs == ends;
+  return wishes;
 }
 
 gboolean
@@ -117,8 +166,10 @@ gst_cuf_caps_before_codec (GstPad *sinkpad)
 }
 
 static void
-find_cause (const GstCufFormats *formats, const GstStructure *structure, CufError *cause)
+find_cause (const GstCufFormats *formats, const GstCaps *caps, CufError *cause)
 {
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+  const gboolean has_field_feature = lists_feature (caps, GST_CAPS_FEATURE_FORMAT_INTERLACED);
   const gchar *format = gst_structure_get_string (structure, "format");
   const gboolean takes_bayer = formats->list[0]->family == CUF_FAMILY_BAYER;
   gint width = 0, height = 0;
@@ -137,8 +188,12 @@ find_cause (const GstCufFormats *formats, const GstStructure *structure, CufErro
     cuf_error_set (cause, CUF_ERROR_BAD_FRAME, "%dx%d is too large: a side may be up to %d", width,
         height, CUF_MAX_SIZE);
   else if (gst_cuf_has_separate_fields (structure))
-    cuf_error_set (cause, CUF_ERROR_BAD_FRAME,
-        "buffers of separate fields are not supported; put deinterlace in front");
+    cuf_error_set (cause, CUF_ERROR_BAD_FRAME, "%s",
+        !has_field_feature ? "separate fields are supported only as alternate, with the caps "
+                             "feature " GST_CAPS_FEATURE_FORMAT_INTERLACED
+            : formats->alternate
+            ? "downstream takes nothing that these single fields can become"
+            : "buffers of separate fields are not supported; put cudadeinterlace in front");
 }
 
 static gboolean
@@ -219,7 +274,7 @@ gst_cuf_explain_refusal (
     cuf_error_set (&cause, CUF_ERROR_BAD_FRAME,
         "these frames in %s are not supported; put %s in front", memory, downloader);
   } else {
-    find_cause (formats, gst_caps_get_structure (caps, 0), &cause);
+    find_cause (formats, caps, &cause);
   }
 
   const gint hash = (gint) g_str_hash (cause.message);

@@ -5,9 +5,17 @@
 #include "gst/caps/gstcufformats.h"
 #include "gst/element/gstcufcore.h"
 
-/* Whether the frames of `srcpad` go to a GPU encoder alone. Before 1.26, nvcodec's list plain caps
- * first, although those cost a download and an upload. `downstream` is the peer's caps. */
-gboolean gst_cuf_feeds_gpu_encoder (GstPad *srcpad, const GstCaps *downstream);
+/* What the encoders downstream need, although their caps do not say so. */
+typedef struct {
+  /* The frames go to a GPU encoder alone. Before 1.26, nvcodec's list plain caps first, although
+   * those cost a download and an upload. */
+  gboolean cuda_memory;
+  gboolean progressive; /* One of them has a format that knows no fields. */
+  gboolean jpeg;        /* The frames all become JPEG. */
+} GstCufWishes;
+
+/* `downstream` is the peer's caps. */
+GstCufWishes gst_cuf_find_wishes (GstPad *srcpad, const GstCaps *downstream);
 
 /* Whether the frames of `srcpad` end in a muxer, through any elements and in any branch. */
 gboolean gst_cuf_feeds_muxer (GstPad *srcpad);

@@ -19,24 +19,12 @@ gst_cuf_port_clear (GstCufPort *port)
   *port = (GstCufPort){ 0 };
 }
 
-GstVideoChromaSite
-gst_cuf_default_chroma_site (gint height)
-{
-  return height > 576 ? GST_VIDEO_CHROMA_SITE_H_COSITED : GST_VIDEO_CHROMA_SITE_NONE;
-}
-
 gboolean
 gst_cuf_has_separate_fields (const GstStructure *structure)
 {
   const gchar *mode = gst_structure_get_string (structure, "interlace-mode");
 
   return g_strcmp0 (mode, "alternate") == 0 || g_strcmp0 (mode, "fields") == 0;
-}
-
-gboolean
-gst_cuf_is_hdr (GstVideoTransferFunction transfer)
-{
-  return transfer == GST_VIDEO_TRANSFER_SMPTE2084 || transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
 /* Far narrower than any frame of square pixels can be. A source that fixates an open range of
@@ -60,7 +48,11 @@ gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
 
   const CufFormat *format = gst_cuf_video_info_from_caps (info, caps, CUF_MAX_SIZE);
   const GstStructure *structure = format ? gst_caps_get_structure (caps, 0) : NULL;
-  if (!format || gst_cuf_has_separate_fields (structure))
+  const GstCapsFeatures *features = format ? gst_caps_get_features (caps, 0) : NULL;
+  if (!format ||
+      (gst_cuf_has_separate_fields (structure) &&
+          !(gst_cuf_port_is_alternate (port) &&
+              gst_caps_features_contains (features, GST_CAPS_FEATURE_FORMAT_INTERLACED))))
     return FALSE;
   picture->width = info->width;
   picture->height = info->height;
@@ -83,9 +75,12 @@ gst_cuf_port_set_caps (GstCufPort *port, const GstCaps *caps)
   picture->full_range = format->family == CUF_FAMILY_GRAY ||
       info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 ||
       (format->family == CUF_FAMILY_RGB && info->colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235);
-  port->layout = gst_cuf_layout_of_picture (picture, info->offset, info->stride);
-  port->cuda_memory =
-      gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CUF_CUDA_FEATURE);
+  picture->light = gst_cuf_light_of (&info->colorimetry, caps);
+
+  const CufPicture stored =
+      gst_cuf_port_is_alternate (port) ? cuf_picture_field (picture, 0) : *picture;
+  port->layout = gst_cuf_layout_of_picture (&stored, info->offset, info->stride);
+  port->cuda_memory = gst_caps_features_contains (features, GST_CUF_CUDA_FEATURE);
   return TRUE;
 }
 
@@ -106,25 +101,6 @@ gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure)
   if (site && port->picture.format->family == CUF_FAMILY_YUV &&
       !gst_structure_has_field (structure, "chroma-site"))
     gst_structure_set (structure, "chroma-site", G_TYPE_STRING, site, NULL);
-}
-
-static gboolean
-is_wide (GstVideoColorPrimaries primaries)
-{
-  return primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_ADOBERGB ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428 ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTERP431 ||
-      primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432;
-}
-
-gboolean
-gst_cuf_colors_look_different (const GstVideoColorimetry *from, const GstVideoColorimetry *to)
-{
-  return (from->transfer != to->transfer && from->transfer != GST_VIDEO_TRANSFER_UNKNOWN &&
-             (gst_cuf_is_hdr (from->transfer) || gst_cuf_is_hdr (to->transfer))) ||
-      (from->primaries != to->primaries && from->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
-          (is_wide (from->primaries) || is_wide (to->primaries)));
 }
 
 gboolean

@@ -2,6 +2,7 @@
 /* A port is what a pad's negotiated caps say about its frames. */
 #pragma once
 
+#include "gst/caps/gstcufcolors.h"
 #include "gst/memory/gstcuflayout.h"
 
 /* Starts zeroed. While it has no caps, `picture.format` is NULL. */
@@ -26,19 +27,15 @@ void gst_cuf_port_drop_staging (GstCufPort *port);
  * replaces an absurd pixel-aspect-ratio. */
 void gst_cuf_port_spell_out (const GstCufPort *port, GstStructure *structure);
 
-/* The chroma siting that GStreamer assumes for YUV of this height. */
-GstVideoChromaSite gst_cuf_default_chroma_site (gint height);
-
-/* Whether a transfer function is one of high dynamic range. */
-gboolean gst_cuf_is_hdr (GstVideoTransferFunction transfer);
+/* Whether each buffer holds one field. `picture` is still the frame's. */
+static inline gboolean
+gst_cuf_port_is_alternate (const GstCufPort *port)
+{
+  return port->info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+}
 
 /* Whether caps say that a buffer holds fields one after the other, and so no frame. */
 gboolean gst_cuf_has_separate_fields (const GstStructure *structure);
-
-/* Whether a picture would look wrong under the transfer function and primaries of `to`. The
- * standards of ordinary video and of screens are close enough to stand in for each other. */
-gboolean gst_cuf_colors_look_different (
-    const GstVideoColorimetry *from, const GstVideoColorimetry *to);
 
 /* Whether equal samples of two ports of one format are equal colours. If not, `error` says so of
  * the pad `name`, and how to convert it. */

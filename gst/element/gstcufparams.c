@@ -35,3 +35,36 @@ gst_cuf_notice_bit_depth (GstCufNotices *notices, gint depth, const CufPicture *
     gst_cuf_notice (
         notices, "bit-depth has no effect on %s, only on GRAY16", picture->format->name);
 }
+
+static GST_CUF_DEFINE_ENUM (alpha_mode_get_type, "GstCufAlphaMode",
+    { GST_CUF_ALPHA_STRAIGHT, "It weighs colour, and shows border-color where the output has none",
+        "straight" },
+    { GST_CUF_ALPHA_CHANNEL, "It is one more channel", "channel" });
+
+GParamSpec *
+gst_cuf_alpha_mode_param (void)
+{
+  return g_param_spec_enum ("alpha-mode", "Alpha mode", "What the input's alpha means",
+      alpha_mode_get_type (), GST_CUF_ALPHA_STRAIGHT, GST_CUF_PARAM);
+}
+
+static GST_CUF_DEFINE_ENUM (color_mode_get_type, "GstCufColorMode",
+    { CUF_COLOR_AUTO, "Convert, but take BT.601, BT.709 and sRGB as one", "auto" },
+    { CUF_COLOR_EXACT, "Convert among those too", "exact" },
+    { CUF_COLOR_NONE, "Only relabel", "none" });
+
+GParamSpec *
+gst_cuf_color_mode_param (void)
+{
+  return g_param_spec_enum ("color-mode", "Colour mode",
+      "What happens where transfer functions or primaries differ", color_mode_get_type (),
+      CUF_COLOR_AUTO, GST_CUF_PARAM);
+}
+
+GParamSpec *
+gst_cuf_peak_param (void)
+{
+  return g_param_spec_int ("peak", "Peak",
+      "The brightest that HDR input gets, in nits (0 = as its caps say, or else 1000)", 0, 10000, 0,
+      GST_CUF_PARAM);
+}

@@ -15,3 +15,14 @@ gboolean gst_cuf_accept_odd (gint size, CufError *error);
 GParamSpec *gst_cuf_bit_depth_param (void);
 gboolean gst_cuf_accept_bit_depth (gint depth, CufError *error);
 void gst_cuf_notice_bit_depth (GstCufNotices *notices, gint depth, const CufPicture *picture);
+
+typedef enum {
+  GST_CUF_ALPHA_STRAIGHT,
+  GST_CUF_ALPHA_CHANNEL
+} GstCufAlphaMode;
+
+GParamSpec *gst_cuf_alpha_mode_param (void);
+
+/* `color-mode` and `peak`, for the members of a CufColorParams. */
+GParamSpec *gst_cuf_color_mode_param (void);
+GParamSpec *gst_cuf_peak_param (void);

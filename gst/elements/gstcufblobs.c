@@ -47,8 +47,10 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
 {
   const Settings *settings = data;
 
-  if (settings->output == OUTPUT_LABELS)
+  if (settings->output == OUTPUT_LABELS) {
     shape->format_rule = GST_CUF_FORMAT_GRAY16;
+    shape->interlacing.fields = GST_CUF_FIELDS_MIX;
+  }
   return settings->max_area == 0 || settings->max_area >= settings->min_area ||
       gst_cuf_complain (complaint, FIELD (min_area) | FIELD (max_area),
           "no area lies between min-area %d and max-area %d", settings->min_area,
@@ -98,6 +100,7 @@ gst_cuf_blobs_class_init (GstCufBlobsClass *klass)
   GST_CUF_ANALYZER_CLASS (klass)->region_name = REGION_NAME;
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
   filter_class->shape = shape;
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
   filter_class->plan = plan;
 
   gst_cuf_core_class_add (filter_class, FIELD (threshold),

@@ -37,6 +37,8 @@ shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstC
     return gst_cuf_complain (complaint, fields,
         "kernel-width and kernel-height of a median are both 3, 5 or 7, not %dx%d", width,
         params->height > 0 ? params->height : width);
+  if (in && cuf_blur_size (params, &in->picture, CUF_Y) == 1)
+    shape->interlacing.fields = GST_CUF_FIELDS_KEEP;
   return TRUE;
 }
 
@@ -52,8 +54,8 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
   if (params->method == CUF_BLUR_MEDIAN && params->border != CUF_BORDER_REFLECT_101 &&
       params->border != CUF_BORDER_REPLICATE)
     gst_cuf_notice (&plan->notices, "border-mode has no effect on a median, which replicates");
-  plan->keeps_fields = cuf_blur_size (params, &in->picture, CUF_Y) == 1;
-  plan->idle = plan->keeps_fields && cuf_blur_size (params, &in->picture, CUF_X) == 1;
+  plan->idle = cuf_blur_size (params, &in->picture, CUF_Y) == 1 &&
+      cuf_blur_size (params, &in->picture, CUF_X) == 1;
   return cuf_blur_plan (op, params, &in->picture, error);
 }
 

@@ -81,6 +81,8 @@ gst_cuf_corners_class_init (GstCufCornersClass *klass)
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->core.op_class = &cuf_corners_class;
   filter_class->core.schema.size = sizeof (Settings);
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
+  filter_class->measures_progressive = TRUE;
   filter_class->plan = plan;
   gst_cuf_analyzer_class_set_names (
       GST_CUF_ANALYZER_CLASS (klass), "cudacorners", GST_CUF_CORNERS_META);

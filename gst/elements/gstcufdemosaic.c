@@ -84,6 +84,7 @@ gst_cuf_demosaic_class_init (GstCufDemosaicClass *klass)
   filter_class->core.schema.size = sizeof (Settings);
   filter_class->format_rule = GST_CUF_FORMAT_DEMOSAIC;
   filter_class->shape = shape;
+  filter_class->field_rule = GST_CUF_FIELDS_IGNORE;
   filter_class->plan = plan;
 
   gst_cuf_core_class_add (filter_class, FIELD (method),

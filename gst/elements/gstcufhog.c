@@ -5,6 +5,7 @@
 #include "gst/elements/gstcufelements.h"
 #include "gst/frames/gstcufallocation.h"
 #include "gst/frames/gstcufhostframe.h"
+#include "gst/frames/gstcufprogressive.h"
 #include "gst/tensor/gstcufexport.h"
 #include "gst/tensor/gstcufstreams.h"
 #include "gst/tensor/gstcuftensorpool.h"
@@ -38,7 +39,7 @@ typedef struct {
   GstCufOrientation orientation;
   CufPicture picture;                  /* of the last frame, after its crop */
   GstVideoOrientationMethod direction; /* as planned */
-  GstCufNotices caveats;
+  GstCufProgressive progressive;
 } GstCufHog;
 
 GType gst_cuf_hog_get_type (void);
@@ -124,12 +125,14 @@ make_tensor (GstCufHog *self, GstBuffer *input, CufError *error)
   gst_cuf_settings_note_frame (&self->core.settings);
 
   g_autoptr (GstBuffer) held = gst_cuf_frame_hold (&self->core.backend, &frame, error);
-  if (!held)
+  const GstCufFrame *seen =
+      held ? gst_cuf_progressive_of (&self->progressive, &self->core.backend, &frame, error) : NULL;
+  if (!seen)
     return NULL;
 
   g_autoptr (GstCufTensorContents) contents = describe (self, &frame);
   GstBuffer *tensor =
-      gst_cuf_tensor_pool_make (self->pool, &self->core.backend, &frame, 1, contents, error);
+      gst_cuf_tensor_pool_make (self->pool, &self->core.backend, seen, 1, contents, error);
   if (tensor)
     gst_buffer_copy_into (tensor, input, GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   return tensor;
@@ -160,17 +163,6 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return gst_pad_push (self->srcpad, tensor);
 }
 
-static void
-post_caveats (GstCufHog *self)
-{
-  GstCufNotices found = { 0 };
-
-  if (GST_VIDEO_INFO_IS_INTERLACED (&self->port.info))
-    gst_cuf_caveat (
-        &found, "the video is interlaced, and this mixes its fields; put deinterlace in front");
-  gst_cuf_notices_post (self, &self->caveats, &found);
-}
-
 static gboolean
 sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
@@ -183,19 +175,19 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       self->orientation.direction != tagged || GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     gst_event_copy_segment (event, &self->segment);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
     gst_cuf_core_flush (&self->core);
+    gst_cuf_progressive_reset (&self->progressive);
+  }
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
     return gst_pad_event_default (pad, parent, event);
 
   gst_event_parse_caps (event, &caps);
   const gboolean taken = gst_cuf_port_set_caps (&self->port, caps);
   /* A size that will not do is the fault of each frame that has it. */
-  if (taken) {
+  if (taken)
     follow_size (self, &self->port.picture,
         gst_cuf_settings_get_int (&self->core.settings, FIELD (direction)), NULL);
-    post_caveats (self);
-  }
   gst_event_unref (event);
   return taken;
 }
@@ -238,7 +230,7 @@ stop (GstElement *element)
   gst_cuf_port_clear (&self->port);
   gst_cuf_orientation_clear (&self->orientation);
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
-  self->caveats.count = 0;
+  gst_cuf_progressive_clear (&self->progressive);
 }
 
 static void

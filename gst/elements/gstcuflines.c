@@ -93,6 +93,8 @@ gst_cuf_lines_class_init (GstCufLinesClass *klass)
   filter_class->core.op_class = &cuf_lines_class;
   filter_class->core.schema.size = sizeof (Settings);
   filter_class->shape = shape;
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
+  filter_class->measures_progressive = TRUE;
   filter_class->plan = plan;
   gst_cuf_analyzer_class_set_names (
       GST_CUF_ANALYZER_CLASS (klass), "cudalines", GST_CUF_LINES_META);

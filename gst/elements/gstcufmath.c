@@ -104,7 +104,6 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
   const gboolean takes_values = cuf_math_takes_values (params.operation);
 
   plan->idle = takes_values && params.n_values == 0;
-  plan->keeps_fields = TRUE;
   if (plan->idle && params.operation != CUF_MATH_ADD)
     gst_cuf_notice (&plan->notices, "this operation has no effect without a value");
   if (!takes_values && params.n_values > 0)
@@ -126,6 +125,7 @@ gst_cuf_math_class_init (GstCufMathClass *klass)
   filter_class->core.op_class = &cuf_math_class;
   filter_class->core.schema.size = sizeof (Settings);
   filter_class->shape = shape;
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
   filter_class->plan = plan;
 
   gst_cuf_core_class_add (filter_class, FIELD (operation),

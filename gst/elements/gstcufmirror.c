@@ -50,7 +50,11 @@ static gboolean
 shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
 {
-  shape->transposes = params_of (settings).transpose;
+  const CufTurn turn = params_of (settings);
+
+  shape->transposes = turn.transpose;
+  if (!turn.transpose && !turn.flip_y)
+    shape->interlacing.fields = GST_CUF_FIELDS_KEEP;
   return TRUE;
 }
 
@@ -67,7 +71,6 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   cuf_mirror_plan (op, &params);
   cuf_matrix_invert (
       cuf_mirror_matrix (&params, in->picture.width, in->picture.height), &plan->map.matrix);
-  plan->keeps_fields = !params.transpose && !params.flip_y;
   plan->idle = cuf_turn_is_none (params);
   return TRUE;
 }

@@ -31,13 +31,27 @@ static GST_CUF_DEFINE_ENUM (shape_get_type, "GstCufMorphologyShape",
     { CUF_MORPH_CROSS, "The middle row and column", "cross" });
 
 static gboolean
+has_one_row (const CufMorphologyParams *params)
+{
+  return (params->height > 0 ? params->height : params->width) == 1;
+}
+
+static gboolean
+shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
+    GstCufComplaint *complaint)
+{
+  if (has_one_row (settings))
+    shape->interlacing.fields = GST_CUF_FIELDS_KEEP;
+  return TRUE;
+}
+
+static gboolean
 plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const GstCufVideo *out,
     CufOp *op, GstCufPlan *plan, CufError *error)
 {
   const CufMorphologyParams *params = settings;
 
-  plan->keeps_fields = (params->height > 0 ? params->height : params->width) == 1;
-  plan->idle = plan->keeps_fields && params->width == 1 && params->operation < CUF_MORPH_GRADIENT;
+  plan->idle = has_one_row (params) && params->width == 1 && params->operation < CUF_MORPH_GRADIENT;
   if (params->shape == CUF_MORPH_ELLIPSE && params->height == 1 && params->width > 1)
     gst_cuf_notice (&plan->notices,
         "kernel-width has no effect on an ellipse of one row, as in OpenCV; use shape rect");
@@ -56,6 +70,7 @@ gst_cuf_morphology_class_init (GstCufMorphologyClass *klass)
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->core.op_class = &cuf_morphology_class;
   filter_class->core.schema.size = sizeof (CufMorphologyParams);
+  filter_class->shape = shape;
   filter_class->plan = plan;
 
   gst_cuf_core_class_add (filter_class, FIELD (operation),

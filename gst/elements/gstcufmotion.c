@@ -43,8 +43,10 @@ static gboolean
 shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
 {
-  if (((const Settings *) data)->output != CUF_MOTION_FRAME)
+  if (((const Settings *) data)->output != CUF_MOTION_FRAME) {
     shape->format_rule = GST_CUF_FORMAT_KEEP_OR_GRAY8;
+    shape->interlacing.fields = GST_CUF_FIELDS_MIX;
+  }
   return TRUE;
 }
 
@@ -177,6 +179,7 @@ gst_cuf_motion_class_init (GstCufMotionClass *klass)
   GST_CUF_ANALYZER_CLASS (klass)->read = read_results;
   filter_class->shape = shape;
   filter_class->plan_frame = plan_frame;
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
   filter_class->plan = plan;
 
   gst_cuf_core_class_add (filter_class, FIELD (analysis_width),

@@ -14,6 +14,9 @@ typedef struct {
   guint border_color;
   gint crop_left, crop_right, crop_top, crop_bottom;
   gint bit_depth;
+  CufColorParams color;
+  gboolean dither;
+  gint alpha_mode;
 } Settings;
 
 #define FIELD(name) GST_CUF_FIELD (Settings, name)
@@ -67,6 +70,7 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
 {
   const Settings *settings = data;
 
+  shape->color = settings->color;
   shape->width = settings->width;
   shape->height = settings->height;
   shape->crops =
@@ -118,24 +122,29 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
 
   if (settings->add_borders)
     plan->shown = letterbox (crop.width * in->pixel_aspect / crop.height, out);
-  else if (settings->border_color != BLACK)
+  else if (settings->border_color != BLACK && !in->picture.format->has_alpha)
     gst_cuf_notice (&plan->notices, "border-color has no effect without add-borders");
 
   const CufResizeParams params = { filter_of (settings->method), settings->antialias, crop,
-    plan->shown, settings->border_color, settings->bit_depth };
+    plan->shown, settings->border_color, settings->bit_depth, settings->dither,
+    settings->alpha_mode == GST_CUF_ALPHA_STRAIGHT, settings->color };
   gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth,
       out->picture.format->family == CUF_FAMILY_GRAY && out->picture.format->depth > 8
           ? &out->picture
           : &in->picture);
   cuf_matrix_invert (cuf_resize_matrix (&params), &plan->map.matrix);
   plan->idle = crop.width == in->picture.width && crop.height == in->picture.height &&
-      memcmp (&crop, &plan->shown, sizeof crop) == 0;
+      memcmp (&crop, &plan->shown, sizeof crop) == 0 &&
+      !cuf_light_changes (cuf_picture_light_change (&in->picture, &out->picture, params.color));
   publish_content (GST_CUF_RESIZE (filter), plan->shown);
   plan->source = crop;
-  plan->keeps_fields =
-      in->interlaced && cuf_field_resize_fits (&params, &in->picture, &out->picture);
-  return cuf_field_resize_plan (
-      op, &params, &in->picture, &out->picture, plan->keeps_fields, error);
+
+  const CufResizeScan scan = !in->interlaced                            ? CUF_RESIZE_FRAME
+      : out->info->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE ? CUF_RESIZE_ONE_FIELD
+      : cuf_field_resize_fits (&params, &in->picture, &out->picture)    ? CUF_RESIZE_BOTH_FIELDS
+                                                                        : CUF_RESIZE_FRAME;
+  plan->mixes_fields = scan == CUF_RESIZE_FRAME && !plan->idle;
+  return cuf_field_resize_plan (op, &params, &in->picture, &out->picture, scan, error);
 }
 
 static void
@@ -166,12 +175,14 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA resize",
       "Filter/Converter/Video/Scaler/Colorspace/Hardware",
       "Crops, scales, letterboxes and converts video in one pass", GST_CUF_AUTHOR);
-  gst_cuf_filter_class_set_formats (
-      filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS, "v210", "RGB10A2_LE"));
+  gst_cuf_filter_class_set_formats (filter_class,
+      gst_cuf_formats_allow_alternate (
+          GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS, "v210", "RGB10A2_LE")));
   filter_class->core.op_class = &cuf_field_resize_class;
   filter_class->core.schema.size = sizeof (Settings);
   filter_class->size_rule = GST_CUF_SIZE_SCALE;
   filter_class->format_rule = GST_CUF_FORMAT_CONVERT;
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
   filter_class->shape = shape;
   filter_class->plan = plan;
 
@@ -197,8 +208,15 @@ gst_cuf_resize_class_init (GstCufResizeClass *klass)
           "Letterbox where the picture's shape would be lost", TRUE, GST_CUF_PARAM));
   gst_cuf_core_class_add (filter_class, FIELD (border_color),
       g_param_spec_uint ("border-color", "Border colour",
-          "The colour of the letterbox, as 0xAARRGGBB", 0, G_MAXUINT32, BLACK, GST_CUF_PARAM));
+          "The colour of the letterbox and behind transparent pixels, as 0xAARRGGBB", 0,
+          G_MAXUINT32, BLACK, GST_CUF_PARAM));
   gst_cuf_filter_class_add_bit_depth (filter_class, FIELD (bit_depth));
+  gst_cuf_core_class_add (filter_class, FIELD (color.mode), gst_cuf_color_mode_param ());
+  gst_cuf_core_class_add (filter_class, FIELD (color.peak), gst_cuf_peak_param ());
+  gst_cuf_core_class_add (filter_class, FIELD (dither),
+      g_param_spec_boolean ("dither", "Dither",
+          "Add an ordered pattern where deeper colour video goes to 8 bits", TRUE, GST_CUF_PARAM));
+  gst_cuf_core_class_add (filter_class, FIELD (alpha_mode), gst_cuf_alpha_mode_param ());
 
   G_OBJECT_CLASS (klass)->get_property = get_property;
   g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_CONTENT_RECTANGLE,

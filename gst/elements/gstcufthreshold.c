@@ -43,7 +43,13 @@ static gboolean
 shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
     GstCufComplaint *complaint)
 {
-  shape->draws_color = ((const Settings *) settings)->params.output == CUF_THRESHOLD_MASKED;
+  const CufThresholdParams *params = &((const Settings *) settings)->params;
+
+  shape->draws_color = params->output == CUF_THRESHOLD_MASKED;
+  /* A sample of 4:2:0 chroma goes by two rows, which lie in different fields. */
+  if (in && params->method < CUF_THRESHOLD_MEAN &&
+      (params->output == CUF_THRESHOLD_MASK || !in->picture.format->sub_y))
+    shape->interlacing.fields = GST_CUF_FIELDS_KEEP;
   return TRUE;
 }
 
@@ -67,9 +73,6 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
     gst_cuf_notice (
         &plan->notices, "output has no effect, since downstream takes only the GRAY8 mask");
   gst_cuf_notice_bit_depth (&plan->notices, params->bit_depth, &in->picture);
-  /* A sample of 4:2:0 chroma goes by two rows, which lie in different fields. */
-  plan->keeps_fields =
-      !is_adaptive && (params->output == CUF_THRESHOLD_MASK || !out->picture.format->sub_y);
   plan->changes_colors = TRUE;
   if (!((const Settings *) settings)->has_threshold)
     params->threshold = white >> 1;

@@ -98,6 +98,8 @@ read_video_meta (GstCufFrame *frame, const GstVideoMeta *meta, CufError *error)
   if (meta->width != (guint) info->width || meta->height != (guint) info->height) {
     frame->whole.width = (gint) meta->width;
     frame->whole.height = (gint) meta->height;
+    if (gst_cuf_port_is_alternate (frame->port))
+      frame->whole = cuf_picture_field (&frame->whole, 0);
     frame->layout = gst_cuf_layout_of_picture (&frame->whole, meta->offset, meta->stride);
   }
   return take_layout (frame, meta->offset, meta->stride, error);
@@ -127,6 +129,10 @@ read_crop_meta (GstCufFrame *frame, const GstVideoCropMeta *meta, CufError *erro
   /* A pool's buffers can carry one that nobody filled in. */
   if (!meta || (meta->x | meta->y | meta->width | meta->height) == 0)
     return TRUE;
+  if (gst_cuf_port_is_alternate (frame->port))
+    return ((meta->x | meta->y) == 0 && meta->width == (guint) frame->port->info.width &&
+               meta->height == (guint) frame->port->info.height) ||
+        cuf_bad_frame (error, "a crop meta on a single field is not supported");
   if (MIN (meta->width, meta->height) == 0 || MAX (meta->width, meta->height) > CUF_MAX_SIZE ||
       (guint64) meta->x + meta->width > (guint) whole->width ||
       (guint64) meta->y + meta->height > (guint) whole->height)
@@ -165,8 +171,10 @@ gst_cuf_frame_init (GstCufFrame *frame, GstCufPort *port, GstBuffer *buffer, Cuf
   frame->port = port;
   frame->buffer = buffer;
   frame->whole = port->picture;
+  if (gst_cuf_port_is_alternate (port))
+    frame->whole = cuf_picture_field (&port->picture, 0);
   frame->layout = port->layout;
-  frame->crop = (CufRect){ 0, 0, port->picture.width, port->picture.height };
+  frame->crop = (CufRect){ 0, 0, frame->whole.width, frame->whole.height };
   return take_memories (frame, error) &&
       (meta ? read_video_meta (frame, meta, error) : assume_layout (frame, error)) &&
       read_crop_meta (frame, gst_buffer_get_video_crop_meta (buffer), error);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A frame is a buffer that has been checked against its caps and its metas. */
+/* A frame is a buffer that has been checked against its caps and its metas. In an alternate stream
+ * it is a single field. */
 #pragma once
 
 #include "gst/caps/gstcufport.h"
@@ -13,6 +14,17 @@ typedef struct {
   GstCufLayout layout; /* of the whole picture */
   CufRect crop;        /* the part of the whole picture that counts */
 } GstCufFrame;
+
+/* The crop in the coordinates that metas have, which are a whole frame's even on a single field. */
+static inline CufRect
+gst_cuf_frame_shown (const GstCufFrame *frame)
+{
+  CufRect shown = frame->crop;
+
+  if (gst_cuf_port_is_alternate (frame->port))
+    shown.height = frame->port->picture.height;
+  return shown;
+}
 
 /* Whether a buffer stands for a stretch of time without a frame. */
 gboolean gst_cuf_is_empty_gap (GstBuffer *buffer);

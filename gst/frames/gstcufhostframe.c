@@ -100,11 +100,11 @@ gst_cuf_frame_fill_spare_rows (
   return TRUE;
 }
 
-static GstBuffer *
-acquire_staging (GstCufBackend *backend, const GstCufFrame *frame, CufError *error)
+GstBuffer *
+gst_cuf_port_acquire (
+    GstCufBackend *backend, GstCufPort *port, const CufPicture *whole, CufError *error)
 {
-  const CufPicture *whole = &frame->whole;
-  GstCufPort *port = frame->port;
+  const gint height = gst_cuf_port_is_alternate (port) ? 2 * whole->height : whole->height;
   GstBuffer *staged = NULL;
   guint size;
 
@@ -113,8 +113,12 @@ acquire_staging (GstCufBackend *backend, const GstCufFrame *frame, CufError *err
   if (!port->staging) {
     g_autoptr (GstCaps) caps = gst_caps_new_simple (gst_cuf_media_type (whole->format), "format",
         G_TYPE_STRING, whole->format->name, "width", G_TYPE_INT, whole->width, "height", G_TYPE_INT,
-        whole->height, "interlace-mode", G_TYPE_STRING,
+        height, "interlace-mode", G_TYPE_STRING,
         gst_video_interlace_mode_to_string (port->info.interlace_mode), NULL);
+
+    if (gst_cuf_port_is_alternate (port))
+      gst_caps_set_features (
+          caps, 0, gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
     port->staging = gst_cuf_new_pool (backend, caps, NULL, 2, &size, error);
     port->staging_width = whole->width;
     port->staging_height = whole->height;
@@ -122,7 +126,7 @@ acquire_staging (GstCufBackend *backend, const GstCufFrame *frame, CufError *err
   if (port->staging && gst_buffer_pool_set_active (port->staging, TRUE))
     gst_buffer_pool_acquire_buffer (port->staging, &staged, NULL);
   if (!staged)
-    cuf_error_set (error, CUF_ERROR_NO_MEMORY, "could not allocate a frame to upload from");
+    cuf_error_set (error, CUF_ERROR_NO_MEMORY, "could not allocate a copy of a frame");
   return staged;
 }
 
@@ -176,7 +180,7 @@ fill (GstCufBackend *backend, const GstCufFrame *frame, const GstCufHostFrame *f
 GstBuffer *
 gst_cuf_frame_stage (GstCufBackend *backend, const GstCufFrame *frame, CufError *error)
 {
-  g_autoptr (GstBuffer) staged = acquire_staging (backend, frame, error);
+  g_autoptr (GstBuffer) staged = gst_cuf_port_acquire (backend, frame->port, &frame->whole, error);
   GstCufHostFrame from;
   GstCufFrame to;
 

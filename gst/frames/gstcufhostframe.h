@@ -15,6 +15,10 @@ gboolean gst_cuf_host_frame_map (
     GstCufHostFrame *self, const GstCufFrame *frame, GstMapFlags access, CufError *error);
 void gst_cuf_host_frame_unmap (GstCufHostFrame *self);
 
+/* A buffer for the picture from the port's staging pool. NULL on failure. */
+GstBuffer *gst_cuf_port_acquire (
+    GstCufBackend *backend, GstCufPort *port, const CufPicture *whole, CufError *error);
+
 /* Copies all the pixels, and nothing else, into a buffer from the port's staging pool. On the GPU
  * that is a twin. NULL on failure. */
 GstBuffer *gst_cuf_frame_stage (GstCufBackend *backend, const GstCufFrame *frame, CufError *error);

@@ -215,7 +215,7 @@ run_op (CufOp *op, CufImage *images, const Use *uses, guint count, guint n_in, C
 
 /* Mapping a CUDAMemory may queue an upload, so the streams are ordered only after that. */
 static gboolean
-run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *error)
+run_uses (GstCufBackend *backend, CufOp *op, Use *uses, guint count, guint n_in, CufError *error)
 {
   CufImage *images = g_newa (CufImage, n_in + 1);
   gboolean ran = TRUE, has_other_streams = FALSE;
@@ -225,7 +225,7 @@ run_uses (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *
     has_other_streams |= uses[i].owner && uses[i].owner != backend->stream.handle;
   }
   ran = ran && (!has_other_streams || order_with_owners (backend, uses, count, FALSE, error)) &&
-      run_op (backend->op, images, uses, count, n_in, error) &&
+      run_op (op, images, uses, count, n_in, error) &&
       (!has_other_streams || order_with_owners (backend, uses, count, TRUE, error));
 
   /* The output first, since its download can then start sooner. */
@@ -245,14 +245,14 @@ needs_host_wait (const Use *uses, guint count)
 }
 
 static gboolean
-run_on_gpu (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError *error)
+run_on_gpu (GstCufBackend *backend, CufOp *op, Use *uses, guint count, guint n_in, CufError *error)
 {
   const guint batch = GST_CUF_FRAMES_IN_FLIGHT / G_N_ELEMENTS (backend->in_flight),
               number = backend->frames++;
   CufFence *in_flight = &backend->in_flight[number / batch % G_N_ELEMENTS (backend->in_flight)];
 
   if (!cuf_fence_wait (in_flight, error) || !pick_stream (backend, uses, count, error) ||
-      !run_uses (backend, uses, count, n_in, error))
+      !run_uses (backend, op, uses, count, n_in, error))
     return FALSE;
   if (needs_host_wait (uses, count))
     return cuf_fence_signal (in_flight, &backend->stream, error) &&
@@ -262,7 +262,7 @@ run_on_gpu (GstCufBackend *backend, Use *uses, guint count, guint n_in, CufError
 
 /* The output is `out`, `tensor` or neither. */
 static gboolean
-run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
+run (GstCufBackend *backend, CufOp *op, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
     GstMemory *tensor, CufError *error)
 {
   Use *uses = g_newa (Use, n_in + 1);
@@ -281,9 +281,9 @@ run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFram
   gst_cuf_range_push (GST_OBJECT_NAME (backend->element));
   if (!backend->device) {
     gst_cuf_workers_resize (&backend->op->workers, g_atomic_int_get (&backend->n_threads));
-    ran = run_uses (backend, uses, count, n_in, error);
+    ran = run_uses (backend, op, uses, count, n_in, error);
   } else if (cuf_gpu_hold (backend->device->gpu, error)) {
-    ran = run_on_gpu (backend, uses, count, n_in, error);
+    ran = run_on_gpu (backend, op, uses, count, n_in, error);
     cuf_gpu_let_go ();
   }
   /* No kernel may outlast a failure, since its frames are no longer fenced. */
@@ -297,12 +297,19 @@ gboolean
 gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in, const GstCufFrame *out,
     CufError *error)
 {
-  return run (backend, in, n_in, out, NULL, error);
+  return run (backend, backend->op, in, n_in, out, NULL, error);
 }
 
 gboolean
 gst_cuf_run_to_tensor (
     GstCufBackend *backend, const GstCufFrame *in, guint n_in, GstMemory *tensor, CufError *error)
 {
-  return run (backend, in, n_in, NULL, tensor, error);
+  return run (backend, backend->op, in, n_in, NULL, tensor, error);
+}
+
+gboolean
+gst_cuf_run_step (GstCufBackend *backend, CufOp *step, const GstCufFrame *in, guint n_in,
+    const GstCufFrame *out, CufError *error)
+{
+  return run (backend, step, in, n_in, out, NULL, error);
 }

@@ -14,3 +14,7 @@ gboolean gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in,
  * backend's device. */
 gboolean gst_cuf_run_to_tensor (
     GstCufBackend *backend, const GstCufFrame *in, guint n_in, GstMemory *tensor, CufError *error);
+
+/* The same for one of the steps of the backend's operation alone. */
+gboolean gst_cuf_run_step (GstCufBackend *backend, CufOp *step, const GstCufFrame *in, guint n_in,
+    const GstCufFrame *out, CufError *error);

@@ -17,7 +17,7 @@ GstCufLayout
 gst_cuf_layout_from_info (const GstVideoInfo *info)
 {
   const CufPicture picture = { cuf_format_by_name (GST_VIDEO_INFO_NAME (info)), info->width,
-    info->height };
+    GST_VIDEO_INFO_FIELD_HEIGHT (info) };
   GstCufLayout layout = gst_cuf_layout_of_picture (&picture, info->offset, info->stride);
 
   for (gint i = 1;

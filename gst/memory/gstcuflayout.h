@@ -23,7 +23,7 @@ typedef struct {
 /* Of a picture, with an offset and a stride for each of its format's planes. */
 GstCufLayout gst_cuf_layout_of_picture (
     const CufPicture *picture, const gsize *offsets, const gint *strides);
-/* Of video in a format that we know. */
+/* Of a buffer of video in a format that we know. */
 GstCufLayout gst_cuf_layout_from_info (const GstVideoInfo *info);
 
 gboolean gst_cuf_layout_equal (const GstCufLayout *a, const GstCufLayout *b);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Interlaced video. */
-#include "tests/check/support.h"
+#include "tests/check/rig.h"
 
 #define INTERLEAVED ",interlace-mode=interleaved"
+#define DEINTERLACER "cudaresize ! capsfilter caps=video/x-raw,interlace-mode=progressive"
 
 static gchar *
 caps_of (const gchar *format, gint width, gint height, const gchar *more)
@@ -105,29 +106,32 @@ GST_START_TEST (mixed_streams_go_by_each_frames_flag)
 {
   const gchar *caps = RAW "format=GRAY8,width=16,height=16,interlace-mode=mixed";
   g_autoptr (GstHarness) resize = harness_new ("cudaresize height=8", caps, NULL);
-  g_autoptr (GstHarness) canny = harness_new ("cudacanny", caps, NULL);
+  g_autoptr (GstHarness) flip =
+      harness_new ("cudamirror video-direction=vert ! cudamirror video-direction=vert", caps, NULL);
 
   for (gint i = 0; i < 6; i++) {
     GstBuffer *frame = combed_frame (caps);
 
     GST_BUFFER_FLAGS (frame) |= i % 2 ? GST_VIDEO_BUFFER_FLAG_INTERLACED : 0;
-    gst_buffer_unref (process (canny, gst_buffer_ref (frame)));
+    fail_unless_equals_int (is_combed (flip, process (flip, gst_buffer_ref (frame))), i % 2 == 0);
     fail_unless_equals_int (is_combed (resize, process (resize, frame)), i % 2);
-    if (i == 1)
-      assert_one_message (canny, GST_MESSAGE_WARNING, "interlaced", "deinterlace");
-    assert_no_message (canny);
   }
   assert_no_message (resize);
 }
 GST_END_TEST
 
-GST_START_TEST (an_element_keeps_fields_apart_or_warns_once)
+/* One that mixes must give what it does behind a deinterlacer, at once and at the same rate. */
+GST_START_TEST (an_element_keeps_fields_apart_or_deinterlaces)
 {
   const gchar *caps = RAW "format=GRAY8,width=64,height=48,framerate=25/1" INTERLEAVED;
   g_autoptr (GPtrArray) filters = g_ptr_array_new ();
+  guint mixers = 0;
 
   FOR_EACH_ELEMENT (element)
-  g_ptr_array_add (filters, (gpointer) element->busy);
+  {
+    if (!g_str_equal (element->name, "cudadeinterlace"))
+      g_ptr_array_add (filters, (gpointer) element->busy);
+  }
   g_ptr_array_add (filters, "cudamirror video-direction=vert");
   g_ptr_array_add (filters, "cudamirror video-direction=90r");
   g_ptr_array_add (filters, "cudawarpaffine translate-x=3");
@@ -135,18 +139,141 @@ GST_START_TEST (an_element_keeps_fields_apart_or_warns_once)
   g_ptr_array_add (filters, "cudawarpaffine translate-y=2 border-mode=reflect");
   g_ptr_array_add (filters, "cudawarpaffine translate-y=-2 height=40");
   g_ptr_array_add (filters, "cudawarpaffine height=56 border-mode=replicate");
-  g_ptr_array_add (filters, "cudaresize height=1");
 
   for (guint i = 0; i < filters->len; i++) {
     g_autoptr (GstHarness) harness = harness_new (filters->pdata[i], caps, NULL);
 
     gst_buffer_unref (process (harness, combed_frame (caps)));
-    /* Canny finds no edge in a comb, and so draws nothing on it. */
-    if (!is_combed (harness, process (harness, combed_frame (caps))) ||
-        strstr (filters->pdata[i], "cudacanny"))
-      assert_one_message (harness, GST_MESSAGE_WARNING, "interlaced", "deinterlace");
+    g_autoptr (GstBuffer) output = process (harness, combed_frame (caps));
     assert_no_message (harness);
+    assert_output_caps (harness, RAW "framerate=25/1");
+    if (output_info (harness).interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED) {
+      fail_unless (is_combed (harness, g_steal_pointer (&output)));
+      continue;
+    }
+
+    g_autofree gchar *chain = g_strconcat (DEINTERLACER " ! ", filters->pdata[i], NULL);
+    g_autoptr (GstHarness) reference = harness_new (chain, caps, NULL);
+    gst_buffer_unref (process (reference, combed_frame (caps)));
+    gst_buffer_unref (process (reference, combed_frame (caps)));
+    for (guint frame = 0; frame < 2; frame++)
+      assert_same (process (harness, noise_frame (caps, frame)),
+          process (reference, noise_frame (caps, frame)));
+    mixers++;
   }
+  fail_unless_equals_int (mixers, 12);
+}
+GST_END_TEST
+
+/* With a still next frame, bwdif has nothing to learn from it. */
+GST_START_TEST (deinterlacing_without_delay_is_bwdif)
+{
+  g_autofree gchar *caps = caps_of ("NV12", 32, 24, INTERLEAVED ",field-order=top-field-first");
+  g_autoptr (GstHarness) prompt = harness_new (DEINTERLACER, caps, NULL);
+  g_autoptr (GstHarness) delayed = harness_new ("cudadeinterlace fields=top", caps, NULL);
+
+  for (guint i = 0; i < 3; i++) {
+    gst_harness_push (prompt, noise_frame (caps, MIN (i, 1)));
+    gst_harness_push (delayed, noise_frame (caps, MIN (i, 1)));
+  }
+  for (guint i = 0; i < 2; i++)
+    assert_same (gst_harness_pull (prompt), gst_harness_pull (delayed));
+}
+GST_END_TEST
+
+GST_START_TEST (a_value_that_passes_through_zero_keeps_the_caps)
+{
+  g_autofree gchar *caps = caps_of ("GRAY8", 32, 24, INTERLEAVED);
+  g_autoptr (GstHarness) harness = harness_new ("cudawarpaffine angle=1", caps, NULL);
+
+  gst_buffer_unref (process (harness, combed_frame (caps)));
+  set (harness, "angle", "0");
+  fail_if (is_combed (harness, process (harness, noise_frame (caps, 1))));
+  assert_output_caps (harness, RAW "interlace-mode=progressive");
+}
+GST_END_TEST
+
+GST_START_TEST (what_cannot_be_labelled_progressive_is_still_not_mixed)
+{
+  static const gchar *const filters[] = { "cudablur", "cudaresize height=1" };
+  g_autofree gchar *caps = caps_of ("GRAY8", 32, 24, INTERLEAVED);
+
+  FOR_EACH (filter, filters)
+  {
+    g_autoptr (GstHarness) harness = harness_new (*filter, caps, "video/x-raw" INTERLEAVED);
+    g_autoptr (GstBuffer) output = process (harness, combed_frame (caps));
+
+    fail_unless_equals_int (byte_at (output, 0), 40);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (models_and_corners_see_one_field)
+{
+  g_autofree gchar *caps = caps_of ("GRAY8", 32, 24, INTERLEAVED);
+  g_autoptr (GstHarness) corners = harness_new ("cudacorners", caps, NULL);
+  g_autoptr (GstHarness) reference = harness_new (DEINTERLACER " ! cudacorners", caps, NULL);
+  g_autoptr (GstBuffer) tensor =
+      tensor_of ("width=8 height=6 type=uint8", caps, combed_frame (caps));
+  GstBuffer *measured = process (corners, noise_frame (caps, 1));
+  g_autoptr (GstBuffer) wanted = process (reference, noise_frame (caps, 1));
+  g_autofree gchar *found = gst_structure_to_string (meta_of (measured, "CudaCornersMeta"));
+  g_autofree gchar *right = gst_structure_to_string (meta_of (wanted, "CudaCornersMeta"));
+
+  fail_unless_equals_int (byte_at (tensor, 20), 40);
+  fail_unless_equals_string (found, right);
+  assert_same (measured, noise_frame (caps, 1));
+}
+GST_END_TEST
+
+GST_START_TEST (encoders_without_fields_get_progressive_video)
+{
+  static const struct {
+    const gchar *rest;
+    gboolean is_progressive;
+  } cases[] = { { "jpegenc", TRUE }, { "queue ! videoconvert ! pngenc", TRUE },
+    { "identity", FALSE }, { "cudadeinterlace ! jpegenc", FALSE } };
+
+  FOR_EACH (c, cases)
+  {
+    GstElement *pipeline = parse ("videotestsrc num-buffers=2 ! " RAW "format=I420" INTERLEAVED
+                                  " ! cudaresize name=r width=64 ! %s ! fakesink",
+        c->rest);
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (child (pipeline, "r"), "src");
+    GstVideoInfo info;
+
+    gst_element_set_state (pipeline, GST_STATE_PAUSED);
+    fail_unless_equals_int (gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE),
+        GST_STATE_CHANGE_SUCCESS);
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+    fail_unless (gst_video_info_from_caps (&info, caps));
+    fail_unless_equals_int (!GST_VIDEO_INFO_IS_INTERLACED (&info), c->is_progressive);
+    pipeline_free (pipeline);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (single_fields_are_resized_as_pictures)
+{
+  const gchar *caps = "video/x-raw(format:Interlaced),format=NV12,width=64,height=48,"
+                      "framerate=25/1,interlace-mode=alternate",
+              *picture = RAW "format=NV12,width=64,height=24";
+  g_autoptr (GstHarness) harness = harness_new ("cudaresize width=32 height=24", caps, NULL);
+
+  for (guint i = 0; i < 4; i++) {
+    const guint flags =
+        i % 2 ? GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD : GST_VIDEO_BUFFER_FLAG_TOP_FIELD;
+    GstBuffer *field = i < 2 ? noise_frame (picture, i) : offered_frame (harness);
+
+    draw_noise (field, i);
+    GST_BUFFER_FLAGS (field) |= flags;
+    field = process (harness, field);
+    fail_unless_equals_int (GST_BUFFER_FLAGS (field) & GST_VIDEO_BUFFER_FLAG_TOP_FIELD, flags);
+    assert_same (
+        field, process_on_cpu ("cudaresize width=32 height=12", picture, noise_frame (picture, i)));
+  }
+  fail_unless_equals_int (output_info (harness).interlace_mode, GST_VIDEO_INTERLACE_MODE_ALTERNATE);
+  assert_no_message (harness);
 }
 GST_END_TEST
 
@@ -181,5 +308,11 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_resize_keeps_the_fields_apart);
   tcase_add_test (tests, each_field_is_resized_as_a_picture);
   tcase_add_test (tests, mixed_streams_go_by_each_frames_flag);
-  tcase_add_test (tests, an_element_keeps_fields_apart_or_warns_once);
+  tcase_add_test (tests, an_element_keeps_fields_apart_or_deinterlaces);
+  tcase_add_test (tests, deinterlacing_without_delay_is_bwdif);
+  tcase_add_test (tests, a_value_that_passes_through_zero_keeps_the_caps);
+  tcase_add_test (tests, what_cannot_be_labelled_progressive_is_still_not_mixed);
+  tcase_add_test (tests, models_and_corners_see_one_field);
+  tcase_add_test (tests, encoders_without_fields_get_progressive_video);
+  tcase_add_test (tests, single_fields_are_resized_as_pictures);
 }

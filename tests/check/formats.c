@@ -70,7 +70,8 @@ check_color (const gchar *format)
 {
   static const guint8 orange[] = { 230, 120, 20, 170 }, as_yuv[] = { 138, 68, 183 };
   g_autofree gchar *caps = g_strconcat (RAW SIZE ",format=", format, NULL);
-  g_autoptr (GstHarness) there = harness_new ("cudaresize", RAW SIZE ",format=RGBA", caps);
+  g_autoptr (GstHarness) there =
+      harness_new ("cudaresize alpha-mode=channel", RAW SIZE ",format=RGBA", caps);
   GstBuffer *input = noise_frame (RAW SIZE ",format=RGBA", 1);
 
   note_description (caps);

@@ -111,14 +111,15 @@ GST_START_TEST (bad_frames_are_dropped_and_the_stream_goes_on)
 }
 GST_END_TEST
 
-GST_START_TEST (interlaced_video_is_worth_a_warning)
+GST_START_TEST (interlaced_video_is_deinterlaced_first)
 {
   const gchar *caps = SIZE (32, 32) ",interlace-mode=interleaved";
   g_autoptr (GstHarness) harness = harness_new ("cudahog", caps, NULL);
-  g_autoptr (GstBuffer) tensor = push_noise (harness, caps);
+  g_autoptr (GstHarness) reference =
+      harness_new ("cudaresize ! video/x-raw,interlace-mode=progressive ! cudahog", caps, NULL);
 
-  fail_unless (tensor);
-  assert_one_message (harness, GST_MESSAGE_WARNING, "interlaced", "deinterlace");
+  assert_same (push_noise (harness, caps), push_noise (reference, caps));
+  assert_no_message (harness);
 }
 GST_END_TEST
 
@@ -175,7 +176,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, gamma_can_change_while_playing);
   tcase_add_test (tests, a_crop_meta_is_applied);
   tcase_add_test (tests, bad_frames_are_dropped_and_the_stream_goes_on);
-  tcase_add_test (tests, interlaced_video_is_worth_a_warning);
+  tcase_add_test (tests, interlaced_video_is_deinterlaced_first);
   tcase_add_test (tests, a_first_frame_without_a_block_is_an_error);
   tcase_add_test (tests, a_splitter_gives_the_frames_back_with_boxes);
 }

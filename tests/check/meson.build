@@ -9,7 +9,8 @@ check_support = static_library(
 
 suites = {'lists': ['cpu']}
 foreach name : [
-  'analysis', 'bit-depth', 'class-names', 'combine', 'compare', 'compare-faults', 'coverage',
+  'alpha', 'analysis', 'bit-depth', 'class-names', 'colors', 'combine', 'compare', 'compare-faults',
+  'coverage', 'deinterlace',
   'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog',
   'levels', 'lifecycle', 'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties',
   'recording', 'redact', 'redact-hold', 'reports', 'resizing', 'stream', 'tensor', 'tensor-branches',

@@ -202,8 +202,10 @@ GST_START_TEST (unsupported_caps_are_refused)
     FOR_EACH (text, refused)
     {
       g_autoptr (GstCaps) caps = gst_caps_from_string (*text);
-      fail_if (gst_pad_peer_query_accept_caps (harness->srcpad, caps), "%s takes %s", element->name,
-          *text);
+      const gboolean is_taken = element->takes_alternate && strstr (*text, "format:Interlaced");
+
+      fail_unless (gst_pad_peer_query_accept_caps (harness->srcpad, caps) == is_taken,
+          "%s is wrong about %s", element->name, *text);
     }
   }
 }

@@ -112,7 +112,9 @@ GST_START_TEST (refused_caps_get_their_cause)
     { RAW "format=NV12,width=20000,height=16,framerate=25/1", "20000x16", "16384" },
     { "video/x-raw(format:Interlaced),format=NV12,width=16,height=16,framerate=25/"
       "1,interlace-mode=alternate",
-        "fields", "deinterlace" },
+        "fields", "cudadeinterlace" },
+    { RAW "format=NV12,width=16,height=16,framerate=25/1,interlace-mode=alternate", "fields",
+        "format:Interlaced" },
   };
 
   FOR_EACH_ELEMENT (element)
@@ -122,6 +124,8 @@ GST_START_TEST (refused_caps_get_their_cause)
       g_autoptr (GstHarness) harness = harness_new (element->busy, NULL, NULL);
       g_autoptr (GstCaps) caps = gst_caps_from_string ((*c)[0]);
 
+      if (element->takes_alternate && strstr ((*c)[0], "format:Interlaced"))
+        continue;
       for (gint i = 0; i < 2; i++)
         gst_harness_push_event (harness, gst_event_new_caps (caps));
       assert_one_message (harness, GST_MESSAGE_WARNING, (*c)[1], (*c)[2]);
@@ -168,40 +172,6 @@ GST_START_TEST (a_colour_that_is_never_drawn_is_one_warning)
 }
 GST_END_TEST
 
-GST_START_TEST (hdr_that_is_only_relabelled_is_one_warning)
-{
-  const gchar *caps =
-      RAW "format=P010_10LE,width=64,height=48,colorimetry=bt2100-pq,content-light-level=(string)"
-          "1000:400,"
-          "mastering-display-info=(string)34000:16000:13250:34500:7500:3000:15635:16450:10000000:1";
-
-  static const gchar *const outputs[] = { RAW "format=NV12", RAW "format=NV12,colorimetry=bt709",
-    RAW "format=I420,colorimetry=1:4:0:0" };
-
-  FOR_EACH (output, outputs)
-  {
-    g_autoptr (GstHarness) harness = harness_new ("cudaresize", caps, *output);
-    const gboolean insists = strstr (*output, "colorimetry") != NULL;
-
-    for (gint i = 0; i < 2; i++)
-      gst_buffer_unref (process (harness, noise_frame (caps, 1)));
-    g_autoptr (GstCaps) out = gst_pad_get_current_caps (harness->sinkpad);
-    fail_unless_equals_int (
-        gst_structure_has_field (gst_caps_get_structure (out, 0), "mastering-display-info"),
-        !insists);
-    fail_unless_equals_int (
-        gst_structure_has_field (gst_caps_get_structure (out, 0), "content-light-level"), !insists);
-    if (insists)
-      assert_one_message (harness, GST_MESSAGE_WARNING, "bt2100-pq", "not converted");
-    assert_no_message (harness);
-  }
-
-  g_autoptr (GstHarness) ordinary = harness_new ("cudaresize", CAPS, RAW "colorimetry=bt709");
-  gst_buffer_unref (process (ordinary, noise_frame (CAPS, 1)));
-  assert_no_message (ordinary);
-}
-GST_END_TEST
-
 static void
 assert_marked (GType type)
 {
@@ -237,6 +207,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, refused_caps_get_their_cause);
   tcase_add_test (tests, absurd_pixels_count_as_square);
   tcase_add_test (tests, a_colour_that_is_never_drawn_is_one_warning);
-  tcase_add_test (tests, hdr_that_is_only_relabelled_is_one_warning);
   tcase_add_test (tests, enums_and_base_classes_are_plugin_api);
 }

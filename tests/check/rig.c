@@ -390,3 +390,13 @@ add_region (GstBuffer *frame, const gchar *label, gint id, gint x, gint y, gint 
   meta->id = id;
   return meta;
 }
+
+GstBuffer *
+tensor_of (const gchar *properties, const gchar *caps, GstBuffer *frame)
+{
+  g_autoptr (Rig) rig = rig_new (properties, NULL, FALSE);
+
+  rig_add_camera (rig, 0, caps);
+  rig_push (rig, 0, 0, frame);
+  return rig_pull (rig, &rig->tensors);
+}

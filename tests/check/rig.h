@@ -75,3 +75,6 @@ void assert_frames (GstBuffer *tensor, const gchar *expected);
 
 GstVideoRegionOfInterestMeta *add_region (
     GstBuffer *frame, const gchar *label, gint id, gint x, gint y, gint width, gint height);
+
+/* Takes one frame, and returns the tensor that a cudatensor with these properties makes of it. */
+GstBuffer *tensor_of (const gchar *properties, const gchar *caps, GstBuffer *frame);

@@ -31,7 +31,8 @@ GST_START_TEST (timestamps_and_flags_pass)
     fail_unless (GST_BUFFER_PTS (output) == 7 * FRAME && GST_BUFFER_DURATION (output) == FRAME);
     fail_unless (GST_BUFFER_DTS (output) == 5 && GST_BUFFER_OFFSET (output) == 9);
     fail_unless (GST_BUFFER_IS_DISCONT (output) &&
-        GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF));
+        GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF) !=
+            g_str_equal (element->name, "cudadeinterlace"));
     fail_unless_equals_uint64 (gst_harness_query_latency (harness), element->mixes ? FRAME : 0);
   }
 }

@@ -254,6 +254,41 @@ sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x,
   return sample;
 }
 
+gint
+code_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y)
+{
+  return sample_at (buffer, info, component, x, y) >> info->finfo->shift[component];
+}
+
+GstBuffer *
+color_frame (const gchar *caps, const gint *codes)
+{
+  const GstVideoInfo info = info_of (caps);
+  GstBuffer *buffer = filled_frame (caps, 0);
+  GstVideoFrame frame;
+
+  fail_unless (gst_video_frame_map (&frame, &info, buffer, GST_MAP_WRITE));
+  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (&info); c++) {
+    const gint width = GST_VIDEO_INFO_COMP_WIDTH (&info, c);
+    const guint16 sample = (guint16) (codes[c] << info.finfo->shift[c]);
+
+    for (gint i = 0; i < width * GST_VIDEO_INFO_COMP_HEIGHT (&info, c); i++)
+      memcpy (sample_address (&frame, c, i % width, i / width), &sample,
+          GST_VIDEO_INFO_COMP_DEPTH (&info, c) > 8 ? 2 : 1);
+  }
+  gst_video_frame_unmap (&frame);
+  return buffer;
+}
+
+guint8
+byte_at (GstBuffer *buffer, gsize index)
+{
+  guint8 byte;
+
+  fail_unless_equals_int (gst_buffer_extract (buffer, index, &byte, 1), 1);
+  return byte;
+}
+
 gboolean
 have_same_bytes (GstBuffer *a, GstBuffer *b)
 {

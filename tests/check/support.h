@@ -59,6 +59,8 @@ void assert_output_caps (GstHarness *harness, const gchar *fields);
 /* Frames in system memory, in the default layout. */
 GstBuffer *noise_frame (const gchar *caps, guint seed);
 GstBuffer *filled_frame (const gchar *caps, guint8 byte);
+/* Every pixel has these codes, by component. */
+GstBuffer *color_frame (const gchar *caps, const gint *codes);
 GstBuffer *grey_frame (gint width, gint height, const guint8 *pixels);
 void draw_noise (GstBuffer *buffer, guint seed);
 
@@ -77,6 +79,9 @@ const GstStructure *meta_of (GstBuffer *buffer, const gchar *name);
 
 guint8 *sample_address (const GstVideoFrame *frame, guint component, gint x, gint y);
 gint sample_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y);
+/* The same without the unused bits. */
+gint code_at (GstBuffer *buffer, const GstVideoInfo *info, guint component, gint x, gint y);
+guint8 byte_at (GstBuffer *buffer, gsize index);
 gboolean have_same_bytes (GstBuffer *a, GstBuffer *b);
 /* Takes both. Compares every byte, padding too. */
 void assert_same (GstBuffer *a, GstBuffer *b);

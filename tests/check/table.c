@@ -10,6 +10,7 @@ const Element element_table[] = {
   },
   {
       .name = "cudaresize",
+      .takes_alternate = TRUE,
       .busy = "cudaresize crop-left=1 method=lanczos",
       .idle = "cudaresize method=spline",
       .wakes = { "crop-left", "2" },
@@ -110,6 +111,13 @@ const Element element_table[] = {
       .busy = "cudalines canny=false theta-step=30 threshold=0 max-count=5",
       .measures = TRUE,
       .meta = "CudaLinesMeta",
+  },
+  {
+      .name = "cudadeinterlace",
+      .takes_alternate = TRUE,
+      .busy = "cudadeinterlace mode=interlaced method=linear fields=top",
+      .idle = "cudadeinterlace method=linear fields=top",
+      .wakes = { "mode", "interlaced" },
   },
   { NULL },
 };

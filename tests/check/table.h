@@ -26,6 +26,8 @@ typedef struct {
   /* It has two inputs, which a harness feeds alike. It applies no crop meta that changes the size,
    * and it holds on to frames. */
   gboolean mixes;
+  /* It takes streams whose buffers are single fields. */
+  gboolean takes_alternate;
 } Element;
 
 /* Ends with an entry without a name. */

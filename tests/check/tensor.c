@@ -13,29 +13,10 @@
 
 /* Takes the frame. */
 static GstBuffer *
-tensor_of (const gchar *properties, const gchar *caps, GstBuffer *frame)
-{
-  g_autoptr (Rig) rig = rig_new (properties, NULL, FALSE);
-
-  rig_add_camera (rig, 0, caps);
-  rig_push (rig, 0, 0, frame);
-  return rig_pull (rig, &rig->tensors);
-}
-
-static GstBuffer *
 slot_of (GstBuffer *tensor, guint slot, gsize slot_bytes)
 {
   return gst_buffer_copy_region (
       tensor, GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_DEEP, slot * slot_bytes, slot_bytes);
-}
-
-static guint8
-byte_at (GstBuffer *buffer, gsize index)
-{
-  guint8 byte;
-
-  fail_unless_equals_int (gst_buffer_extract (buffer, index, &byte, 1), 1);
-  return byte;
 }
 
 static gfloat
@@ -417,8 +398,7 @@ GST_START_TEST (what_is_not_honoured_gets_a_warning)
     { "type=uint8 mean=0.5", "", "no effect on uint8" },
     { "mean=123.7,116.3,103.5", "", "divide" },
     { "labels=car", "", "without source=regions" },
-    { "", ",interlace-mode=interleaved", "interlaced" },
-    { "", ",colorimetry=bt2100-pq", "HDR" },
+    { "", ",pixel-aspect-ratio=1/2147483647", "square pixels" },
   };
 
   FOR_EACH (c, cases)

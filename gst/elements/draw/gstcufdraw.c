@@ -131,7 +131,6 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   gst_cuf_notice_bit_depth (&plan->notices, settings->bit_depth, &in->picture);
   cuf_draw_plan (op, settings->bit_depth);
   GST_CUF_DRAW (filter)->picture = out->picture;
-  plan->keeps_fields = TRUE;
   /* Until a frame says otherwise, so that upstream's pool allows for frames that are passed on. */
   plan->idle = TRUE;
   return TRUE;
@@ -212,6 +211,7 @@ gst_cuf_draw_class_init (GstCufDrawClass *klass)
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->core.op_class = &cuf_draw_class;
   filter_class->core.schema.size = sizeof (Settings);
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
   filter_class->plan = plan;
   filter_class->plan_frame = plan_frame;
 

@@ -64,9 +64,12 @@ move_edges (const GstCufHeldRegion *region, gdouble ages, gboolean only_outwards
 }
 
 CufRect
-gst_cuf_held_region_reach (const GstCufHeldRegion *region)
+gst_cuf_held_region_reach (const GstCufHeldRegion *region, GstClockTime later)
 {
-  return region->age > 0 ? move_edges (region, SPEED_RESERVE, TRUE) : region->box;
+  GstCufHeldRegion then = *region;
+
+  then.age += MIN (later, G_MAXUINT64 - then.age);
+  return then.age > 0 ? move_edges (&then, SPEED_RESERVE, TRUE) : region->box;
 }
 
 /* Under a crop meta the caps have the cropped size, while regions lie in the stored frame. */
@@ -109,7 +112,7 @@ static void
 grow_older (GstCufHold *hold, GstClockTime now, GstClockTime hold_time)
 {
   const gboolean has_advanced = GST_CLOCK_TIME_IS_VALID (now) && now > hold->last_time;
-  const GstClockTime step = take_time (hold, now);
+  const GstClockTime step = hold->step = take_time (hold, now);
   guint kept = 0;
 
   for (guint i = 0; i < hold->regions->len; i++) {
@@ -270,10 +273,10 @@ join_oldest (GstCufHold *hold, guint count)
 {
   GstCufHeldRegion *all = HELD (hold, count);
 
-  all->box = gst_cuf_held_region_reach (all);
+  all->box = gst_cuf_held_region_reach (all, 0);
   memset (all->speeds, 0, sizeof all->speeds);
   for (guint i = 0; i < count; i++) {
-    all->box = cuf_rect_around (all->box, gst_cuf_held_region_reach (HELD (hold, i)));
+    all->box = cuf_rect_around (all->box, gst_cuf_held_region_reach (HELD (hold, i), 0));
     all->age = MIN (all->age, HELD (hold, i)->age);
   }
   all->is_joined = TRUE;

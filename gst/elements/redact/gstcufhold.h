@@ -22,8 +22,9 @@ typedef struct {
   gfloat speeds[4];   /* of its left, top, right and bottom edge, in pixels a second */
 } GstCufHeldRegion;
 
-/* The box, grown along the way that it has likely gone since it was seen. */
-CufRect gst_cuf_held_region_reach (const GstCufHeldRegion *region);
+/* The box, grown along the way that it has likely gone since it was seen, and will go in some more
+ * time. */
+CufRect gst_cuf_held_region_reach (const GstCufHeldRegion *region, GstClockTime later);
 
 typedef struct {
   GArray *regions;        /* of GstCufHeldRegion, the oldest first */
@@ -31,6 +32,7 @@ typedef struct {
   gint width, height;     /* of the stored frame that they belong to */
   GstVideoInfo info;      /* of the current caps */
   GstClockTime last_time; /* the running time of the last frame */
+  GstClockTime step;      /* from the frame before that one */
 } GstCufHold;
 
 void gst_cuf_hold_init (GstCufHold *hold);

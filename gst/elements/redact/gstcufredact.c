@@ -7,6 +7,7 @@
 #include "gst/elements/gstcufelements.h"
 #include "gst/elements/redact/gstcufhold.h"
 #include "gst/elements/redact/gstcufproof.h"
+#include "gst/frames/gstcufscan.h"
 #include "gst/input/gstcufpolygons.h"
 #include "kernels/redact/redact.h"
 
@@ -59,7 +60,6 @@ plan (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, const Gst
   if (params.method != CUF_REDACT_FILL && params.color != BLACK)
     gst_cuf_notice (&plan->notices, "color has no effect without method fill");
   gst_cuf_notice_bit_depth (&plan->notices, params.bit_depth, &in->picture);
-  plan->keeps_fields = TRUE;
   plan->idle = !params.polygons;
   return cuf_redact_plan (op, &params, &in->picture, error);
 }
@@ -111,13 +111,17 @@ hide (GstCufRedact *self, CufRect box, CufRect size, gdouble margin, CufRect cro
 }
 
 static void
-list_hidden (GstCufRedact *self, gdouble margin, CufRect crop)
+list_hidden (GstCufRedact *self, gdouble margin, const GstCufFrame *frame)
 {
+  /* A model has seen only the first field, and the second is half a frame later. */
+  const GstClockTime later = gst_cuf_is_interlaced (frame) ? self->hold.step / 2 : 0;
+  const CufRect crop = frame->crop;
+
   g_array_set_size (self->hidden, 0);
   for (guint i = 0; i < self->hold.regions->len; i++) {
     const GstCufHeldRegion *held = &g_array_index (self->hold.regions, GstCufHeldRegion, i);
 
-    hide (self, gst_cuf_held_region_reach (held), held->box,
+    hide (self, gst_cuf_held_region_reach (held, later), held->box,
         held->is_joined ? MAX (margin, 0) : margin, crop);
   }
   for (guint i = 0; i < self->unseen->len; i++)
@@ -136,7 +140,7 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
     return FALSE;
   self->had_frame = TRUE;
   gst_cuf_areas_note_frame (&self->polygons);
-  list_hidden (self, settings->margin, frame->crop);
+  list_hidden (self, settings->margin, frame);
   if (!cuf_redact_set_regions (
           op, (const CufRedactRegion *) self->hidden->data, (gint) self->hidden->len, error))
     return FALSE;
@@ -217,6 +221,7 @@ gst_cuf_redact_class_init (GstCufRedactClass *klass)
   gst_cuf_filter_class_set_formats (filter_class, GST_CUF_FORMATS (GST_CUF_VIDEO_FORMATS));
   filter_class->core.op_class = &cuf_redact_class;
   filter_class->core.schema.size = sizeof (Settings);
+  filter_class->field_rule = GST_CUF_FIELDS_KEEP;
   filter_class->plan = plan;
   filter_class->plan_frame = plan_frame;
 

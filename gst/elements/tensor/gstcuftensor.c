@@ -150,6 +150,9 @@ add_selected (GstCufTensor *self, GstCufSelected *selected)
   gst_cuf_tensor_pad_note_frame (selected->pad, &fault);
   if (!good)
     return GST_FLOW_OK;
+  frame = gst_cuf_tensor_pad_deinterlace (selected->pad, frame, &fault);
+  if (!frame)
+    return gst_cuf_core_fail (&self->core, &fault);
   return gst_cuf_batch_add (&self->batch, frame,
       (GstCufListedFrame){
           gst_cuf_stream_of_pad (GST_PAD (selected->pad)), arrival->frame_time, sample });

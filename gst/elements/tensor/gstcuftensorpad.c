@@ -3,6 +3,7 @@
 
 #include "gst/element/gstcuforientation.h"
 #include "gst/frames/gstcufhostframe.h"
+#include "gst/frames/gstcufprogressive.h"
 #include "gst/meta/gstcufmeta.h"
 #include "gst/tensor/gstcufstreams.h"
 
@@ -25,6 +26,7 @@ struct _GstCufTensorPad {
   GstCufInputState *inputs;
   GstPadChainFunction queue_buffer; /* the aggregator's own */
   Side arriving, leaving;
+  GstCufProgressive progressive; /* for the aggregator's thread */
 
   /* For the streaming thread. */
   GstCufNotices caveats;
@@ -130,6 +132,8 @@ gst_cuf_tensor_pad_take (GstCufTensorPad *self, GstCufArrival *arrival)
   *arrival = *oldest;
   *oldest = (GstCufArrival){ 0 };
   remove_oldest (self, carrier);
+  if (!self->has_started)
+    gst_cuf_progressive_reset (&self->progressive);
   self->has_started |= arrival->sample != NULL;
   return TRUE;
 }
@@ -204,6 +208,12 @@ gst_cuf_tensor_pad_open (GstCufTensorPad *self, GstCufArrival *arrival)
     cuf_driver_ignore_captures_for_good ();
   arrival->frame.port = &self->leaving.port;
   return &arrival->frame;
+}
+
+const GstCufFrame *
+gst_cuf_tensor_pad_deinterlace (GstCufTensorPad *self, const GstCufFrame *frame, CufError *error)
+{
+  return gst_cuf_progressive_of (&self->progressive, self->inputs->backend, frame, error);
 }
 
 void
@@ -416,16 +426,9 @@ post_caveats (GstCufTensorPad *self, const GstCaps *caps)
 
   if (!gst_cuf_port_set_caps (&port, caps))
     return;
-  if (GST_VIDEO_INFO_IS_INTERLACED (&port.info))
-    gst_cuf_caveat (&found,
-        "the video on %s is interlaced, and this mixes its fields; put deinterlace in front", name);
   if (port.has_absurd_pixels)
     gst_cuf_caveat (&found,
         "the pixel-aspect-ratio on %s leaves no picture to show; using square pixels", name);
-  if (gst_cuf_is_hdr (port.info.colorimetry.transfer))
-    gst_cuf_caveat (&found,
-        "the video on %s is HDR, and transfer functions are not converted, so it will look pale",
-        name);
   gst_cuf_notices_post (self, &self->caveats, &found);
 }
 
@@ -481,6 +484,7 @@ gst_cuf_tensor_pad_stop (GstCufTensorPad *self)
 
   side_clear (&self->arriving);
   side_clear (&self->leaving);
+  gst_cuf_progressive_clear (&self->progressive);
   self->caveats.count = 0;
   self->last_time = GST_CLOCK_TIME_NONE;
   self->mean_period = GST_CUF_USUAL_FRAME_DURATION;

@@ -64,5 +64,8 @@ gboolean gst_cuf_tensor_pad_has_started (GstCufTensorPad *self);
 
 /* The frame of an arrival that was taken, for this thread. It is valid until the next call. */
 const GstCufFrame *gst_cuf_tensor_pad_open (GstCufTensorPad *self, GstCufArrival *arrival);
-/* Follows that, with the reason why the frame is dropped, if it is. */
+/* That frame, or its progressive copy, which is valid for as long. NULL on failure. */
+const GstCufFrame *gst_cuf_tensor_pad_deinterlace (
+    GstCufTensorPad *self, const GstCufFrame *frame, CufError *error);
+/* Follows the first, with the reason why the frame is dropped, if it is. */
 void gst_cuf_tensor_pad_note_frame (GstCufTensorPad *self, const CufError *fault);

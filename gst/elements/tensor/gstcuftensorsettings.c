@@ -143,6 +143,9 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
         g_param_spec_int ("max-batch-size", "Maximum batch size",
             "While batch-size is 0, any more slots than this go into further tensors", 1,
             CUF_MAX_SLOTS, 32, GST_CUF_PARAM) },
+    { FIELD (color.mode), gst_cuf_color_mode_param () },
+    { FIELD (color.peak), gst_cuf_peak_param () },
+    { FIELD (alpha_mode), gst_cuf_alpha_mode_param () },
   };
 
   schema->size = sizeof (GstCufTensorSettings);
@@ -168,7 +171,9 @@ gst_cuf_tensor_settings_params (const GstCufTensorSettings *settings)
         : settings->method == METHOD_CATROM      ? CUF_FILTER_CATROM
                                                  : CUF_FILTER_BILINEAR,
     .antialias = settings->antialias,
-    .bit_depth = settings->bit_depth };
+    .bit_depth = settings->bit_depth,
+    .weighs_alpha = settings->alpha_mode == GST_CUF_ALPHA_STRAIGHT,
+    .color = settings->color };
   const CufTensorShape slot = cuf_tensor_shape (&params, 1);
   const gint fitting = (gint) (CUF_MAX_TENSOR_BYTES / cuf_tensor_bytes (&slot));
 

@@ -14,7 +14,8 @@ typedef struct {
   guint border_color;
   gboolean takes_regions;
   gint batch_size, max_batch_size;
-  gint bit_depth;
+  gint bit_depth, alpha_mode;
+  CufColorParams color;
   gdouble margin;
   GstCufText *mean, *std, *labels;
 } GstCufTensorSettings;
