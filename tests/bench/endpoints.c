@@ -10,6 +10,7 @@ enum {
   ROTATED_BYTES = 256 << 20,
   MOST_ROTATED = 128,
   OWN_FRAMES = 4,
+  FRAME_TIME = GST_SECOND / 30,
   PHOTOS_WIDTH = 3840,
   PHOTOS_HEIGHT = 2160
 };
@@ -76,13 +77,19 @@ static void
 draw_photos (BenchSrc *self, GstBuffer *buffer)
 {
   GstVideoFrame frame;
+  const gsize bytes = GST_VIDEO_INFO_COMP_DEPTH (&self->info, 0) > 8 ? 2 : 1;
 
-  if (!photos || GST_VIDEO_INFO_COMP_PSTRIDE (&self->info, 0) != 1 ||
+  if (!photos || (gsize) GST_VIDEO_INFO_COMP_PSTRIDE (&self->info, 0) != bytes ||
       !gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READWRITE))
     return;
-  for (gsize y = 0; y < MIN ((gsize) self->info.height, PHOTOS_HEIGHT); y++)
-    memcpy (GST_VIDEO_FRAME_COMP_DATA (&frame, 0) + y * GST_VIDEO_FRAME_COMP_STRIDE (&frame, 0),
-        photos + y * PHOTOS_WIDTH, MIN (self->info.width, PHOTOS_WIDTH));
+  for (gsize y = 0; y < MIN ((gsize) self->info.height, PHOTOS_HEIGHT); y++) {
+    guint8 *row =
+        GST_VIDEO_FRAME_COMP_DATA (&frame, 0) + y * GST_VIDEO_FRAME_COMP_STRIDE (&frame, 0);
+
+    /* Of P010, this is the upper byte. */
+    for (gsize x = 0; x < MIN ((gsize) self->info.width, PHOTOS_WIDTH); x++)
+      row[(x + 1) * bytes - 1] = photos[y * PHOTOS_WIDTH + x];
+  }
   gst_video_frame_unmap (&frame);
 }
 
@@ -93,6 +100,10 @@ fill (GstPushSrc *base, GstBuffer *buffer)
   GstMiniObject *memory = GST_MINI_OBJECT (gst_buffer_peek_memory (buffer, 0));
   const GQuark drawn = g_quark_from_static_string ("drawn");
   const gboolean is_new = !gst_mini_object_get_qdata (memory, drawn);
+  const guint32 opaque =
+      GST_VIDEO_INFO_FORMAT (&self->info) == GST_VIDEO_FORMAT_RGBA && !self->is_translucent
+      ? 0xff000000
+      : 0;
   Random random = { self->frames };
   GstMapInfo map;
 
@@ -102,19 +113,19 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
       return GST_FLOW_ERROR;
     for (gsize i = 0; is_new && i < map.size / 4; i++)
-      ((guint32 *) map.data)[i] = random_bits (&random);
+      ((guint32 *) map.data)[i] = random_bits (&random) | opaque;
     gst_buffer_unmap (buffer, &map);
     if (is_new)
       draw_photos (self, buffer);
     gst_mini_object_set_qdata (memory, drawn, self, NULL);
   }
-  GST_BUFFER_DURATION (buffer) = GST_SECOND / 30;
+  GST_BUFFER_DURATION (buffer) = FRAME_TIME;
   if (self->frames < self->skips_till)
     self->frames = CLAMP (
         gst_element_get_current_running_time (GST_ELEMENT (self)) / GST_BUFFER_DURATION (buffer),
         self->frames, self->skips_till);
   GST_BUFFER_PTS (buffer) = self->frames * GST_BUFFER_DURATION (buffer);
-  GST_BUFFER_OFFSET (buffer) = self->frames++;
+  self->frames++;
   GST_BUFFER_OFFSET_END (buffer) = (guint64) (bench_now () * 1000);
   return GST_FLOW_OK;
 }
@@ -155,7 +166,7 @@ static GstFlowReturn
 render (GstBaseSink *base, GstBuffer *buffer)
 {
   BenchSink *self = BENCH_SINK (base);
-  const guint64 frame = GST_BUFFER_OFFSET (buffer);
+  const guint64 frame = GST_BUFFER_PTS (buffer) / FRAME_TIME;
   GstMapInfo map;
 
   /* Mapping a CUDAMemory frame at each end of the timing waits for the GPU. */

@@ -11,6 +11,7 @@ G_DECLARE_FINAL_TYPE (BenchSrc, bench_src, BENCH, SRC, GstPushSrc)
 struct _BenchSrc {
   GstPushSrc parent;
   gboolean own_frames; /* malloc'd ones, instead of the pool that is offered */
+  gboolean is_translucent;
   GstVideoInfo info;
   gboolean cuda_memory;
   guint64 frames;
@@ -32,7 +33,7 @@ struct _BenchSink {
 
 void bench_register_endpoints (void);
 
-/* Makes 8-bit luma show the photos that mosaic.py has written. All else is noise. */
+/* Makes planar luma show the photos that mosaic.py has written. All else is noise. */
 gboolean bench_show_photos (const gchar *path);
 
 /* In microseconds. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* pipeline-bench MOSAIC [elements] [transfers] [conversions] [live]
+/* pipeline-bench MOSAIC [elements] [transfers] [conversions] [pictures] [live]
  *
  * Times whole pipelines beside GStreamer's own CUDA and CPU elements and the bare bus, then runs
- * hundreds of live ones at once. Arguments pick parts of that; without a GPU there is only the
- * first. Prints Markdown, in microseconds a frame. */
+ * hundreds of live ones at once. Arguments pick parts of that; without a GPU there are only
+ * elements and pictures. Prints Markdown, in microseconds a frame. */
 #include <stdio.h>
 
 #include "tests/bench/live.h"
@@ -192,6 +192,66 @@ time_conversions (void)
     time_cuda_memory (&works[i], "cudaresize antialias=false", "cudaconvertscale", 2000);
 }
 
+/* HDR, alpha and fields. The CPU has those of 1080p. */
+static void
+time_pictures (gboolean on_gpu)
+{
+#define PQ ",colorimetry=bt2100-pq"
+#define HLG ",colorimetry=bt2100-hlg"
+#define FIELDS ",interlace-mode=interleaved"
+  static const struct {
+    const gchar *filter;
+    Work work;
+    gint outputs; /* of each frame, if more than one */
+  } rows[] = {
+    { "cudaresize", { "4K PQ to NV12", 3840, 2160, 3840, 2160, "P010_10LE", "NV12", PQ } },
+    { "cudaresize", { "4K HLG to NV12", 3840, 2160, 3840, 2160, "P010_10LE", "NV12", HLG } },
+    { "cudaresize", { "4K PQ to 1080p NV12", 3840, 2160, 1920, 1080, "P010_10LE", "NV12", PQ } },
+    { "cudaresize", { "4K HLG to 1080p NV12", 3840, 2160, 1920, 1080, "P010_10LE", "NV12", HLG } },
+    { "cudaresize", { "4K PQ to RGBA", 3840, 2160, 3840, 2160, "P010_10LE", "RGBA", PQ } },
+    { "cudaresize", { "1080p PQ to NV12", 1920, 1080, 1920, 1080, "P010_10LE", "NV12", PQ } },
+    { "cudaresize", { "4K SDR P010 to NV12", 3840, 2160, 3840, 2160, "P010_10LE", "NV12" } },
+    { "cudadeinterlace", { "4K, each field", 3840, 2160, 3840, 2160, .fields = FIELDS }, 2 },
+    { "cudadeinterlace", { "1080i, each field", 1920, 1080, 1920, 1080, .fields = FIELDS }, 2 },
+    { "cudadeinterlace",
+        { "1080i UYVY, each field", 1920, 1080, 1920, 1080, "UYVY", .fields = FIELDS }, 2 },
+    { "cudablur", { "1080i, deinterlaced first", 1920, 1080, 1920, 1080, .fields = FIELDS } },
+    { "cudaresize", { "Opaque 4K RGBA to 1080p", 3840, 2160, 1920, 1080, "RGBA" } },
+    { "cudaresize antialias=false", { "Opaque 4K RGBA to 1080p", 3840, 2160, 1920, 1080, "RGBA" } },
+    { "cudaresize", { "Opaque 4K RGBA to 360p", 3840, 2160, 640, 360, "RGBA" } },
+    { "cudaresize", { "Opaque 1080p RGBA to 4K", 1920, 1080, 3840, 2160, "RGBA" } },
+    { "cudaresize method=lanczos", { "Opaque 1080p RGBA to 4K", 1920, 1080, 3840, 2160, "RGBA" } },
+    { "cudaresize", { "Opaque 4K RGBA to NV12", 3840, 2160, 3840, 2160, "RGBA", "NV12" } },
+    { "cudawarpaffine angle=10", { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
+    { "cudawarpaffine angle=45 method=catrom",
+        { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
+    { "cudawarpaffine scale-x=0.3333 scale-y=0.3333",
+        { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
+    { "cudawarpaffine angle=10 scale-x=0.3333 scale-y=0.3333 antialias=true",
+        { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
+    { "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.00005 1\"",
+        { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
+    { "cudaresize",
+        { "Translucent 4K RGBA to 1080p", 3840, 2160, 1920, 1080, "RGBA",
+            .is_translucent = TRUE } },
+    { "cudawarpaffine angle=10",
+        { "Translucent 4K RGBA", 3840, 2160, 3840, 2160, "RGBA", .is_translucent = TRUE } },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    const Work *work = &rows[i].work;
+    const gint outputs = MAX (rows[i].outputs, 1);
+    g_autofree gchar *on_cpu = g_strconcat (rows[i].filter, " backend=cpu", NULL);
+
+    if (on_gpu)
+      print_timing (rows[i].filter, work->name,
+          (Timing){ time_pipeline (work, CUDA, rows[i].filter, "", FALSE, 2000).time / outputs });
+    if (work->width == 1920 && work->out_width == 1920)
+      print_timing (on_cpu, work->name,
+          (Timing){ time_pipeline (work, PLAIN, on_cpu, "", TRUE, 20).time / outputs });
+  }
+}
+
 /* On the GPU at two sizes, and on the CPU at the smaller. */
 static void
 time_elements (gboolean on_gpu)
@@ -236,7 +296,10 @@ main (int argc, char **argv)
           "--- | --: | --: | --: | --: |\n",
       gst_version_string (), on_gpu ? cuf_gpu_name (stream.gpu) : "no GPU");
   if (!on_gpu) {
-    time_elements (FALSE);
+    if (is_wanted (argv, "pictures"))
+      time_pictures (FALSE);
+    if (is_wanted (argv, "elements"))
+      time_elements (FALSE);
     return 0;
   }
 
@@ -247,6 +310,8 @@ main (int argc, char **argv)
     time_transfers ();
   if (is_wanted (argv, "conversions"))
     time_conversions ();
+  if (is_wanted (argv, "pictures"))
+    time_pictures (TRUE);
   if (is_wanted (argv, "elements"))
     time_elements (TRUE);
   if (is_wanted (argv, "live"))

@@ -24,8 +24,8 @@ picture_of (const char *name, Size size)
 {
   const CufFormat *format = cuf_format_by_name (name);
 
-  return (CufPicture){ format, size.width, size.height, { true, false }, { 0 }, 0.2126, 0.0722,
-    format->family != CUF_FAMILY_YUV };
+  return (CufPicture){ format, size.width, size.height, { true, false }, .kr = 0.2126, .kb = 0.0722,
+    .full_range = format->family != CUF_FAMILY_YUV };
 }
 
 Row *

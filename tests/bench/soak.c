@@ -49,7 +49,8 @@ static const struct {
 static const struct {
   const gchar *head, *middle;
 } extras[KINDS] = {
-  { "cudademosaic gains=\"2 1 1.5\" !", "cudaremap map-x=$MAP" },
+  { "cudademosaic gains=\"2 1 1.5\" !",
+      "cudaremap map-x=$MAP ! cudadeinterlace mode=interlaced method=linear fields=top" },
   { "",
       "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.002 1\" antialias=true ! "
       "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"0.1 0 0 0\"" },
@@ -171,6 +172,9 @@ change_input (Soak *self)
   gst_clear_buffer (&self->frame);
   self->frame = gst_buffer_new_wrapped (pixels, info.size);
 
+  if (GST_VIDEO_INFO_IS_YUV (&info) && one_in (&self->random, 4))
+    gst_video_colorimetry_from_string (
+        &info.colorimetry, one_in (&self->random, 2) ? "bt2100-pq" : "bt2100-hlg");
   info.fps_n = GST_SECOND / FRAME_TIME;
   g_autoptr (GstCaps) caps = is_sensor
       ? gst_caps_new_simple ("video/x-bayer", "format", G_TYPE_STRING, "rggb", "width", G_TYPE_INT,
@@ -182,10 +186,13 @@ change_input (Soak *self)
 }
 
 static void
-push (const Soak *self, Chain *chain)
+push (const Soak *self, Chain *chain, gboolean is_compared)
 {
   GstBuffer *buffer = gst_buffer_copy (self->frame);
 
+  /* The other chain has not seen the frames before, on which deinterlacing would draw. */
+  if (is_compared)
+    GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
   GST_BUFFER_PTS (buffer) = chain->pushed;
   GST_BUFFER_DURATION (buffer) = FRAME_TIME;
   chain->pushed += FRAME_TIME;
@@ -242,7 +249,7 @@ check_messages (const Chain *chain)
       gst_message_parse_warning (message, &warning, NULL);
     if (!warning ||
         !g_regex_match_simple (
-            "dropping such frames|is interlaced|bad width: downstream", warning->message, 0, 0))
+            "dropping such frames|bad width: downstream", warning->message, 0, 0))
       g_error ("%s: %s", warning ? warning->message : "an error",
           gst_structure_to_string (gst_message_get_structure (message)));
   }
@@ -281,11 +288,11 @@ run_burst (Soak *self, gint count)
     if (i > IN_FLIGHT && i < count - 1 && one_in (&self->random, 50 * calm))
       throw_in_a_fault (self);
     if (i < count)
-      push (self, &self->chains[0]);
+      push (self, &self->chains[0], i == count - 1);
     if (i >= IN_FLIGHT)
       got = pull (&self->chains[0], i - IN_FLIGHT, i - IN_FLIGHT == count - 1);
   }
-  push (self, &self->chains[1]);
+  push (self, &self->chains[1], TRUE);
   g_autofree gchar *wanted = pull (&self->chains[1], 0, TRUE);
   if (!got || !g_str_equal (got, wanted))
     g_error ("after %d frames, %s differs from the CPU backend", self->frames,

@@ -10,9 +10,9 @@ run_new (const Work *work, const gchar *memory, const gchar *filters, const gcha
   const gchar *format = work->format ? work->format : "NV12";
   g_autofree gchar *description = g_strdup_printf (
       "benchsrc name=source ! "
-      "%s,format=%s,width=%d,height=%d,framerate=30/1 ! %s ! "
+      "%s,format=%s,width=%d,height=%d,framerate=30/1%s ! %s ! "
       "%s,format=%s,width=%d,height=%d ! %s benchsink name=sink",
-      memory, format, work->width, work->height, filters, memory,
+      memory, format, work->width, work->height, work->fields ? work->fields : "", filters, memory,
       work->out_format ? work->out_format : format, work->out_width, work->out_height, before_sink);
   Run run = { .pipeline =
                   gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL) };
@@ -20,6 +20,7 @@ run_new (const Work *work, const gchar *memory, const gchar *filters, const gcha
   if (run.pipeline) {
     run.source = BENCH_SRC (gst_bin_get_by_name (GST_BIN (run.pipeline), "source"));
     run.sink = BENCH_SINK (gst_bin_get_by_name (GST_BIN (run.pipeline), "sink"));
+    run.source->is_translucent = work->is_translucent;
     run.sink->warm_up = warm_up;
     run.source->last = run.sink->last = warm_up + frames;
   }

@@ -9,6 +9,8 @@ typedef struct {
   gint width, height, out_width, out_height;
   const gchar *format;     /* NULL is NV12 */
   const gchar *out_format; /* NULL is the same */
+  const gchar *fields;     /* more of the input's caps, each after a comma; or NULL */
+  gboolean is_translucent; /* Otherwise a format's alpha is opaque. */
 } Work;
 
 typedef struct {
