@@ -15,6 +15,9 @@ weigh (CufWeighing *weighing, CufGrid *src, CufGrid dst)
   if (!weighing->alpha_bits)
     return self;
 
+  /* A GPU would fault. */
+  g_assert_true (cuf_grid_is_aligned (src, 4) && (dst.step != 4 || cuf_grid_is_aligned (&dst, 4)));
+
   const ptrdiff_t pitch = 4 * (ptrdiff_t) src->width;
   self.copy = g_malloc (pitch * src->height);
   for (int y = 0; y < src->height; y++)
@@ -36,8 +39,8 @@ weigh_sparse (CufSparseJob *job)
 {
   CufSparseGrid *grid = &job->grids[0];
   CufGrid src = { (uint8_t *) grid->src, grid->src_pitch, grid->x.inputs, grid->y.inputs };
-  const SimWeighing self = weigh (
-      &job->weighing, &src, (CufGrid){ grid->dst, grid->dst_pitch, grid->width, grid->height });
+  const SimWeighing self = weigh (&job->weighing, &src,
+      (CufGrid){ grid->dst, grid->dst_pitch, grid->width, grid->height, .step = 4 });
 
   grid->src = src.data;
   grid->src_pitch = src.pitch;

@@ -84,14 +84,11 @@ cuf_light_copy_alpha (const CufLightJob *job, const CufQuad *quad)
   cuf_quad_store (&job->out, job->out.sample_bytes, CUF_ALPHA, quad, false, false, codes);
 }
 
-/* `tables` are the job's, or a copy of them. */
 CUF_INLINE void
-cuf_light_quad (const CufLightJob *job, const CufLightTables *tables, bool sub_x, bool sub_y,
-    int column, int row)
+cuf_light_read_quad (
+    const CufLightJob *job, CufQuad quad, bool sub_x, bool sub_y, float rgb[CUF_QUAD_PIXELS][3])
 {
-  const CufQuad quad = cuf_quad (&job->quads, column, row);
   int codes[3][CUF_QUAD_PIXELS];
-  float rgb[CUF_QUAD_PIXELS][3];
 
   if (job->in.sample_bytes == 1)
     cuf_light_load (job, 1, &quad, sub_x, sub_y, codes);
@@ -109,8 +106,15 @@ cuf_light_quad (const CufLightJob *job, const CufLightTables *tables, bool sub_x
       rgb[pixel][c] = job->to_rgb.offsets[c] + gains[1] * (float) codes[1][owner] +
           gains[2] * (float) codes[2][owner] + gains[0] * (float) codes[0][pixel];
     }
-    cuf_change_light (tables, &job->factors, rgb[pixel]);
   }
+}
+
+CUF_INLINE void
+cuf_light_write_quad (
+    const CufLightJob *job, CufQuad quad, bool sub_x, bool sub_y, float rgb[CUF_QUAD_PIXELS][3])
+{
+  int codes[3][CUF_QUAD_PIXELS];
+
   CUF_UNROLL
   for (int i = 0; i < 3 * CUF_QUAD_PIXELS; i++) {
     const int c = i / CUF_QUAD_PIXELS, pixel = i % CUF_QUAD_PIXELS;

@@ -22,8 +22,17 @@ change_light (const CufLightJob &job)
     const int column = tile.x * CUF_LIGHT_TILE_WIDTH + threadIdx.x % CUF_LIGHT_TILE_WIDTH,
               row = tile.y * CUF_LIGHT_TILE_HEIGHT + threadIdx.x / CUF_LIGHT_TILE_WIDTH;
 
-    if (column < job.quads.columns && row < job.quads.rows)
-      cuf_light_quad (&job, (const CufLightTables *) copy, SUB_X, SUB_Y, column, row);
+    if (column >= job.quads.columns || row >= job.quads.rows)
+      continue;
+
+    const CufQuad quad = cuf_quad (&job.quads, column, row);
+    float rgb[CUF_QUAD_PIXELS][3];
+
+    cuf_light_read_quad (&job, quad, SUB_X, SUB_Y, rgb);
+    CUF_UNROLL
+    for (float *pixel : rgb)
+      cuf_change_light ((const CufLightTables *) copy, &job.factors, pixel);
+    cuf_light_write_quad (&job, quad, SUB_X, SUB_Y, rgb);
   }
 }
 

@@ -65,7 +65,11 @@ cuf_saturate (float value)
 #ifdef __CUDACC__
   return __saturatef (value);
 #else
-  return cuf_larger (value < 1 ? value : 1, 0);
+  /* Floats from 0 up are ordered like their bits, and integers compare without a branch. */
+  const int32_t bits = cuf_clamp (cuf_float_bits (value), 0, cuf_float_bits (1));
+
+  memcpy (&value, &bits, sizeof value);
+  return value;
 #endif
 }
 

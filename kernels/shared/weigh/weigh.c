@@ -42,17 +42,20 @@ cuf_weigh_plan (const CufPicture *in, const CufPicture *out, uint32_t backdrop)
   return plan;
 }
 
+/* The kernels that weigh move each texel of four bytes in one access, in and out. */
 static bool
 has_aligned_texels (const CufImage *image)
 {
-  return ((uintptr_t) image->planes[0] | image->pitches[0]) % sizeof (uint32_t) == 0;
+  const CufGrid grid = cuf_image_grid (image, 0);
+
+  return grid.step != sizeof (uint32_t) || cuf_grid_is_aligned (&grid, sizeof (uint32_t));
 }
 
 CufWeighing
 cuf_weigh_in_kernel (const CufOp *op, const CufWeighPlan *plan, const CufRun *run)
 {
   return op->stream.gpu && has_aligned_texels (run->in) &&
-          (!plan->in_kernel.restored_bits || has_aligned_texels (run->out))
+          (!run->out || has_aligned_texels (run->out))
       ? plan->in_kernel
       : (CufWeighing){ 0 };
 }
