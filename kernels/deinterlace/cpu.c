@@ -37,7 +37,7 @@ make_row (const CufDeinterlacePart *part, CufDeinterlaceMethod method, int bytes
       taps.later[tap % 2] = code_at (later[tap % 2], x, bytes, bits);
     }
 
-    const int code = cuf_deinterlace_code (method, &taps, reach);
+    const int code = cuf_deinterlace_code (method, bytes == 1, &taps, reach);
     cuf_store_sample (
         out + x, bytes, bytes == 1 ? cuf_clamp (code, 0, 255) : cuf_bits_encode (bits, code));
   }

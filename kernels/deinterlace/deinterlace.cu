@@ -85,8 +85,8 @@ struct Column {
             taps.later[tap] = code (later[i + tap]);
           }
         }
-        made[i] +=
-            cuf_clamp (cuf_deinterlace_code (METHOD, &taps, reach), 0, white) * (1U << first_bit);
+        made[i] += cuf_clamp (cuf_deinterlace_code (METHOD, false, &taps, reach), 0, white) *
+            (1U << first_bit);
       }
     }
     CUF_UNROLL

@@ -96,46 +96,24 @@ cuf_cubic_between (int inner_sum, int outer_sum)
   return (5077 * inner_sum - 981 * outer_sum) >> 13;
 }
 
-CUF_INLINE int
-cuf_bwdif (const CufFieldTaps *taps, CufRowReach reach)
-{
-  const int *before = taps->before, *after = taps->after;
-  const int above = taps->current[1], below = taps->current[2],
-            outer_sum = taps->current[0] + taps->current[3];
-  const int mean = (before[2] + after[2]) >> 1, change = cuf_abs (before[2] - after[2]);
-  const int motion =
-      cuf_max (change,
-          cuf_max (cuf_abs (taps->earlier[0] - above) + cuf_abs (taps->earlier[1] - below),
-              cuf_abs (taps->later[0] - above) + cuf_abs (taps->later[1] - below))) >>
-      1;
-
-  /* A comb, where the mean stands out from the rows on both sides, leaves more room. */
-  const int up = ((before[1] + after[1]) >> 1) - above,
-            down = ((before[3] + after[3]) >> 1) - below;
-  const int comb = cuf_max (cuf_min (mean - cuf_max (above, below), cuf_max (up, down)),
-      -cuf_max (mean - cuf_min (above, below), cuf_min (up, down)));
-  const int room = motion > 0 && reach.has_two_around ? cuf_max (motion, comb) : motion;
-
-  const int detail = 5570 * (before[2] + after[2]) -
-      3801 * ((before[1] + after[1]) + (before[3] + after[3])) +
-      1016 * ((before[0] + after[0]) + (before[4] + after[4]));
-  const int with_detail = ((detail >> 2) + 4309 * (above + below) - 213 * outer_sum) >> 13;
-  const int value = !reach.has_four_around ? (above + below) >> 1
-      : cuf_abs (above - below) > change   ? with_detail
-                                           : cuf_cubic_between (above + below, outer_sum);
-
-  return cuf_clamp (value, mean - room, mean + room);
-}
+/* Up to the last sums, 8-bit samples need only 16 bits, which doubles the CPU's vector lanes. */
+#define CUF_CODE int16_t
+#define CUF_WITH_CODE(name) cuf_narrow_##name
+#include "kernels/deinterlace/bwdif.h"
+#define CUF_CODE int
+#define CUF_WITH_CODE(name) cuf_wide_##name
+#include "kernels/deinterlace/bwdif.h"
 
 /* The missing sample's code, not yet clamped. */
 CUF_INLINE int
-cuf_deinterlace_code (CufDeinterlaceMethod method, const CufFieldTaps *taps, CufRowReach reach)
+cuf_deinterlace_code (
+    CufDeinterlaceMethod method, bool is_narrow, const CufFieldTaps *taps, CufRowReach reach)
 {
   const int *current = taps->current;
 
   switch (method) {
     case CUF_DEINTERLACE_BWDIF:
-      return cuf_bwdif (taps, reach);
+      return is_narrow ? cuf_narrow_bwdif (taps, reach) : cuf_wide_bwdif (taps, reach);
     case CUF_DEINTERLACE_LINEAR:
       return (current[1] + current[2] + 1) >> 1;
     case CUF_DEINTERLACE_CUBIC:
