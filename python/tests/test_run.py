@@ -338,8 +338,9 @@ def test_a_png_of_16_bits_gives_a_batch(tmp_path, kind):
         )
     )
     (batch,) = cudafilters.batches(
-        f"filesrc location={tmp_path}/a.png ! queue ! decodebin ! {TENSOR} layout=nhwc"
+        f"filesrc location={tmp_path}/a.png ! queue ! decodebin ! {TENSOR} layout=nhwc "
+        "alpha-mode=channel"
     )
-    # Some versions of pngdec mix up the colours, so those are as videoconvert reads them.
+    # Some versions of pngdec mix up the channels, alpha too, so those are as videoconvert reads them.
     wanted = read_video(tmp_path / "a.png") / 255 if kind == "ARGB64" else values / 65535
     assert np.abs(batch.numpy() - wanted).max() < 1 / 255 < wanted.max()

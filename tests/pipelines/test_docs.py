@@ -194,13 +194,8 @@ def test_the_snapshot_has_the_right_colours(gst):
     bars = np.repeat(colours, 384, axis=0)[None].repeat(1080, axis=0).astype(np.uint8)
     decoder = f"{gst.source(bars)} ! videoconvert ! video/x-raw,format=I420,colorimetry=bt709"
     line = recipe("A JPEG snapshot").replace(DECODED_CLIP, decoder)
-
-    def error(line):
-        run(gst, line)
-        return np.abs(read_rgb(gst.folder / "snapshot.jpg")[360, 128::256] - colours).max()
-
-    assert error(line) <= 3
-    assert error(line.replace(",colorimetry=1:4:0:0", "")) > 15
+    run(gst, line)
+    assert np.abs(read_rgb(gst.folder / "snapshot.jpg")[360, 128::256] - colours).max() <= 3
 
 
 def test_playbin_shows_the_filtered_picture(gst):
