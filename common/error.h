@@ -30,7 +30,7 @@ typedef struct {
 
 /* Records a failure, unless `error` is NULL or already holds one: the first is the cause. */
 void cuf_error_set_at (CufError *error, CufPlace place, CufErrorKind kind, const char *format, ...)
-    __attribute__ ((format (printf, 4, 5)));
+    __attribute__ ((cold, format (printf, 4, 5)));
 #define cuf_error_set(error, ...) cuf_error_set_at (error, CUF_HERE, __VA_ARGS__)
 
 /* These are false, for `return cuf_fail (...)`. */

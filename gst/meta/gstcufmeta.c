@@ -98,6 +98,7 @@ gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange 
 {
   const Copy copy = { input, output, change };
   gpointer state = NULL;
+  gboolean has_any = FALSE;
 
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta (input, &state));) {
     const GType api = meta->info->api;
@@ -105,6 +106,7 @@ gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange 
     if (api == GST_VIDEO_META_API_TYPE ||
         (change->blends_overlays && api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))
       continue;
+    has_any = TRUE;
     if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
       move_region (&copy, (GstVideoRegionOfInterestMeta *) meta);
     else if (gst_cuf_is_analytics_meta (meta))
@@ -114,7 +116,8 @@ gst_cuf_copy_metas (GstBuffer *input, GstBuffer *output, const GstCufMetaChange 
         !gst_cuf_examination_move (meta, input, output, change))
       copy_by_tags (&copy, meta);
   }
-  gst_cuf_examination_copy_loss (input, output);
+  if (has_any)
+    gst_cuf_examination_copy_loss (input, output);
 }
 
 /* The others are those that GStreamer would copy. */

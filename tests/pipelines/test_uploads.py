@@ -89,7 +89,7 @@ def test_deinterlacing_equals_ffmpegs_bwdif(gst, top_first, fields, mode, ours, 
     )
     got, wanted = (np.fromfile(gst.folder / name, np.uint8) for name in ("ours", "theirs"))
     if "10" in ours:
-        # FFmpeg's edge rules count a deep sample's bytes as rows, which changes the outer six.
+        # FFmpeg 5's edge rules count a deep sample's bytes as rows, which changes the outer six.
         got, wanted = (
             np.hstack([np.hstack(planes) for planes in map(planes_of_422, frames)])[6:-6]
             for frames in (each.view("<u2").reshape(-1, 2 * 576 * 768) for each in (got, wanted))
