@@ -222,6 +222,7 @@ time_pictures (gboolean on_gpu)
     { "cudaresize", { "Opaque 1080p RGBA to 4K", 1920, 1080, 3840, 2160, "RGBA" } },
     { "cudaresize method=lanczos", { "Opaque 1080p RGBA to 4K", 1920, 1080, 3840, 2160, "RGBA" } },
     { "cudaresize", { "Opaque 4K RGBA to NV12", 3840, 2160, 3840, 2160, "RGBA", "NV12" } },
+    { "cudaresize", { "Opaque 4K RGBA to 1080p NV12", 3840, 2160, 1920, 1080, "RGBA", "NV12" } },
     { "cudawarpaffine angle=10", { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
     { "cudawarpaffine angle=45 method=catrom",
         { "Opaque 4K RGBA", 3840, 2160, 3840, 2160, "RGBA" } },
