@@ -5,6 +5,8 @@ gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
 pango_dep = dependency('pangoft2', version: '>= 1.44', required: get_option('pango'), include_type: 'system')
 
+jansson_dep = dependency('jansson', version: '>= 2.13')
+
 gst_cuda_dep = []
 if have_cuda
   gst_cuda_dep = [dependency('gstreamer-cuda-1.0', version: gst_version), cuda_headers_dep]
@@ -28,7 +30,7 @@ plugin = shared_module(
   'gstcudafilters',
   files(
     'gstcuf.c', 'plugin.c',
-    'base/gstcufanalyzer.c', 'base/gstcuffilter.c', 'base/gstcufmixer.c',
+    'base/gstcufanalyzer.c', 'base/gstcuffilter.c', 'base/gstcufmetafilter.c', 'base/gstcufmixer.c',
     'base/gstcufmixercaps.c', 'base/gstcufmixerinput.c', 'base/gstcufnavigation.c',
     'base/gstcufnegotiation.c', 'base/gstcufstill.c', 'base/gstcuftemporal.c', 'base/gstcufwarp.c',
     'caps/gstcufcaps.c', 'caps/gstcufcolors.c', 'caps/gstcuffixate.c', 'caps/gstcufformats.c',
@@ -39,7 +41,8 @@ plugin = shared_module(
     'elements/gstcufbloblist.c', 'elements/gstcufblobs.c', 'elements/gstcufblur.c', 'elements/gstcufcanny.c',
     'elements/gstcufcombine.c', 'elements/gstcufcorners.c', 'elements/gstcufdeinterlace.c',
     'elements/gstcufdemosaic.c',
-    'elements/gstcufhog.c', 'elements/gstcuflines.c', 'elements/gstcufmath.c', 'elements/gstcufmirror.c',
+    'elements/gstcufhog.c', 'elements/gstcufjsonenc.c',
+    'elements/gstcuflines.c', 'elements/gstcufmath.c', 'elements/gstcufmirror.c',
     'elements/gstcufmorphology.c', 'elements/gstcufmotion.c', 'elements/gstcufremap.c',
     'elements/gstcufresize.c', 'elements/gstcufthreshold.c', 'elements/gstcufundistort.c',
     'elements/gstcufwarpaffine.c', 'elements/gstcufwarpperspective.c',
@@ -55,14 +58,16 @@ plugin = shared_module(
     'elements/split/gstcuftensorsplit.c',
     'elements/tensor/gstcufbatch.c', 'elements/tensor/gstcufselection.c', 'elements/tensor/gstcuftensor.c',
     'elements/tensor/gstcuftensorpad.c', 'elements/tensor/gstcuftensorsettings.c',
+    'elements/track/gstcufmatching.c', 'elements/track/gstcuftrack.c', 'elements/track/gstcuftracker.c',
+    'elements/zones/gstcufpassage.c', 'elements/zones/gstcufzones.c',
     'frames/gstcufallocation.c', 'frames/gstcufframe.c', 'frames/gstcufhostframe.c',
     'frames/gstcufprogressive.c', 'frames/gstcufrun.c', 'frames/gstcufscan.c', 'frames/gstcufwindow.c',
     'memory/gstcufblock.c', 'memory/gstcufbudget.c', 'memory/gstcufcontext.c', 'memory/gstcufdevice.c',
     'memory/gstcuffreelist.c', 'memory/gstcufhost.c', 'memory/gstcuflayout.c', 'memory/gstcufpins.c',
     'memory/gstcufpool.c', 'memory/gstcufpoolpolicy.c', 'memory/gstcufstaging.c', 'memory/gstcuftwin.c',
     'memory/gstcufvideoinfo.c',
-    'meta/gstcufanalytics.c', 'meta/gstcufcustommeta.c', 'meta/gstcufexamination.c',
-    'meta/gstcufgeometrymeta.c', 'meta/gstcufmeta.c', 'meta/gstcufnames.c', 'meta/gstcufregions.c',
+    'meta/gstcufanalytics.c', 'meta/gstcufcustommeta.c', 'meta/gstcufdetails.c', 'meta/gstcufexamination.c',
+    'meta/gstcufgeometrymeta.c', 'meta/gstcufjson.c', 'meta/gstcufmeta.c', 'meta/gstcufnames.c', 'meta/gstcufregions.c',
     'tensor/gstcufexport.c', 'tensor/gstcufstreams.c', 'tensor/gstcuftensormeta.c',
     'tensor/gstcuftensorpool.c',
     pango_dep.found() ? 'elements/draw/gstcuffont.c' : 'elements/draw/gstcuffont-none.c',
@@ -80,7 +85,7 @@ plugin = shared_module(
   ],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
-  dependencies: [kernels_dep, input_deps, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gst_cuda_dep, pango_dep],
+  dependencies: [kernels_dep, input_deps, gst_dep, gst_base_dep, gst_video_dep, gst_analytics_dep, gst_cuda_dep, jansson_dep, pango_dep],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('plugin-dir') != '' ? get_option('plugin-dir') : gst_dep.get_variable('pluginsdir'),

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/gstcufelements.h"
+#include "gst/meta/gstcufcustommeta.h"
+#include "gst/meta/gstcufdetails.h"
 #include "gst/meta/gstcufgeometrymeta.h"
 #include "gst/tensor/gstcuftensormeta.h"
 
@@ -12,6 +14,9 @@ plugin_init (GstPlugin *plugin)
   gst_cuf_init_debug ();
   gst_cuf_geometry_meta_register ();
   gst_cuf_tensor_meta_register ();
+  gst_cuf_custom_meta_register (GST_CUF_ZONES_META);
+  gst_cuf_custom_meta_register_lasting (GST_CUF_EVENTS_META);
+  gst_cuf_custom_meta_register_lasting (GST_CUF_DETAILS_META);
   registered &= GST_ELEMENT_REGISTER (cudamirror, plugin);
   registered &= GST_ELEMENT_REGISTER (cudaresize, plugin);
   registered &= GST_ELEMENT_REGISTER (cudawarpaffine, plugin);
@@ -22,6 +27,9 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudacompare, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensor, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensorsplit, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudatrack, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudazones, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudajsonenc, plugin);
   registered &= GST_ELEMENT_REGISTER (cudadraw, plugin);
   registered &= GST_ELEMENT_REGISTER (cudaredact, plugin);
   registered &= GST_ELEMENT_REGISTER (cudablur, plugin);

@@ -124,7 +124,7 @@ becomes_ordinary (const GstCufColorSource *source, const CufFormat *format)
   /* What other elements give as grey is a mask or a count, and no light at all. */
   if (source->params.mode == CUF_COLOR_NONE)
     return format->family == CUF_FAMILY_GRAY && in->format->family != CUF_FAMILY_GRAY;
-  return source->feeds_jpeg ||
+  return source->fixed != GST_CUF_COLORS_FREE ||
       (format->depth == 8 &&
           (in->format->depth > 8 ||
               (in->format->family == CUF_FAMILY_YUV && format->family != CUF_FAMILY_YUV)));
@@ -155,9 +155,10 @@ natural_colorimetry (const GstCufColorSource *source, const CufFormat *format, g
         format->family == CUF_FAMILY_RGB ? GST_VIDEO_TRANSFER_SRGB : GST_VIDEO_TRANSFER_BT709;
     colorimetry.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
   }
-  /* A JPEG file cannot say that it has any other matrix or range. */
-  if (source->feeds_jpeg) {
-    colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  if (source->fixed != GST_CUF_COLORS_FREE) {
+    colorimetry.range = is_yuv && source->fixed == GST_CUF_COLORS_BT601
+        ? GST_VIDEO_COLOR_RANGE_16_235
+        : GST_VIDEO_COLOR_RANGE_0_255;
     colorimetry.matrix = is_yuv ? GST_VIDEO_COLOR_MATRIX_BT601 : colorimetry.matrix;
   }
   return colorimetry;
@@ -242,11 +243,11 @@ gst_cuf_colors_fixate (const GstCufColorSource *source, const CufFormat *format,
   gst_structure_get_int (out, "height", &height);
 
   const GstVideoColorimetry natural = natural_colorimetry (source, format, height);
-  g_autofree gchar *site =
-      gst_video_chroma_site_to_string (source->feeds_jpeg ? GST_VIDEO_CHROMA_SITE_JPEG
-              : source->picture->format->family == CUF_FAMILY_YUV
-              ? source->info->chroma_site
-              : gst_cuf_default_chroma_site (height));
+  g_autofree gchar *site = gst_video_chroma_site_to_string (source->fixed != GST_CUF_COLORS_FREE
+          ? GST_VIDEO_CHROMA_SITE_JPEG
+          : source->picture->format->family == CUF_FAMILY_YUV
+          ? source->info->chroma_site
+          : gst_cuf_default_chroma_site (height));
 
   fixate_colorimetry (&natural, out);
   if (format->family == CUF_FAMILY_YUV)

@@ -20,13 +20,20 @@ GstVideoChromaSite gst_cuf_default_chroma_site (gint height);
 /* Leaves the format and all that is said of its colours open. */
 void gst_cuf_colors_forget (GstStructure *structure);
 
+/* Of a format whose files cannot say that they have any other. */
+typedef enum {
+  GST_CUF_COLORS_FREE,
+  GST_CUF_COLORS_JPEG, /* full-range BT.601 */
+  GST_CUF_COLORS_BT601
+} GstCufFixedColors;
+
 /* What the choice of an output's colours goes by. */
 typedef struct {
   const GstVideoInfo *info; /* of the input, as are the next two */
   const CufPicture *picture;
   const GstCaps *caps;
   CufColorParams params; /* with a mode of none for an element that cannot change the light */
-  gboolean feeds_jpeg;
+  GstCufFixedColors fixed;
 } GstCufColorSource;
 
 /* Fixes the colorimetry, chroma siting and HDR fields of an output whose height is fixed. */

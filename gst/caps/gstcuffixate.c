@@ -354,8 +354,8 @@ gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, const GstCaps *i
 
   if (GST_VIDEO_INFO_IS_INTERLACED (&in->info))
     preferred = prefer_entries (preferred, has_mode,
-        deinterlaces ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE : in->info.interlace_mode);
-  if (converts && wishes.jpeg)
+        (gint) (deinterlaces ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE : in->info.interlace_mode));
+  if (converts && wishes.colors == GST_CUF_COLORS_JPEG)
     preferred = prefer_entries (preferred, leaves_colors_open, 0);
 
   const gboolean is_alternate = gst_cuf_has_separate_fields (gst_caps_get_structure (preferred, 0));
@@ -366,9 +366,9 @@ gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, const GstCaps *i
   GstCaps *caps = fixate_frames (shape, in, preferred, downstream, wishes.cuda_memory);
   GstStructure *out = gst_caps_get_structure (caps, 0);
   gst_structure_fixate_field (out, "format");
-  gst_cuf_colors_fixate (
-      &(GstCufColorSource){ &in->info, &in->picture, in_caps,
-          converts ? shape->color : (CufColorParams){ CUF_COLOR_NONE }, converts && wishes.jpeg },
+  gst_cuf_colors_fixate (&(GstCufColorSource){ &in->info, &in->picture, in_caps,
+                             converts ? shape->color : (CufColorParams){ CUF_COLOR_NONE },
+                             converts ? wishes.colors : GST_CUF_COLORS_FREE },
       cuf_format_by_name (gst_structure_get_string (out, "format")), out);
   if (is_alternate)
     gst_caps_set_features (

@@ -106,29 +106,46 @@ takes_over (GstPad *sinkpad)
           g_str_equal (G_OBJECT_TYPE_NAME (element), "GstCufResize"));
 }
 
+static GstCufFixedColors
+fixed_colors_of (GstPad *encoder_pad)
+{
+  return encodes_as (encoder_pad, "image/jpeg")                ? GST_CUF_COLORS_JPEG
+      : encodes_as (encoder_pad, "image/webp; video/x-theora") ? GST_CUF_COLORS_BT601
+                                                               : GST_CUF_COLORS_FREE;
+}
+
+/* H.265, MPEG-4 and H.264 could have fields, but these encoders write none. */
+static gboolean
+loses_fields (GstPad *encoder_pad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (encoder_pad);
+
+  return encodes_as (encoder_pad,
+             "video/x-vp8; video/x-vp9; video/x-av1; video/x-theora; image/jpeg; image/png; "
+             "image/webp; image/gif; video/x-h265; video/mpeg, mpegversion=4") ||
+      (element && g_str_equal (G_OBJECT_TYPE_NAME (element), "GstOpenh264Enc"));
+}
+
 GstCufWishes
 gst_cuf_find_wishes (GstPad *srcpad, const GstCaps *downstream)
 {
   g_autoptr (GPtrArray) srcpads = g_ptr_array_new_with_free_func (gst_object_unref);
   GstCufWishes wishes = { feeds_gpu_encoder (srcpad, downstream) };
-  guint ends = 0, jpegs = 0;
+  guint encoders = 0;
 
   queue_pad (srcpad, srcpads);
   for (guint i = 0; i < srcpads->len; i++) {
     g_autoptr (GstPad) sinkpad = gst_pad_get_peer (srcpads->pdata[i]);
 
-    if (sinkpad && takes_over (sinkpad)) {
-      ends++;
-      if (belongs_to (sinkpad, "Encoder")) {
-        jpegs += encodes_as (sinkpad, "image/jpeg");
-        wishes.progressive |= encodes_as (sinkpad,
-            "video/x-vp8; video/x-vp9; video/x-av1; image/jpeg; image/png; image/webp; image/gif");
-      }
-    } else if (sinkpad) {
+    if (sinkpad && !takes_over (sinkpad)) {
       gst_pad_forward (sinkpad, queue_pad, srcpads);
+    } else if (sinkpad && belongs_to (sinkpad, "Encoder") && !belongs_to (sinkpad, "Metadata")) {
+      const GstCufFixedColors colors = fixed_colors_of (sinkpad);
+
+      wishes.colors = encoders++ == 0 || wishes.colors == colors ? colors : GST_CUF_COLORS_FREE;
+      wishes.progressive |= loses_fields (sinkpad);
     }
   }
-  wishes.jpeg = jpegs > 0 && jpegs == ends;
   return wishes;
 }
 

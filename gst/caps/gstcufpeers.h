@@ -2,6 +2,7 @@
 /* What an element makes of its neighbours, where caps alone do not say enough. */
 #pragma once
 
+#include "gst/caps/gstcufcolors.h"
 #include "gst/caps/gstcufformats.h"
 #include "gst/element/gstcufcore.h"
 
@@ -10,8 +11,8 @@ typedef struct {
   /* The frames go to a GPU encoder alone. Before 1.26, nvcodec's list plain caps first, although
    * those cost a download and an upload. */
   gboolean cuda_memory;
-  gboolean progressive; /* One of them has a format that knows no fields. */
-  gboolean jpeg;        /* The frames all become JPEG. */
+  gboolean progressive;     /* One of them has a format that knows no fields. */
+  GstCufFixedColors colors; /* that all of them need. Sinks go by the caps. */
 } GstCufWishes;
 
 /* `downstream` is the peer's caps. */

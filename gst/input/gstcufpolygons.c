@@ -130,3 +130,40 @@ gst_cuf_parse_polygons (const gchar *text, CufError *error)
   }
   return g_bytes_new_take (g_steal_pointer (&polygons), sizeof (CufPolygons));
 }
+
+static gboolean
+read_line (Reader *reader, const gchar *text, CufError *error)
+{
+  const gint number = reader->polygons->count + 1;
+  g_autoptr (GBytes) list = gst_cuf_parse_list (text, 2 * CUF_MAX_POLYGON_POINTS, error);
+  gsize size = 0;
+  const gdouble *ends = list ? g_bytes_get_data (list, &size) : NULL;
+
+  if (!list)
+    return FALSE;
+  if (size != 4 * sizeof *ends)
+    return cuf_invalid (error,
+        "line %d needs x1 y1 x2 y2, and has %zu numbers; put | between lines", number,
+        size / sizeof *ends);
+  if (ends[0] == ends[2] && ends[1] == ends[3])
+    return cuf_invalid (error, "line %d ends where it starts", number);
+  for (gint i = 0; i < LEAST_NUMBERS; i++) {
+    if (!add_number (reader, ends[i < 4 ? i : i - 2], error))
+      return FALSE;
+  }
+  return end_polygon (reader, reader->n_numbers, error);
+}
+
+GBytes *
+gst_cuf_parse_lines (const gchar *text, CufError *error)
+{
+  g_autofree CufPolygons *polygons = g_new0 (CufPolygons, 1);
+  g_auto (GStrv) lines = g_strsplit (text, "|", -1);
+  Reader reader = { polygons };
+
+  for (gchar **line = lines; *line; line++) {
+    if (*g_strstrip (*line) && !read_line (&reader, *line, error))
+      return NULL;
+  }
+  return g_bytes_new_take (g_steal_pointer (&polygons), sizeof (CufPolygons));
+}

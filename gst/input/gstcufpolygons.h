@@ -10,3 +10,6 @@
 /* Gives a CufPolygons, which may have none, or NULL with the cause. Brackets around three or more
  * points end a polygon too, so that a printed list of polygons is not taken for one. */
 GBytes *gst_cuf_parse_polygons (const gchar *text, CufError *error);
+
+/* The same for lines of two points. Each is a polygon whose third point repeats the second. */
+GBytes *gst_cuf_parse_lines (const gchar *text, CufError *error);

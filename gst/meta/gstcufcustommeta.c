@@ -79,3 +79,49 @@ gst_cuf_custom_meta_register (const gchar *name)
 
   gst_meta_register_custom (name, tags, transform, (gpointer) name, NULL);
 }
+
+void
+gst_cuf_custom_meta_register_lasting (const gchar *name)
+{
+  static const gchar *tags[] = { NULL };
+
+  gst_meta_register_custom (name, tags, NULL, NULL, NULL);
+}
+
+static const GValue *
+items_of (GstCustomMeta *meta)
+{
+  const GValue *items =
+      meta ? gst_structure_get_value (gst_custom_meta_get_structure (meta), "items") : NULL;
+
+  return items && GST_VALUE_HOLDS_ARRAY (items) ? items : NULL;
+}
+
+void
+gst_cuf_custom_meta_append (GstBuffer *buffer, const gchar *name, GstStructure *item)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, name);
+  GValue value = G_VALUE_INIT;
+
+  if (!meta)
+    meta = gst_buffer_add_custom_meta (buffer, name);
+  if (!items_of (meta))
+    gst_structure_take_value (
+        gst_custom_meta_get_structure (meta), "items", g_value_init (&value, GST_TYPE_ARRAY));
+
+  /* In place, since setting the field anew would copy all earlier items. */
+  value = (GValue) G_VALUE_INIT;
+  g_value_take_boxed (g_value_init (&value, GST_TYPE_STRUCTURE), item);
+  gst_value_array_append_and_take_value ((GValue *) items_of (meta), &value);
+}
+
+const GstStructure *
+gst_cuf_custom_meta_get_item (GstBuffer *buffer, const gchar *name, guint index)
+{
+  const GValue *items = items_of (gst_buffer_get_custom_meta (buffer, name));
+  const GValue *item = items && index < gst_value_array_get_size (items)
+      ? gst_value_array_get_value (items, index)
+      : NULL;
+
+  return item && GST_VALUE_HOLDS_STRUCTURE (item) ? gst_value_get_structure (item) : NULL;
+}

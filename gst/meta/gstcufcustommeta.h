@@ -1,14 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* GstCustomMetas that speak of places in their frame, and so hold only while no pixel moves. */
+/* Our GstCustomMetas on frames. Most speak of places, and so hold only while no pixel moves. */
 #pragma once
 
 #include "gst/gstcuf.h"
 
 #define GST_CUF_CORNERS_META "CudaCornersMeta"
 #define GST_CUF_LINES_META "CudaLinesMeta"
+#define GST_CUF_ZONES_META "CudaZonesMeta"
+#define GST_CUF_EVENTS_META "CudaEventsMeta"
 
 /* `name` must last. */
 void gst_cuf_custom_meta_register (const gchar *name);
+/* For one that names no place, and goes wherever the frame does. */
+void gst_cuf_custom_meta_register_lasting (const gchar *name);
+
+/* For a meta whose field `items` is an array of structures. The first takes the structure. */
+void gst_cuf_custom_meta_append (GstBuffer *buffer, const gchar *name, GstStructure *item);
+/* NULL after the last. */
+const GstStructure *gst_cuf_custom_meta_get_item (
+    GstBuffer *buffer, const gchar *name, guint index);
 
 /* Gives a writable buffer a meta with a copy of the fields, in place of any that it has. */
 void gst_cuf_custom_meta_replace (GstBuffer *buffer, const gchar *name, const GstStructure *fields);

@@ -26,6 +26,7 @@ typedef struct {
   CufRect unseen[GST_CUF_MAX_UNSEEN]; /* what the detector was not shown; the rest are empty */
   guint n_regions;                    /* how many it added */
 
+  gboolean was_skipped;   /* by `interval`, which is also its fault */
   gboolean was_redrawn;   /* another's element has made a new picture from the frame */
   gboolean was_stretched; /* that has another shape, so it may have borders */
 } GstCufExamination;

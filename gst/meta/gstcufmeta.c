@@ -2,6 +2,7 @@
 #include "gst/meta/gstcufmeta.h"
 
 #include "gst/meta/gstcufanalytics.h"
+#include "gst/meta/gstcufdetails.h"
 #include "gst/meta/gstcufexamination.h"
 
 typedef struct {
@@ -37,6 +38,7 @@ move_region (const Copy *copy, const GstVideoRegionOfInterestMeta *region)
   moved->parent_id = region->parent_id;
   for (const GList *param = region->params; param; param = param->next)
     gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (param->data));
+  gst_cuf_details_move (moved, gst_cuf_box_of_meta (region), copy->change->geometry);
 }
 
 /* Hands the geometry to the meta's own transform, where GStreamer has a way to say it. */

@@ -138,7 +138,7 @@ gst_cuf_regions_read (GstBuffer *buffer, GBytes *labels, GArray *regions, CufErr
 
   FOR_EACH_REGION_META (buffer, meta) {
     const GstCufRegion region = { gst_cuf_box_of_meta (meta), meta->roi_type, score_of_meta (meta),
-      meta->id, -1 };
+      meta->id, -1, meta };
 
     if (gst_cuf_labels_pick (labels, region.label) && !append (regions, first, &region, error))
       return FALSE;
@@ -148,6 +148,42 @@ gst_cuf_regions_read (GstBuffer *buffer, GBytes *labels, GArray *regions, CufErr
 #else
   return TRUE;
 #endif
+}
+
+GArray *
+gst_cuf_regions_read_last (GstBuffer *buffer, guint count)
+{
+  GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
+  guint n_metas = 0;
+
+  if (count == 0 || !gst_cuf_regions_read (buffer, NULL, regions, NULL))
+    return g_array_set_size (regions, 0);
+  while (n_metas < regions->len && g_array_index (regions, GstCufRegion, n_metas).meta)
+    n_metas++;
+  return g_array_remove_range (g_array_set_size (regions, n_metas), 0, n_metas - count);
+}
+
+static GstVideoRegionOfInterestMeta *
+add_meta (GstBuffer *buffer, const GstCufNewRegion *region, gint id)
+{
+  GstVideoRegionOfInterestMeta *meta = gst_buffer_add_video_region_of_interest_meta_id (
+      buffer, region->label, region->box.x, region->box.y, region->box.width, region->box.height);
+
+  meta->id = id;
+  meta->parent_id = region->parent_id;
+  if (!isnan (region->score))
+    gst_video_region_of_interest_meta_add_param (meta,
+        gst_structure_new (SCORE_PARAM, SCORE_FIELD, G_TYPE_DOUBLE, (gdouble) region->score, NULL));
+  return meta;
+}
+
+GstVideoRegionOfInterestMeta *
+gst_cuf_region_ensure_meta (GstBuffer *buffer, GstCufRegion *region)
+{
+  if (!region->meta)
+    region->meta = add_meta (
+        buffer, &(GstCufNewRegion){ region->box, region->label, region->score, -1 }, region->id);
+  return region->meta;
 }
 
 void
@@ -161,16 +197,8 @@ gst_cuf_regions_add (GstBuffer *buffer, const GstCufNewRegion *regions, guint co
     return;
   FOR_EACH_REGION_META (buffer, meta)
     last_id = MAX (last_id, (guint) MAX (meta->id, 0));
-  for (const GstCufNewRegion *region = regions; region < regions + count; region++) {
-    meta = gst_buffer_add_video_region_of_interest_meta_id (
-        buffer, region->label, region->box.x, region->box.y, region->box.width, region->box.height);
-    meta->id = (gint) (++last_id & G_MAXINT);
-    meta->parent_id = region->parent_id;
-    if (!isnan (region->score))
-      gst_video_region_of_interest_meta_add_param (meta,
-          gst_structure_new (
-              SCORE_PARAM, SCORE_FIELD, G_TYPE_DOUBLE, (gdouble) region->score, NULL));
-  }
+  for (const GstCufNewRegion *region = regions; region < regions + count; region++)
+    add_meta (buffer, region, (gint) (++last_id & G_MAXINT));
 #if HAVE_ANALYTICS
   add_detections (buffer, regions, count);
 #endif

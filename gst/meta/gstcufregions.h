@@ -17,6 +17,7 @@ typedef struct {
   gfloat score;   /* or NAN */
   gint id;        /* of its region-of-interest meta, or else of its detection */
   gint detection; /* its id in the analytics meta, or -1 */
+  GstVideoRegionOfInterestMeta *meta; /* NULL for a detection alone; lasts as long as the buffer */
 } GstCufRegion;
 
 /* Appends a buffer's regions to an array of GstCufRegion. An object that is noted in both ways
@@ -33,6 +34,12 @@ typedef struct {
 
 /* Gives them ids that the buffer, which is writable, does not have yet. */
 void gst_cuf_regions_add (GstBuffer *buffer, const GstCufNewRegion *regions, guint count);
+
+/* The GstCufRegions of the `count` that were added last, or none if the buffer has too many. */
+GArray *gst_cuf_regions_read_last (GstBuffer *buffer, guint count);
+
+/* The meta of a writable buffer's region, which is added if it is only a detection. */
+GstVideoRegionOfInterestMeta *gst_cuf_region_ensure_meta (GstBuffer *buffer, GstCufRegion *region);
 
 /* Grows a box by `margin` times its size on each side, and gives what of that lies within `crop`,
  * counted from the crop's corner. False if that is nothing, or if the box is empty. A negative

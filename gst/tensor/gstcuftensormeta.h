@@ -21,6 +21,7 @@ typedef struct {
   GstSample *sample;
   /* A frame's slots can spread over several tensors. These count among all of them. */
   gint first_slot, total_slots;
+  gboolean is_skipped; /* by `interval`, so it has none */
 } GstCufListedFrame;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
   /* As in GstCufRegion, or -1, -1 and 0 for a whole frame. */
   gint region_id, detection;
   GQuark label;
+  CufRect region_box;
   GstVideoOrientationMethod direction; /* how the source was turned on its way into the slot */
 } GstCufListedSlot;
 

@@ -62,7 +62,7 @@ typedef struct {
 CUF_INLINE const uint8_t *
 cuf_field_row (const CufDeinterlacePart *part, CufFieldTime time, int y)
 {
-  const int parity = part->parity ^ (time & 1), last = (part->height - 1 - parity) >> 1;
+  const int parity = part->parity ^ ((int) time & 1), last = (part->height - 1 - parity) >> 1;
 
   return part->fields[time].data +
       (ptrdiff_t) cuf_max (cuf_min (y >> 1, last), 0) * part->fields[time].pitch;

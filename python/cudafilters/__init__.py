@@ -8,9 +8,10 @@ Example:
     cudafilters.run("v4l2src ! cudatensor ! cudatensorsplit name=s ! ...", s=detect)
 """
 
-from ._batch import Batch, Frame, Rectangle, Slot
+from ._batch import Batch, Frame, Slot
 from ._entry import batches, run
 from ._gst import Message
 from ._player import PipelineError
+from ._regions import Attribute, Rectangle, Region
 
-__all__ = ["Batch", "Frame", "Message", "PipelineError", "Rectangle", "Slot", "batches", "run"]
+__all__ = ["Attribute", "Batch", "Frame", "Message", "PipelineError", "Rectangle", "Region", "Slot", "batches", "run"]

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """A tensor, where its slots came from, and the boxes that a model finds in them."""
 
+import json
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,16 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _dlpack
 from ._callbacks import check_has_run, holds_boxes
 from ._gst import Gst, array
+from ._regions import Rectangle, Region, read_region, suppress
 
 # For each direction: whether a slot's axes are swapped, and then the frame's x and y reversed.
 _TURNS = ((0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 0), (1, 1, 1))
-
-
-class Rectangle(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +32,13 @@ class Frame:
     first_slot: int
     """How many of its slots were in earlier batches."""
     total_slots: int
+    _element: Any = field(default=None, repr=False)
+
+    @cached_property
+    def regions(self) -> tuple[Region, ...]:
+        """Those that it had when it reached cudatensor."""
+        described = json.loads(self._element.emit("describe-frame", self.sample.get_buffer()))
+        return tuple(map(read_region, described["regions"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,19 @@ class Slot:
     """Where that lies in the slot."""
     direction: int = 0
     """How it was turned to be upright, as a GstVideo.VideoOrientationMethod."""
+    _index: int = field(default=0, repr=False)
+    _annotation: Any = field(default=None, repr=False)
+
+    def set(self, name: str, text: str, score: float = math.nan) -> None:
+        """Gives its region, or else its frame, an attribute, in place of any of that name."""
+        if self._annotation is None or self._annotation.rows is None:
+            raise RuntimeError("attributes can only be set during a callback of cudatensorsplit")
+        if not isinstance(name, str) or not isinstance(text, str):
+            raise TypeError("an attribute's name and text are strings")
+        if "\0" in name + text or not self.frame._element.emit(
+            "set-attribute", self._index, name, text, float(score)
+        ):
+            raise ValueError("an attribute's name and text have up to 1024 bytes each, and no NUL")
 
     def to_frame(self, boxes: ArrayLike) -> NDArray[np.float64]:
         """Takes left, top, right and bottom from the slot's pixels to the frame's.
@@ -70,6 +86,14 @@ class Slot:
         return moved
 
 
+@dataclass
+class _Annotation:
+    """What a batch shares with its slots, which must not keep its tensor alive."""
+
+    rows: list[NDArray[np.float32]] | None = None
+    """A list for as long as cudatensorsplit waits for results."""
+
+
 class Batch:
     """One tensor of cudatensor, which any `from_dlpack` takes without a copy.
 
@@ -84,8 +108,7 @@ class Batch:
         self._element = element
         self._buffer = buffer
         self._meta = meta.get_structure()
-        # A list for as long as cudatensorsplit waits for boxes.
-        self._rows: list[NDArray[np.float32]] | None = None
+        self._annotation = _Annotation()
         self.shape: tuple[int, ...] = tuple(array(self._meta, "dims"))
         self.dtype: np.dtype[Any] = np.dtype(self._meta.get_string("type"))
 
@@ -96,7 +119,7 @@ class Batch:
     def frames(self) -> tuple[Frame, ...]:
         """Also those that have no slot."""
         return tuple(
-            Frame(f["stream"], f["running-time"], f["sample"], f["first-slot"], f["total-slots"])
+            Frame(f["stream"], f["running-time"], f["sample"], f["first-slot"], f["total-slots"], self._element)
             for f in array(self._meta, "frames")
         )
 
@@ -111,8 +134,10 @@ class Batch:
                 Rectangle(*slot["source-rectangle"]),
                 Rectangle(*slot["content-rectangle"]),
                 slot.get("video-direction", 0),
+                index,
+                self._annotation,
             )
-            for slot in array(self._meta, "slots")
+            for index, slot in enumerate(array(self._meta, "slots"))
         )
 
     @cached_property
@@ -165,13 +190,19 @@ class Batch:
             raise ValueError(f"the tensor cannot be an array of {dtype} on the host without a copy")
         return self.numpy().astype(dtype, copy=bool(copy))
 
-    def add_boxes(self, rows: Any, min_score: float = 0.0) -> None:
+    def add_boxes(self, rows: Any, min_score: float = 0.0, *, format: Literal["xyxy", "cxcywh"] = "xyxy", nms: float | None = None) -> None:
         """Makes a region of each row whose score is at least `min_score`.
 
         `rows` is slots x boxes x 6, or a list with an array of boxes x 6 for each slot. A row is
-        left, top, right, bottom, score and class, with the edges in the slot's pixels.
+        left, top, right, bottom, score and class, with the edges in the slot's pixels. With
+        `format="cxcywh"` it starts with the centre and the size instead. `nms` drops each box whose
+        overlap (IoU) with a better one of its class is greater than that.
         """
-        if self._rows is None:
+        if format not in ("xyxy", "cxcywh"):
+            raise ValueError(f"format is 'xyxy' or 'cxcywh', not {format!r}")
+        if nms is not None and not 0 <= nms <= 1:
+            raise ValueError(f"nms is an overlap from 0 to 1, not {nms}")
+        if self._annotation.rows is None:
             raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
         if not hasattr(rows, "__len__"):
             raise TypeError(f"boxes are an array or a list of arrays, not {type(rows).__name__}")
@@ -191,8 +222,12 @@ class Batch:
                 )
             # A NaN stays, for cudatensorsplit to warn of.
             kept = boxes[~(boxes[:, 4] < np.float32(min_score))]
+            if format == "cxcywh":
+                kept[:, :4] = np.hstack([kept[:, :2] - kept[:, 2:4] / 2, kept[:, :2] + kept[:, 2:4] / 2])
+            if nms is not None:
+                kept = suppress(kept, nms)
             found.append(np.insert(kept, 0, slot, axis=1))
-        self._rows += found
+        self._annotation.rows += found
 
 
 def _to_host(values: Any) -> NDArray[np.float32]:
@@ -205,12 +240,12 @@ def _to_host(values: Any) -> NDArray[np.float32]:
 
 def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:
     """The rows that the callback adds, for cudatensorsplit. No model is run on nothing."""
-    rows = batch._rows = []
+    rows = batch._annotation.rows = []
     try:
         result = callback(batch) if batch._slot_count else None
         check_has_run(result)
         if not rows and holds_boxes(result):
             raise TypeError("a callback does not return its boxes: give them to batch.add_boxes")
     finally:
-        batch._rows = None
+        batch._annotation.rows = None
     return b"".join(part.tobytes() for part in rows)

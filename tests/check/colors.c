@@ -244,7 +244,9 @@ GST_START_TEST (jpeg_gets_full_range_bt601)
     const gchar *rest;
     gboolean is_full;
   } cases[] = { { "jpegenc ! fakesink", TRUE }, { "queue ! cudadraw ! jpegenc ! fakesink", TRUE },
-    { "tee name=t ! queue ! jpegenc ! fakesink t. ! queue ! fakesink", FALSE } };
+    { "tee name=t ! queue ! jpegenc ! fakesink t. ! queue ! fakesink", TRUE },
+    { "tee name=t ! queue ! jpegenc ! fakesink t. ! queue ! videoconvert ! pngenc ! fakesink",
+        FALSE } };
 
   FOR_EACH (c, cases)
   {

@@ -2,6 +2,7 @@
 """HDR, wide gamut, alpha and fields, against FFmpeg, zimg and Pillow, and in the manual's recipe."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -107,6 +108,37 @@ def test_a_cut_out_is_scaled_as_by_pillow(gst, size):
     theirs = Image.fromarray(cut_out).convert("RGBa").resize(size, Image.BILINEAR)
     seen = np.dstack([np.rint(ours[..., :3] * (ours[..., 3:] / 255)), ours[..., 3]])
     assert_within(seen.astype(np.uint8), np.asarray(theirs).astype(int), 1)
+
+
+@pytest.mark.parametrize("encoder", ["webpenc", "theoraenc ! oggmux"])
+def test_formats_that_have_only_bt601_get_it(gst, encoder):
+    needs(*encoder.split(" ! "))
+    gst.launch(
+        "videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xff20c040 ! "
+        f"video/x-raw,format=I420,colorimetry=bt709 ! cudaresize height=96 ! {encoder} ! "
+        "filesink location=coded"
+    )
+    rgb = ffmpeg(gst, "-i coded -frames:v 1 -sws_flags accurate_rnd -pix_fmt rgb24 -f rawvideo -")
+    assert_within(np.frombuffer(rgb, np.uint8)[:3], np.array([0x20, 0xC0, 0x40]), 3)
+
+
+@pytest.mark.parametrize("encoder", ["vp8enc", "theoraenc", "openh264enc", "avenc_mpeg4", "x264enc"])
+def test_only_an_encoder_that_codes_fields_gets_them(gst, encoder):
+    needs(encoder)
+    log = gst.launch(
+        "videotestsrc num-buffers=2 ! video/x-raw,format=I420,interlace-mode=interleaved ! "
+        f"cudaresize height=96 ! {encoder} name=e ! fakesink",
+        flags="-v",
+    )
+    assert ("interleaved" in re.search(r":e.GstPad:sink: caps.*", log)[0]) == (encoder == "x264enc")
+
+
+def test_the_recipe_takes_ntsc_dv(gst):
+    """Its 4:1:1 is a format that only videoconvert reads."""
+    needs("avdec_dvvideo")
+    ffmpeg(gst, f"-i {walking_people()} -frames:v 4 -target ntsc-dv -f mov clip.mp4")
+    run(gst, recipe("Any upload to H.264 and a thumbnail"))
+    assert read_rgb(gst.folder / "thumbnail.jpg").shape == (180, 240, 3)
 
 
 def encode(gst, filters, codec, light=BT709):

@@ -3,13 +3,14 @@
 
 #include <math.h>
 
+#include "gst/meta/gstcufdetails.h"
+
 #define BLACK 0xff000000U
 #define WHITE 0xffffffffU
 
 enum {
   HASHED_BYTES = 256,
-  HASH_SEED = 27944,    /* sets the colours of person, face, the vehicles, dog and cat far apart */
-  MAX_SCORE_LENGTH = 8, /* as in -1000.00 and -3.4e+38 */
+  HASH_SEED = 27944, /* sets the colours of person, face, the vehicles, dog and cat far apart */
 };
 
 /* FNV-1a, since a name must have its colour in every run and with every GLib. */
@@ -89,7 +90,7 @@ typedef struct {
   struct {
     const CufBitmap *mask;
     gint x, width;
-  } pieces[1 + MAX_SCORE_LENGTH];
+  } pieces[2 + sizeof ((GstCufTag *) NULL)->numbers];
   gint count, width;
 } Line;
 
@@ -105,47 +106,74 @@ append (Line *line, const GstCufWords *words, const CufBitmap *mask)
 }
 
 static Line
-set_line (const GstCufRegion *region, const GstCufWords *words)
+set_line (const GstCufTag *tag, const GstCufWords *words)
 {
-  const CufBitmap *name = gst_cuf_words_name (words, region->label);
   const gint space = cuf_div_up (words->size, 4);
   Line line = { .width = space };
 
-  if (name) {
-    append (&line, words, name);
-    line.width += space;
-  }
-  if (isfinite (region->score)) {
-    gchar score[MAX_SCORE_LENGTH + 1];
+  for (gsize i = 0; i < G_N_ELEMENTS (tag->words); i++) {
+    const CufBitmap *word = gst_cuf_words_name (words, tag->words[i]);
 
-    g_ascii_formatd (
-        score, sizeof score, fabsf (region->score) < 1000 ? "%.2f" : "%.1e", region->score);
-    for (const gchar *character = score; *character; character++)
+    if (word)
+      append (&line, words, word);
+    line.width += word ? space : 0;
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (tag->numbers); i++) {
+    for (const gchar *character = tag->numbers[i]; *character; character++)
       append (&line, words, gst_cuf_words_character (words, *character));
-    line.width += space;
+    line.width += tag->numbers[i][0] ? space : 0;
   }
   return line;
+}
+
+static void
+set_score (GstCufTag *tag, gdouble score)
+{
+  if (isfinite (score))
+    g_ascii_formatd (
+        tag->numbers[1], sizeof tag->numbers[1], fabs (score) < 1000 ? "%.2f" : "%.1e", score);
+}
+
+void
+gst_cuf_list_region_tags (GArray *tags, GstBuffer *frame, const GstCufRegion *region, guint32 color)
+{
+  GstCufTag tag = { region->box, 0, gst_cuf_color_for (region->label, color),
+    { g_quark_to_string (region->label) } };
+  const GstStructure *details = gst_cuf_details_of_region (region);
+  GstCufAttribute attribute;
+  GstCufTrackInfo track;
+
+  if (gst_cuf_region_get_track (frame, region, &track))
+    g_snprintf (tag.numbers[0], sizeof tag.numbers[0], "%" G_GUINT64_FORMAT, track.id);
+  set_score (&tag, region->score);
+  g_array_append_val (tags, tag);
+  for (gint i = 0; gst_cuf_details_get_attribute (details, i, &attribute); i++) {
+    tag = (GstCufTag){ region->box, i + 1, tag.color, { attribute.text } };
+    set_score (&tag, attribute.score);
+    g_array_append_val (tags, tag);
+  }
 }
 
 /* The tag stands on the box, or hangs into it where there is no room above. It is opaque, so that
  * the text is readable on any picture. It is placed in the upright frame, and then turned back. */
 void
-gst_cuf_add_tag (GArray *marks, const GstCufRegion *region, guint32 color, const GstCufWords *words,
-    gint frame_width, gint frame_height)
+gst_cuf_add_tag (GArray *marks, const GstCufTag *tag, const GstCufWords *words, gint frame_width,
+    gint frame_height)
 {
-  const Line line = set_line (region, words);
+  const Line line = set_line (tag, words);
 
   if (line.count == 0)
     return;
 
   const CufTurn back = cuf_turn_inverse (words->turn);
-  const CufRect box = cuf_turn_rect (words->turn, region->box, frame_width, frame_height);
+  const CufRect box = cuf_turn_rect (words->turn, tag->box, frame_width, frame_height);
   const gint across = back.transpose ? frame_height : frame_width,
              down = back.transpose ? frame_width : frame_height,
              height = gst_cuf_font_height (words->font);
   const gint x = MAX (MIN (box.x, across - line.width), 0),
-             y = box.y >= height ? box.y - height : MAX (MIN (box.y, down - height), 0);
-  const guint32 paper = gst_cuf_color_for (region->label, color) | BLACK, ink = ink_for (paper);
+             y = (box.y >= height ? box.y - height : MAX (MIN (box.y, down - height), 0)) +
+      tag->row * height;
+  const guint32 paper = tag->color | BLACK, ink = ink_for (paper);
 
   add_fill (
       marks, cuf_turn_rect (back, (CufRect){ x, y, line.width, height }, across, down), paper);

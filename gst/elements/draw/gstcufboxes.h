@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a region looks like: an outline, and a tag with its name and score. Both append CufMarks.
+/* What a region looks like: an outline, and tags with its name, track, score and attributes.
  * The region's box lies within the frame. A `color` of 0 stands for that of the region's name. */
 #pragma once
 
@@ -11,6 +11,10 @@ guint32 gst_cuf_color_for (GQuark label, guint32 color);
 void gst_cuf_add_outline (
     GArray *marks, const GstCufRegion *region, guint32 color, gint line_width);
 
-/* `words` have a font, and are prepared for the region. */
-void gst_cuf_add_tag (GArray *marks, const GstCufRegion *region, guint32 color,
-    const GstCufWords *words, gint frame_width, gint frame_height);
+/* Appends the region's GstCufTags, whose words last as long as the frame. */
+void gst_cuf_list_region_tags (
+    GArray *tags, GstBuffer *frame, const GstCufRegion *region, guint32 color);
+
+/* `words` have a font, and are prepared for the tag. */
+void gst_cuf_add_tag (GArray *marks, const GstCufTag *tag, const GstCufWords *words,
+    gint frame_width, gint frame_height);

@@ -35,7 +35,7 @@ struct _GstCufDraw {
   /* For the streaming thread only. */
   CufPicture picture;
   GstCufOrientation orientation;
-  GArray *regions, *marks; /* of the current frame */
+  GArray *regions, *tags, *marks; /* of the current frame */
   GstCufWords words;
   GstCufOverlays overlays;
 };
@@ -60,25 +60,25 @@ notice_once (GstCufNotices *notices, const CufError *cause, const gchar *consequ
     *next = notice;
 }
 
-/* Keeps what can be seen of each region, in the output's coordinates. */
+/* What can be seen of each, in the output's coordinates. */
 static void
-find_regions (
-    GstCufDraw *self, const Settings *settings, const GstCufFrame *frame, GstCufNotices *notices)
+add_regions (
+    GstCufDraw *self, const GstCufPen *pen, const GstCufFrame *frame, GstCufNotices *notices)
 {
   CufError too_many = { 0 };
-  guint count = 0;
 
   g_array_set_size (self->regions, 0);
-  if (!gst_cuf_regions_read (
-          frame->buffer, gst_cuf_text_bytes (settings->labels), self->regions, &too_many))
+  if (!gst_cuf_regions_read (frame->buffer, pen->labels, self->regions, &too_many))
     notice_once (notices, &too_many, "only the first regions are drawn");
   for (guint i = 0; i < self->regions->len; i++) {
     GstCufRegion region = g_array_index (self->regions, GstCufRegion, i);
 
-    if (gst_cuf_box_within (region.box, 0, frame->crop, &region.box))
-      g_array_index (self->regions, GstCufRegion, count++) = region;
+    gst_cuf_add_points (self->marks, &region, frame->crop, *pen);
+    if (gst_cuf_box_within (region.box, 0, frame->crop, &region.box)) {
+      gst_cuf_add_outline (self->marks, &region, pen->color, pen->line_width);
+      gst_cuf_list_region_tags (self->tags, frame->buffer, &region, pen->color);
+    }
   }
-  g_array_set_size (self->regions, count);
 }
 
 static gint
@@ -96,10 +96,10 @@ add_tags (
 {
   GstCufWords *words = &self->words;
 
-  if (!settings->show_text || self->regions->len == 0)
+  if (!settings->show_text || self->tags->len == 0)
     return TRUE;
   if (!gst_cuf_words_prepare (words, op, text_size (settings, &self->picture),
-          gst_cuf_direction_turn (self->orientation.direction), self->regions, error))
+          gst_cuf_direction_turn (self->orientation.direction), self->tags, error))
     return FALSE;
   if (!words->font) {
     notice_once (notices, &words->no_font, "show-text has no effect");
@@ -114,9 +114,9 @@ add_tags (
         "those of one frame take nearly %d MiB or more; lower text-size", GST_CUF_WORDS_MIB);
     notice_once (notices, &full, "some names are left out");
   }
-  for (guint i = 0; i < self->regions->len; i++)
-    gst_cuf_add_tag (self->marks, &g_array_index (self->regions, GstCufRegion, i), settings->color,
-        words, self->picture.width, self->picture.height);
+  for (guint i = 0; i < self->tags->len; i++)
+    gst_cuf_add_tag (self->marks, &g_array_index (self->tags, GstCufTag, i), words,
+        self->picture.width, self->picture.height);
   return TRUE;
 }
 
@@ -148,12 +148,11 @@ plan_frame (GstCufFilter *filter, gconstpointer data, const GstCufFrame *frame, 
   CufError too_many = { 0 }, left_out = { 0 };
 
   g_array_set_size (self->marks, 0);
+  g_array_set_size (self->tags, 0);
   if (!gst_cuf_add_features (self->marks, frame, &pen, &too_many))
     notice_once (&plan->notices, &too_many, "only the first are drawn");
-  find_regions (self, settings, frame, &plan->notices);
-  for (guint i = 0; i < self->regions->len; i++)
-    gst_cuf_add_outline (self->marks, &g_array_index (self->regions, GstCufRegion, i),
-        settings->color, settings->line_width);
+  gst_cuf_add_zones (self->marks, self->tags, frame, pen);
+  add_regions (self, &pen, frame, &plan->notices);
   if (!add_tags (self, settings, op, &plan->notices, error) ||
       !gst_cuf_overlays_add (
           &self->overlays, op, frame->buffer, &self->picture, self->marks, &left_out, error))
@@ -191,6 +190,7 @@ finalize (GObject *object)
   GstCufDraw *self = GST_CUF_DRAW (object);
 
   g_array_unref (self->regions);
+  g_array_unref (self->tags);
   g_array_unref (self->marks);
   G_OBJECT_CLASS (gst_cuf_draw_parent_class)->finalize (object);
 }
@@ -239,5 +239,6 @@ static void
 gst_cuf_draw_init (GstCufDraw *self)
 {
   self->regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
+  self->tags = g_array_new (FALSE, FALSE, sizeof (GstCufTag));
   self->marks = g_array_new (FALSE, FALSE, sizeof (CufMark));
 }

@@ -73,9 +73,9 @@ start_afresh (GstCufWords *self, CufOp *op, CufError *error)
 }
 
 static gboolean
-add_name (GstCufWords *self, CufOp *op, GQuark label, CufError *error)
+add_name (GstCufWords *self, CufOp *op, const gchar *text, CufError *error)
 {
-  Name name = { lay_out (self, g_quark_to_string (label)) };
+  Name name = { lay_out (self, text) };
 
   self->is_full = self->cost + cost_of (name.mask) > ROOM;
   if (self->is_full)
@@ -83,26 +83,25 @@ add_name (GstCufWords *self, CufOp *op, GQuark label, CufError *error)
   if (!render (self, op, &name.mask, error))
     return FALSE;
   self->cost += cost_of (name.mask);
-  g_hash_table_insert (self->names, GUINT_TO_POINTER (label), g_memdup2 (&name, sizeof name));
+  g_hash_table_insert (self->names, g_strdup (text), g_memdup2 (&name, sizeof name));
   return TRUE;
 }
 
 /* Adds those that are new, while there is room. `used` is the cost of all that the frame has. */
 static gboolean
-add_names (GstCufWords *self, CufOp *op, const GArray *regions, gsize *used, CufError *error)
+add_names (GstCufWords *self, CufOp *op, const GArray *tags, gsize *used, CufError *error)
 {
   self->frame++;
   self->is_full = FALSE;
   *used = 0;
-  for (guint i = 0; i < regions->len; i++) {
-    const GQuark label = g_array_index (regions, GstCufRegion, i).label;
-    gconstpointer key = GUINT_TO_POINTER (label);
+  for (guint i = 0; i < 2 * tags->len; i++) {
+    const gchar *text = g_array_index (tags, GstCufTag, i / 2).words[i % 2];
 
-    if (label && !self->is_full && !g_hash_table_contains (self->names, key) &&
-        !add_name (self, op, label, error))
+    if (text && !self->is_full && !g_hash_table_contains (self->names, text) &&
+        !add_name (self, op, text, error))
       return FALSE;
 
-    Name *name = g_hash_table_lookup (self->names, key);
+    Name *name = text ? g_hash_table_lookup (self->names, text) : NULL;
     if (name && name->frame != self->frame) {
       name->frame = self->frame;
       *used += cost_of (name->mask);
@@ -118,31 +117,31 @@ set_style (GstCufWords *self, CufOp *op, gint size, CufTurn turn, CufError *erro
   self->size = size;
   self->turn = turn;
   self->font = gst_cuf_font_new (size, &self->no_font);
-  self->names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return !self->font || start_afresh (self, op, error);
 }
 
 gboolean
 gst_cuf_words_prepare (
-    GstCufWords *self, CufOp *op, gint size, CufTurn turn, const GArray *regions, CufError *error)
+    GstCufWords *self, CufOp *op, gint size, CufTurn turn, const GArray *tags, CufError *error)
 {
   const gboolean has_style = size == self->size && memcmp (&turn, &self->turn, sizeof turn) == 0;
   gsize used = 0;
   gboolean made = (has_style || set_style (self, op, size, turn, error)) &&
-      (!self->font || add_names (self, op, regions, &used, error));
+      (!self->font || add_names (self, op, tags, &used, error));
 
   /* Frames that need nearly all the room by themselves would have to start afresh every time. */
   if (made && self->is_full && used < ROOM / 4 * 3)
-    made = start_afresh (self, op, error) && add_names (self, op, regions, &used, error);
+    made = start_afresh (self, op, error) && add_names (self, op, tags, &used, error);
   if (!made)
     gst_cuf_words_clear (self);
   return made;
 }
 
 const CufBitmap *
-gst_cuf_words_name (const GstCufWords *self, GQuark label)
+gst_cuf_words_name (const GstCufWords *self, const gchar *text)
 {
-  const Name *name = g_hash_table_lookup (self->names, GUINT_TO_POINTER (label));
+  const Name *name = text ? g_hash_table_lookup (self->names, text) : NULL;
 
   return name ? &name->mask : NULL;
 }

@@ -8,8 +8,9 @@ struct _GstCufBranch {
   GstCufBranchQueue queue;
 
   /* The current frame. */
-  GArray *regions;   /* of GstCufNewRegion, or NULL */
-  GstSample *sample; /* while some of its slots are still to come */
+  GArray *regions;    /* of GstCufNewRegion, or NULL */
+  GArray *attributes; /* of GstCufNewAttribute, or NULL */
+  GstSample *sample;  /* while some of its slots are still to come */
   GstCufExamination examination;
   GstClockTime running_time;
   gint slots_seen, total_slots;
@@ -33,6 +34,7 @@ start_frame (GstCufBranch *self, GstSample *sample, const GstCufListedSlot *slot
     gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, &width, "height",
         G_TYPE_INT, &height, NULL);
   g_clear_pointer (&self->regions, g_array_unref);
+  g_clear_pointer (&self->attributes, g_array_unref);
   self->fault.kind = CUF_ERROR_NONE;
   gst_cuf_examination_clear (&self->examination);
   self->examination = gst_cuf_examination_copy (examination);
@@ -52,6 +54,9 @@ gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
     cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "a tensor with some of its slots was lost");
   if (examination->fault)
     self->examination.fault = examination->fault;
+  else if (frame->is_skipped)
+    self->examination.fault = "interval skipped it, and no cudatrack without labels has followed";
+  self->examination.was_skipped = frame->is_skipped;
   self->slots_seen = frame->first_slot + n_slots;
   self->total_slots = frame->total_slots;
   self->running_time = frame->running_time;
@@ -71,6 +76,15 @@ gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region)
   else
     cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "annotate gave it more than %d regions",
         GST_CUF_MAX_REGIONS);
+}
+
+void
+gst_cuf_branch_add_attribute (GstCufBranch *self, GstCufNewAttribute *attribute)
+{
+  if (!self->attributes)
+    self->attributes = gst_cuf_new_attributes_new ();
+  g_array_append_vals (self->attributes, attribute, 1);
+  attribute->name = attribute->text = NULL;
 }
 
 static void
@@ -157,7 +171,8 @@ gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live)
       await_room (self);
     if (!gst_cuf_branch_queue_post (&self->queue,
             (GstCufBranchItem){ g_steal_pointer (&taken), g_steal_pointer (&self->regions),
-                gst_cuf_examination_copy (&self->examination) },
+                gst_cuf_examination_copy (&self->examination),
+                g_steal_pointer (&self->attributes) },
             is_live))
       cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "downstream is %d frames behind",
           GST_CUF_BRANCH_LIVE_FRAMES);
@@ -202,6 +217,7 @@ static void
 finalize (GObject *object)
 {
   g_clear_pointer (&GST_CUF_BRANCH (object)->regions, g_array_unref);
+  g_clear_pointer (&GST_CUF_BRANCH (object)->attributes, g_array_unref);
   g_clear_pointer (&GST_CUF_BRANCH (object)->sample, gst_sample_unref);
   gst_cuf_examination_clear (&GST_CUF_BRANCH (object)->examination);
   gst_cuf_branch_queue_clear (&GST_CUF_BRANCH (object)->queue);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gst/elements/split/gstcufbranchqueue.h"
-#include "gst/meta/gstcufregions.h"
+#include "gst/meta/gstcufdetails.h"
 #include "gst/tensor/gstcuftensormeta.h"
 
 G_DECLARE_FINAL_TYPE (GstCufBranch, gst_cuf_branch, GST_CUF, BRANCH, GstPad)
@@ -20,6 +20,8 @@ GstCufBranchQueue *gst_cuf_branch_get_queue (GstCufBranch *self);
 void gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
     const GstCufListedSlot *slot, gint n_slots, const GstCufExamination *examination);
 void gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region);
+/* Takes its strings. */
+void gst_cuf_branch_add_attribute (GstCufBranch *self, GstCufNewAttribute *attribute);
 void gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live);
 
 /* Sends a gap, unless the batch had a frame for it. The batch's time may be none. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/split/gstcufbranchitem.h"
 
+#include "gst/meta/gstcufdetails.h"
 #include "gst/meta/gstcufmeta.h"
 #include "gst/tensor/gstcufstreams.h"
 
@@ -9,10 +10,22 @@ gst_cuf_branch_item_free (GstCufBranchItem *self)
 {
   g_clear_pointer (&self->frame, gst_sample_unref);
   g_clear_pointer (&self->regions, g_array_unref);
+  g_clear_pointer (&self->attributes, g_array_unref);
   gst_cuf_examination_clear (&self->examination);
   gst_clear_event (&self->event);
   g_clear_pointer (&self->before_event, gst_sample_unref);
   g_free (self);
+}
+
+static void
+add_attributes (const GstCufBranchItem *self, GstPad *pad, GstBuffer *frame)
+{
+  static const gchar warned[] = "cuf-warned-of-attributes";
+  CufError left_out = { 0 };
+
+  if (!gst_cuf_attributes_add (frame, self->attributes, &left_out) &&
+      g_object_replace_data (G_OBJECT (pad), warned, NULL, pad, NULL, NULL))
+    gst_cuf_post (pad, GST_MESSAGE_WARNING, &left_out);
 }
 
 /* The sample goes first, so that the frame can be annotated in place. */
@@ -24,6 +37,8 @@ push_frame (GstCufBranchItem *self, GstPad *pad)
   gst_cuf_stream_push_events (pad, self->frame);
   g_clear_pointer (&self->frame, gst_sample_unref);
   buffer = gst_cuf_make_writable (buffer);
+  if (self->attributes)
+    add_attributes (self, pad, buffer);
   gst_cuf_examination_add (&self->examination, buffer,
       self->regions ? (const GstCufNewRegion *) self->regions->data : NULL,
       self->regions ? self->regions->len : 0);

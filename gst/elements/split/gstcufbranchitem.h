@@ -9,6 +9,7 @@ typedef struct {
   GstSample *frame;
   GArray *regions;               /* of GstCufNewRegion, for the frame; may be NULL */
   GstCufExamination examination; /* of the frame */
+  GArray *attributes;            /* of GstCufNewAttribute; may be NULL */
   GstEvent *event;
   GstSample *before_event; /* has the sticky events that go before it; may be NULL */
   GstClockTime gap_time;   /* a running time */

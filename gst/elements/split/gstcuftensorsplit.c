@@ -34,6 +34,9 @@ typedef struct {
   guint next_stream;
   guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
   GstCufModelLatency model_latency;
+  const GstCufTensorContents *annotated; /* while a handler has it */
+  GArray *attributes;                    /* of GstCufNewAttribute, that the handler has set */
+  GArray *attribute_frames;              /* the index of each one's frame */
 
   /* For the streaming thread. */
   gboolean has_no_handler; /* for the current tensor */
@@ -71,6 +74,53 @@ annotate_nothing (GstCufTensorSplit *self, GstSample *sample)
 {
   self->has_no_handler = TRUE;
   return NULL;
+}
+
+static gboolean
+is_attribute_text (const gchar *text)
+{
+  return text && strlen (text) <= GST_CUF_MAX_ATTRIBUTE_BYTES && g_utf8_validate (text, -1, NULL);
+}
+
+static gboolean
+set_attribute (
+    GstCufTensorSplit *self, guint index, const gchar *name, const gchar *text, gdouble score)
+{
+  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
+
+  if (!self->annotated || index >= self->annotated->slots->len || !is_attribute_text (name) ||
+      !is_attribute_text (text))
+    return FALSE;
+
+  const GstCufListedSlot *slot = &g_array_index (self->annotated->slots, GstCufListedSlot, index);
+  const GstCufNewAttribute attribute = { self->annotated->is_of_regions,
+    { slot->region_box, slot->label, .id = slot->region_id }, g_strdup (name), g_strdup (text),
+    score };
+  g_array_append_val (self->attributes, attribute);
+  g_array_append_val (self->attribute_frames, slot->frame);
+  return TRUE;
+}
+
+static void
+set_annotated (GstCufTensorSplit *self, const GstCufTensorContents *contents)
+{
+  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
+
+  self->annotated = contents;
+}
+
+static void
+hand_out_attributes (GstCufTensorSplit *self, GPtrArray *branches)
+{
+  for (guint i = 0; i < self->attributes->len; i++) {
+    GstCufBranch *branch = branches->pdata[g_array_index (self->attribute_frames, gint, i)];
+
+    if (branch)
+      gst_cuf_branch_add_attribute (
+          branch, &g_array_index (self->attributes, GstCufNewAttribute, i));
+  }
+  g_array_set_size (self->attributes, 0);
+  g_array_set_size (self->attribute_frames, 0);
 }
 
 /* Takes the tensor. False if no handler has looked at it. `rows` may become NULL either way. */
@@ -160,6 +210,7 @@ send_frames (
   if (rows)
     gst_cuf_rows_read (rows, contents, names, add_region, branches, &fault);
   gst_cuf_warn_once (self, &self->quiet_rows, &fault);
+  hand_out_attributes (self, branches);
 
   const gboolean is_live = contents->is_live;
   g_autofree GstSample **samples = g_new (GstSample *, branches->len);
@@ -237,7 +288,9 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
 
   const gboolean ends_batch = contents->ends_batch;
   g_autoptr (GBytes) rows = NULL;
+  set_annotated (self, contents);
   const gboolean has_model = annotate (self, tensor, &rows);
+  set_annotated (self, NULL);
   if (ends_batch && contents->is_live)
     update_model_latency (self);
   send_frames (self, contents, has_model, rows);
@@ -444,6 +497,8 @@ static void
 clear (GstElement *element)
 {
   gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (element)->upstream_latency);
+  g_array_unref (GST_CUF_TENSOR_SPLIT (element)->attributes);
+  g_array_unref (GST_CUF_TENSOR_SPLIT (element)->attribute_frames);
 }
 
 static void
@@ -473,6 +528,9 @@ gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
   annotate_signal = g_signal_new_class_handler ("annotate", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST, G_CALLBACK (annotate_nothing), g_signal_accumulator_first_wins, NULL, NULL,
       G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
+  g_signal_new_class_handler ("set-attribute", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (set_attribute), NULL, NULL, NULL,
+      G_TYPE_BOOLEAN, 4, G_TYPE_UINT, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_DOUBLE);
   gst_cuf_export_install_signal (element_class);
 
   gst_element_class_set_static_metadata (element_class, "CUDA tensor splitter",
@@ -494,6 +552,8 @@ static void
 gst_cuf_tensor_split_init (GstCufTensorSplit *self)
 {
   gst_cuf_shared_latency_init (&self->upstream_latency);
+  self->attributes = gst_cuf_new_attributes_new ();
+  self->attribute_frames = g_array_new (FALSE, FALSE, sizeof (gint));
   gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
   self->sinkpad =
       gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");

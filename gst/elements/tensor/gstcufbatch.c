@@ -66,6 +66,7 @@ cut_region (GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMeth
   GstCufListedSlot slot = { .region_id = region->id,
     .detection = region->detection,
     .label = region->label,
+    .region_box = region->box,
     .direction = direction };
 
   if (!gst_cuf_box_within (region->box, 0, frame->crop, &slot.source) ||
@@ -150,7 +151,7 @@ GstFlowReturn
 gst_cuf_batch_add (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame listed)
 {
   listed.first_slot = 0;
-  listed.total_slots = (gint) self->slots->len;
+  listed.total_slots = listed.is_skipped ? 0 : (gint) self->slots->len;
   do {
     const gboolean overflows =
         listed.total_slots > 0 && (gint) self->cuts->len == self->params.max_slots;

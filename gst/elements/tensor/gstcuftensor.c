@@ -150,12 +150,15 @@ add_selected (GstCufTensor *self, GstCufSelected *selected)
   gst_cuf_tensor_pad_note_frame (selected->pad, &fault);
   if (!good)
     return GST_FLOW_OK;
+
+  const gboolean is_skipped =
+      gst_cuf_tensor_pad_skips (selected->pad, frame, self->batch.settings->interval);
   frame = gst_cuf_tensor_pad_deinterlace (selected->pad, frame, &fault);
   if (!frame)
     return gst_cuf_core_fail (&self->core, &fault);
   return gst_cuf_batch_add (&self->batch, frame,
-      (GstCufListedFrame){
-          gst_cuf_stream_of_pad (GST_PAD (selected->pad)), arrival->frame_time, sample });
+      (GstCufListedFrame){ gst_cuf_stream_of_pad (GST_PAD (selected->pad)), arrival->frame_time,
+          sample, .is_skipped = is_skipped });
 }
 
 /* Takes the list of a stream's events, which only a splitter has a use for. */

@@ -26,6 +26,8 @@ struct _GstCufTensorPad {
   GstCufInputState *inputs;
   GstPadChainFunction queue_buffer; /* the aggregator's own */
   Side arriving, leaving;
+  gint since_picked; /* frames from the last that got slots, or 0 before the first */
+  CufRect picked_crop;
   GstCufProgressive progressive; /* for the aggregator's thread */
 
   /* For the streaming thread. */
@@ -132,8 +134,10 @@ gst_cuf_tensor_pad_take (GstCufTensorPad *self, GstCufArrival *arrival)
   *arrival = *oldest;
   *oldest = (GstCufArrival){ 0 };
   remove_oldest (self, carrier);
-  if (!self->has_started)
+  if (!self->has_started) {
     gst_cuf_progressive_reset (&self->progressive);
+    self->since_picked = 0;
+  }
   self->has_started |= arrival->sample != NULL;
   return TRUE;
 }
@@ -146,6 +150,17 @@ gst_cuf_tensor_pad_take_last_events (GstCufTensorPad *self)
 
   g_queue_init (&self->events);
   return events;
+}
+
+gboolean
+gst_cuf_tensor_pad_skips (GstCufTensorPad *self, const GstCufFrame *frame, gint interval)
+{
+  const gboolean skips = self->since_picked > 0 && self->since_picked < interval &&
+      memcmp (&frame->crop, &self->picked_crop, sizeof frame->crop) == 0;
+
+  self->since_picked = skips ? self->since_picked + 1 : 1;
+  self->picked_crop = frame->crop;
+  return skips;
 }
 
 gboolean

@@ -67,5 +67,8 @@ const GstCufFrame *gst_cuf_tensor_pad_open (GstCufTensorPad *self, GstCufArrival
 /* That frame, or its progressive copy, which is valid for as long. NULL on failure. */
 const GstCufFrame *gst_cuf_tensor_pad_deinterlace (
     GstCufTensorPad *self, const GstCufFrame *frame, CufError *error);
-/* Follows the first, with the reason why the frame is dropped, if it is. */
+/* Counts that frame, and says whether it lies between two that `interval` picks. The first of a
+ * stream, or of a new size, never does. */
+gboolean gst_cuf_tensor_pad_skips (GstCufTensorPad *self, const GstCufFrame *frame, gint interval);
+/* Follows gst_cuf_tensor_pad_open(), with the reason why the frame is dropped, if it is. */
 void gst_cuf_tensor_pad_note_frame (GstCufTensorPad *self, const CufError *fault);

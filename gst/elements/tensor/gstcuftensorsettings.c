@@ -135,6 +135,9 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
         g_param_spec_enum (
             "source", "Source", "What the slots show", source_get_type (), FALSE, GST_CUF_PARAM) },
     { FIELD (labels), gst_cuf_labels_param (GST_CUF_PARAM_TEXT), gst_cuf_parse_labels },
+    { FIELD (interval),
+        g_param_spec_int ("interval", "Interval", "Only every nth frame of each stream gets slots",
+            1, G_MAXINT, 1, GST_CUF_PARAM) },
     { FIELD (batch_size),
         g_param_spec_int ("batch-size", "Batch size",
             "The slots of every tensor (0 = as many as are needed)", 0, CUF_MAX_SLOTS, 0,

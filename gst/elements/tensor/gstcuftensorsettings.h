@@ -13,7 +13,7 @@ typedef struct {
   gboolean antialias;
   guint border_color;
   gboolean takes_regions;
-  gint batch_size, max_batch_size;
+  gint interval, batch_size, max_batch_size;
   gint bit_depth, alpha_mode;
   CufColorParams color;
   gdouble margin;
