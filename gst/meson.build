@@ -26,6 +26,8 @@ geometry_sources = files(
   'geometry/gstcuffieldindex.c', 'geometry/gstcufgeometry.c', 'geometry/gstcuflensindex.c',
 )
 
+matching_source = files('elements/track/gstcufmatching.c')
+
 plugin = shared_module(
   'gstcudafilters',
   files(
@@ -58,7 +60,7 @@ plugin = shared_module(
     'elements/split/gstcuftensorsplit.c',
     'elements/tensor/gstcufbatch.c', 'elements/tensor/gstcufselection.c', 'elements/tensor/gstcuftensor.c',
     'elements/tensor/gstcuftensorpad.c', 'elements/tensor/gstcuftensorsettings.c',
-    'elements/track/gstcufmatching.c', 'elements/track/gstcuftrack.c', 'elements/track/gstcuftracker.c',
+    'elements/track/gstcuftrack.c', 'elements/track/gstcuftracker.c',
     'elements/zones/gstcufpassage.c', 'elements/zones/gstcufzones.c',
     'frames/gstcufallocation.c', 'frames/gstcufframe.c', 'frames/gstcufhostframe.c',
     'frames/gstcufprogressive.c', 'frames/gstcufrun.c', 'frames/gstcufscan.c', 'frames/gstcufwindow.c',
@@ -74,6 +76,7 @@ plugin = shared_module(
     have_cuda ? 'memory/gstcufcuda.c' : 'memory/gstcufcuda-none.c',
   ),
   geometry_sources,
+  matching_source,
   input_sources,
   c_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),

@@ -14,4 +14,15 @@ from ._gst import Message
 from ._player import PipelineError
 from ._regions import Attribute, Rectangle, Region
 
-__all__ = ["Attribute", "Batch", "Frame", "Message", "PipelineError", "Rectangle", "Region", "Slot", "batches", "run"]
+__all__ = [
+    "Attribute",
+    "Batch",
+    "Frame",
+    "Message",
+    "PipelineError",
+    "Rectangle",
+    "Region",
+    "Slot",
+    "batches",
+    "run",
+]

@@ -119,7 +119,14 @@ class Batch:
     def frames(self) -> tuple[Frame, ...]:
         """Also those that have no slot."""
         return tuple(
-            Frame(f["stream"], f["running-time"], f["sample"], f["first-slot"], f["total-slots"], self._element)
+            Frame(
+                f["stream"],
+                f["running-time"],
+                f["sample"],
+                f["first-slot"],
+                f["total-slots"],
+                self._element,
+            )
             for f in array(self._meta, "frames")
         )
 
@@ -190,7 +197,14 @@ class Batch:
             raise ValueError(f"the tensor cannot be an array of {dtype} on the host without a copy")
         return self.numpy().astype(dtype, copy=bool(copy))
 
-    def add_boxes(self, rows: Any, min_score: float = 0.0, *, format: Literal["xyxy", "cxcywh"] = "xyxy", nms: float | None = None) -> None:
+    def add_boxes(
+        self,
+        rows: Any,
+        min_score: float = 0.0,
+        *,
+        format: Literal["xyxy", "cxcywh"] = "xyxy",
+        nms: float | None = None,
+    ) -> None:
         """Makes a region of each row whose score is at least `min_score`.
 
         `rows` is slots x boxes x 6, or a list with an array of boxes x 6 for each slot. A row is
@@ -223,7 +237,9 @@ class Batch:
             # A NaN stays, for cudatensorsplit to warn of.
             kept = boxes[~(boxes[:, 4] < np.float32(min_score))]
             if format == "cxcywh":
-                kept[:, :4] = np.hstack([kept[:, :2] - kept[:, 2:4] / 2, kept[:, :2] + kept[:, 2:4] / 2])
+                kept[:, :4] = np.hstack(
+                    [kept[:, :2] - kept[:, 2:4] / 2, kept[:, :2] + kept[:, 2:4] / 2]
+                )
             if nms is not None:
                 kept = suppress(kept, nms)
             found.append(np.insert(kept, 0, slot, axis=1))

@@ -58,5 +58,7 @@ def suppress(rows: NDArray[np.float32], most_overlap: float) -> NDArray[np.float
         sides = np.minimum(best[2:4], rest[:, 2:4]) - np.maximum(best[:2], rest[:, :2])
         shared = sides.clip(0).prod(1)
         union = (best[2:4] - best[:2]).prod() + (rest[:, 2:4] - rest[:, :2]).prod(1) - shared
-        rest = rest[~((shared > most_overlap * union) & (rest[:, 5] == best[5])) | np.isnan(rest[:, 4])]
+        rest = rest[
+            ~((shared > most_overlap * union) & (rest[:, 5] == best[5])) | np.isnan(rest[:, 4])
+        ]
     return np.array(kept, np.float32).reshape(-1, 6)

@@ -140,3 +140,50 @@ def test_a_second_model_gets_the_first_ones_boxes():
 def test_a_buffer_from_elsewhere_is_no_batch():
     with pytest.raises(ValueError, match="not from cudatensor"):
         cudafilters.Batch(Gst.ElementFactory.make("cudatensor", None), Gst.Buffer.new())
+
+
+def test_centres_and_sizes_are_edges_too():
+    def detect(batch):
+        batch.add_boxes([[(32, 24, 16, 8, 0.9, 1)]] * 2, format="cxcywh")
+
+    assert [found[0].rectangle for found in regions_after(detect)] == IN_FRAMES
+
+
+def test_nms_drops_overlaps_within_a_class():
+    rows = [(25, 20, 41, 28, 0.5, 0), (*BOX, 0.75, 0), (*BOX, 0.25, 1), (24, 32, 40, 40, 0.125, 0)]
+    found, _ = regions_after(lambda batch: batch.add_boxes([rows, []], nms=0.5))
+    assert [(region.label, region.rectangle) for region in found] == [
+        ("cat", IN_FRAMES[0]),
+        ("dog", IN_FRAMES[0]),
+        ("cat", (48, 32, 32, 16)),
+    ]
+
+
+def test_a_second_model_reads_tracks_and_sets_attributes():
+    seen, slots = [], []
+
+    def classify(batch):
+        for slot in batch.slots:
+            slot.set("colour", "blue")
+            slot.set("colour", f"red {slot.label}", 0.5)
+            with pytest.raises(ValueError, match="1024 bytes"):
+                slot.set("colour", 2000 * "x")
+        slots.extend(batch.slots)
+
+    cudafilters.run(
+        f"""
+        {camera(3, 64, 64)} ! cudatensor width=64 height=64 ! cudatensorsplit name=a class-names=cat,dog
+        a.src_0 ! cudatrack ! cudatensor source=regions width=8 height=8 ! cudatensorsplit name=b
+        b.src_0 ! cudatensor width=8 height=8 ! cudatensorsplit name=c  c.src_0 ! fakesink
+        """,
+        a=lambda batch: batch.add_boxes([[(*BOX, 0.75, 1), (2, 2, 12, 12, 0.25, 0)]]),
+        b=classify,
+        c=lambda batch: seen.extend(batch.frames[0].regions),
+    )
+    assert [(r.label, r.score, r.track_id, r.attributes) for r in seen] == 3 * [
+        ("dog", 0.75, 2, {"colour": ("red dog", 0.5)}),
+        ("cat", 0.25, 1, {"colour": ("red cat", 0.5)}),
+    ]
+    assert seen[0].box == (24, 20, 16, 8) and seen[0].points.shape == (0, 3)
+    with pytest.raises(RuntimeError, match="during a callback"):
+        slots[0].set("colour", "late")

@@ -6,6 +6,7 @@ executable('pipeline-bench', 'live.c', 'pipelines.c', dependencies: [timing_dep,
 executable('cpu-bench', 'cpu.c', dependencies: timing_dep)
 executable('frames-bench', 'frames.c', dependencies: timing_dep)
 executable('cameras-bench', 'cameras.c', dependencies: timing_dep)
+executable('track-bench', 'track.c', dependencies: gst_video_dep)
 shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])
 
 soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])

@@ -68,6 +68,10 @@ trial_init (Trial *trial, GstElementFactory *factory)
     describe_pads (text, templ->data, &trial->n_sources);
   note_description (text->str);
   trial->pipeline = parse ("%s", text->str);
+  /* An element that would leave out frames with nothing in them must give something to compare. */
+  if (g_object_class_find_property (
+          G_OBJECT_GET_CLASS (child (trial->pipeline, "tested")), "empty"))
+    g_object_set (child (trial->pipeline, "tested"), "empty", TRUE, NULL);
   g_signal_connect (child (trial->pipeline, "sink"), "handoff", G_CALLBACK (take_output), trial);
 }
 

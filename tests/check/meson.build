@@ -1,20 +1,20 @@
 check_support = static_library(
   'check-support',
   files(
-    'canvas.c', 'files.c', 'patch.c', 'results.c', 'rig.c', 'runner.c', 'support.c', 'table.c',
+    'canvas.c', 'files.c', 'objects.c', 'patch.c', 'results.c', 'rig.c', 'runner.c', 'support.c', 'table.c',
     'transcript.c',
   ),
   dependencies: [test_deps, common_dep],
 )
 
-suites = {'lists': ['cpu']}
+suites = {'lists': ['cpu'], 'track': ['cpu']}
 foreach name : [
   'alpha', 'analysis', 'bit-depth', 'class-names', 'colors', 'combine', 'compare', 'compare-faults',
   'coverage', 'deinterlace',
   'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog',
   'levels', 'lifecycle', 'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties',
   'recording', 'redact', 'redact-hold', 'reports', 'resizing', 'stream', 'tensor', 'tensor-branches',
-  'tensor-export', 'tensor-live', 'tensor-split',
+  'tensor-export', 'tensor-live', 'tensor-split', 'zones',
 ]
   suites += {name: backends.keys()}
 endforeach
@@ -28,6 +28,7 @@ foreach name, runs_on : suites
   suite = executable(
     'check-' + name,
     name + '.c',
+    name == 'track' ? matching_source : [],
     tsan_support,
     c_args: [
       '-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()),

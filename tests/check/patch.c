@@ -53,6 +53,8 @@ detect (GstElement *split, GstSample *sample, Patch *patch)
   gfloat row[8] = { 0, SLOT, SLOT, 0, 0, 1, 0 };
   guint8 slot[SLOT][SLOT];
 
+  if (gst_buffer_get_size (gst_sample_get_buffer (sample)) == 0)
+    return NULL;
   fail_unless (
       gst_buffer_extract (gst_sample_get_buffer (sample), 0, slot, sizeof slot) == sizeof slot);
   for (gint i = 0; i < SLOT * SLOT; i++) {

@@ -122,7 +122,9 @@ def test_formats_that_have_only_bt601_get_it(gst, encoder):
     assert_within(np.frombuffer(rgb, np.uint8)[:3], np.array([0x20, 0xC0, 0x40]), 3)
 
 
-@pytest.mark.parametrize("encoder", ["vp8enc", "theoraenc", "openh264enc", "avenc_mpeg4", "x264enc"])
+@pytest.mark.parametrize(
+    "encoder", ["vp8enc", "theoraenc", "openh264enc", "avenc_mpeg4", "x264enc"]
+)
 def test_only_an_encoder_that_codes_fields_gets_them(gst, encoder):
     needs(encoder)
     log = gst.launch(

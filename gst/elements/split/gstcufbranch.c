@@ -55,7 +55,7 @@ gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
   if (examination->fault)
     self->examination.fault = examination->fault;
   else if (frame->is_skipped)
-    self->examination.fault = "interval skipped it, and no cudatrack without labels has followed";
+    self->examination.fault = "interval skipped it, and no cudatrack has predicted all its regions";
   self->examination.was_skipped = frame->is_skipped;
   self->slots_seen = frame->first_slot + n_slots;
   self->total_slots = frame->total_slots;

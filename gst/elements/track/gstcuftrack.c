@@ -22,6 +22,7 @@ struct _GstCufTrack {
   GstCufTracker tracker;
   gint width, height;            /* of the last frame */
   GstCufExamination examination; /* of the last frame that was not skipped */
+  GstClockTime examined_time;
 };
 
 G_DEFINE_TYPE (GstCufTrack, gst_cuf_track, GST_TYPE_CUF_META_FILTER)
@@ -61,7 +62,8 @@ follow_regions (GstCufTrack *self, const Settings *settings, const GstCufMetaFra
   }
 }
 
-/* The predictions stand for the last examination, if they are of all that it found. */
+/* The predictions stand for the last examination, if it is recent and they are of all that it
+ * found. */
 static void
 add_predictions (GstCufTrack *self, const Settings *settings, const GstCufMetaFrame *frame,
     const GstCufExamination *skipped)
@@ -82,6 +84,7 @@ add_predictions (GstCufTrack *self, const Settings *settings, const GstCufMetaFr
     g_ptr_array_add (tracks, track);
   }
   if (self->examination.detector == skipped->detector &&
+      frame->steady_time - self->examined_time <= settings->max_age &&
       gst_cuf_names_count (gst_cuf_text_bytes (settings->base.labels)) == 0)
     gst_cuf_examination_add (
         &self->examination, frame->buffer, (GstCufNewRegion *) regions->data, regions->len);
@@ -111,6 +114,7 @@ annotate (GstCufMetaFilter *filter, gconstpointer settings, const GstCufMetaFram
     return;
   }
   gst_cuf_examination_clear (&self->examination);
+  self->examined_time = frame->steady_time;
   if (examination)
     self->examination = gst_cuf_examination_copy (examination);
   follow_regions (self, settings, frame);

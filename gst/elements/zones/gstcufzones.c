@@ -191,6 +191,8 @@ report (GstCufZones *self, const GstCufMetaFrame *frame, Object *object, gint in
   GstCufPassage *passage = &object->passages[index];
   const gboolean is_line = place->n_points == 2;
   guint *count = &place->counts[is_line && side > 0];
+  g_autofree gchar *label =
+      g_utf8_make_valid (object->label ? g_quark_to_string (object->label) : "", -1);
 
   *count += is_line ? 1 : side;
 
@@ -199,8 +201,8 @@ report (GstCufZones *self, const GstCufMetaFrame *frame, Object *object, gint in
           : side > 0 ? "entered"
                      : "left",
       "name", G_TYPE_STRING, place->name, "track-id", G_TYPE_UINT64, object->id, "label",
-      G_TYPE_STRING, object->label ? g_quark_to_string (object->label) : "", "count", G_TYPE_UINT,
-      *count, "running-time", G_TYPE_UINT64, frame->running_time, NULL);
+      G_TYPE_STRING, label, "count", G_TYPE_UINT, *count, "running-time", G_TYPE_UINT64,
+      frame->running_time, NULL);
   if (is_line)
     gst_structure_set (
         event, "direction", G_TYPE_STRING, direction_to (place, side, frame->turn), NULL);
@@ -327,14 +329,20 @@ annotate (GstCufMetaFilter *filter, gconstpointer settings, const GstCufMetaFram
 }
 
 static void
+stop (GstElement *element)
+{
+  GST_CUF_META_FILTER_CLASS (gst_cuf_zones_parent_class)->core.stop (element);
+  gst_cuf_areas_clear (&GST_CUF_ZONES (element)->lines);
+  gst_cuf_areas_clear (&GST_CUF_ZONES (element)->zones);
+}
+
+static void
 finalize (GObject *object)
 {
   GstCufZones *self = GST_CUF_ZONES (object);
 
   for (gint i = 0; i < MAX_PLACES; i++)
     g_free (self->places[i].name);
-  gst_cuf_areas_clear (&self->lines);
-  gst_cuf_areas_clear (&self->zones);
   g_hash_table_unref (self->objects);
   G_OBJECT_CLASS (gst_cuf_zones_parent_class)->finalize (object);
 }
@@ -361,6 +369,7 @@ gst_cuf_zones_class_init (GstCufZonesClass *klass)
   filter_class->core.schema.size = sizeof (Settings);
   filter_class->core.validate = validate;
   filter_class->core.plan = plan;
+  filter_class->core.stop = stop;
   filter_class->annotate = annotate;
   filter_class->reset = reset;
   add_text (klass, FIELD (lines), "lines", "Lines", "x1 y1 x2 y2 of each, with | between them",
