@@ -48,6 +48,8 @@ plugin = shared_module(
     'elements/gstcufmorphology.c', 'elements/gstcufmotion.c', 'elements/gstcufremap.c',
     'elements/gstcufresize.c', 'elements/gstcufthreshold.c', 'elements/gstcufundistort.c',
     'elements/gstcufwarpaffine.c', 'elements/gstcufwarpperspective.c',
+    'elements/camera/gstcufcameraoutput.c', 'elements/camera/gstcufcamerasrc.c',
+    'elements/camera/gstcufconnection.c', 'elements/camera/gstcufpasswords.c',
     'elements/compare/gstcufcompare.c', 'elements/compare/gstcufcomparepads.c',
     'elements/compare/gstcufpairing.c', 'elements/compare/gstcufscores.c',
     'elements/draw/gstcufboxes.c', 'elements/draw/gstcufdraw.c', 'elements/draw/gstcuffeatures.c',

@@ -44,6 +44,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudahog, plugin);
   registered &= GST_ELEMENT_REGISTER (cudademosaic, plugin);
   registered &= GST_ELEMENT_REGISTER (cudadeinterlace, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudacamerasrc, plugin);
   return registered;
 }
 

@@ -4,9 +4,9 @@
 
 #define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
 
-/* They have tensors or a mosaic on one side, and suites of their own. */
-static const gchar *const other_elements[] = { "cudademosaic", "cudahog", "cudatensor",
-  "cudatensorsplit" };
+/* They have tensors, a mosaic or the network on one side, and suites of their own. */
+static const gchar *const other_elements[] = { "cudacamerasrc", "cudademosaic", "cudahog",
+  "cudatensor", "cudatensorsplit" };
 
 static gboolean
 describes (const gchar *description, const gchar *name)

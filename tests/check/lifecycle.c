@@ -119,12 +119,21 @@ for_each_factory (void (*check) (GstElementFactory *factory))
   gst_plugin_feature_list_free (features);
 }
 
+/* A live source can neither seek nor repeat itself, and has a suite of its own. */
+static gboolean
+is_source (GstElementFactory *factory)
+{
+  return gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_SRC);
+}
+
 static void
 check_replays (GstElementFactory *factory)
 {
   static const GstState states[] = { GST_STATE_PAUSED, GST_STATE_READY, GST_STATE_NULL };
   Trial trial;
 
+  if (is_source (factory))
+    return;
   trial_init (&trial, factory);
   g_autofree gchar *expected = trial_play (&trial);
   fail_unless (trial.buffers >= FRAMES);
@@ -148,6 +157,8 @@ check_backends (GstElementFactory *factory)
 {
   Trial trials[2];
 
+  if (is_source (factory))
+    return;
   trial_init (&trials[0], factory);
   trial_init (&trials[1], factory);
   GObject *element = G_OBJECT (child (trials[1].pipeline, "tested"));
@@ -185,6 +196,8 @@ check_damage (GstElementFactory *factory)
 {
   Trial trial;
 
+  if (is_source (factory))
+    return;
   trial_init (&trial, factory);
   for (guint i = 0; i < trial.n_sources; i++) {
     g_autofree gchar *name = g_strdup_printf ("source%u", i);

@@ -52,6 +52,23 @@ foreach name, runs_on : suites
   endforeach
 endforeach
 
+# The cameras are processes of their own, so that they can be killed, and need not share a GStreamer.
+camera_suite = executable(
+  'check-camera',
+  files('camera.c', 'camera-server.c'),
+  tsan_support,
+  link_whole: check_support,
+  dependencies: [test_deps, device_dep],
+)
+test(
+  'camera',
+  camera_suite,
+  env: backends['cpu'] + {'CUDAFILTERS_TEST_CAMERA': meson.current_source_dir() / 'camera-server.py'},
+  protocol: 'tap',
+  suite: 'cpu',
+  timeout: 600,
+)
+
 # This one calls the geometry itself, which the plugin does not export.
 regions_suite = executable(
   'check-regions',

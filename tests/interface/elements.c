@@ -59,7 +59,8 @@ append_range (GString *text, GParamSpec *spec)
 static gboolean
 is_ours (const GParamSpec *spec)
 {
-  static const gchar *const bases[] = { "GstObject", "GstBaseTransform", "GstAggregator", NULL };
+  static const gchar *const bases[] = { "GstObject", "GstBaseTransform", "GstAggregator", "GstBin",
+    NULL };
   static const gchar *const documented[] = { "qos", "latency", NULL };
 
   return !g_strv_contains (bases, g_type_name (spec->owner_type)) ||

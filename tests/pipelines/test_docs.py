@@ -34,6 +34,7 @@ CAMERA = r"v4l2src(?: device=\S+)?"
 DECODED_CLIP = "filesrc location=clip.mp4 ! decodebin"
 STAND_INS = {
     CAMERA: "videotestsrc is-live=true num-buffers=5",
+    r"cudacamerasrc uri=\S+": "videotestsrc is-live=true num-buffers=5",
     "videotestsrc !": "videotestsrc num-buffers=5 !",
     "videotestsrc pattern=ball": "videotestsrc pattern=ball num-buffers=5",
     "autovideosink": "fakesink",
@@ -348,6 +349,8 @@ def test_the_reference_names_every_property():
             "start-time-selection",
             "force-live",
             "latency",
+            "async-handling",
+            "message-forward",
         }
         assert properties - inherited
         assert not {name for name in properties - inherited if f"`{name}`" not in text}, page.name
