@@ -129,9 +129,8 @@ gst_cuf_core_get_property (GObject *object, guint id, GValue *value, GParamSpec 
     gst_cuf_backend_get_property (&self->backend, id, value);
 }
 
-/* Default names come from the GType, and users know cudamirror0, not cufmirror0. */
-static void
-rename_after_factory (GObject *object)
+void
+gst_cuf_rename_after_factory (GObject *object)
 {
   g_autofree gchar *prefix = g_ascii_strdown (G_OBJECT_TYPE_NAME (object) + strlen ("Gst"), -1);
   const gchar *name = GST_OBJECT_NAME (object);
@@ -154,7 +153,7 @@ gst_cuf_core_constructed (GObject *object)
   gst_cuf_backend_init (&self->backend, self->element);
   gst_cuf_settings_init (&self->settings, object, &self->klass->schema);
   G_OBJECT_CLASS (self->klass->parent)->constructed (object);
-  rename_after_factory (object);
+  gst_cuf_rename_after_factory (object);
 }
 
 static void

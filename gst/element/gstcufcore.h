@@ -86,3 +86,6 @@ gst_cuf_core_note_good_frame (GstCufCore *self)
  * and the result is GST_FLOW_OK. Any other cause is an error. So is damage before the first good
  * frame, since the caps are then the likelier fault. */
 GstFlowReturn gst_cuf_core_drop_frame (GstCufCore *self, const CufError *cause);
+
+/* Default names come from the GType, and users know cudamirror0, not cufmirror0. */
+void gst_cuf_rename_after_factory (GObject *object);

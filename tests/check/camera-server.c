@@ -51,7 +51,7 @@ server_start (Server *server, gint width, const gchar *password)
   /* It runs on the system's GStreamer, whichever is under test. */
   const gchar *environment[] = { home, NULL };
   gchar answer = 0;
-  gint output;
+  gint output = -1;
 
   if (!can_run (script &&
               g_spawn_async_with_pipes (NULL, (gchar **) arguments, (gchar **) environment,

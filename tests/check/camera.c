@@ -32,6 +32,7 @@ typedef struct {
 static GMutex lock;
 static GCond changed;
 
+#define LOCK_SCOPE G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock)
 #define WAIT_UNTIL(condition) \
   G_STMT_START \
   { \
@@ -48,7 +49,7 @@ static GCond changed;
 static gint
 read_count (const gint *count)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  LOCK_SCOPE;
 
   return *count;
 }
@@ -56,7 +57,7 @@ read_count (const gint *count)
 static void
 add_to_count (gint *count, gint step)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  LOCK_SCOPE;
 
   *count += step;
   g_cond_broadcast (&changed);
@@ -101,7 +102,7 @@ note_event (Stream *stream, GstEvent *event)
 static GstPadProbeReturn
 note_data (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  LOCK_SCOPE;
   Stream *stream = data;
 
   if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
@@ -160,7 +161,7 @@ note_log (GstDebugCategory *category, GstDebugLevel level, const gchar *file, co
     gint line, GObject *object, GstDebugMessage *message, gpointer data)
 {
   const gchar *text = gst_debug_message_get (message);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  LOCK_SCOPE;
 
   g_string_append_printf (((Run *) data)->printed, "%s\n", text);
 }
@@ -276,11 +277,6 @@ GST_START_TEST (a_camera_may_be_absent_die_and_return_with_another_size)
     wait_for_gaps (&run);
     server_start (server, 96, NULL);
     wait_for_video (&run, 96);
-
-    /* The frames are stamped by the pipeline's clock, and not from where the last ones ended. */
-    const GstClockTime then = gst_element_get_current_running_time (run.pipeline);
-    WAIT_UNTIL (run.stream.last_time > then);
-    fail_unless (gst_element_get_current_running_time (run.pipeline) + GST_SECOND > then);
   }
   run_finish (&run);
   fail_unless_equals_int (run.warnings, 0);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudacamerasrc: the video of a network camera that may be absent, die or stall. */
+#include "gst/element/gstcufcore.h"
 #include "gst/elements/camera/gstcufconnection.h"
 #include "gst/elements/camera/gstcufpasswords.h"
 #include "gst/elements/gstcufelements.h"
@@ -286,6 +287,13 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 }
 
 static void
+constructed (GObject *object)
+{
+  G_OBJECT_CLASS (gst_cuf_camera_src_parent_class)->constructed (object);
+  gst_cuf_rename_after_factory (object);
+}
+
+static void
 finalize (GObject *object)
 {
   GstCufCameraSrc *self = GST_CUF_CAMERA_SRC (object);
@@ -305,6 +313,7 @@ gst_cuf_camera_src_class_init (GstCufCameraSrcClass *klass)
 
   object_class->set_property = set_property;
   object_class->get_property = get_property;
+  object_class->constructed = constructed;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_URI,
       g_param_spec_string ("uri", "URI", "The camera's address. It reads back without passwords",
