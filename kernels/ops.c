@@ -6,12 +6,14 @@
 #include "kernels/compare/compare.h"
 #include "kernels/convert/convert.h"
 #include "kernels/corners/corners.h"
+#include "kernels/decode/decode.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "kernels/demosaic/demosaic.h"
 #include "kernels/draw/draw.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
 #include "kernels/math/math.h"
+#include "kernels/matte/matte.h"
 #include "kernels/mirror/mirror.h"
 #include "kernels/morphology/morphology.h"
 #include "kernels/motion/motion.h"
@@ -36,6 +38,7 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_compare_class,
   &cuf_convert_class,
   &cuf_corners_class,
+  &cuf_decode_class,
   &cuf_deinterlace_class,
   &cuf_demosaic_class,
   &cuf_draw_class,
@@ -45,6 +48,7 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_light_class,
   &cuf_lines_class,
   &cuf_math_class,
+  &cuf_matte_class,
   &cuf_mirror_class,
   &cuf_morphology_class,
   &cuf_motion_class,

@@ -155,3 +155,6 @@ void check_light (Case *test);
 void check_light_resize (Case *test);
 void check_alpha_resize (Case *test);
 void check_deinterlace (Case *test);
+void check_decode (Case *test);
+void check_model_picture (Case *test);
+void check_matte (Case *test);

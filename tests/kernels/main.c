@@ -13,12 +13,14 @@
 #include "kernels/combine/combine.h"
 #include "kernels/compare/compare.h"
 #include "kernels/corners/corners.h"
+#include "kernels/decode/decode.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "kernels/demosaic/demosaic.h"
 #include "kernels/draw/draw.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
 #include "kernels/math/math.h"
+#include "kernels/matte/matte.h"
 #include "kernels/mirror/mirror.h"
 #include "kernels/morphology/morphology.h"
 #include "kernels/motion/motion.h"
@@ -67,6 +69,9 @@ static const Suite suites[] = {
   { "corners", &cuf_corners_class, check_corners, 200 },
   { "lines", &cuf_lines_class, check_lines, 200 },
   { "hog", &cuf_hog_class, check_hog, 100 },
+  { "decode", &cuf_decode_class, check_decode, 300 },
+  { "model-picture", &cuf_decode_class, check_model_picture, 60 },
+  { "matte", &cuf_matte_class, check_matte, 60 },
 };
 
 /* Those that some case has launched on the GPU. */

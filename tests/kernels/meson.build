@@ -2,8 +2,8 @@ harness = executable(
   'kernel-harness',
   files(
     'alpha.c', 'arithmetic.c', 'blobs.c', 'blur.c', 'canny.c', 'color.c', 'compare.c', 'corners.c',
-    'deinterlace.c', 'demosaic.c', 'draw.c', 'frame.c', 'guarded.c', 'hog.c', 'light.c', 'lines.c',
-    'main.c', 'mirror.c', 'morphology.c', 'planes.c',
+    'decode.c', 'deinterlace.c', 'demosaic.c', 'draw.c', 'frame.c', 'guarded.c', 'hog.c', 'light.c',
+    'lines.c', 'main.c', 'matte.c', 'mirror.c', 'morphology.c', 'planes.c',
     'ranking.c', 'redact.c', 'resize.c', 'tensor.c', 'threshold.c', 'warp.c',
   ),
   dependencies: device_dep,
