@@ -152,6 +152,16 @@ cuf_gpu_device_id (const CufGpu *gpu)
   return gpu->device;
 }
 
+bool
+cuf_gpu_is_primary (const CufGpu *gpu)
+{
+  void *primary = NULL;
+
+  if (CUF_DRIVER_CALL (NULL, cuDevicePrimaryCtxRetain, &primary, gpu->device))
+    cuf_driver.cuDevicePrimaryCtxRelease (gpu->device);
+  return primary == gpu->context;
+}
+
 const CufGpuLimits *
 cuf_gpu_limits (const CufGpu *gpu)
 {
@@ -323,12 +333,13 @@ cuf_gpu_drain (CufGpu *gpu, CufError *error)
 }
 
 bool
-cuf_stream_open (CufStream *stream, CufGpu *gpu, bool after_default, CufError *error)
+cuf_stream_open (CufStream *stream, CufGpu *gpu, CufStreamKind kind, CufError *error)
 {
   void *handle = NULL;
 
   if (!CUF_GPU_CALL (gpu, error, cuStreamCreateWithPriority, &handle,
-          after_default ? 0 : CUF_CU_STREAM_NON_BLOCKING, after_default ? 0 : CUF_CU_STREAM_URGENT))
+          kind == CUF_STREAM_AFTER_DEFAULT ? 0 : CUF_CU_STREAM_NON_BLOCKING,
+          kind == CUF_STREAM_URGENT ? CUF_CU_STREAM_URGENT : 0))
     return false;
   *stream = (CufStream){ gpu, handle };
   return true;

@@ -57,6 +57,8 @@ void cuf_gpu_free (CufGpu *gpu);
 const char *cuf_gpu_name (const CufGpu *gpu);
 int cuf_gpu_device_id (const CufGpu *gpu);
 const CufGpuLimits *cuf_gpu_limits (const CufGpu *gpu);
+/* Whether its context is the one that the CUDA runtime uses. */
+bool cuf_gpu_is_primary (const CufGpu *gpu);
 
 /* Finds a kernel in a fatbin, which is loaded once for each context. */
 bool cuf_gpu_kernel (
@@ -78,10 +80,13 @@ void cuf_gpu_unpin (CufGpu *gpu, uint8_t *host);
 /* Waits for all streams of the context, dead ones too. */
 bool cuf_gpu_drain (CufGpu *gpu, CufError *error);
 
-/* With `after_default`, the stream is ordered with CUDA's default stream, as GStreamer's are.
- * Without, its work also goes ahead of other streams', such as a model's: a frame's takes only
- * microseconds. */
-bool cuf_stream_open (CufStream *stream, CufGpu *gpu, bool after_default, CufError *error);
+typedef enum {
+  CUF_STREAM_URGENT,        /* goes ahead of a model's work, since a frame's takes microseconds */
+  CUF_STREAM_FOR_MODEL,     /* like that, it never waits for CUDA's default stream */
+  CUF_STREAM_AFTER_DEFAULT, /* is ordered with the default stream, as GStreamer's are */
+} CufStreamKind;
+
+bool cuf_stream_open (CufStream *stream, CufGpu *gpu, CufStreamKind kind, CufError *error);
 void cuf_stream_close (CufStream *stream);
 
 /* These queue work and return. */

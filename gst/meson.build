@@ -26,6 +26,7 @@ geometry_sources = files(
   'geometry/gstcuffieldindex.c', 'geometry/gstcufgeometry.c', 'geometry/gstcuflensindex.c',
 )
 
+runtime_source = files('model/gstcufruntime.c')
 matching_source = files('elements/track/gstcufmatching.c')
 
 plugin = shared_module(
@@ -54,12 +55,15 @@ plugin = shared_module(
     'elements/compare/gstcufpairing.c', 'elements/compare/gstcufscores.c',
     'elements/draw/gstcufboxes.c', 'elements/draw/gstcufdraw.c', 'elements/draw/gstcuffeatures.c',
     'elements/draw/gstcufoverlays.c', 'elements/draw/gstcufwords.c',
+    'elements/infer/gstcufexaminer.c', 'elements/infer/gstcufinfer.c', 'elements/infer/gstcufinferpads.c',
+    'elements/infer/gstcufinfersettings.c', 'elements/infer/gstcufmatte.c', 'elements/infer/gstcufmodel.c',
+    'elements/infer/gstcufpictures.c',
     'elements/redact/gstcufhold.c', 'elements/redact/gstcufproof.c', 'elements/redact/gstcufredact.c',
     'elements/redact/gstcufupstream.c',
     'elements/split/gstcufbranch.c', 'elements/split/gstcufbranchitem.c',
     'elements/split/gstcufbranchqueue.c', 'elements/split/gstcufmodellatency.c',
     'elements/split/gstcufrows.c', 'elements/split/gstcufsharedlatency.c',
-    'elements/split/gstcuftensorsplit.c',
+    'elements/split/gstcuffindings.c', 'elements/split/gstcufsightings.c', 'elements/split/gstcuftensorsplit.c',
     'elements/tensor/gstcufbatch.c', 'elements/tensor/gstcufselection.c', 'elements/tensor/gstcuftensor.c',
     'elements/tensor/gstcuftensorpad.c', 'elements/tensor/gstcuftensorsettings.c',
     'elements/track/gstcuftrack.c', 'elements/track/gstcuftracker.c',
@@ -72,6 +76,9 @@ plugin = shared_module(
     'memory/gstcufvideoinfo.c',
     'meta/gstcufanalytics.c', 'meta/gstcufcustommeta.c', 'meta/gstcufdetails.c', 'meta/gstcufexamination.c',
     'meta/gstcufgeometrymeta.c', 'meta/gstcufjson.c', 'meta/gstcufmeta.c', 'meta/gstcufnames.c', 'meta/gstcufregions.c',
+    'model/gstcufarray.c', 'model/gstcufcard.c', 'model/gstcufsession.c',
+    'model/kinds/gstcufhuggingface.c', 'model/kinds/gstcufplain.c', 'model/kinds/gstcufrfdetr.c',
+    'model/kinds/gstcufrtdetr.c', 'model/kinds/gstcufultralytics.c', 'model/kinds/gstcufyunet.c',
     'tensor/gstcufexport.c', 'tensor/gstcufstreams.c', 'tensor/gstcuftensormeta.c',
     'tensor/gstcuftensorpool.c',
     pango_dep.found() ? 'elements/draw/gstcuffont.c' : 'elements/draw/gstcuffont-none.c',
@@ -79,6 +86,7 @@ plugin = shared_module(
   ),
   geometry_sources,
   matching_source,
+  runtime_source,
   input_sources,
   c_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),

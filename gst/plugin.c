@@ -27,6 +27,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudacompare, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensor, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatensorsplit, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudainfer, plugin);
   registered &= GST_ELEMENT_REGISTER (cudatrack, plugin);
   registered &= GST_ELEMENT_REGISTER (cudazones, plugin);
   registered &= GST_ELEMENT_REGISTER (cudajsonenc, plugin);

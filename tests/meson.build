@@ -14,10 +14,20 @@ python = find_program('/usr/bin/python3', 'python3')
 tsan_support = get_option('b_sanitize').contains('thread') ? files('support/glib-for-tsan.c') : []
 device_dep = declare_dependency(sources: files('support/device.c'), dependencies: kernels_dep)
 
+if run_command(python, '-c', 'import onnx', check: false).returncode() == 0
+  custom_target(
+    input: 'pipelines/graphs.py',
+    output: 'finder.onnx',
+    command: [python, '-B', '@INPUT@', '@OUTDIR@'],
+    build_by_default: true,
+  )
+endif
+
 # Each suite of pipelines runs on each of these. `gpu` says that it was skipped where there is none.
 test_environment = {
   'GST_PLUGIN_PATH_1_0': plugin_dir,
   'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+  'CUDAFILTERS_TEST_MODELS': meson.current_build_dir(),
   'CUDAFILTERS_TEST_EXAMPLES': meson.project_build_root() / 'docs' / 'examples',
 }
 backends = {'cpu': test_environment + {'CUDAFILTERS_BACKEND': 'cpu'}}

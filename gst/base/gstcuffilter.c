@@ -349,6 +349,10 @@ run (GstCufFilterPrivate *priv, const GstCufFrame *out, CufError *error)
 
   if (priv->plan.inputs)
     return gst_cuf_run (backend, priv->plan.inputs, priv->plan.n_inputs, out, error);
+  if (priv->plan.second_input)
+    return gst_cuf_run (backend,
+        (const GstCufFrame[]){ copy ? *copy : priv->frame, *priv->plan.second_input }, 2, out,
+        error);
   if (!copy || priv->deinterlaces)
     return gst_cuf_run (backend, copy ? copy : &priv->frame, 1, out, error);
   return (!out || gst_cuf_run (backend, &priv->frame, 1, out, error)) &&

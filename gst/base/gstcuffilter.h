@@ -25,6 +25,7 @@ typedef struct {
   /* What the operation reads in place of the frame. `plan_frame` sets them for one frame. */
   const GstCufFrame *inputs;
   guint n_inputs;
+  const GstCufFrame *second_input; /* or what it reads after the frame */
   GstCufNotices notices;
 } GstCufPlan;
 

@@ -109,7 +109,7 @@ open_cuda (GstCufBackend *backend, const CufOpClass *op_class, gint device_id, C
 
   if (!device)
     return FALSE;
-  if (cuf_stream_open (&backend->own_stream, device->gpu, FALSE, error))
+  if (cuf_stream_open (&backend->own_stream, device->gpu, CUF_STREAM_URGENT, error))
     backend->op = cuf_op_new (op_class, backend->own_stream, error);
   if (!backend->op) {
     close_streams (backend);

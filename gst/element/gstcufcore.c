@@ -101,6 +101,12 @@ change_state (GstElement *element, GstStateChange transition)
     gst_cuf_core_fail (self, &error);
     return GST_STATE_CHANGE_FAILURE;
   }
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED && self->klass->start &&
+      !self->klass->start (element, &error)) {
+    gst_cuf_core_fail (self, &error);
+    stop (self);
+    return GST_STATE_CHANGE_FAILURE;
+  }
 
   const GstStateChangeReturn result = self->klass->parent->change_state (element, transition);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY ||

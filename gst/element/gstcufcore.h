@@ -18,7 +18,9 @@ typedef struct {
   gboolean (*plan) (
       GstElement *element, gconstpointer settings, GstCufNotices *notices, CufError *error);
 
-  /* Optional. The first is called once the streaming has stopped, and the second to finalize. */
+  /* Optional. They are called on the way to PAUSED, once the streaming has stopped, and to
+   * finalize. */
+  gboolean (*start) (GstElement *element, CufError *error);
   void (*stop) (GstElement *element);
   void (*clear) (GstElement *element);
 

@@ -6,7 +6,7 @@
 #include "gst/gstcuf.h"
 
 enum {
-  GST_CUF_MAX_FIELDS = 24,
+  GST_CUF_MAX_FIELDS = 40,
   /* The fields' property ids start here. A class is free to use those below. */
   GST_CUF_FIRST_FIELD_PROPERTY = 100,
 };

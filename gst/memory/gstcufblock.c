@@ -124,7 +124,7 @@ gst_cuf_block_kind_stream (GstCufBlockKind *kind, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&kind->lock);
 
-  return kind->copies.gpu || cuf_stream_open (&kind->copies, kind->gpu, FALSE, error)
+  return kind->copies.gpu || cuf_stream_open (&kind->copies, kind->gpu, CUF_STREAM_URGENT, error)
       ? &kind->copies
       : NULL;
 }

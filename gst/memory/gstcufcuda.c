@@ -118,7 +118,7 @@ gst_cuf_cuda_stream_open (
     GST_MINI_OBJECT_CAST (shared) };
   return TRUE;
 #else
-  return cuf_stream_open (&stream->stream, gpu, TRUE, error);
+  return cuf_stream_open (&stream->stream, gpu, CUF_STREAM_AFTER_DEFAULT, error);
 #endif
 }
 

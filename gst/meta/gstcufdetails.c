@@ -196,11 +196,18 @@ gst_cuf_details_move (
   gst_structure_set (details, "points", G_TYPE_BYTES, bytes, NULL);
 }
 
-static void
-new_attribute_clear (gpointer self)
+void
+gst_cuf_region_set_points (GstBuffer *frame, GstCufRegion *region, GBytes *points)
 {
-  g_free (((GstCufNewAttribute *) self)->name);
-  g_free (((GstCufNewAttribute *) self)->text);
+  gst_structure_set (ensure_for_region (frame, region), "points", G_TYPE_BYTES, points, NULL);
+}
+
+void
+gst_cuf_new_attribute_clear (GstCufNewAttribute *self)
+{
+  g_free (self->name);
+  g_free (self->text);
+  g_bytes_unref (self->embedding);
 }
 
 GArray *
@@ -208,7 +215,7 @@ gst_cuf_new_attributes_new (void)
 {
   GArray *attributes = g_array_new (FALSE, FALSE, sizeof (GstCufNewAttribute));
 
-  g_array_set_clear_func (attributes, new_attribute_clear);
+  g_array_set_clear_func (attributes, (GDestroyNotify) gst_cuf_new_attribute_clear);
   return attributes;
 }
 
@@ -259,6 +266,27 @@ find_region (GArray *regions, const GstCufRegion *wanted, guint *last)
   return NULL;
 }
 
+/* `region` is NULL for the whole frame. */
+static void
+add_classification (
+    GstBuffer *frame, const GstCufRegion *region, const GstCufNewAttribute *attribute)
+{
+#if HAVE_ANALYTICS
+  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (frame);
+  GstAnalyticsClsMtd entry;
+
+  if (region && region->detection < 0)
+    return;
+  if (!meta)
+    meta = gst_cuf_analytics_meta_add (frame, 1);
+  if (gst_analytics_relation_meta_add_one_cls_mtd (
+          meta, (gfloat) attribute->score, g_quark_from_string (attribute->text), &entry) &&
+      region)
+    gst_analytics_relation_meta_set_relation (
+        meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, region->detection, entry.id);
+#endif
+}
+
 gboolean
 gst_cuf_attributes_add (GstBuffer *frame, const GArray *attributes, CufError *error)
 {
@@ -270,9 +298,15 @@ gst_cuf_attributes_add (GstBuffer *frame, const GArray *attributes, CufError *er
     const GstCufNewAttribute *each = &g_array_index (attributes, GstCufNewAttribute, i);
     GstCufRegion *region = each->is_of_region ? find_region (regions, &each->region, &last) : NULL;
 
-    if ((region || !each->is_of_region) &&
-        !set_attribute (region ? ensure_for_region (frame, region) : ensure_for_frame (frame),
-            &(GstCufAttribute){ each->name, each->text, each->score }))
+    if (!region && each->is_of_region)
+      continue;
+
+    GstStructure *details = region ? ensure_for_region (frame, region) : ensure_for_frame (frame);
+    if (each->is_class)
+      add_classification (frame, region, each);
+    if (each->embedding)
+      gst_structure_set (details, "embedding", G_TYPE_BYTES, each->embedding, NULL);
+    else if (!set_attribute (details, &(GstCufAttribute){ each->name, each->text, each->score }))
       has_all = cuf_invalid (
           error, "a region or a frame keeps only its first %d attributes", GST_CUF_MAX_ATTRIBUTES);
   }

@@ -52,14 +52,19 @@ const gfloat *gst_cuf_details_get_embedding (const GstStructure *details, gsize 
 void gst_cuf_details_move (
     GstVideoRegionOfInterestMeta *moved, CufRect before, const GstCufGeometry *geometry);
 
-/* One that is on its way to a frame, or to a region of it. It owns its strings. */
+void gst_cuf_region_set_points (GstBuffer *frame, GstCufRegion *region, GBytes *points);
+
+/* One that is on its way to a frame, or to a region of it. It owns what it points to. */
 typedef struct {
   gboolean is_of_region;
   GstCufRegion region; /* with its box, name and id */
   gchar *name, *text;
   gdouble score;
+  gboolean is_class; /* The text is one of a fixed set, and so may take a GQuark. */
+  GBytes *embedding; /* in place of all that */
 } GstCufNewAttribute;
 
+void gst_cuf_new_attribute_clear (GstCufNewAttribute *self);
 GArray *gst_cuf_new_attributes_new (void);
 
 /* For a writable frame. Each replaces one of the same name. Fails if some were left out. */

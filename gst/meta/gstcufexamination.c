@@ -55,6 +55,12 @@ gst_cuf_detector_set_names (GstElement *element, GBytes *names)
   g_object_set_qdata_full (G_OBJECT (element), detector_quark (), detector, detector_free);
 }
 
+void
+gst_cuf_detector_unset (GstElement *element)
+{
+  g_object_set_qdata (G_OBJECT (element), detector_quark (), NULL);
+}
+
 static gpointer
 take_names (gpointer detector, gpointer names)
 {

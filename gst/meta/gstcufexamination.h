@@ -37,6 +37,7 @@ void gst_cuf_examination_clear (GstCufExamination *self);
 
 /* Makes an element a detector, which can give these names from now on. */
 void gst_cuf_detector_set_names (GstElement *element, GBytes *names);
+void gst_cuf_detector_unset (GstElement *element);
 /* False for any other element. The caller gets a reference to the names. */
 gboolean gst_cuf_detector_get_names (GstElement *element, GBytes **names);
 

@@ -96,8 +96,8 @@ names_free (gpointer self)
   g_free (self);
 }
 
-static GBytes *
-names_new (const gchar *const *list, guint count, gboolean numbers_the_rest)
+GBytes *
+gst_cuf_names_new (const gchar *const *list, guint count, gboolean numbers_the_rest)
 {
   Names *self = g_new (Names, 1);
 
@@ -118,7 +118,8 @@ parse (const gchar *text, gboolean numbers_the_rest, CufError *error)
 {
   g_autoptr (GPtrArray) list = gst_cuf_name_list_parse (text, error);
 
-  return list ? names_new ((const gchar *const *) list->pdata, list->len, numbers_the_rest) : NULL;
+  return list ? gst_cuf_names_new ((const gchar *const *) list->pdata, list->len, numbers_the_rest)
+              : NULL;
 }
 
 static gboolean
@@ -175,7 +176,7 @@ gst_cuf_parse_labels (const gchar *text, CufError *error)
 GBytes *
 gst_cuf_names_new_single (const gchar *name)
 {
-  return names_new (&name, 1, FALSE);
+  return gst_cuf_names_new (&name, 1, FALSE);
 }
 
 GParamSpec *

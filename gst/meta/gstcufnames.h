@@ -16,6 +16,9 @@ GBytes *gst_cuf_parse_class_names (const gchar *text, CufError *error);
 GBytes *gst_cuf_parse_class_names_file (const gchar *path, CufError *error);
 GBytes *gst_cuf_parse_labels (const gchar *text, CufError *error);
 
+/* An empty string is a class without a name, which like all later ones can occur only with
+ * `numbers_the_rest`. */
+GBytes *gst_cuf_names_new (const gchar *const *list, guint count, gboolean numbers_the_rest);
 /* For a detector that gives this name and no other. */
 GBytes *gst_cuf_names_new_single (const gchar *name);
 

@@ -72,6 +72,33 @@ gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer)
   return sample;
 }
 
+GstSample *
+gst_cuf_stream_sample_change (GstSample *sample, GstBuffer *buffer, GstEvent *event)
+{
+  const GValue *before = gst_structure_get_value (gst_sample_get_info (sample), "events");
+  const gchar *name = gst_structure_get_name (gst_event_get_structure (event));
+  GstStructure *info = gst_structure_new_empty ("stream");
+  GstCaps *caps = gst_sample_get_caps (sample);
+  GValue events = G_VALUE_INIT;
+  gboolean has_replaced = FALSE;
+
+  gst_value_array_init (&events, 4);
+  for (guint i = 0; i < gst_value_array_get_size (before); i++) {
+    GstEvent *other = g_value_get_boxed (gst_value_array_get_value (before, i));
+    const gboolean is_like =
+        GST_EVENT_TYPE (other) == GST_EVENT_TYPE (event) && gst_event_has_name (other, name);
+
+    append_event (NULL, is_like ? &event : &other, &events);
+    has_replaced |= is_like;
+  }
+  if (!has_replaced)
+    append_event (NULL, &event, &events);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    gst_event_parse_caps (event, &caps);
+  gst_structure_take_value (info, "events", &events);
+  return gst_sample_new (buffer, caps, gst_sample_get_segment (sample), info);
+}
+
 static gboolean
 has_pushed (GstPad *pad, GstEvent *event)
 {

@@ -17,6 +17,8 @@ GstClockTime gst_cuf_stream_running_time (GstPad *pad, GstClockTime pts);
 /* A frame of a sink pad as a sample, with the sticky events that came before it. Takes the buffer,
  * which may be NULL. */
 GstSample *gst_cuf_stream_sample_new (GstPad *pad, GstBuffer *buffer);
+/* A copy with another buffer, and with a sticky event in place of any of that type and name. */
+GstSample *gst_cuf_stream_sample_change (GstSample *sample, GstBuffer *buffer, GstEvent *event);
 /* Pushes those of its events that the source pad has not pushed yet. */
 void gst_cuf_stream_push_events (GstPad *pad, GstSample *sample);
 

@@ -9,6 +9,10 @@
 
 #define GST_CUF_TENSOR_CAPS "tensor/strided, dims-order=(string)row-major"
 
+enum {
+  GST_CUF_MAX_TILES = 8 /* each way */
+};
+
 /* Of CufNumberType. */
 GType gst_cuf_number_type_get_type (void);
 
@@ -22,6 +26,7 @@ typedef struct {
   /* A frame's slots can spread over several tensors. These count among all of them. */
   gint first_slot, total_slots;
   gboolean is_skipped; /* by `interval`, so it has none */
+  CufRect crop;        /* the part of the stored frame that counts */
 } GstCufListedFrame;
 
 typedef struct {
@@ -32,6 +37,7 @@ typedef struct {
   GQuark label;
   CufRect region_box;
   GstVideoOrientationMethod direction; /* how the source was turned on its way into the slot */
+  gint tile;                           /* from 1, or 0 */
 } GstCufListedSlot;
 
 /* What the meta's fields are written from. The meta keeps it, for our own elements to read, and it

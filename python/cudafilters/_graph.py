@@ -27,7 +27,15 @@ def tensor_of(split: Gst.Element) -> Gst.Element | None:
 
 def _inputs_for(output: Gst.Pad) -> list[Gst.Pad]:
     element = output.get_parent_element()
-    if factory_name(element) == "cudatensorsplit" and (tensor := tensor_of(element)):
+    name = factory_name(element)
+    tensor = (
+        tensor_of(element)
+        if name == "cudatensorsplit"
+        else element
+        if name == "cudainfer"
+        else None
+    )
+    if tensor:
         entry = tensor.get_static_pad(output.get_name().replace("src", "sink"))
         return [entry] if entry else []
     return listed(element.iterate_sink_pads)
@@ -75,5 +83,5 @@ def unfed_pads(pipeline: Gst.Pipeline) -> Iterator[Gst.Pad]:
     """Inputs that are not linked, or are linked to a splitter's branch that has no stream."""
     for element in listed(pipeline.iterate_elements):
         yield from (pad for pad in listed(element.iterate_sink_pads) if not pad.is_linked())
-        if factory_name(element) == "cudatensorsplit":
+        if factory_name(element) in ("cudatensorsplit", "cudainfer"):
             yield from peers([p for p in listed(element.iterate_src_pads) if not _inputs_for(p)])

@@ -12,6 +12,7 @@ from types import TracebackType
 from ._callbacks import Listeners
 from ._faults import FailedStreams, SilentDemuxers, end_source
 from ._gst import GLib, Gst, factory_name, listed
+from ._runtime import offer_runtime
 
 # How long a run that an exception has ended may take to finish its files, in seconds.
 FINISH_TIMEOUT = 10.0
@@ -105,6 +106,8 @@ class Player:
         undo(bus.disconnect, bus.connect("sync-message::error", self._failed_streams.note))
         handler = self.pipeline.connect("deep-element-added", self._demuxers.note)
         undo(self.pipeline.disconnect, handler)
+        for element in listed(self.pipeline.iterate_recurse):
+            offer_runtime(element)
         self._watcher.start()
         self._play()
         return self

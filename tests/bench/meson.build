@@ -7,6 +7,7 @@ executable('cpu-bench', 'cpu.c', dependencies: timing_dep)
 executable('frames-bench', 'frames.c', dependencies: timing_dep)
 executable('cameras-bench', 'cameras.c', dependencies: timing_dep)
 executable('track-bench', 'track.c', dependencies: gst_video_dep)
+executable('model-bench', 'model.c', runtime_source, dependencies: [device_dep, gst_video_dep])
 shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])
 
 soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])

@@ -42,7 +42,7 @@ time_bus (const Work *work, gboolean overlapped)
   CufStream second = { 0 };
   gdouble started = 0;
 
-  require (cuf_stream_open (&second, stream.gpu, false, &error), &error);
+  require (cuf_stream_open (&second, stream.gpu, CUF_STREAM_URGENT, &error), &error);
   for (gint i = 0; i < 2; i++)
     require (cuf_gpu_alloc (stream.gpu, transfers[i].row_bytes, &transfers[i].device, &error) &&
             cuf_gpu_alloc_pinned (stream.gpu, transfers[i].row_bytes, &transfers[i].host, &error),

@@ -6,7 +6,7 @@
 
 /* They have tensors, a mosaic or the network on one side, and suites of their own. */
 static const gchar *const other_elements[] = { "cudacamerasrc", "cudademosaic", "cudahog",
-  "cudatensor", "cudatensorsplit" };
+  "cudainfer", "cudatensor", "cudatensorsplit" };
 
 static gboolean
 describes (const gchar *description, const gchar *name)

@@ -67,10 +67,21 @@ remove_files (void)
   g_clear_pointer (&folder, g_free);
 }
 
+gboolean
+can_infer (void)
+{
+  g_autofree gchar *model = expand_files ("$MODELS/finder.onnx");
+
+  return can_run (g_getenv ("CUDAFILTERS_ONNXRUNTIME") && g_file_test (model, G_FILE_TEST_EXISTS),
+      "python3-onnx, and ONNX Runtime in CUDAFILTERS_ONNXRUNTIME");
+}
+
 gchar *
 expand_files (const gchar *description)
 {
-  g_auto (GStrv) parts = g_strsplit (description, "$FILES", 0);
+  g_auto (GStrv) around_models = g_strsplit (description, "$MODELS", 0);
+  g_autofree gchar *with_models = g_strjoinv (g_getenv ("CUDAFILTERS_TEST_MODELS"), around_models);
+  g_auto (GStrv) parts = g_strsplit (with_models, "$FILES", 0);
 
   if (!folder && g_strv_length (parts) > 1) {
     folder = g_dir_make_tmp ("cudafilters-XXXXXX", NULL);

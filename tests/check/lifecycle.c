@@ -56,6 +56,12 @@ take_output (GstElement *sink, GstBuffer *buffer, GstPad *pad, Trial *trial)
   trial->buffers++;
 }
 
+static gboolean
+needs_model (GstElementFactory *factory)
+{
+  return g_str_equal (GST_OBJECT_NAME (factory), "cudainfer");
+}
+
 static void
 trial_init (Trial *trial, GstElementFactory *factory)
 {
@@ -63,6 +69,8 @@ trial_init (Trial *trial, GstElementFactory *factory)
 
   *trial = (Trial){ .bytes = g_checksum_new (G_CHECKSUM_MD5) };
   g_string_append (text, " name=tested");
+  if (needs_model (factory))
+    g_string_append (text, " model=$MODELS/finder.onnx");
   for (const GList *templ = gst_element_factory_get_static_pad_templates (factory); templ;
        templ = templ->next)
     describe_pads (text, templ->data, &trial->n_sources);
@@ -114,8 +122,10 @@ for_each_factory (void (*check) (GstElementFactory *factory))
   GList *features = gst_registry_get_feature_list_by_plugin (gst_registry_get (), "cudafilters");
 
   fail_if (features == NULL);
-  for (const GList *feature = features; feature; feature = feature->next)
-    check (feature->data);
+  for (const GList *feature = features; feature; feature = feature->next) {
+    if (!needs_model (feature->data) || can_infer ())
+      check (feature->data);
+  }
   gst_plugin_feature_list_free (features);
 }
 

@@ -402,7 +402,7 @@ GST_START_TEST (cuda_memory_is_ready_for_any_stream_once_synced)
 #if GST_CHECK_VERSION(1, 24, 0)
   gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (output, 0)));
 #endif
-  fail_unless (cuf_stream_open (&stream, gpu, false, NULL) &&
+  fail_unless (cuf_stream_open (&stream, gpu, CUF_STREAM_URGENT, NULL) &&
       gst_buffer_map (output, &map, GST_MAP_READ | GST_MAP_CUDA));
   fail_unless (cuf_stream_transfer (&stream, CUF_DOWNLOAD,
       &(CufTransfer){

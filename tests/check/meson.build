@@ -11,7 +11,7 @@ suites = {'lists': ['cpu'], 'track': ['cpu']}
 foreach name : [
   'alpha', 'analysis', 'bit-depth', 'class-names', 'colors', 'combine', 'compare', 'compare-faults',
   'coverage', 'deinterlace',
-  'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog',
+  'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog', 'infer',
   'levels', 'lifecycle', 'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties',
   'recording', 'redact', 'redact-hold', 'reports', 'resizing', 'stream', 'tensor', 'tensor-branches',
   'tensor-export', 'tensor-live', 'tensor-split', 'zones',

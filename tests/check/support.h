@@ -34,10 +34,13 @@ gboolean on_cuda (void);
 gboolean can_run (gboolean condition, const gchar *needs);
 /* A failed case names the last of these, unless it is NULL, to tell how far it came in a table. */
 void note_description (const gchar *description);
+/* Whether cudainfer can run the models in $MODELS. The case counts as skipped otherwise. */
+gboolean can_infer (void);
 /* The suite keeps a context alive between tests, until one lets go of it. */
 void release_context (void);
 
 /* Replaces $FILES with a folder that holds camera.yaml and the 57x41 maps x.npy, y.npy and xy.npy.
+ * $MODELS is the folder of those that tests/pipelines/graphs.py writes.
  * All that takes a description or a value here does so itself. */
 gchar *expand_files (const gchar *description);
 void remove_files (void);

@@ -289,7 +289,7 @@ GST_START_TEST (a_stream_without_an_owner_may_die_before_its_tensor)
   CufError error = { 0 };
 
   require (cuf_gpu_alloc (stream.gpu, SLOT_BYTES, &result, &error) &&
-          cuf_stream_open (&brief, stream.gpu, false, &error),
+          cuf_stream_open (&brief, stream.gpu, CUF_STREAM_URGENT, &error),
       &error);
   CufDlManaged *managed = export_full (rig, tensor, brief.handle, NULL, FALSE);
   gst_buffer_unref (tensor);

@@ -64,6 +64,11 @@ def needs(*elements):
             pytest.skip(f"needs {element}")
 
 
+def needs_runtime():
+    if not os.environ.get("CUDAFILTERS_ONNXRUNTIME"):
+        pytest.skip("needs ONNX Runtime in CUDAFILTERS_ONNXRUNTIME")
+
+
 def needs_gpu():
     if os.environ["CUDAFILTERS_BACKEND"] != "cuda":
         pytest.skip("needs a GPU")

@@ -11,7 +11,17 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from launcher import ROOT, assert_within, is_installed, needs, needs_gpu, numbers, phone_clip, photo
+from launcher import (
+    ROOT,
+    assert_within,
+    is_installed,
+    needs,
+    needs_gpu,
+    needs_runtime,
+    numbers,
+    phone_clip,
+    photo,
+)
 from test_files import CLEAN, MAP, opencv_file, ros_file
 from test_geometry import bilinear
 from test_startup import simulated
@@ -68,6 +78,14 @@ def write_pictures(folder, line):
             cv2.imwrite(str(folder / name), picture())
 
 
+def write_models(folder):
+    graphs = pytest.importorskip("graphs")
+    needs_runtime()
+    graphs.finder(folder / "yolo11n.onnx")
+    graphs.finder(folder / "yunet.onnx", names={0: "face", 1: "other"})
+    graphs.classifier(folder / "yolo11n-cls.onnx")
+
+
 def run(gst, line, **environment):
     """Runs a line of the manual, with the files that it names and stand-ins for its devices."""
     if "nvh264enc" in line and not is_installed("nvh264enc"):
@@ -83,13 +101,15 @@ def run(gst, line, **environment):
     )
     (gst.folder / "stereo.yaml").write_text(opencv_file(**stereo_calibration()[0]))
     write_pictures(gst.folder, line)
+    if ".onnx" in line:
+        write_models(gst.folder)
     np.save(gst.folder / "x.npy", MAP[..., 0])
     np.save(gst.folder / "y.npy", MAP[..., 1])
     for real, stand_in in STAND_INS.items():
         line = re.sub(real, stand_in, line)
     log = gst.launch(line.replace("$PWD", str(gst.folder)), **environment)
-    # A build without Pango says that cudadraw writes no names.
-    log = re.sub(r"WARNING.*without Pango.*", "", log)
+    # A build without Pango says that cudadraw writes no names, and a runtime may lack CUDA.
+    log = re.sub(r"WARNING.*(without Pango|the model runs on the CPU).*", "", log)
     # playbin's own parts warn of optional plugins that are missing, such as a sound decoder.
     assert not re.search(r"WARNING(?!: from element \S*/Gst(PlaySink|URIDecodeBin):\w+: )", log), (
         log
@@ -335,6 +355,8 @@ def test_noise_and_light_outweigh_a_small_thing_that_moves(gst):
 def test_the_reference_names_every_property():
     for page in (ROOT / "docs" / "elements").glob("cuda*.md"):
         text = page.read_text() + (ROOT / "docs" / "elements" / "common.md").read_text()
+        if page.stem == "cudainfer":
+            text += page.with_stem("cudatensor").read_text()
         inspected = subprocess.check_output(
             ["gst-inspect-1.0", "--no-colors", page.stem], text=True
         )

@@ -27,7 +27,7 @@ device_open (CufStream *stream, CufError *error)
   if (!CUF_DRIVER_CALL (error, cuDevicePrimaryCtxRetain, &context, 0))
     return false;
   CufGpu *gpu = cuf_gpu_new (context, error);
-  return gpu && cuf_stream_open (stream, gpu, false, error);
+  return gpu && cuf_stream_open (stream, gpu, CUF_STREAM_URGENT, error);
 }
 
 void

@@ -158,7 +158,11 @@ add_route (const Step *farthest, GPtrArray *routes)
     GstCufFeeder feeder = { step->element };
 
     if (step->element && gst_cuf_detector_get_names (step->element, &feeder.names)) {
-      feeder.name = gst_element_get_name (step->element);
+      g_autoptr (GstObject) bin = gst_element_get_parent (step->element);
+
+      /* Users know cudainfer, and not the splitter in it. */
+      feeder.name = gst_element_get_name (
+          bin && is_ours (GST_ELEMENT (bin)) ? GST_ELEMENT (bin) : step->element);
       find_suspects (step, &feeder);
       g_array_prepend_val (route, feeder);
     }

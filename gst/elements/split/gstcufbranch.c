@@ -8,7 +8,8 @@ struct _GstCufBranch {
   GstCufBranchQueue queue;
 
   /* The current frame. */
-  GArray *regions;    /* of GstCufNewRegion, or NULL */
+  GArray *sightings; /* of GstCufSighting, or NULL */
+  gboolean has_tiles;
   GArray *attributes; /* of GstCufNewAttribute, or NULL */
   GstSample *sample;  /* while some of its slots are still to come */
   GstCufExamination examination;
@@ -33,9 +34,10 @@ start_frame (GstCufBranch *self, GstSample *sample, const GstCufListedSlot *slot
   if (caps && gst_caps_get_size (caps) > 0)
     gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT, &width, "height",
         G_TYPE_INT, &height, NULL);
-  g_clear_pointer (&self->regions, g_array_unref);
+  g_clear_pointer (&self->sightings, g_array_unref);
   g_clear_pointer (&self->attributes, g_array_unref);
   self->fault.kind = CUF_ERROR_NONE;
+  self->has_tiles = FALSE;
   gst_cuf_examination_clear (&self->examination);
   self->examination = gst_cuf_examination_copy (examination);
   gst_cuf_examination_set_frame (&self->examination, gst_sample_get_buffer (sample), width, height,
@@ -63,19 +65,23 @@ gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
 }
 
 void
-gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region)
+gst_cuf_branch_add_fault (GstCufBranch *self, const gchar *fault)
 {
-  if (!region) {
-    self->examination.fault = "the model gave a bad row for it";
-    return;
-  }
-  if (!self->regions)
-    self->regions = g_array_new (FALSE, FALSE, sizeof (GstCufNewRegion));
-  if (self->regions->len < GST_CUF_MAX_REGIONS)
-    g_array_append_vals (self->regions, region, 1);
-  else
-    cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "annotate gave it more than %d regions",
+  self->examination.fault = fault;
+}
+
+void
+gst_cuf_branch_add_sighting (GstCufBranch *self, GstCufSighting *sighting)
+{
+  if (!self->sightings)
+    self->sightings = gst_cuf_sightings_new ();
+  g_array_append_vals (self->sightings, sighting, 1);
+  self->has_tiles |= sighting->tile > 0;
+  if (self->sightings->len > GST_CUF_MAX_REGIONS) {
+    g_array_set_size (self->sightings, GST_CUF_MAX_REGIONS);
+    cuf_error_set (&self->fault, CUF_ERROR_BAD_FRAME, "the model gave it more than %d regions",
         GST_CUF_MAX_REGIONS);
+  }
 }
 
 void
@@ -84,7 +90,7 @@ gst_cuf_branch_add_attribute (GstCufBranch *self, GstCufNewAttribute *attribute)
   if (!self->attributes)
     self->attributes = gst_cuf_new_attributes_new ();
   g_array_append_vals (self->attributes, attribute, 1);
-  attribute->name = attribute->text = NULL;
+  *attribute = (GstCufNewAttribute){ 0 };
 }
 
 static void
@@ -167,10 +173,12 @@ gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live)
   if (self->fault.kind == CUF_ERROR_NONE) {
     reach_end_of (self, taken);
     self->is_in_batch = TRUE;
+    if (self->has_tiles)
+      gst_cuf_sightings_merge_tiles (self->sightings);
     if (!is_live)
       await_room (self);
     if (!gst_cuf_branch_queue_post (&self->queue,
-            (GstCufBranchItem){ g_steal_pointer (&taken), g_steal_pointer (&self->regions),
+            (GstCufBranchItem){ g_steal_pointer (&taken), g_steal_pointer (&self->sightings),
                 gst_cuf_examination_copy (&self->examination),
                 g_steal_pointer (&self->attributes) },
             is_live))
@@ -216,7 +224,7 @@ gst_cuf_branch_get_queue (GstCufBranch *self)
 static void
 finalize (GObject *object)
 {
-  g_clear_pointer (&GST_CUF_BRANCH (object)->regions, g_array_unref);
+  g_clear_pointer (&GST_CUF_BRANCH (object)->sightings, g_array_unref);
   g_clear_pointer (&GST_CUF_BRANCH (object)->attributes, g_array_unref);
   g_clear_pointer (&GST_CUF_BRANCH (object)->sample, gst_sample_unref);
   gst_cuf_examination_clear (&GST_CUF_BRANCH (object)->examination);

@@ -15,12 +15,14 @@ GstCufBranchQueue *gst_cuf_branch_get_queue (GstCufBranch *self);
 
 /* For each tensor that lists a frame of the stream, in this order. The last takes the sample.
  *
- * `examination` lacks what concerns the frame. `slot` is the last of the frame's `n_slots` in this
- * tensor, or NULL. A NULL region stands for a bad row. */
+ * `examination` lacks what concerns the frame. `slot` is the first of the frame's `n_slots` in this
+ * tensor, or NULL. */
 void gst_cuf_branch_begin (GstCufBranch *self, const GstCufListedFrame *frame,
     const GstCufListedSlot *slot, gint n_slots, const GstCufExamination *examination);
-void gst_cuf_branch_add_region (GstCufBranch *self, const GstCufNewRegion *region);
-/* Takes its strings. */
+/* Why the frame's regions may be incomplete, as a static clause. */
+void gst_cuf_branch_add_fault (GstCufBranch *self, const gchar *fault);
+/* These two take what the struct points to. */
+void gst_cuf_branch_add_sighting (GstCufBranch *self, GstCufSighting *sighting);
 void gst_cuf_branch_add_attribute (GstCufBranch *self, GstCufNewAttribute *attribute);
 void gst_cuf_branch_finish (GstCufBranch *self, GstSample *sample, gboolean is_live);
 

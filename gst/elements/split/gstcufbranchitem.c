@@ -9,7 +9,7 @@ void
 gst_cuf_branch_item_free (GstCufBranchItem *self)
 {
   g_clear_pointer (&self->frame, gst_sample_unref);
-  g_clear_pointer (&self->regions, g_array_unref);
+  g_clear_pointer (&self->sightings, g_array_unref);
   g_clear_pointer (&self->attributes, g_array_unref);
   gst_cuf_examination_clear (&self->examination);
   gst_clear_event (&self->event);
@@ -39,9 +39,8 @@ push_frame (GstCufBranchItem *self, GstPad *pad)
   buffer = gst_cuf_make_writable (buffer);
   if (self->attributes)
     add_attributes (self, pad, buffer);
-  gst_cuf_examination_add (&self->examination, buffer,
-      self->regions ? (const GstCufNewRegion *) self->regions->data : NULL,
-      self->regions ? self->regions->len : 0);
+  if (self->examination.detector)
+    gst_cuf_sightings_add (self->sightings, &self->examination, buffer);
   return gst_pad_push (pad, buffer);
 }
 

@@ -2,13 +2,13 @@
 /* One thing that is to leave a source pad of cudatensorsplit, and how it is pushed. */
 #pragma once
 
-#include "gst/meta/gstcufexamination.h"
+#include "gst/elements/split/gstcufsightings.h"
 
 /* A frame, an event, or with neither a gap. It owns what it points to. */
 typedef struct {
   GstSample *frame;
-  GArray *regions;               /* of GstCufNewRegion, for the frame; may be NULL */
-  GstCufExamination examination; /* of the frame */
+  GArray *sightings;             /* of GstCufSighting, for the frame; may be NULL */
+  GstCufExamination examination; /* of the frame; without a detector, it gets none */
   GArray *attributes;            /* of GstCufNewAttribute; may be NULL */
   GstEvent *event;
   GstSample *before_event; /* has the sticky events that go before it; may be NULL */

@@ -78,6 +78,29 @@ box_in_frame (const Row *row, const GstCufListedSlot *slot, CufRect *box)
           (CufSpan){ source.y, source.y + source.height }, turn.flip_y, &box->y, &box->height);
 }
 
+/* Points may lie outside the picture. One that is no number gets a score of 0. */
+static GArray *
+points_in_frame (const guint8 *bytes, gint count, const GstCufListedSlot *slot)
+{
+  const CufTurn turn = gst_cuf_direction_turn (slot->direction);
+  const CufRect content = slot->content, source = slot->source;
+  GArray *points =
+      g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (GstCufKeypoint)), bytes, count);
+
+  for (gint i = 0; i < count; i++) {
+    GstCufKeypoint *point = &g_array_index (points, GstCufKeypoint, i);
+    const gfloat shares[2] = { (point->x - (gfloat) content.x) / (gfloat) content.width,
+      (point->y - (gfloat) content.y) / (gfloat) content.height };
+    const gfloat x = shares[turn.transpose], y = shares[!turn.transpose];
+
+    *point = isfinite (x + y + point->score)
+        ? (GstCufKeypoint){ (gfloat) source.x + (turn.flip_x ? 1 - x : x) * (gfloat) source.width,
+            (gfloat) source.y + (turn.flip_y ? 1 - y : y) * (gfloat) source.height, point->score }
+        : (GstCufKeypoint){ 0 };
+  }
+  return points;
+}
+
 /* Many models give such boxes, which would all end up in a corner. They can reach a little beyond
  * 1, while a box of whole pixels ends on it. */
 static gboolean
@@ -98,30 +121,32 @@ spoil_all_frames (const GstCufTensorContents *contents, GstCufRowFound found, gp
     found (data, (gint) i, NULL);
 }
 
-void
-gst_cuf_rows_read (GBytes *rows, const GstCufTensorContents *contents, GBytes *class_names,
+static void
+read_rows (GBytes *rows, const GstCufFindings *findings, const GstCufTensorContents *contents,
     GstCufRowFound found, gpointer data, CufError *fault)
 {
   const gint n_slots = contents->shape.dims[0];
+  const gsize row_size = sizeof (Row) + findings->n_points * sizeof (GstCufKeypoint);
   gsize size;
   const guint8 *bytes = g_bytes_get_data (rows, &size);
-  gboolean has_stray_row = size % sizeof (Row) != 0;
+  gboolean has_stray_row = size % row_size != 0;
 
   if (has_stray_row) {
     cuf_error_set (fault, CUF_ERROR_INVALID,
         "annotate gave the wrong length: %zu bytes are no rows of 7 float32; ignoring them", size);
     size = 0;
   }
-  for (gsize i = 0; i < size / sizeof (Row); i++) {
+  for (gsize i = 0; i < size / row_size; i++) {
     CufError cause;
     Row row;
 
     cause.kind = CUF_ERROR_NONE;
-    memcpy (&row, bytes + i * sizeof row, sizeof row);
+    memcpy (&row, bytes + i * row_size, sizeof row);
 
     const gboolean is_good = check_row (&row, n_slots, &cause);
     if (!is_good)
-      (void) cuf_reword (fault, cause, "ignoring row %zu from annotate: %s", i, cause.message);
+      (void) cuf_reword (
+          fault, cause, "ignoring row %zu from %s: %s", i, findings->author, cause.message);
     has_stray_row |= !is_index (row.slot, n_slots);
     /* A model also finds things in spare slots, and in the border. */
     if (!is_index (row.slot, (gint) contents->slots->len))
@@ -131,20 +156,48 @@ gst_cuf_rows_read (GBytes *rows, const GstCufTensorContents *contents, GBytes *c
         &g_array_index (contents->slots, GstCufListedSlot, (guint) row.slot);
     if (is_good && is_in_shares (&row))
       cuf_error_set (fault, CUF_ERROR_INVALID,
-          "row %zu from annotate lies within the slot's first pixel; give pixels, not shares from "
+          "row %zu from %s lies within the slot's first pixel; give pixels, not shares from "
           "0 to 1",
-          i);
+          i, findings->author);
     if (!is_good || is_in_shares (&row))
       found (data, slot->frame, NULL);
 
-    GstCufNewRegion region = {
-      .score = row.score, .parent_id = slot->region_id, .parent_detection = slot->detection
+    GstCufSighting sighting = {
+      { .score = row.score, .parent_id = slot->region_id, .parent_detection = slot->detection },
+      slot->tile, slot->source
     };
-    if (is_good && box_in_frame (&row, slot, &region.box)) {
-      region.label = gst_cuf_names_get (class_names, (guint) row.class);
-      found (data, slot->frame, &region);
+    if (is_good && box_in_frame (&row, slot, &sighting.region.box)) {
+      sighting.region.label = gst_cuf_names_get (findings->class_names, (guint) row.class);
+      if (findings->n_points > 0)
+        sighting.points =
+            points_in_frame (bytes + i * row_size + sizeof row, findings->n_points, slot);
+      found (data, slot->frame, &sighting);
     }
   }
   if (has_stray_row)
     spoil_all_frames (contents, found, data);
+}
+
+/* A row of a frame is read as that of a slot which shows the frame as it is. */
+void
+gst_cuf_rows_read (const GstCufFindings *findings, const GstCufTensorContents *contents,
+    GstCufRowFound found, gpointer data, CufError *fault)
+{
+  if (findings->rows)
+    read_rows (findings->rows, findings, contents, found, data, fault);
+  if (!findings->frame_rows)
+    return;
+
+  g_autoptr (GArray) slots = g_array_new (FALSE, FALSE, sizeof (GstCufListedSlot));
+  const GstCufTensorContents of_frames = {
+    .shape.dims = { (gint) contents->frames->len }, .frames = contents->frames, slots
+  };
+  for (guint i = 0; i < contents->frames->len; i++) {
+    const CufRect crop = g_array_index (contents->frames, GstCufListedFrame, i).crop;
+    const GstCufListedSlot slot = { (gint) i, crop, crop, .region_id = -1, .detection = -1 };
+
+    g_array_append_val (slots, slot);
+  }
+  for (const GSList *rows = findings->frame_rows; rows; rows = rows->next)
+    read_rows (rows->data, findings, &of_frames, found, data, fault);
 }

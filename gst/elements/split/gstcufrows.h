@@ -2,13 +2,13 @@
 /* Turns the rows that a model gives for a tensor into regions of its frames. */
 #pragma once
 
-#include "gst/meta/gstcufregions.h"
-#include "gst/tensor/gstcuftensormeta.h"
+#include "gst/elements/split/gstcuffindings.h"
+#include "gst/elements/split/gstcufsightings.h"
 
-/* Gets each region, and the index of its frame. The region is NULL for a bad row, in whose place
- * something may have been found. */
-typedef void (*GstCufRowFound) (gpointer data, gint frame, const GstCufNewRegion *region);
+/* Takes each sighting, and gets the index of its frame. The sighting is NULL for a bad row, in
+ * whose place something may have been found. */
+typedef void (*GstCufRowFound) (gpointer data, gint frame, GstCufSighting *sighting);
 
-/* `class_names` are parsed names, or NULL. The first bad row is the `fault`. */
-void gst_cuf_rows_read (GBytes *rows, const GstCufTensorContents *contents, GBytes *class_names,
+/* The first bad row is the `fault`. */
+void gst_cuf_rows_read (const GstCufFindings *findings, const GstCufTensorContents *contents,
     GstCufRowFound found, gpointer data, CufError *fault);

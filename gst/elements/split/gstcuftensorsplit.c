@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudatensorsplit: a tensor's frames back on their streams, with what a model found in them. */
+#include "gst/elements/split/gstcuftensorsplit.h"
+
 #include "gst/caps/gstcufformats.h"
 #include "gst/element/gstcufcore.h"
 #include "gst/elements/gstcufelements.h"
@@ -29,14 +31,15 @@ typedef struct {
   GstPad *sinkpad;
   GstCufCore core;
   GstCufSharedLatency upstream_latency;
+  GstCufExamine examine; /* or NULL */
+  gpointer examine_data;
 
   /* Under the object lock. */
   guint next_stream;
   guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
   GstCufModelLatency model_latency;
   const GstCufTensorContents *annotated; /* while a handler has it */
-  GArray *attributes;                    /* of GstCufNewAttribute, that the handler has set */
-  GArray *attribute_frames;              /* the index of each one's frame */
+  GstCufFindings *findings;              /* likewise */
 
   /* For the streaming thread. */
   gboolean has_no_handler; /* for the current tensor */
@@ -92,51 +95,72 @@ set_attribute (
       !is_attribute_text (text))
     return FALSE;
 
-  const GstCufListedSlot *slot = &g_array_index (self->annotated->slots, GstCufListedSlot, index);
-  const GstCufNewAttribute attribute = { self->annotated->is_of_regions,
-    { slot->region_box, slot->label, .id = slot->region_id }, g_strdup (name), g_strdup (text),
-    score };
-  g_array_append_val (self->attributes, attribute);
-  g_array_append_val (self->attribute_frames, slot->frame);
+  gst_cuf_findings_add_note (self->findings, self->annotated, index,
+      (GstCufSlotNote){ .attribute = { .name = g_strdup (name), g_strdup (text), score } });
   return TRUE;
 }
 
+static gboolean
+add_frame_rows (GstCufTensorSplit *self, GBytes *rows)
+{
+  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
+
+  if (self->findings && rows)
+    self->findings->frame_rows = g_slist_append (self->findings->frame_rows, g_bytes_ref (rows));
+  return self->findings && rows;
+}
+
 static void
-set_annotated (GstCufTensorSplit *self, const GstCufTensorContents *contents)
+set_annotated (
+    GstCufTensorSplit *self, const GstCufTensorContents *contents, GstCufFindings *findings)
 {
   GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
 
   self->annotated = contents;
+  self->findings = findings;
 }
 
 static void
-hand_out_attributes (GstCufTensorSplit *self, GPtrArray *branches)
+annotate (GstCufTensorSplit *self, GstBuffer *tensor, const GstCufTensorContents *contents,
+    GstCufFindings *findings)
 {
-  for (guint i = 0; i < self->attributes->len; i++) {
-    GstCufBranch *branch = branches->pdata[g_array_index (self->attribute_frames, gint, i)];
+  g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, gst_buffer_ref (tensor));
+  GBytes *names = class_names_of (self->core.settings.active->data);
 
-    if (branch)
-      gst_cuf_branch_add_attribute (
-          branch, &g_array_index (self->attributes, GstCufNewAttribute, i));
-  }
-  g_array_set_size (self->attributes, 0);
-  g_array_set_size (self->attribute_frames, 0);
+  *findings = (GstCufFindings){ TRUE, .author = "annotate", names ? g_bytes_ref (names) : NULL,
+    names ? g_bytes_ref (names) : NULL };
+  self->has_no_handler = FALSE;
+  set_annotated (self, contents, findings);
+  g_signal_emit (self, annotate_signal, 0, sample, &findings->rows);
+  set_annotated (self, NULL, NULL);
+  findings->fault = self->has_no_handler ? "it has no callback, or handler of annotate" : NULL;
 }
 
-/* Takes the tensor. False if no handler has looked at it. `rows` may become NULL either way. */
-static gboolean
-annotate (GstCufTensorSplit *self, GstBuffer *tensor, GBytes **rows)
+/* Takes the tensor. */
+static GstFlowReturn
+run_model (GstCufTensorSplit *self, GstBuffer *tensor, const GstCufTensorContents *contents,
+    GstCufFindings *findings)
 {
-  g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, tensor);
   const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
+  GstFlowReturn flow = GST_FLOW_OK;
 
-  self->has_no_handler = FALSE;
-  g_signal_emit (self, annotate_signal, 0, sample, rows);
+  if (self->examine)
+    flow = self->examine (self->examine_data, tensor, contents, findings);
+  else
+    annotate (self, tensor, contents, findings);
+  gst_buffer_unref (tensor);
 
   const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
   if (GST_CLOCK_TIME_IS_VALID (end) && end > start)
     self->model_time += end - start;
-  return !self->has_no_handler;
+  return flow;
+}
+
+void
+gst_cuf_tensor_split_set_model (GstElement *split, GstCufExamine examine, gpointer data)
+{
+  GST_CUF_TENSOR_SPLIT (split)->examine = examine;
+  GST_CUF_TENSOR_SPLIT (split)->examine_data = data;
 }
 
 static void
@@ -164,15 +188,15 @@ begin_frames (GstCufTensorSplit *self, const GstCufTensorContents *contents,
 {
   GPtrArray *branches = g_ptr_array_new_with_free_func (unref_branch);
   g_autofree struct {
-    const GstCufListedSlot *last;
+    const GstCufListedSlot *first;
     gint count;
   } *slots = g_malloc0_n (contents->frames->len, sizeof *slots);
 
   for (guint i = 0; i < contents->slots->len; i++) {
     const GstCufListedSlot *slot = &g_array_index (contents->slots, GstCufListedSlot, i);
 
-    slots[slot->frame].last = slot;
-    slots[slot->frame].count++;
+    if (slots[slot->frame].count++ == 0)
+      slots[slot->frame].first = slot;
   }
   for (guint i = 0; i < contents->frames->len; i++) {
     const GstCufListedFrame *frame = &g_array_index (contents->frames, GstCufListedFrame, i);
@@ -180,37 +204,49 @@ begin_frames (GstCufTensorSplit *self, const GstCufTensorContents *contents,
 
     if (pad)
       gst_cuf_branch_begin (
-          GST_CUF_BRANCH (pad), frame, slots[i].last, slots[i].count, examination);
+          GST_CUF_BRANCH (pad), frame, slots[i].first, slots[i].count, examination);
     g_ptr_array_add (branches, pad);
   }
   return branches;
 }
 
 static void
-add_region (gpointer branches, gint frame, const GstCufNewRegion *region)
+add_sighting (gpointer branches, gint frame, GstCufSighting *sighting)
 {
   GstCufBranch *branch = g_ptr_array_index ((GPtrArray *) branches, frame);
 
-  if (branch)
-    gst_cuf_branch_add_region (branch, region);
+  if (branch && sighting)
+    gst_cuf_branch_add_sighting (branch, sighting);
+  else if (branch)
+    gst_cuf_branch_add_fault (branch, "the model gave a bad row for it");
+  else if (sighting)
+    g_clear_pointer (&sighting->points, g_array_unref);
+}
+
+static void
+hand_out_note (GstCufSlotNote *note, GstCufBranch *branch, GstSample **sample)
+{
+  if (note->attribute.name || note->attribute.embedding)
+    gst_cuf_branch_add_attribute (branch, &note->attribute);
+  if (note->fault)
+    gst_cuf_branch_add_fault (branch, note->fault);
+  if (note->replacement) {
+    gst_sample_unref (*sample);
+    *sample = g_steal_pointer (&note->replacement);
+  }
 }
 
 /* Takes the contents. It lets go of them first, so that the frames can be annotated in place. */
 static void
-send_frames (
-    GstCufTensorSplit *self, GstCufTensorContents *contents, gboolean has_model, GBytes *rows)
+send_frames (GstCufTensorSplit *self, GstCufTensorContents *contents, GstCufFindings *findings)
 {
-  GBytes *names = class_names_of (self->core.settings.active->data);
-  const GstCufExamination examination = { self,
-    has_model ? NULL : "it has no callback, or handler of annotate", names, contents->is_of_regions,
-    contents->labels };
+  const GstCufExamination examination = { findings->is_of_detector ? self : NULL, findings->fault,
+    findings->given_names, contents->is_of_regions, contents->labels };
   g_autoptr (GPtrArray) branches = begin_frames (self, contents, &examination);
   CufError fault = { 0 };
 
-  if (rows)
-    gst_cuf_rows_read (rows, contents, names, add_region, branches, &fault);
+  gst_cuf_rows_read (findings, contents, add_sighting, branches, &fault);
   gst_cuf_warn_once (self, &self->quiet_rows, &fault);
-  hand_out_attributes (self, branches);
 
   const gboolean is_live = contents->is_live;
   g_autofree GstSample **samples = g_new (GstSample *, branches->len);
@@ -218,6 +254,12 @@ send_frames (
     samples[i] = branches->pdata[i]
         ? gst_sample_ref (g_array_index (contents->frames, GstCufListedFrame, i).sample)
         : NULL;
+  for (guint i = 0; findings->notes && i < findings->notes->len; i++) {
+    GstCufSlotNote *note = &g_array_index (findings->notes, GstCufSlotNote, i);
+
+    if (branches->pdata[note->frame])
+      hand_out_note (note, branches->pdata[note->frame], &samples[note->frame]);
+  }
   gst_cuf_tensor_contents_unref (contents);
   for (guint i = 0; i < branches->len; i++) {
     if (branches->pdata[i])
@@ -287,13 +329,15 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
   gst_cuf_core_note_good_frame (&self->core);
 
   const gboolean ends_batch = contents->ends_batch;
-  g_autoptr (GBytes) rows = NULL;
-  set_annotated (self, contents);
-  const gboolean has_model = annotate (self, tensor, &rows);
-  set_annotated (self, NULL);
+  g_auto (GstCufFindings) findings = { 0 };
+  const GstFlowReturn flow = run_model (self, tensor, contents, &findings);
+  if (flow != GST_FLOW_OK) {
+    gst_cuf_tensor_contents_unref (contents);
+    return flow;
+  }
   if (ends_batch && contents->is_live)
     update_model_latency (self);
-  send_frames (self, contents, has_model, rows);
+  send_frames (self, contents, &findings);
   if (ends_batch)
     end_batch (self, pts);
   return combine_flows (self);
@@ -359,10 +403,12 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return TRUE;
 }
 
+/* No tensor is held here, so there is nothing to drain. */
 static gboolean
 sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  return gst_cuf_stream_answer_query (GST_ELEMENT (parent), GST_PAD_SRC, query) ||
+  return GST_QUERY_TYPE (query) == GST_QUERY_DRAIN ||
+      gst_cuf_stream_answer_query (GST_ELEMENT (parent), GST_PAD_SRC, query) ||
       gst_cuf_stream_list_branches (GST_ELEMENT (parent), query) ||
       gst_pad_query_default (pad, parent, query);
 }
@@ -497,8 +543,6 @@ static void
 clear (GstElement *element)
 {
   gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (element)->upstream_latency);
-  g_array_unref (GST_CUF_TENSOR_SPLIT (element)->attributes);
-  g_array_unref (GST_CUF_TENSOR_SPLIT (element)->attribute_frames);
 }
 
 static void
@@ -531,6 +575,9 @@ gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
   g_signal_new_class_handler ("set-attribute", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (set_attribute), NULL, NULL, NULL,
       G_TYPE_BOOLEAN, 4, G_TYPE_UINT, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_DOUBLE);
+  g_signal_new_class_handler ("add-frame-rows", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (add_frame_rows), NULL, NULL, NULL,
+      G_TYPE_BOOLEAN, 1, G_TYPE_BYTES);
   gst_cuf_export_install_signal (element_class);
 
   gst_element_class_set_static_metadata (element_class, "CUDA tensor splitter",
@@ -552,8 +599,6 @@ static void
 gst_cuf_tensor_split_init (GstCufTensorSplit *self)
 {
   gst_cuf_shared_latency_init (&self->upstream_latency);
-  self->attributes = gst_cuf_new_attributes_new ();
-  self->attribute_frames = g_array_new (FALSE, FALSE, sizeof (gint));
   gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
   self->sinkpad =
       gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/tensor/gstcufbatch.h"
 
+#include <math.h>
+
+#include "common/polygon.h"
 #include "gst/element/gstcuforientation.h"
 #include "gst/meta/gstcufregions.h"
 
@@ -60,14 +63,15 @@ gst_cuf_batch_plan (GstCufBatch *self, const GstCufTensorSettings *settings, Cuf
 /* A region of which nothing is in the frame gets no slot. */
 static void
 cut_region (GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMethod direction,
-    const GstCufRegion *region)
+    const GstCufRegion *region, gint tile)
 {
   const GstVideoInfo *info = &frame->port->info;
   GstCufListedSlot slot = { .region_id = region->id,
     .detection = region->detection,
     .label = region->label,
     .region_box = region->box,
-    .direction = direction };
+    .direction = direction,
+    .tile = tile };
 
   if (!gst_cuf_box_within (region->box, 0, frame->crop, &slot.source) ||
       !gst_cuf_box_within (region->box, self->settings->margin, frame->crop, &slot.source))
@@ -79,6 +83,37 @@ cut_region (GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMeth
   g_array_append_val (self->slots, slot);
 }
 
+static CufSpan
+span_of_tile (gint index, gint count, gint length, gdouble overlap)
+{
+  const gdouble size = length / (count - (count - 1) * overlap),
+                start = index * size * (1 - overlap);
+
+  return (CufSpan){ (gint) start, MIN ((gint) ceil (start + size), length) };
+}
+
+/* Columns and rows are those of the upright picture. */
+static void
+cut_tiles (GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMethod direction)
+{
+  const GstCufTiles tiles = gst_cuf_tensor_settings_tiles (self->settings);
+  const gint columns = gst_cuf_direction_turn (direction).transpose ? tiles.rows : tiles.columns,
+             count = tiles.columns * tiles.rows;
+  const CufRect crop = frame->crop;
+
+  for (gint i = 0; i < count; i++) {
+    const CufSpan across = span_of_tile (i % columns, columns, crop.width, self->settings->overlap),
+                  down = span_of_tile (
+                      i / columns, count / columns, crop.height, self->settings->overlap);
+
+    cut_region (self, frame, direction,
+        &(GstCufRegion){ { crop.x + across.first, crop.y + down.first, across.end - across.first,
+                             down.end - down.first },
+            .id = -1, .detection = -1 },
+        1 + i);
+  }
+}
+
 gboolean
 gst_cuf_batch_cut (
     GstCufBatch *self, const GstCufFrame *frame, GstVideoOrientationMethod tagged, CufError *error)
@@ -88,13 +123,16 @@ gst_cuf_batch_cut (
 
   g_array_set_size (self->regions, 0);
   g_array_set_size (self->slots, 0);
-  if (!self->settings->takes_regions)
-    cut_region (self, frame, direction, &(GstCufRegion){ frame->crop, .id = -1, .detection = -1 });
-  else if (!gst_cuf_regions_read (
-               frame->buffer, gst_cuf_text_bytes (self->settings->labels), self->regions, error))
+  if (!self->settings->takes_regions) {
+    cut_region (
+        self, frame, direction, &(GstCufRegion){ frame->crop, .id = -1, .detection = -1 }, 0);
+    cut_tiles (self, frame, direction);
+  } else if (!gst_cuf_regions_read (frame->buffer, gst_cuf_text_bytes (self->settings->labels),
+                 self->regions, error)) {
     return FALSE;
+  }
   for (guint i = 0; i < self->regions->len; i++)
-    cut_region (self, frame, direction, &g_array_index (self->regions, GstCufRegion, i));
+    cut_region (self, frame, direction, &g_array_index (self->regions, GstCufRegion, i), 0);
   return TRUE;
 }
 
@@ -151,6 +189,7 @@ GstFlowReturn
 gst_cuf_batch_add (GstCufBatch *self, const GstCufFrame *frame, GstCufListedFrame listed)
 {
   listed.first_slot = 0;
+  listed.crop = frame->crop;
   listed.total_slots = listed.is_skipped ? 0 : (gint) self->slots->len;
   do {
     const gboolean overflows =

@@ -76,6 +76,30 @@ parse_std (const gchar *text, CufError *error)
   return parse_by_channel (text, MIN_STD, error);
 }
 
+static GBytes *
+parse_tiles (const gchar *text, CufError *error)
+{
+  g_auto (GStrv) parts =
+      g_regex_split_simple ("^\\s*(\\d)\\s*(?:[xX]|\u00d7)\\s*(\\d)\\s*$", text, G_REGEX_RAW, 0);
+  const GstCufTiles tiles = g_strv_length (parts) >= 3
+      ? (GstCufTiles){ g_ascii_digit_value (*parts[1]), g_ascii_digit_value (*parts[2]) }
+      : (GstCufTiles){ 0 };
+
+  if (MIN (tiles.columns, tiles.rows) >= 1 && MAX (tiles.columns, tiles.rows) <= GST_CUF_MAX_TILES)
+    return g_bytes_new (&tiles, sizeof tiles);
+  cuf_error_set (
+      error, CUF_ERROR_INVALID, "give columns and rows from 1 to %d, as in 3x2", GST_CUF_MAX_TILES);
+  return NULL;
+}
+
+GstCufTiles
+gst_cuf_tensor_settings_tiles (const GstCufTensorSettings *settings)
+{
+  const GstCufTiles *tiles = gst_cuf_text_get (settings->tiles);
+
+  return tiles && tiles->columns * tiles->rows > 1 ? *tiles : (GstCufTiles){ 0 };
+}
+
 static gdouble
 of_channel (const GstCufText *text, gint channel, gdouble unset)
 {
@@ -138,6 +162,14 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
     { FIELD (interval),
         g_param_spec_int ("interval", "Interval", "Only every nth frame of each stream gets slots",
             1, G_MAXINT, 1, GST_CUF_PARAM) },
+    { FIELD (tiles),
+        g_param_spec_string ("tiles", "Tiles",
+            "Columns x rows of parts of each frame, which get slots beside the frame's own", "1x1",
+            GST_CUF_PARAM_TEXT),
+        parse_tiles },
+    { FIELD (overlap),
+        g_param_spec_double ("overlap", "Overlap",
+            "The share of a tile that the next one shows too", 0, 0.9, 0.2, GST_CUF_PARAM) },
     { FIELD (batch_size),
         g_param_spec_int ("batch-size", "Batch size",
             "The slots of every tensor (0 = as many as are needed)", 0, CUF_MAX_SLOTS, 0,
@@ -230,6 +262,8 @@ gst_cuf_tensor_settings_find_notices (const GstCufTensorSettings *settings, GstC
         "mean is above 1, which is white; divide a mean and a std that count to 255 by 255");
   if (settings->labels && !settings->takes_regions)
     gst_cuf_notice (notices, "labels has no effect without source=regions");
+  if (settings->takes_regions && gst_cuf_tensor_settings_tiles (settings).columns > 0)
+    gst_cuf_notice (notices, "tiles has no effect with source=regions");
 }
 
 static CufRect

@@ -16,9 +16,13 @@ typedef struct {
   gint interval, batch_size, max_batch_size;
   gint bit_depth, alpha_mode;
   CufColorParams color;
-  gdouble margin;
-  GstCufText *mean, *std, *labels;
+  gdouble margin, overlap;
+  GstCufText *mean, *std, *labels, *tiles;
 } GstCufTensorSettings;
+
+typedef struct {
+  gint columns, rows;
+} GstCufTiles;
 
 void gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass);
 
@@ -31,6 +35,9 @@ gboolean gst_cuf_tensor_settings_check (
 void gst_cuf_tensor_settings_find_notices (
     const GstCufTensorSettings *settings, GstCufNotices *notices);
 CufTensorParams gst_cuf_tensor_settings_params (const GstCufTensorSettings *settings);
+
+/* Those that a frame gets besides its own slot, which are 0x0 if there are none. */
+GstCufTiles gst_cuf_tensor_settings_tiles (const GstCufTensorSettings *settings);
 
 /* Where `source` goes in a slot. Narrows it if not all of it is to be seen. `pixel_aspect` is that
  * of the frame. */
