@@ -6,15 +6,16 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _dlpack
+from ._boxes import BoxChoice, Format, to_host
 from ._callbacks import check_has_run, holds_boxes
-from ._gst import Gst, array
-from ._regions import Rectangle, Region, read_region, suppress
+from ._gst import GLib, Gst, array
+from ._regions import Rectangle, Region, read_region
 
 # For each direction: whether a slot's axes are swapped, and then the frame's x and y reversed.
 _TURNS = ((0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 0), (1, 1, 1))
@@ -33,12 +34,30 @@ class Frame:
     """How many of its slots were in earlier batches."""
     total_slots: int
     _element: Any = field(default=None, repr=False)
+    _index: int = field(default=0, repr=False)
+    _annotation: Any = field(default=None, repr=False)
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
         """Those that it had when it reached cudatensor."""
         described = json.loads(self._element.emit("describe-frame", self.sample.get_buffer()))
         return tuple(map(read_region, described["regions"]))
+
+    def add_boxes(
+        self,
+        rows: Any,
+        min_score: float = 0.0,
+        *,
+        format: Format = "xyxy",
+        nms: float | None = None,
+    ) -> None:
+        """As `Batch.add_boxes`, for boxes x 6 in the frame's own pixels."""
+        choice = BoxChoice(min_score, format, nms)
+        if self._annotation is None or self._annotation.rows is None:
+            raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
+        chosen = choice.rows(rows, "frame", self._index)
+        self._element.emit("add-frame-rows", GLib.Bytes.new(chosen.tobytes()))
+        self._annotation.rows.append(chosen[:0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +145,10 @@ class Batch:
                 f["first-slot"],
                 f["total-slots"],
                 self._element,
+                index,
+                self._annotation,
             )
-            for f in array(self._meta, "frames")
+            for index, f in enumerate(array(self._meta, "frames"))
         )
 
     @cached_property
@@ -202,7 +223,7 @@ class Batch:
         rows: Any,
         min_score: float = 0.0,
         *,
-        format: Literal["xyxy", "cxcywh"] = "xyxy",
+        format: Format = "xyxy",
         nms: float | None = None,
     ) -> None:
         """Makes a region of each row whose score is at least `min_score`.
@@ -212,46 +233,19 @@ class Batch:
         `format="cxcywh"` it starts with the centre and the size instead. `nms` drops each box whose
         overlap (IoU) with a better one of its class is greater than that.
         """
-        if format not in ("xyxy", "cxcywh"):
-            raise ValueError(f"format is 'xyxy' or 'cxcywh', not {format!r}")
-        if nms is not None and not 0 <= nms <= 1:
-            raise ValueError(f"nms is an overlap from 0 to 1, not {nms}")
+        choice = BoxChoice(min_score, format, nms)
         if self._annotation.rows is None:
             raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
         if not hasattr(rows, "__len__"):
             raise TypeError(f"boxes are an array or a list of arrays, not {type(rows).__name__}")
         if not isinstance(rows, list | tuple):
-            rows = _to_host(rows)
+            rows = to_host(rows)
         if len(rows) not in (0, self._slot_count, self.shape[0]):
             raise ValueError(f"got boxes for {len(rows)} slots, but there are {self._slot_count}")
 
         found = [np.empty((0, 7), np.float32)]
-        for slot, boxes in enumerate(map(_to_host, rows[: self._slot_count])):
-            if boxes.size == 0:
-                continue
-            if boxes.shape[1:] != (6,):
-                raise ValueError(
-                    f"the boxes of slot {slot} have the shape {boxes.shape}, and not boxes x 6 "
-                    "(left, top, right, bottom, score, class)"
-                )
-            # A NaN stays, for cudatensorsplit to warn of.
-            kept = boxes[~(boxes[:, 4] < np.float32(min_score))]
-            if format == "cxcywh":
-                kept[:, :4] = np.hstack(
-                    [kept[:, :2] - kept[:, 2:4] / 2, kept[:, :2] + kept[:, 2:4] / 2]
-                )
-            if nms is not None:
-                kept = suppress(kept, nms)
-            found.append(np.insert(kept, 0, slot, axis=1))
+        found += (choice.rows(boxes, "slot", i) for i, boxes in enumerate(rows[: self._slot_count]))
         self._annotation.rows += found
-
-
-def _to_host(values: Any) -> NDArray[np.float32]:
-    if hasattr(values, "detach"):  # PyTorch
-        values = values.detach().float().cpu().numpy()
-    elif hasattr(values, "__cuda_array_interface__"):  # CuPy
-        values = values.get()
-    return np.asarray(values, np.float32)
 
 
 def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:

@@ -187,3 +187,16 @@ def test_a_second_model_reads_tracks_and_sets_attributes():
     assert seen[0].box == (24, 20, 16, 8) and seen[0].points.shape == (0, 3)
     with pytest.raises(RuntimeError, match="during a callback"):
         slots[0].set("colour", "late")
+
+
+def test_a_frame_takes_boxes_in_its_own_pixels():
+    def detect(batch):
+        batch.frames[1].add_boxes(
+            [(10, 6, 8, 4, 0.9, 1), (0, 0, 4, 4, 0.1, 0)], 0.5, format="cxcywh"
+        )
+        frames.extend(batch.frames)
+
+    frames = []
+    assert regions_after(detect) == ([], [Region("dog", (6, 4, 8, 4))])
+    with pytest.raises(RuntimeError, match="during a callback"):
+        frames[0].add_boxes([])
