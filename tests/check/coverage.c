@@ -4,9 +4,10 @@
 
 #define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
 
-/* They have tensors, a mosaic or the network on one side, and suites of their own. */
+/* They need a model, have something other than video on one side, or touch no pixel. Each has a
+ * suite of its own. */
 static const gchar *const other_elements[] = { "cudacamerasrc", "cudademosaic", "cudahog",
-  "cudainfer", "cudatensor", "cudatensorsplit" };
+  "cudainfer", "cudajsonenc", "cudatensor", "cudatensorsplit", "cudatrack", "cudazones" };
 
 static gboolean
 describes (const gchar *description, const gchar *name)

@@ -222,7 +222,7 @@ GST_START_TEST (a_frame_with_too_many_rows_does_not_leave_with_some)
   rig_add_camera (rig, 0, SMALL);
   rig_push_noise (rig, 0, 2);
   fail_unless_equals_uint64 (rig_pull_gap (rig, &rig->streams[0]), 2 * FRAME);
-  rig_expect (rig, GST_MESSAGE_WARNING, "on src_0: annotate gave it more than 4096 regions");
+  rig_expect (rig, GST_MESSAGE_WARNING, "on src_0: the model gave it more than 4096 regions");
 }
 GST_END_TEST
 

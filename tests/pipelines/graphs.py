@@ -6,10 +6,14 @@ import sys
 
 import numpy as np
 import onnx
-from onnx import helper, mapping, numpy_helper
+from onnx import helper, numpy_helper
 
 NAMES = {0: "person", 1: "car"}
 CELL = 8
+
+
+def type_number(dtype):
+    return numpy_helper.from_array(np.zeros(1, dtype)).data_type
 
 
 class Graph:
@@ -20,7 +24,7 @@ class Graph:
         self.images = self.input(name, shape, dtype)
 
     def input(self, name, shape, dtype):
-        kind = mapping.NP_TYPE_TO_TENSOR_TYPE[np.dtype(dtype)]
+        kind = type_number(dtype)
         self.inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
@@ -49,7 +53,7 @@ class Graph:
         declared = []
         for name, output in outputs.items():
             node, dtype = output if isinstance(output, tuple) else (output, np.float32)
-            kind = mapping.NP_TYPE_TO_TENSOR_TYPE[np.dtype(dtype)]
+            kind = type_number(dtype)
             self.nodes.append(helper.make_node("Cast", [node], [name], to=kind))
             declared.append(helper.make_tensor_value_info(name, kind, None))
         graph = helper.make_graph(self.nodes, "test", self.inputs, declared, self.constants)
