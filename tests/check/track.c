@@ -61,6 +61,16 @@ GST_START_TEST (a_miss_is_forgiven_by_time)
 }
 GST_END_TEST
 
+GST_START_TEST (a_brief_false_alarm_catches_no_later_object)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudatrack", SCENE, NULL);
+
+  for (gint i = 0; i < 25; i++)
+    track_one (harness, i * FRAME, (Sight){ 100, 100, i < 3 ? 40 : 0, 80 });
+  fail_unless_equals_uint64 (track_one (harness, 25 * FRAME, (Sight){ 100, 100, 40, 80 }), 2);
+}
+GST_END_TEST
+
 GST_START_TEST (a_new_size_keeps_ids_and_a_flush_gives_new_ones)
 {
   g_autoptr (GstHarness) harness = harness_new ("cudatrack", SCENE, NULL);
@@ -214,6 +224,7 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, ids_last_through_a_crossing_at_any_rate);
   tcase_add_test (tests, a_miss_is_forgiven_by_time);
+  tcase_add_test (tests, a_brief_false_alarm_catches_no_later_object);
   tcase_add_test (tests, a_new_size_keeps_ids_and_a_flush_gives_new_ones);
   tcase_add_test (tests, labels_pick_and_classes_may_waver);
   tcase_add_test (tests, a_crowd_and_wild_boxes_get_distinct_ids);

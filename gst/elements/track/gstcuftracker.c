@@ -27,8 +27,10 @@
 #define UNCONFIRMED_COST 4.0F
 #define OTHER_LABEL_COST 12.0F /* Detectors waver between classes such as car and truck. */
 
-/* Most that are seen once are false alarms, and would catch other objects' boxes. */
-#define UNCONFIRMED_MAX_AGE (GST_SECOND / 4)
+/* A false alarm or a second box on an object is brief, and would then catch other objects' boxes.
+ * So how long a track may be missed grows with how long it has been in sight. */
+#define MISSES_PER_SIGHT 4
+#define LEAST_MAX_AGE (GST_SECOND / 4)
 
 enum {
   MAX_TRACKS = 2 * GST_CUF_MAX_REGIONS
@@ -224,7 +226,8 @@ drop_old_tracks (GstCufTracker *self, GstClockTime max_age, guint n_coming)
 
   for (guint i = 0; i < self->tracks->len; i++) {
     const GstCufFollowed *track = TRACK (self, i);
-    const GstClockTime limit = track->is_confirmed ? max_age : MIN (max_age, UNCONFIRMED_MAX_AGE);
+    const GstClockTime limit =
+        MIN (max_age, MAX (MISSES_PER_SIGHT * track->time_in_sight, LEAST_MAX_AGE));
 
     if (!track->was_missed || (!is_full && self->time - track->last_seen <= limit))
       *TRACK (self, kept++) = *track;
@@ -253,7 +256,9 @@ gst_cuf_tracker_update (
   const GstCufRegion *first = (const GstCufRegion *) regions->data;
   g_autofree Sighting *sightings = g_new (Sighting, regions->len + 1);
   const gint count = list_sightings (regions, sightings);
+  const GstClockTime step = self->time - MIN (self->time, self->last_update);
 
+  self->last_update = self->time;
   drop_old_tracks (self, max_age, count);
 
   const gint n_tracks = (gint) self->tracks->len;
@@ -274,6 +279,7 @@ gst_cuf_tracker_update (
     const Sighting *seen = &sightings[rows[i].taken.column];
     correct (&track->motion, seen);
     track->last_seen = self->time;
+    track->time_in_sight += step;
     track->is_confirmed = TRUE;
     track->label = seen->region->label;
     track->score = seen->region->score;

@@ -15,6 +15,7 @@ typedef struct {
   guint64 id;
   GstClockTime first_seen, last_seen;
   GstCufBoxFilter motion;
+  GstClockTime time_in_sight;
   gboolean is_confirmed; /* It has been seen twice. */
   gboolean was_missed;   /* by the last frame that was examined */
   GQuark label;
@@ -25,6 +26,7 @@ typedef struct {
   GArray *tracks;
   guint64 last_id;
   GstClockTime time; /* that the tracks' motions are for */
+  GstClockTime last_update;
 } GstCufTracker;
 
 void gst_cuf_tracker_init (GstCufTracker *self);
