@@ -355,7 +355,7 @@ gst_cuf_fixate (const GstCufShape *shape, const GstCufPort *in, const GstCaps *i
   if (GST_VIDEO_INFO_IS_INTERLACED (&in->info))
     preferred = prefer_entries (preferred, has_mode,
         (gint) (deinterlaces ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE : in->info.interlace_mode));
-  if (converts && wishes.colors == GST_CUF_COLORS_JPEG)
+  if (converts && wishes.colors != GST_CUF_COLORS_FREE)
     preferred = prefer_entries (preferred, leaves_colors_open, 0);
 
   const gboolean is_alternate = gst_cuf_has_separate_fields (gst_caps_get_structure (preferred, 0));
