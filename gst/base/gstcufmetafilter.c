@@ -3,6 +3,7 @@
 
 #include "gst/element/gstcuforientation.h"
 #include "gst/frames/gstcufframe.h"
+#include "gst/meta/gstcufexamination.h"
 #include "gst/meta/gstcufmeta.h"
 
 #define ANY_VIDEO "video/x-raw(ANY)"
@@ -95,6 +96,7 @@ take_frame (GstCufMetaFilter *self, GstBuffer *buffer, CufError *error)
   const GstCufMetaFilterSettings *settings = priv->core.settings.active->data;
   g_array_set_size (frame->regions, 0);
   gst_cuf_regions_read (buffer, gst_cuf_text_bytes (settings->labels), frame->regions, error);
+  gst_cuf_examination_check_labels (buffer, gst_cuf_text_bytes (settings->labels), error);
   gst_cuf_warn_once (self, &priv->quiet_frames, error);
   return TRUE;
 }

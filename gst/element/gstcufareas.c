@@ -48,6 +48,24 @@ covers_a_pixel (const CufPolygons *polygons, gint index, const CufPicture *in)
   return FALSE;
 }
 
+/* A line is kept as a triangle whose last two corners are one. */
+static gboolean
+is_line (const CufPolygons *polygons, gint index)
+{
+  const CufPoint *points = &polygons->points[polygons->starts[index]];
+
+  return polygons->starts[index + 1] - polygons->starts[index] == 3 && points[1].x == points[2].x &&
+      points[1].y == points[2].y;
+}
+
+/* A line may run between two rows of pixels, and touch neither. */
+static gboolean
+is_beside_frame (const CufPoint ends[2], const CufPicture *in)
+{
+  return MAX (ends[0].x, ends[1].x) < -0.5 || MIN (ends[0].x, ends[1].x) > in->width ||
+      MAX (ends[0].y, ends[1].y) < -0.5 || MIN (ends[0].y, ends[1].y) > in->height;
+}
+
 const CufPolygons *
 gst_cuf_areas_fit (GstCufAreas *self, GBytes *given, const GstVideoInfo *info,
     const CufPicture *picture, const gchar *verb, GstCufNotices *notices)
@@ -74,9 +92,10 @@ gst_cuf_areas_fit (GstCufAreas *self, GBytes *given, const GstVideoInfo *info,
   place_shares (&self->fitted, polygons, picture);
 
   for (gint i = 0; i < polygons->count; i++) {
-    if (!covers_a_pixel (&self->fitted, i, picture)) {
-      gst_cuf_notice (notices, "polygon %d %s nothing, since it lies outside the %dx%d frame",
-          i + 1, verb, picture->width, picture->height);
+    if (is_line (polygons, i) ? is_beside_frame (&self->fitted.points[polygons->starts[i]], picture)
+                              : !covers_a_pixel (&self->fitted, i, picture)) {
+      gst_cuf_notice (notices, "%s %d %s nothing, since it lies outside the %dx%d frame",
+          is_line (polygons, i) ? "line" : "polygon", i + 1, verb, picture->width, picture->height);
       break;
     }
   }

@@ -185,6 +185,29 @@ gst_cuf_examination_iterate (GstBuffer *frame, gpointer *state)
   return meta ? &meta->examination : NULL;
 }
 
+gboolean
+gst_cuf_examination_check_labels (GstBuffer *frame, GBytes *labels, CufError *error)
+{
+  for (guint i = 0; i < gst_cuf_names_count (labels); i++) {
+    const GQuark label = gst_cuf_names_get (labels, i);
+    const GstCufExamination *examination, *other = NULL;
+
+    for (gpointer state = NULL; (examination = gst_cuf_examination_iterate (frame, &state)) &&
+         examination->detector && !gst_cuf_names_can_give (examination->names, label);)
+      other = examination;
+    if (other && !examination) {
+      g_autoptr (GString) list = g_string_new (NULL);
+
+      gst_cuf_names_list (other->names, list);
+      return cuf_invalid (error,
+          "labels has \"%.60s\", which no detector of this plugin in front gives. The last gives: "
+          "%s",
+          g_quark_to_string (label), list->len ? list->str : "0, 1, 2 and so on");
+    }
+  }
+  return TRUE;
+}
+
 /* Under a crop meta, regions lie in the stored frame, of which only the crop is looked at. */
 void
 gst_cuf_examination_set_frame (

@@ -52,6 +52,9 @@ void gst_cuf_examination_add (
 /* Each record of a frame in turn, and then NULL. `state` starts as NULL. */
 const GstCufExamination *gst_cuf_examination_iterate (GstBuffer *frame, gpointer *state);
 
+/* Fails if our detectors have examined the frame, and none of them could give one of the labels. */
+gboolean gst_cuf_examination_check_labels (GstBuffer *frame, GBytes *labels, CufError *error);
+
 /* Why detections that only an analytics meta had are gone, as a static clause; or NULL. */
 const gchar *gst_cuf_examination_find_loss (GstBuffer *frame);
 /* Keeps that known for a copy of the frame, in which nothing else shows it. */

@@ -5,7 +5,8 @@
 #include "gst/input/gstcufnamelist.h"
 
 enum {
-  MAX_FILE_MIB = 8
+  MAX_FILE_MIB = 8,
+  MAX_LISTED_BYTES = 280 /* so that a message has room for the rest */
 };
 
 typedef GBytes GstCufNames;
@@ -226,4 +227,23 @@ gboolean
 gst_cuf_labels_pick (GBytes *labels, GQuark name)
 {
   return names_of (labels)->count == 0 || has_match (names_of (labels), name);
+}
+
+void
+gst_cuf_names_list (GBytes *names, GString *list)
+{
+  for (guint i = 0; i < gst_cuf_names_count (names) && list->len <= MAX_LISTED_BYTES; i++) {
+    const gchar *name = g_quark_to_string (gst_cuf_names_get (names, i));
+
+    g_string_append_printf (list, "%s%s", list->len ? ", " : "",
+        list->len + strlen (name) > MAX_LISTED_BYTES ? "\u2026" : name);
+    if (g_str_has_suffix (list->str, "\u2026"))
+      return;
+  }
+}
+
+gboolean
+gst_cuf_names_are_none (GBytes *names)
+{
+  return names_of (names)->count == 0 && !names_of (names)->numbers_the_rest;
 }

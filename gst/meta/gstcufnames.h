@@ -32,6 +32,10 @@ guint gst_cuf_names_count (GBytes *names);
 GQuark gst_cuf_names_get (GBytes *names, guint number);
 /* Whether a region of some class could match the label. */
 gboolean gst_cuf_names_can_give (GBytes *names, GQuark label);
+/* Whether no region can come at all. */
+gboolean gst_cuf_names_are_none (GBytes *names);
+/* Appends the first few, for a message. */
+void gst_cuf_names_list (GBytes *names, GString *list);
 
 /* Labels without a name pick all. */
 gboolean gst_cuf_labels_pick (GBytes *labels, GQuark name);

@@ -32,6 +32,7 @@ struct GstCufCard {
   const GstCufModelKind *kind;
   GstCufTask task;          /* the model's own, or auto if it does not say */
   GstStructure *properties; /* of cudainfer, as text. They count unless the user has set them. */
+  gint size_step;           /* of which a slot's sides are multiples, or 0 */
   GBytes *names;            /* or NULL */
   gboolean has_independent_classes; /* of which a classifier's logits each go through a sigmoid */
 

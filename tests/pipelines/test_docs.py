@@ -44,7 +44,7 @@ CAMERA = r"v4l2src(?: device=\S+)?"
 DECODED_CLIP = "filesrc location=clip.mp4 ! decodebin"
 STAND_INS = {
     CAMERA: "videotestsrc is-live=true num-buffers=5",
-    r"cudacamerasrc uri=\S+": "videotestsrc is-live=true num-buffers=5",
+    r"cudacamerasrc uri=\S+": "videotestsrc is-live=true num-buffers=5 ! video/x-raw,width=1280,height=720",
     "videotestsrc !": "videotestsrc num-buffers=5 !",
     "videotestsrc pattern=ball": "videotestsrc pattern=ball num-buffers=5",
     "autovideosink": "fakesink",

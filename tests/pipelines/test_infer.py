@@ -274,6 +274,26 @@ def test_an_image_replaces_the_picture(gst, properties):
     assert_within(enlarged, picture.repeat(2, 0).repeat(2, 1), 0)
 
 
+@pytest.mark.parametrize("task", ["mask", "image"])
+def test_a_drawn_frame_takes_the_format_that_downstream_wants(gst, task):
+    graphs.masker(gst.folder / "m.onnx")
+    gst.launch(
+        f"videotestsrc num-buffers=1 ! video/x-raw,format=YUY2 ! cudainfer model=m.onnx task={task} {PLAIN} ! "
+        "video/x-raw,format=NV12 ! fakesink"
+    )
+
+
+@pytest.mark.parametrize(
+    "element", ["cudatrack", "cudazones lines=0,0.5,1,0.5", "cudainfer model=m.onnx source=regions"]
+)
+def test_a_label_that_the_detector_lacks_gets_a_warning(gst, element):
+    graphs.finder(gst.folder / "m.onnx")
+    line = f"videotestsrc num-buffers=3 ! cudainfer model=m.onnx ! cudatrack ! {element} labels=%s ! fakesink"
+    assert gst.launch(line % "face").count("The last gives: person, car") == 1
+    log = gst.launch(line % "car")
+    assert log.count("WARNING") == log.count("the model runs on the CPU"), log
+
+
 def test_regions_follow_an_image(gst):
     graphs.finder(gst.folder / "m.onnx")
     graphs.enlarger(gst.folder / "twice.onnx", ("N", 3, 128, 128))
@@ -303,6 +323,7 @@ def test_cudaredact_trusts_only_a_whole_answer(gst):
     causes = {
         "min-score=0.1 max-count=1": "examined by cudainfer0: the model found more than max-count",
         "classes=car": "The names are: car.",
+        "model=colors.onnx": "the model of cudainfer0 is no detector",
         "model=nan.onnx": "the model gave a bad row",
     }
     for properties, cause in causes.items():

@@ -124,8 +124,14 @@ plan (GstElement *element, gconstpointer settings, GstCufNotices *notices, CufEr
     set_latest (self, g_steal_pointer (&self->candidate));
   if (self->latest->session->drawback.kind != CUF_ERROR_NONE)
     *gst_cuf_notices_next (notices) = self->latest->session->drawback;
+
+  /* cudaredact then refuses labels behind a model that finds nothing, unless that follows a
+   * detector. */
+  g_autoptr (GBytes) none = gst_cuf_names_new (NULL, 0, FALSE);
   if (self->latest->card.task == GST_CUF_TASK_DETECT)
     gst_cuf_detector_set_names (self->split, self->latest->wanted_names);
+  else if (!self->latest->settings->tensor.takes_regions)
+    gst_cuf_detector_set_names (self->split, none);
   else
     gst_cuf_detector_unset (self->split);
   return TRUE;
@@ -202,11 +208,17 @@ examine (gpointer data, GstBuffer *tensor, const GstCufTensorContents *contents,
   return gst_cuf_core_fail (&self->core, &error);
 }
 
-static gboolean
-set_pad_task (GstElement *element, GstPad *pad, gpointer model)
+static GstCufTask
+get_task (GstElement *element)
 {
-  gst_cuf_infer_pads_set_task (
-      element, GST_CUF_INFER (element)->split, pad, ((GstCufModel *) model)->card.task);
+  return gst_cuf_settings_get_int (
+      &GST_CUF_INFER (element)->core.settings, GST_CUF_INFER_FIELD (task));
+}
+
+static gboolean
+set_pad_task (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_cuf_infer_pads_set_task (element, GST_CUF_INFER (element)->split, pad, get_task (element));
   return TRUE;
 }
 
@@ -221,7 +233,6 @@ start (GstElement *element, CufError *error)
     return FALSE;
   gst_cuf_settings_note_frame (&self->core.settings);
   take_up_latest (self);
-  gst_element_foreach_src_pad (element, set_pad_task, self->latest);
   return TRUE;
 }
 
@@ -258,6 +269,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
     self->chosen &= ~field;
   else if (g_param_values_cmp (pspec, value, &kept) == 0)
     self->chosen |= field;
+  if (field == GST_CUF_INFER_FIELD (task) && !self->latest)
+    gst_element_foreach_src_pad (GST_ELEMENT (self), set_pad_task, NULL);
 }
 
 /* Properties that are set in one call make one model. */
@@ -306,10 +319,9 @@ request_new_pad (GstElement *element, GstPadTemplate *templ, const gchar *name, 
 {
   GstPad *pad =
       gst_cuf_infer_pads_request (element, child_for (element, templ->direction), templ, name);
-  g_autoptr (GstCufModel) model = get_latest (GST_CUF_INFER (element));
 
-  if (pad && model && gst_cuf_model_draws (model) && GST_PAD_IS_SRC (pad))
-    set_pad_task (element, pad, model);
+  if (pad && GST_PAD_IS_SRC (pad))
+    set_pad_task (element, pad, NULL);
   return pad;
 }
 

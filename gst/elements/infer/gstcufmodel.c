@@ -10,8 +10,7 @@
 
 enum {
   /* The slots of a run on regions, whose number nothing foretells. */
-  REGIONS_IN_A_RUN = 16,
-  MAX_LISTED_BYTES = 240 /* of names, so that a message has room for the rest */
+  REGIONS_IN_A_RUN = 16
 };
 
 static GstCufInferSettings *
@@ -134,7 +133,8 @@ check_all_is_known (const GstCufModel *self, const GstCufArray *input, CufError 
   return !open ||
       cuf_invalid (error,
           "it gives %.160s, and does not say how it is used. Set these properties: %s. Check fit "
-          "and channels too. A model from Hugging Face needs its JSON files beside it",
+          "and channels too. A model from Hugging Face needs its config.json and "
+          "preprocessor_config.json beside it",
           outputs, names);
 }
 
@@ -188,6 +188,9 @@ bind_session (GstCufModel *self, const GstCufModelRequest *request, CufError *er
     return TRUE;
   if (self->session->shape.dims[0] > 0 && !open_session (self, request->device, error))
     return FALSE;
+  if (self->card.size_step > 0 &&
+      (tensor->width % self->card.size_step || tensor->height % self->card.size_step))
+    return cuf_invalid (error, "width and height must be multiples of %d", self->card.size_step);
   return gst_cuf_session_bind (self->session, &shape, tensor->width, tensor->height, &cause) ||
       cuf_reword (error, cause, "it does not run with width=%d height=%d batch-size=%d: %s",
           tensor->width, tensor->height, run_size, cause.message);
@@ -198,14 +201,11 @@ refuse_class (const GstCufModel *self, GQuark label, CufError *error)
 {
   g_autoptr (GString) list = g_string_new (NULL);
 
-  for (guint i = 0; i < gst_cuf_names_count (self->card.names) && list->len < MAX_LISTED_BYTES; i++)
-    g_string_append_printf (list, "%s%.60s", i ? ", " : "",
-        g_quark_to_string (gst_cuf_names_get (self->card.names, i)));
-  g_autofree gchar *valid = g_utf8_make_valid (list->str, -1);
-  return cuf_invalid (error, "classes has \"%.60s\", which it does not give. %s%s%s",
+  gst_cuf_names_list (self->card.names, list);
+  return cuf_invalid (error, "classes has \"%.60s\", which it does not give. %s%s",
       g_quark_to_string (label),
       list->len ? "Its names are: " : "It names its classes 0, 1, 2 and so on; set class-names",
-      valid, list->len >= MAX_LISTED_BYTES ? " and more" : "");
+      list->str);
 }
 
 /* Where the outputs do not say how many classes there are, the names and the numbers in `classes`

@@ -4,10 +4,6 @@
 #include "gst/elements/redact/gstcufupstream.h"
 #include "gst/meta/gstcufexamination.h"
 
-enum {
-  MAX_LISTED_BYTES = 280 /* of names, so that a message has room for the rest */
-};
-
 #define FEEDER(route, index) (&g_array_index ((GArray *) (route), GstCufFeeder, index))
 
 void
@@ -42,24 +38,11 @@ static gboolean
 can_give_any (GBytes *names, GBytes *labels)
 {
   const guint count = gst_cuf_names_count (labels);
-  gboolean can = count == 0;
+  gboolean can = count == 0 && !gst_cuf_names_are_none (names);
 
   for (guint i = 0; !can && i < count; i++)
     can = gst_cuf_names_can_give (names, gst_cuf_names_get (labels, i));
   return can;
-}
-
-static void
-list_names (GString *list, GBytes *names)
-{
-  for (guint i = 0; i < gst_cuf_names_count (names) && list->len <= MAX_LISTED_BYTES; i++) {
-    const gchar *name = g_quark_to_string (gst_cuf_names_get (names, i));
-
-    g_string_append_printf (list, "%s%s", list->len ? ", " : "",
-        list->len + strlen (name) > MAX_LISTED_BYTES ? "\u2026" : name);
-    if (g_str_has_suffix (list->str, "\u2026"))
-      return;
-  }
 }
 
 static gboolean
@@ -68,7 +51,12 @@ refuse_label (GstBuffer *frame, GQuark label, GArray *route, guint first, CufErr
   g_autoptr (GString) list = g_string_new (NULL);
 
   for (guint i = first; i < route->len; i++)
-    list_names (list, names_for (frame, FEEDER (route, i)));
+    gst_cuf_names_list (names_for (frame, FEEDER (route, i)), list);
+  if (list->len == 0 && gst_cuf_names_are_none (FEEDER (route, first)->names))
+    return cuf_invalid (error,
+        "labels has \"%.60s\", but the model of %s is no detector. Behind another's, set "
+        "strict=false",
+        g_quark_to_string (label), FEEDER (route, first)->name);
   if (list->len == 0)
     return cuf_invalid (error,
         "labels has \"%.60s\", but %s has no class-names, so it names its classes 0, 1, 2 and so "
@@ -155,7 +143,7 @@ check_route (
       g_ptr_array_add (wanted, examination->labels);
     }
   }
-  return has_detector ||
+  return has_detector || gst_cuf_names_count (labels) == 0 ||
       cuf_bad_frame (error, "the frame has come by no detector that gives any of the labels");
 }
 

@@ -5,7 +5,7 @@
 
 #include "common/polygon.h"
 #include "gst/element/gstcuforientation.h"
-#include "gst/meta/gstcufregions.h"
+#include "gst/meta/gstcufexamination.h"
 
 void
 gst_cuf_batch_init (GstCufBatch *self, GstCufCore *core, GstCufTensorPush push)
@@ -22,6 +22,7 @@ gst_cuf_batch_stop (GstCufBatch *self)
 {
   g_clear_pointer (&self->pool, gst_cuf_tensor_pool_free);
   self->settings = NULL;
+  self->quiet_labels = 0;
 }
 
 void
@@ -130,6 +131,12 @@ gst_cuf_batch_cut (
   } else if (!gst_cuf_regions_read (frame->buffer, gst_cuf_text_bytes (self->settings->labels),
                  self->regions, error)) {
     return FALSE;
+  } else {
+    CufError *unknown = gst_cuf_core_new_error (self->core);
+
+    gst_cuf_examination_check_labels (
+        frame->buffer, gst_cuf_text_bytes (self->settings->labels), unknown);
+    gst_cuf_warn_once (self->core->element, &self->quiet_labels, unknown);
   }
   for (guint i = 0; i < self->regions->len; i++)
     cut_region (self, frame, direction, &g_array_index (self->regions, GstCufRegion, i), 0);

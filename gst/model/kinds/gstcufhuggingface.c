@@ -64,21 +64,22 @@ has_output (const GstCufSession *session, const gchar *name)
   return gst_cuf_arrays_find (session->outputs, name) != NULL;
 }
 
-/* Another program's config.json may lie there, or another model's. */
+/* Another program's config.json may lie there, or another model's. One that cannot be read is
+ * claimed, so that the user hears of it. */
 static gboolean
 recognise (const GstCufSession *session)
 {
   g_autofree gchar *preprocessor = find_file (session, PREPROCESSOR);
   g_autoptr (json_t) config = NULL;
-  const gboolean gives_one_list =
-      session->outputs->len == 1 && gst_cuf_session_first_output (session)->rank == 2;
+  const gboolean gives_one_list = session->outputs->len == 1 &&
+      gst_cuf_session_first_output (session)->rank == 2,
+                 has_usual_names = has_output (session, "logits") ||
+      has_output (session, "last_hidden_state") ||
+      gst_cuf_arrays_find (session->inputs, "pixel_values");
 
-  load (session, CONFIG, &config, NULL);
-  return json_object_get (config, "pretrained_cfg") ? gives_one_list
-                                                    : preprocessor &&
-          (gives_one_list || has_output (session, "logits") ||
-              has_output (session, "last_hidden_state") ||
-              gst_cuf_arrays_find (session->inputs, "pixel_values"));
+  if (!load (session, CONFIG, &config, NULL) || preprocessor)
+    return gives_one_list || has_usual_names;
+  return json_object_get (config, "pretrained_cfg") && gives_one_list;
 }
 
 /* 0 if it is missing. */
@@ -204,6 +205,8 @@ describe (GstCufCard *card, const GstCufSession *session, CufError *error)
   card->has_independent_classes =
       g_strcmp0 (json_string_value (json_object_get (config, "problem_type")),
           "multi_label_classification") == 0;
+  if (has_output (session, "pred_boxes") && !card->names)
+    return cuf_invalid (error, "it needs its " CONFIG " beside it, with id2label");
   if (has_output (session, "pred_boxes"))
     card->task = GST_CUF_TASK_DETECT;
   else if (has_output (session, "pooler_output") || has_output (session, "image_embeds"))

@@ -47,6 +47,7 @@ describe (GstCufCard *card, const GstCufSession *session, CufError *error)
     return cuf_invalid (
         error, "Ultralytics' task %.40s is not read; run it through cudatensorsplit", task);
   card->task = classifies ? GST_CUF_TASK_CLASSIFY : GST_CUF_TASK_DETECT;
+  card->size_step = classifies ? 0 : get_number (session, "stride", 0);
   card->decoding.n_points = get_number (session, "kpt_shape", 0);
   card->decoding.point_fields = CLAMP (get_number (session, "kpt_shape", 1), 2, 3);
   gst_cuf_card_prefer (card, "height=%d width=%d mean=0 std=1 %s", get_number (session, "imgsz", 0),

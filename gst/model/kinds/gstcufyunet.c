@@ -27,6 +27,7 @@ static gboolean
 describe (GstCufCard *card, const GstCufSession *session, CufError *error)
 {
   card->task = GST_CUF_TASK_DETECT;
+  card->size_step = FINEST_STRIDE << (LEVELS - 1);
   card->names = gst_cuf_names_new_single ("face");
   gst_cuf_card_prefer (card,
       "width=640 height=640 channels=bgr border-color=0xff000000 mean=0 min-score=0.5 "
