@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "gst/memory/gstcufcuda.h"
+#include "gst/memory/gstcufpinturn.h"
 
 enum {
   EAGER_DOWNLOADS = 8,
@@ -17,12 +18,13 @@ struct GstCufBlock {
   GMutex lock;
   guint8 *host, *device;
   gboolean pinned;
+  gboolean awaits_pinning; /* It was not its turn. */
 
   /* A side is current as soon as the work that makes it so is queued. */
   gboolean host_current, device_current;
-  gint host_writers; /* open write maps */
-  CufFence written;  /* by kernels */
-  CufFence read;     /* by kernels */
+  gint host_maps, host_writers; /* open maps, and those of them that write */
+  CufFence written;             /* by kernels */
+  CufFence read;                /* by kernels */
   CufFence copied;
   CufDirection last_copy;
 };
@@ -85,23 +87,45 @@ gst_cuf_block_free (GstCufBlock *block)
 
 /* Both sides start zeroed, so that a frame's padding is the same on every run. */
 static gboolean
-ensure_host (GstCufBlock *block, CufError *error)
+ensure_host (GstCufBlock *block, gboolean may_put_off_pinning, CufError *error)
 {
   const gsize size = block->kind->host_size;
   CufError cause = { 0 };
 
   if (block->host)
     return TRUE;
-  block->pinned = cuf_gpu_alloc_pinned (block->kind->gpu, size, &block->host, &cause);
-  if (!block->pinned) {
+  block->awaits_pinning = may_put_off_pinning && !gst_cuf_pin_turn_begin ();
+  block->pinned =
+      !block->awaits_pinning && cuf_gpu_alloc_pinned (block->kind->gpu, size, &block->host, &cause);
+  if (may_put_off_pinning && !block->awaits_pinning)
+    gst_cuf_pin_turn_end ();
+  if (cause.kind != CUF_ERROR_NONE)
     GST_CAT_WARNING (gst_cuf_transfer_debug, "using slower, pageable memory: %s", cause.message);
+  if (!block->pinned)
     block->host = aligned_alloc (PAGE, (size + PAGE - 1) / PAGE * PAGE);
-  }
   if (!block->host)
     return cuf_fail (
         error, CUF_ERROR_NO_MEMORY, "out of host memory for a frame of %zu bytes", size);
   memset (block->host, 0, size);
   return TRUE;
+}
+
+/* No map is open, and no copy is under way. */
+static void
+catch_up_on_pinning (GstCufBlock *block)
+{
+  guint8 *pinned;
+
+  if (!gst_cuf_pin_turn_begin ())
+    return;
+  block->awaits_pinning = FALSE;
+  block->pinned = cuf_gpu_alloc_pinned (block->kind->gpu, block->kind->host_size, &pinned, NULL);
+  gst_cuf_pin_turn_end ();
+  if (block->pinned) {
+    memcpy (pinned, block->host, block->kind->host_size);
+    free (block->host);
+    block->host = pinned;
+  }
 }
 
 static gboolean
@@ -169,7 +193,8 @@ queue_copy (GstCufBlock *block, const CufImage *foreign, CufDirection direction,
   g_snprintf (line, sizeof line, "%s %s: %s", direction == CUF_UPLOAD ? "upload" : "download",
       block->kind->name, cause);
   GST_CAT_DEBUG (gst_cuf_transfer_debug, "%s", line);
-  if (!stream || !(foreign ? ensure_device (block, stream, error) : ensure_host (block, error)) ||
+  if (!stream ||
+      !(foreign ? ensure_device (block, stream, error) : ensure_host (block, FALSE, error)) ||
       !cuf_fence_order (&block->written, stream, error) ||
       (direction == CUF_UPLOAD && !cuf_fence_order (&block->read, stream, error)))
     return FALSE;
@@ -225,7 +250,7 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
 
-  if (block->host_current ? !ensure_host (block, error)
+  if (block->host_current ? !ensure_host (block, (access & GST_MAP_WRITE) != 0, error)
                           : !queue_copy (block, NULL, CUF_DOWNLOAD, "the CPU mapped it", error))
     return NULL;
   if (block->last_copy == CUF_DOWNLOAD)
@@ -235,6 +260,9 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
   if (((access & GST_MAP_WRITE) || block->last_copy == CUF_DOWNLOAD) &&
       !cuf_fence_wait (&block->copied, error))
     return NULL;
+  if ((access & GST_MAP_WRITE) && block->awaits_pinning && block->device && block->host_maps == 0)
+    catch_up_on_pinning (block);
+  block->host_maps++;
   if (access & GST_MAP_WRITE) {
     block->host_writers++;
     block->device_current = FALSE;
@@ -247,6 +275,7 @@ gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
 
+  block->host_maps--;
   if (access & GST_MAP_WRITE)
     block->host_writers--;
 }

@@ -337,6 +337,41 @@ GST_START_TEST (pageable_memory_stands_in_for_pinned)
 }
 GST_END_TEST
 
+static GstBuffer *latecomer;
+
+static void
+draw_latecomer (void)
+{
+  const gint before = counts ().allocations;
+
+  draw_noise (latecomer, 2);
+  fail_unless_equals_int (counts ().allocations, before);
+}
+
+/* Its size is one that no spare has. */
+GST_START_TEST (a_frame_does_not_wait_for_another_to_be_pinned)
+{
+  const gchar *caps = RAW "format=NV12,width=322,height=202,framerate=25/1";
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", caps, NULL);
+  g_autoptr (GstBuffer) first = offered_frame (harness);
+  g_autoptr (GstBuffer) expected = NULL;
+  GstMapInfo map;
+
+  latecomer = offered_frame (harness);
+  set_faults ((SimFaults){ .during_pinning = draw_latecomer });
+  draw_noise (first, 1);
+  expected = process_on_cpu ("cudamirror", caps, gst_buffer_copy_deep (latecomer));
+  assert_same (process (harness, gst_buffer_ref (latecomer)), gst_buffer_ref (expected));
+
+  /* It gets its turn on a later write, which keeps its pixels. */
+  for (const gint before = counts ().allocations; counts ().allocations == before;) {
+    fail_unless (gst_buffer_map (latecomer, &map, GST_MAP_WRITE));
+    gst_buffer_unmap (latecomer, &map);
+  }
+  assert_same (process (harness, g_steal_pointer (&latecomer)), gst_buffer_ref (expected));
+}
+GST_END_TEST
+
 GST_START_TEST (a_full_gpu_is_one_clear_error)
 {
   FOR_EACH (output, both_memories)
@@ -450,6 +485,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, no_kernel_outlasts_a_stop);
   tcase_add_test (tests, no_kernel_outlasts_an_error);
   tcase_add_test (tests, pageable_memory_stands_in_for_pinned);
+  tcase_add_test (tests, a_frame_does_not_wait_for_another_to_be_pinned);
   tcase_add_test (tests, a_full_gpu_is_one_clear_error);
   tcase_add_test (tests, any_call_may_fail);
   tcase_add_test (tests, a_camera_starts_on_the_memory_that_another_left);

@@ -397,9 +397,23 @@ cuMemGetInfo (size_t *available, size_t *total)
   return CUDA_SUCCESS;
 }
 
+static void *
+take_interruption (void)
+{
+  LOCK;
+  void *function = faults.during_pinning;
+
+  faults.during_pinning = NULL;
+  return function;
+}
+
 CUresult
 cuMemAllocHost (void **pointer, size_t size)
 {
+  void (*interrupt) (void) = take_interruption ();
+
+  if (interrupt)
+    interrupt ();
   ENTER_OR_FAIL;
   FAIL_IF_CAPTURING;
   if (faults.no_pinning)

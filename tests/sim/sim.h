@@ -33,7 +33,8 @@ typedef struct {
   int nth_call;        /* counted from now; 0 for none */
   size_t device_bytes; /* allocations fail beyond this much in all; 0 for no limit */
   int no_pinning;
-  int capturing; /* another thread captures a graph, in the global mode */
+  void (*during_pinning) (void); /* called once, as pinned memory is next allocated */
+  int capturing;                 /* another thread captures a graph, in the global mode */
 } SimFaults;
 
 /* Tests find these with dlsym(). */
