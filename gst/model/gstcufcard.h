@@ -41,11 +41,6 @@ struct GstCufCard {
   const GstCufArray *output; /* for the other tasks */
 };
 
-extern const GstCufModelKind gst_cuf_hugging_face_kind, gst_cuf_plain_kind, gst_cuf_rf_detr_kind,
-    gst_cuf_rt_detr_kind, gst_cuf_ultralytics_kind, gst_cuf_yunet_kind;
-
-/* Fills in a zeroed card, which is to be cleared either way. */
-gboolean gst_cuf_card_read (GstCufCard *self, const GstCufSession *session, CufError *error);
 void gst_cuf_card_clear (GstCufCard *self);
 
 /* Completes it for a bound session, with the task, the names and the size that have been settled.

@@ -2,6 +2,7 @@
 #include "gst/elements/infer/gstcufmodel.h"
 
 #include "gst/input/gstcufnamelist.h"
+#include "gst/model/kinds/gstcufkinds.h"
 #include "kernels/decode/decode.h"
 
 #define FIELD GST_CUF_INFER_FIELD

@@ -147,6 +147,8 @@ def with_lively_weights(model, tensor):
         for name, values in model.model.named_parameters():
             if "cv3" in name and name.endswith(".2.bias") and values.numel() == len(model.names):
                 values.fill_(-2)
+            if "dec_score_head" in name and name.endswith(".bias"):
+                values.fill_(-1)
     model.model.eval()
     return model
 
@@ -159,6 +161,7 @@ def with_lively_weights(model, tensor):
         ("yolo11n-pose", {"dynamic": True}),
         ("yolo11n-seg", {}),
         ("yolov10n", {}),
+        ("rtdetr-resnet50", {}),
         ("yolo26n-pose", {}),
     ],
 )
@@ -166,12 +169,13 @@ def test_ultralytics(tmp_path, ultralytics, name, options):
     torch.manual_seed(0)
     picture = photo("astronaut", (160, 160))
     pixels = torch.from_numpy(np.array(picture)).permute(2, 0, 1)[None] / 255
-    model = with_lively_weights(ultralytics.YOLO(f"{name}.yaml"), pixels)
+    library = ultralytics.RTDETR if "rtdetr" in name else ultralytics.YOLO
+    model = with_lively_weights(library(f"{name}.yaml"), pixels)
     path = model.export(format="onnx", imgsz=160, simplify=False, **options)
     frame, tensor = infer(tmp_path, picture, f"model={path}")
 
     assert (tensor - pixels).abs().max() < 1e-6
-    (wanted,) = ultralytics.YOLO(path, task=model.task).predict(tensor, imgsz=160, verbose=False)
+    (wanted,) = library(path).predict(tensor, imgsz=160, verbose=False)
     labels = [wanted.names[int(number)] for number in wanted.boxes.cls]
     pairs = pair_boxes(frame["regions"], wanted.boxes.xyxy, wanted.boxes.conf, labels, [160, 160])
     # Their segmenter also drops each box whose mask is empty.
@@ -180,3 +184,13 @@ def test_ultralytics(tmp_path, ultralytics, name, options):
         np.testing.assert_allclose(
             np.clip(region["points"], 0, 160), wanted.keypoints.data[i], atol=0.02
         )
+
+
+def test_an_ultralytics_classifier(tmp_path, ultralytics):
+    torch.manual_seed(0)
+    path = ultralytics.YOLO("yolo11n-cls.yaml").export(format="onnx", imgsz=64, simplify=False)
+    frame, tensor = infer(tmp_path, photo("astronaut", (96, 64)), f"model={path} min-score=0")
+    (wanted,) = ultralytics.YOLO(path, task="classify").predict(tensor, imgsz=64, verbose=False)
+    (attribute,) = frame["attributes"]
+    assert attribute["text"] == wanted.names[wanted.probs.top1]
+    assert attribute["score"] == pytest.approx(float(wanted.probs.top1conf), 1e-3)
