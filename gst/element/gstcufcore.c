@@ -112,7 +112,9 @@ change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY ||
       (transition == GST_STATE_CHANGE_READY_TO_PAUSED && result == GST_STATE_CHANGE_FAILURE))
     stop (self);
-  if (transition == GST_STATE_CHANGE_READY_TO_NULL && op_class)
+  if (op_class &&
+      (transition == GST_STATE_CHANGE_READY_TO_NULL ||
+          (transition == GST_STATE_CHANGE_NULL_TO_READY && result == GST_STATE_CHANGE_FAILURE)))
     gst_cuf_backend_close (&self->backend);
   return result;
 }

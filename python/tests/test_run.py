@@ -2,6 +2,8 @@
 """How runs start and end, and what they leave in their files."""
 
 import itertools
+import os
+import pathlib
 import signal
 import struct
 import subprocess
@@ -344,3 +346,15 @@ def test_a_png_of_16_bits_gives_a_batch(tmp_path, kind):
     # Some versions of pngdec mix up the channels, alpha too, so those are as videoconvert reads them.
     wanted = read_video(tmp_path / "a.png") / 255 if kind == "ARGB64" else values / 65535
     assert np.abs(batch.numpy() - wanted).max() < 1 / 255 < wanted.max()
+
+
+def test_cudainfer_gets_the_runtime_that_pip_has_installed(monkeypatch):
+    model = pathlib.Path(os.environ.get("CUDAFILTERS_TEST_MODELS", ""), "finder.onnx")
+    library = pathlib.Path(os.environ.get("CUDAFILTERS_ONNXRUNTIME", ""))
+    if not model.exists() or library.name != "capi":
+        pytest.skip("needs python3-onnx, and PyPI's ONNX Runtime in CUDAFILTERS_ONNXRUNTIME")
+    monkeypatch.delenv("CUDAFILTERS_ONNXRUNTIME")
+    monkeypatch.syspath_prepend(library.parents[1])
+    pipeline = Gst.parse_launch(f"{camera(2)} ! cudainfer name=infer model={model} ! fakesink")
+    cudafilters.run(pipeline)
+    assert pathlib.Path(pipeline.get_by_name("infer").get_property("runtime")).parent == library

@@ -401,6 +401,10 @@ GST_START_TEST (any_call_may_fail)
     "videotestsrc num-buffers=2 ! " RAW "format=YUY2,width=37,height=21 ! cudamotion output=mask ! "
     "cudathreshold method=otsu ! tee name=t ! queue ! c.  t. ! queue ! cudacombine name=c ! "
     "fakesink",
+    "videotestsrc num-buffers=1 ! " CAPS
+    " ! cudainfer model=$MODELS/finder.onnx classes=car ! fakesink",
+    "videotestsrc num-buffers=1 ! " CAPS
+    " ! cudainfer model=$MODELS/masker.onnx task=mask mean=0 std=1 ! fakesink",
   };
 
   release_context ();
@@ -408,6 +412,8 @@ GST_START_TEST (any_call_may_fail)
   {
     gint errors = 0;
 
+    if (strstr (*description, "cudainfer") && !can_infer ())
+      continue;
     for (gint call = 1;; call++) {
       GstElement *pipeline = parse ("%s", *description);
       const gint before = counts ().calls;
