@@ -169,8 +169,7 @@ gst_cuf_card_find_outputs (GstCufCard *self, const GstCufSession *session, CufEr
 {
   static const gchar *const needs[] = {
     [GST_CUF_TASK_DETECT] =
-        "task=detect reads the exports that the manual lists, slots x boxes x 6, "
-        "or slots x (4 + classes) x anchors with class-names",
+        "task=detect reads slots x boxes x 6, or slots x (4 + classes) x anchors with class-names",
     [GST_CUF_TASK_CLASSIFY] = "task=classify reads slots x classes",
     [GST_CUF_TASK_EMBED] = "task=embed reads slots x numbers",
     [GST_CUF_TASK_MASK] = "task=mask reads a picture of one channel",

@@ -513,7 +513,7 @@ gst_cuf_session_fetch (
           array_bytes (output, n_slots), error))
     return NULL;
 
-  gfloat *values = g_new (gfloat, count);
+  gfloat *values = g_new0 (gfloat, count);
   for (gint i = 0; i < count; i++)
     values[i] = cuf_view_read (&view, 0, i, 0);
   return values;

@@ -99,7 +99,9 @@ time_model (const CufStream *stream, const gchar *path, gint slots)
   gint64 start = 0;
   gint runs = 0;
 
-  require (ort && cuf_buffer_reserve_zeroed (&pictures, stream, size, &error), &error);
+  if (!ort)
+    g_error ("%s", error.message);
+  require (cuf_buffer_reserve_zeroed (&pictures, stream, size, &error), &error);
   CALL (CreateSessionOptions, &options);
   require (!stream->gpu ||
           gst_cuf_runtime_add_provider (

@@ -221,6 +221,8 @@ GST_START_TEST (cameras_come_and_go_under_every_task)
     gst_util_set_object_arg (G_OBJECT (infer), "fit", "stretch");
     gst_element_set_state (pipeline, GST_STATE_PLAYING);
     await_count (first, task->regions);
+    /* Until then, the pipeline would start the camera before it is linked. */
+    gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
     gst_bin_add_many (GST_BIN (pipeline), camera, sink, NULL);
     gst_element_sync_state_with_parent (sink);
     fail_unless (gst_element_link_pads (infer, "src_1", sink, "sink") &&

@@ -56,11 +56,12 @@ array_new (Case *test, int slots, int items, int fields, int low, int high, doub
         &test->error);
     array.views[op].data = array.memory[op].data;
   }
-  for (int i = 0; i < count; i++) {
+
+  void *data = array.memory[0].data;
+  for (int i = 0; data && i < count; i++) {
     const double value = array.values[i] = random_int (random, low, high) * step;
     const int at = view.first + i / fields / items * view.slot_step +
         i / fields % items * view.item_step + i % fields * view.field_step;
-    void *data = array.memory[0].data;
 
     if (view.type == CUF_VALUE_FLOAT32)
       ((float *) data)[at] = (float) value;

@@ -99,14 +99,14 @@ static CufPoint
 through_field (const CufField *field, double x, double y)
 {
   CufPoint mean = { 0, 0 };
-  const float *first = NULL;
+  const float *first = field->positions;
 
   for (int i = 0; i < 4; i++) {
     const ptrdiff_t column = (int) fmin (i % 2 ? ceil (x) : floor (x), field->width - 1),
                     row = (int) fmin (i / 2 ? ceil (y) : floor (y), field->height - 1);
     const float *at = field->positions + 2 * (row * field->width + column);
 
-    first = first ? first : at;
+    first = i > 0 ? first : at;
     if (fmaxf (fabsf (at[0] - first[0]), fabsf (at[1] - first[1])) > 16)
       at = first;
     mean.x += at[0] / 4.0;

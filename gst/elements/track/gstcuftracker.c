@@ -296,7 +296,7 @@ gst_cuf_tracker_update (
 CufRect
 gst_cuf_followed_box (const GstCufFollowed *track)
 {
-  const gfloat far = 1 << 29; /* so that no sum of two edges overflows */
+  const gfloat far = 0x1p29F; /* so that no sum of two edges overflows */
   gint first[2], size[2];
 
   for (gint axis = 0; axis < 2; axis++) {
