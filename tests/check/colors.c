@@ -2,6 +2,7 @@
 /* Transfer functions, primaries, tone mapping and dither. */
 #include <math.h>
 
+#include "tests/check/patch.h"
 #include "tests/check/rig.h"
 
 #define SIZE RAW "width=32,height=16,framerate=25/1,"
@@ -248,6 +249,8 @@ GST_START_TEST (jpeg_gets_full_range_bt601)
     { "tee name=t ! queue ! jpegenc ! fakesink t. ! queue ! videoconvert ! pngenc ! fakesink",
         FALSE } };
 
+  if (!can_run (can_build ("jpegenc ! pngenc"), "jpegenc and pngenc"))
+    return;
   FOR_EACH (c, cases)
   {
     GstElement *pipeline =

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Interlaced video. */
+#include "tests/check/patch.h"
 #include "tests/check/rig.h"
 
 #define INTERLEAVED ",interlace-mode=interleaved"
@@ -234,6 +235,8 @@ GST_START_TEST (encoders_without_fields_get_progressive_video)
   } cases[] = { { "jpegenc", TRUE }, { "queue ! videoconvert ! pngenc", TRUE },
     { "identity", FALSE }, { "cudadeinterlace ! jpegenc", FALSE } };
 
+  if (!can_run (can_build ("jpegenc ! pngenc"), "jpegenc and pngenc"))
+    return;
   FOR_EACH (c, cases)
   {
     GstElement *pipeline = parse ("videotestsrc num-buffers=2 ! " RAW "format=I420" INTERLEAVED

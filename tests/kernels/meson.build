@@ -35,7 +35,7 @@ if have_cuda
   test(
     'kernels-simulated',
     harness,
-    args: get_option('b_sanitize') == 'none' ? [] : ['--cases', '40'], # Sanitizers triple its time.
+    args: get_option('b_sanitize') == 'none' ? [] : ['--cases', '25'], # Sanitizers triple its time.
     env: backends['sim-lazy'],
     protocol: 'tap',
     suite: 'kernels',

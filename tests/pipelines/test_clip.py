@@ -122,4 +122,6 @@ def test_files_of_two_rates_get_through_encoders_that_look_ahead(gst, encoder):
     )
     for i, rate in enumerate(rates):
         log = gst.launch(f"filesrc location={i}.mkv ! matroskademux ! checksumsink")
-        assert len(re.findall(r"^\d:\d\d:\d\d\.\d+ \w+$", log, re.MULTILINE)) == 4 * rate
+        blocks = re.findall(r"^\d:\d\d:\d\d\.\d+ (\w+)$", log, re.MULTILINE)
+        # GStreamer 1.28's matroskamux stores each gap as an empty block, which decoders skip.
+        assert len(blocks) - blocks.count(hashlib.sha1().hexdigest()) == 4 * rate
