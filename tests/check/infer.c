@@ -213,8 +213,8 @@ GST_START_TEST (cameras_come_and_go_under_every_task)
   {
     GstElement *pipeline = parse (
         RED "is-live=true ! " SQUARE " ! " FINDER "%s ! " SINK "name=sink", task->properties);
-    GstElement *infer = child (pipeline, "infer"), *camera = parse (RED "is-live=true"),
-               *sink = parse (SINK "async=false");
+    GstElement *infer = child (pipeline, "infer");
+    g_autoptr (GstElement) camera = parse (RED "is-live=true"), sink = parse (SINK "async=false");
     g_autoptr (Seen) first = watch (child (pipeline, "sink")), second = watch (sink);
 
     note_description (task->properties);
