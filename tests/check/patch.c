@@ -105,6 +105,38 @@ inspect (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* A leaky queue stores a leaked event on its source pad at once, ahead of whatever its own thread
+ * is about to push. A serialized query waits for that thread, so no such event is left to leak. */
+static GstPadProbeReturn
+await_events (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  gboolean *has_events = data;
+
+  if (!GST_IS_BUFFER (info->data)) {
+    *has_events |= GST_EVENT_TYPE (info->data) == GST_EVENT_CAPS ||
+        GST_EVENT_TYPE (info->data) == GST_EVENT_SEGMENT;
+  } else if (*has_events) {
+    g_autoptr (GstQuery) query = gst_query_new_drain ();
+
+    *has_events = FALSE;
+    gst_pad_query (pad, query);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+leak_only_frames (gpointer element, gpointer unused)
+{
+  gint leaky = 0;
+
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (element), "leaky"))
+    g_object_get (element, "leaky", &leaky, NULL);
+  if (leaky)
+    gst_pad_add_probe (GST_ELEMENT (element)->sinkpads->data,
+        GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, await_events,
+        g_new0 (gboolean, 1), g_free);
+}
+
 /* Returns whether the awaited message came, and no error. */
 static gboolean
 await (Patch *patch, GstMessageType type)
@@ -135,6 +167,7 @@ patch_play (Patch *patch, const gchar *description)
   gboolean goes_on = TRUE;
 
   note_description (description);
+  g_list_foreach (GST_BIN_CHILDREN (pipeline), leak_only_frames, NULL);
   gst_pad_add_probe (
       child (pipeline, "size")->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, paint, patch, NULL);
   gst_pad_add_probe (child (pipeline, "sink")->sinkpads->data,
