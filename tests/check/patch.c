@@ -34,7 +34,8 @@ paint (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     gst_pad_push_event (pad,
         gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, patch->orientation, NULL)));
   info->data = gst_buffer_make_writable (info->data);
-  map_frame (&frame, pad, info->data, GST_MAP_WRITE);
+  /* A source pad that is being stopped loses its caps at once. The sink pad waits for this call. */
+  map_frame (&frame, GST_PAD_PARENT (pad)->sinkpads->data, info->data, GST_MAP_WRITE);
   for (gint y = 0; y < (lies_flat ? 14 : 28); y++)
     memset (
         sample_address (&frame, 0, 2 + 5 * number, 8 + 2 * number + y), 255, lies_flat ? 28 : 14);
