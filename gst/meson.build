@@ -38,6 +38,7 @@ plugin = shared_module(
     'base/gstcufnegotiation.c', 'base/gstcufstill.c', 'base/gstcuftemporal.c', 'base/gstcufwarp.c',
     'caps/gstcufcaps.c', 'caps/gstcufcolors.c', 'caps/gstcuffixate.c', 'caps/gstcufformats.c',
     'caps/gstcufinterlacing.c', 'caps/gstcufletterbox.c', 'caps/gstcufpeers.c', 'caps/gstcufport.c',
+    'caps/gstcufsilence.c',
     'element/gstcufaggregator.c', 'element/gstcufareas.c', 'element/gstcufbackend.c', 'element/gstcufcore.c',
     'element/gstcuforientation.c', 'element/gstcufparams.c', 'element/gstcufreport.c',
     'element/gstcufschema.c', 'element/gstcufsettings.c', 'element/gstcufworkers.c',

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/camera/gstcufcameraoutput.h"
 
+#include "gst/caps/gstcufsilence.h"
+
 #define GAP_PERIOD (200 * G_TIME_SPAN_MILLISECOND)
 /* Gaps stay this far behind the frames that are due, since a frame that one covers is lost. */
 #define GAP_DELAY (500 * GST_MSECOND)
@@ -53,29 +55,7 @@ is_ending (GstCufCameraOutput *self)
   return self->eos != NULL;
 }
 
-static gboolean
-has_event (GstPad *pad, GstEventType type)
-{
-  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, type, 0);
-
-  return event != NULL;
-}
-
-/* With the stream lock held, as are the next three. */
-static void
-start_stream (GstCufCameraOutput *self)
-{
-  GstPad *pad = GST_PAD (self);
-
-  if (has_event (pad, GST_EVENT_STREAM_START))
-    return;
-
-  g_autofree gchar *id = gst_pad_create_stream_id (pad, element_of (self), NULL);
-  GstEvent *event = gst_event_new_stream_start (id);
-  gst_event_set_group_id (event, gst_util_group_id_next ());
-  gst_pad_push_event (pad, event);
-}
-
+/* With the stream lock held, as are the next two. */
 static void
 push_caps (GstCufCameraOutput *self, GstCaps *caps)
 {
@@ -83,10 +63,10 @@ push_caps (GstCufCameraOutput *self, GstCaps *caps)
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
   GstSegment segment;
 
-  start_stream (self);
+  gst_cuf_pad_start_stream (pad);
   if (!current || !gst_caps_is_equal (caps, current))
     gst_pad_push_event (pad, gst_event_new_caps (caps));
-  if (!has_event (pad, GST_EVENT_SEGMENT)) {
+  if (!gst_cuf_pad_has_event (pad, GST_EVENT_SEGMENT)) {
     gst_segment_init (&segment, GST_FORMAT_TIME);
     gst_pad_push_event (pad, gst_event_new_segment (&segment));
   }
@@ -97,22 +77,11 @@ static gboolean
 push_likely_caps (GstCufCameraOutput *self)
 {
   g_autoptr (GstCaps) likely = gst_caps_from_string (LIKELY_CAPS);
-  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (GST_PAD (self), likely);
+  g_autoptr (GstCaps) caps = gst_cuf_pad_find_likely_caps (GST_PAD (self), likely, "NV12");
 
-  if (gst_caps_is_empty (caps))
-    return FALSE;
-  caps = gst_caps_make_writable (gst_caps_truncate (caps));
-
-  GstStructure *structure = gst_caps_get_structure (caps, 0);
-  gst_structure_fixate_field_string (structure, "format", "NV12");
-  gst_structure_fixate_field_nearest_int (structure, "width", 1280);
-  gst_structure_fixate_field_nearest_int (structure, "height", 720);
-  gst_structure_fixate_field_nearest_fraction (structure, "framerate", 30, 1);
-  if (gst_structure_has_field (structure, "pixel-aspect-ratio"))
-    gst_structure_fixate_field_nearest_fraction (structure, "pixel-aspect-ratio", 1, 1);
-  caps = gst_caps_fixate (caps);
-  push_caps (self, caps);
-  return TRUE;
+  if (caps)
+    push_caps (self, caps);
+  return caps != NULL;
 }
 
 static void
@@ -129,7 +98,7 @@ push_gap_if_due (GstCufCameraOutput *self)
   /* The first gap is empty, and lets the sinks start. */
   if (!GST_CLOCK_TIME_IS_VALID (now) || has_frames || (!is_first && end <= start))
     return;
-  if (!has_event (GST_PAD (self), GST_EVENT_CAPS) && !push_likely_caps (self))
+  if (!gst_cuf_pad_has_event (GST_PAD (self), GST_EVENT_CAPS) && !push_likely_caps (self))
     return;
   self->earliest = self->position = end;
   gst_pad_push_event (GST_PAD (self), gst_event_new_gap (start, end - start));
@@ -160,8 +129,8 @@ send_gaps_and_eos (gpointer data)
   if (eos) {
     STREAM_LOCK_SCOPE (self);
 
-    if (!has_event (GST_PAD (self), GST_EVENT_CAPS) && !push_likely_caps (self))
-      start_stream (self);
+    if (!gst_cuf_pad_has_event (GST_PAD (self), GST_EVENT_CAPS) && !push_likely_caps (self))
+      gst_cuf_pad_start_stream (GST_PAD (self));
     gst_pad_push_event (GST_PAD (self), eos);
   }
   return NULL;
@@ -270,7 +239,7 @@ gst_cuf_camera_output_push_event (GstCufCameraOutput *self, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
     push_caps (self, caps);
-  } else if (has_event (GST_PAD (self), GST_EVENT_SEGMENT)) {
+  } else if (gst_cuf_pad_has_event (GST_PAD (self), GST_EVENT_SEGMENT)) {
     gst_pad_push_event (GST_PAD (self), g_steal_pointer (&owned));
   }
 }

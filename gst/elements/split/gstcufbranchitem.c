@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/split/gstcufbranchitem.h"
 
+#include "gst/caps/gstcufsilence.h"
 #include "gst/meta/gstcufdetails.h"
 #include "gst/meta/gstcufmeta.h"
 #include "gst/tensor/gstcufstreams.h"
@@ -44,46 +45,15 @@ push_frame (GstCufBranchItem *self, GstPad *pad)
   return gst_pad_push (pad, buffer);
 }
 
-static gboolean
-has_event (GstPad *pad, GstEventType type)
-{
-  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, type, 0);
-
-  return event != NULL;
-}
-
-static void
-start_stream (GstPad *pad)
-{
-  if (has_event (pad, GST_EVENT_STREAM_START))
-    return;
-
-  g_autofree gchar *id = g_strdup_printf ("%08x/%s", g_random_int (), GST_PAD_NAME (pad));
-  GstEvent *event = gst_event_new_stream_start (id);
-  gst_event_set_group_id (event, gst_util_group_id_next ());
-  gst_pad_push_event (pad, event);
-}
-
 /* A gap needs caps before it. These are the camera's as far as it has said what they will be. */
 static gboolean
 push_likely_caps (GstPad *pad, GstPad *link)
 {
   g_autoptr (GstCaps) supported = gst_pad_get_pad_template_caps (pad);
   g_autoptr (GstCaps) offered = gst_cuf_stream_query_caps (link, pad, supported);
-  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (pad, offered);
+  g_autoptr (GstCaps) caps = gst_cuf_pad_find_likely_caps (pad, offered, NULL);
 
-  if (gst_caps_is_empty (caps))
-    return FALSE;
-  caps = gst_caps_make_writable (gst_caps_truncate (caps));
-
-  GstStructure *structure = gst_caps_get_structure (caps, 0);
-  gst_structure_fixate_field_nearest_int (structure, "width", 1280);
-  gst_structure_fixate_field_nearest_int (structure, "height", 720);
-  gst_structure_fixate_field_nearest_fraction (structure, "framerate", 30, 1);
-  if (gst_structure_has_field (structure, "pixel-aspect-ratio"))
-    gst_structure_fixate_field_nearest_fraction (structure, "pixel-aspect-ratio", 1, 1);
-  caps = gst_caps_fixate (caps);
-  return gst_pad_push_event (pad, gst_event_new_caps (caps));
+  return caps && gst_pad_push_event (pad, gst_event_new_caps (caps));
 }
 
 static void
@@ -96,10 +66,10 @@ push_gap (GstPad *pad, GstClockTime running_time)
 
   if (!shared)
     return;
-  start_stream (pad);
-  if (!has_event (pad, GST_EVENT_CAPS) && !push_likely_caps (pad, link))
+  gst_cuf_pad_start_stream (pad);
+  if (!gst_cuf_pad_has_event (pad, GST_EVENT_CAPS) && !push_likely_caps (pad, link))
     return;
-  if (!has_event (pad, GST_EVENT_SEGMENT))
+  if (!gst_cuf_pad_has_event (pad, GST_EVENT_SEGMENT))
     gst_pad_push_event (pad, gst_event_ref (shared));
 
   g_autoptr (GstEvent) own = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
@@ -119,11 +89,11 @@ gst_cuf_branch_item_push (GstCufBranchItem *self, GstPad *pad)
     return push_frame (self, pad);
   if (self->before_event)
     gst_cuf_stream_push_events (pad, self->before_event);
-  if (has_event (pad, GST_EVENT_EOS))
+  if (gst_cuf_pad_has_event (pad, GST_EVENT_EOS))
     return GST_FLOW_OK;
   if (self->event) {
     if (GST_EVENT_TYPE (self->event) == GST_EVENT_EOS)
-      start_stream (pad);
+      gst_cuf_pad_start_stream (pad);
     gst_pad_push_event (pad, g_steal_pointer (&self->event));
   } else {
     push_gap (pad, self->gap_time);
