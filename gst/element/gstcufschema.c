@@ -67,6 +67,14 @@ gst_cuf_schema_add (GstCufSchema *schema, GObjectClass *klass, GstCufFields id, 
 }
 
 void
+gst_cuf_schema_add_all (
+    GstCufSchema *schema, GObjectClass *klass, const GstCufField *fields, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    *gst_cuf_schema_add (schema, klass, fields[i].id, fields[i].pspec) = fields[i];
+}
+
+void
 gst_cuf_schema_add_was_set (GstCufSchema *schema, GstCufField *field, GstCufFields id)
 {
   field->was_set = id;

@@ -65,6 +65,8 @@ typedef struct {
  * only the object itself sets. */
 GstCufField *gst_cuf_schema_add (
     GstCufSchema *schema, GObjectClass *klass, GstCufFields id, GParamSpec *pspec);
+void gst_cuf_schema_add_all (
+    GstCufSchema *schema, GObjectClass *klass, const GstCufField *fields, gsize count);
 /* Adds a boolean field that tells whether `field` has been set, if only to its default. */
 void gst_cuf_schema_add_was_set (GstCufSchema *schema, GstCufField *field, GstCufFields id);
 /* Installs a second property for a field that has been added. */

@@ -61,11 +61,7 @@ parse_model (const gchar *path, CufError *error)
 void
 gst_cuf_infer_settings_install (GstCufSchema *schema, GObjectClass *klass)
 {
-  const struct {
-    GstCufFields id;
-    GParamSpec *pspec;
-    GstCufParse parse;
-  } fields[] = {
+  const GstCufField fields[] = {
     { FIELD (model),
         g_param_spec_string ("model", "Model", "The ONNX file", NULL, GST_CUF_PARAM_TEXT),
         parse_model },
@@ -114,6 +110,5 @@ gst_cuf_infer_settings_install (GstCufSchema *schema, GObjectClass *klass)
 
   gst_cuf_tensor_settings_install (schema, klass);
   schema->size = sizeof (GstCufInferSettings);
-  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
-    gst_cuf_schema_add (schema, klass, fields[i].id, fields[i].pspec)->parse = fields[i].parse;
+  gst_cuf_schema_add_all (schema, klass, fields, G_N_ELEMENTS (fields));
 }

@@ -407,15 +407,9 @@ stop (GstElement *element)
 
 /* A tensor beyond the limits is refused before any camera has started. */
 static gboolean
-start (GstAggregator *aggregator)
+start (GstElement *element, CufError *error)
 {
-  GstCufTensor *self = GST_CUF_TENSOR (aggregator);
-  CufError error = { 0 };
-
-  if (gst_cuf_core_replan (&self->core, FALSE, &error))
-    return TRUE;
-  gst_cuf_core_fail (&self->core, &error);
-  return FALSE;
+  return gst_cuf_core_replan (&GST_CUF_TENSOR (element)->core, FALSE, error);
 }
 
 static GstAggregatorPad *
@@ -472,6 +466,7 @@ gst_cuf_tensor_class_init (GstCufTensorClass *klass)
   klass->core.op_class = &cuf_tensor_class;
   klass->core.validate = validate;
   klass->core.plan = plan;
+  klass->core.start = start;
   klass->core.stop = stop;
   klass->core.clear = clear;
   object_class->get_property = get_property;
@@ -494,7 +489,6 @@ gst_cuf_tensor_class_init (GstCufTensorClass *klass)
           "src", GST_PAD_SRC, GST_PAD_ALWAYS, tensors, GST_TYPE_AGGREGATOR_PAD));
   gst_type_mark_as_plugin_api (gst_cuf_tensor_pad_get_type (), 0);
 
-  aggregator_class->start = start;
   aggregator_class->flush = flush;
   aggregator_class->negotiate = negotiate;
   aggregator_class->aggregate = aggregate;

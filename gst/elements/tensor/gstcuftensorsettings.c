@@ -111,11 +111,7 @@ of_channel (const GstCufText *text, gint channel, gdouble unset)
 void
 gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
 {
-  const struct {
-    GstCufFields id;
-    GParamSpec *pspec;
-    GstCufParse parse;
-  } fields[] = {
+  const GstCufField fields[] = {
     { FIELD (width),
         g_param_spec_int ("width", "Width", "Of a slot", 1, CUF_MAX_SIZE, 640, GST_CUF_PARAM) },
     { FIELD (height),
@@ -181,16 +177,13 @@ gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass)
     { FIELD (color.mode), gst_cuf_color_mode_param () },
     { FIELD (color.peak), gst_cuf_peak_param () },
     { FIELD (alpha_mode), gst_cuf_alpha_mode_param () },
+    { FIELD (bit_depth), gst_cuf_bit_depth_param (), .accept = gst_cuf_accept_bit_depth },
+    { FIELD (direction), gst_cuf_direction_param (GST_VIDEO_ORIENTATION_AUTO),
+        .accept = gst_cuf_accept_direction },
   };
 
   schema->size = sizeof (GstCufTensorSettings);
-  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
-    gst_cuf_schema_add (schema, klass, fields[i].id, fields[i].pspec)->parse = fields[i].parse;
-  gst_cuf_schema_add (schema, klass, FIELD (bit_depth), gst_cuf_bit_depth_param ())->accept =
-      gst_cuf_accept_bit_depth;
-  gst_cuf_schema_add (
-      schema, klass, FIELD (direction), gst_cuf_direction_param (GST_VIDEO_ORIENTATION_AUTO))
-      ->accept = gst_cuf_accept_direction;
+  gst_cuf_schema_add_all (schema, klass, fields, G_N_ELEMENTS (fields));
 }
 
 CufTensorParams
