@@ -61,7 +61,7 @@ plugin = shared_module(
     'elements/infer/gstcufpictures.c',
     'elements/redact/gstcufhold.c', 'elements/redact/gstcufproof.c', 'elements/redact/gstcufredact.c',
     'elements/redact/gstcufupstream.c',
-    'elements/split/gstcufbranch.c', 'elements/split/gstcufbranchitem.c',
+    'elements/split/gstcufannotate.c', 'elements/split/gstcufbranch.c', 'elements/split/gstcufbranchitem.c',
     'elements/split/gstcufbranchqueue.c', 'elements/split/gstcufmodellatency.c',
     'elements/split/gstcufrows.c', 'elements/split/gstcufsharedlatency.c',
     'elements/split/gstcuffindings.c', 'elements/split/gstcufsightings.c', 'elements/split/gstcuftensorsplit.c',

@@ -5,6 +5,7 @@
 #include "gst/caps/gstcufformats.h"
 #include "gst/element/gstcufcore.h"
 #include "gst/elements/gstcufelements.h"
+#include "gst/elements/split/gstcufannotate.h"
 #include "gst/elements/split/gstcufbranch.h"
 #include "gst/elements/split/gstcufmodellatency.h"
 #include "gst/elements/split/gstcufrows.h"
@@ -38,11 +39,8 @@ typedef struct {
   guint next_stream;
   guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
   GstCufModelLatency model_latency;
-  const GstCufTensorContents *annotated; /* while a handler has it */
-  GstCufFindings *findings;              /* likewise */
 
   /* For the streaming thread. */
-  gboolean has_no_handler; /* for the current tensor */
   GstClockTime model_time; /* of the current batch */
   guint quiet_rows;        /* for gst_cuf_warn_once() */
 } GstCufTensorSplit;
@@ -51,8 +49,6 @@ GType gst_cuf_tensor_split_get_type (void);
 G_DEFINE_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     cudatensorsplit, "cudatensorsplit", GST_RANK_NONE, gst_cuf_tensor_split_get_type ());
-
-static guint annotate_signal;
 
 static GBytes *
 class_names_of (const Settings *settings)
@@ -71,71 +67,6 @@ validate (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
           "class-names and class-names-file are both set; unset one");
 }
 
-/* The class's own handler comes last, and only the first handler is called. */
-static GBytes *
-annotate_nothing (GstCufTensorSplit *self, GstSample *sample)
-{
-  self->has_no_handler = TRUE;
-  return NULL;
-}
-
-static gboolean
-is_attribute_text (const gchar *text)
-{
-  return text && strlen (text) <= GST_CUF_MAX_ATTRIBUTE_BYTES && g_utf8_validate (text, -1, NULL);
-}
-
-static gboolean
-set_attribute (
-    GstCufTensorSplit *self, guint index, const gchar *name, const gchar *text, gdouble score)
-{
-  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
-
-  if (!self->annotated || index >= self->annotated->slots->len || !is_attribute_text (name) ||
-      !is_attribute_text (text))
-    return FALSE;
-
-  gst_cuf_findings_add_note (self->findings, self->annotated, index,
-      (GstCufSlotNote){ .attribute = { .name = g_strdup (name), g_strdup (text), score } });
-  return TRUE;
-}
-
-static gboolean
-add_frame_rows (GstCufTensorSplit *self, GBytes *rows)
-{
-  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
-
-  if (self->findings && rows)
-    self->findings->frame_rows = g_slist_append (self->findings->frame_rows, g_bytes_ref (rows));
-  return self->findings && rows;
-}
-
-static void
-set_annotated (
-    GstCufTensorSplit *self, const GstCufTensorContents *contents, GstCufFindings *findings)
-{
-  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (self));
-
-  self->annotated = contents;
-  self->findings = findings;
-}
-
-static void
-annotate (GstCufTensorSplit *self, GstBuffer *tensor, const GstCufTensorContents *contents,
-    GstCufFindings *findings)
-{
-  g_autoptr (GstSample) sample = gst_cuf_stream_sample_new (self->sinkpad, gst_buffer_ref (tensor));
-  GBytes *names = class_names_of (self->core.settings.active->data);
-
-  *findings = (GstCufFindings){ TRUE, .author = "annotate", names ? g_bytes_ref (names) : NULL,
-    names ? g_bytes_ref (names) : NULL };
-  self->has_no_handler = FALSE;
-  set_annotated (self, contents, findings);
-  g_signal_emit (self, annotate_signal, 0, sample, &findings->rows);
-  set_annotated (self, NULL, NULL);
-  findings->fault = self->has_no_handler ? "it has no callback, or handler of annotate" : NULL;
-}
-
 /* Takes the tensor. */
 static GstFlowReturn
 run_model (GstCufTensorSplit *self, GstBuffer *tensor, const GstCufTensorContents *contents,
@@ -147,7 +78,8 @@ run_model (GstCufTensorSplit *self, GstBuffer *tensor, const GstCufTensorContent
   if (self->examine)
     flow = self->examine (self->examine_data, tensor, contents, findings);
   else
-    annotate (self, tensor, contents, findings);
+    gst_cuf_annotate (self->sinkpad, tensor, contents,
+        class_names_of (self->core.settings.active->data), findings);
   gst_buffer_unref (tensor);
 
   const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
@@ -569,15 +501,7 @@ gst_cuf_tensor_split_class_init (GstCufTensorSplitClass *klass)
           GST_CUF_PARAM_TEXT))
       ->parse = gst_cuf_parse_class_names_file;
   G_OBJECT_CLASS (klass)->set_property = set_property;
-  annotate_signal = g_signal_new_class_handler ("annotate", G_TYPE_FROM_CLASS (klass),
-      G_SIGNAL_RUN_LAST, G_CALLBACK (annotate_nothing), g_signal_accumulator_first_wins, NULL, NULL,
-      G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
-  g_signal_new_class_handler ("set-attribute", G_TYPE_FROM_CLASS (klass),
-      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (set_attribute), NULL, NULL, NULL,
-      G_TYPE_BOOLEAN, 4, G_TYPE_UINT, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_DOUBLE);
-  g_signal_new_class_handler ("add-frame-rows", G_TYPE_FROM_CLASS (klass),
-      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (add_frame_rows), NULL, NULL, NULL,
-      G_TYPE_BOOLEAN, 1, G_TYPE_BYTES);
+  gst_cuf_annotate_install_signals (element_class);
   gst_cuf_export_install_signal (element_class);
 
   gst_element_class_set_static_metadata (element_class, "CUDA tensor splitter",
