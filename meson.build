@@ -20,6 +20,7 @@ have_cuda = nvcc.found()
 
 add_project_arguments(
   '-DCUF_HAVE_CUDA=@0@'.format(have_cuda.to_int()),
+  get_option('b_sanitize') == 'none' ? [] : ['-DCUF_IS_SANITIZED'],
   # The same bytes on both backends need the same roundings, so neither compiler may fuse.
   '-ffp-contract=off',
   '-fno-math-errno',

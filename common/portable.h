@@ -14,7 +14,14 @@
 /* Always inlined, so that constant arguments specialise a loop as a template would. */
 #define CUF_INLINE static inline __attribute__ ((always_inline))
 #define CUF_CONSTANT CUF_INLINE
+/* With a sanitizer's checks, the unrolled loops would take minutes to compile. */
+#ifdef CUF_IS_SANITIZED
+#define CUF_UNROLL
+#define CUF_UNROLL_LONG
+#else
 #define CUF_UNROLL _Pragma ("GCC unroll 16")
+#define CUF_UNROLL_LONG _Pragma ("GCC unroll 32")
+#endif
 #endif
 
 #define CUF_N_ELEMENTS(array) ((int) (sizeof (array) / sizeof ((array)[0])))

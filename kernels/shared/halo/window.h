@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* On the CPU, the rows within reach of one row of a grid. Each is held as 16-bit codes, with its
- * halo on both sides. */
+/* On the CPU, the rows within reach of one row of a grid. Each is held as codes, as wide as the
+ * grid's samples, with its halo on both sides. The row that last left the window is still there. */
 #pragma once
 
 #include "kernels/shared/halo/halo.h"
@@ -9,7 +9,7 @@ typedef struct {
   const CufHalo *halo;
   int samples; /* of the grid's own, in a row */
   int margin;  /* samples on each side of those */
-  uint16_t *rows;
+  uint8_t *rows;
   int first_row; /* that it is centred on */
 } CufWindow;
 
@@ -21,9 +21,15 @@ cuf_window_length (const CufHalo *halo)
 }
 
 CUF_INLINE size_t
+cuf_window_row_bytes (const CufHalo *halo)
+{
+  return cuf_window_length (halo) * halo->grid.sample_bytes;
+}
+
+CUF_INLINE size_t
 cuf_window_bytes (const CufHalo *halo)
 {
-  return (2 * halo->reach_y + 1) * cuf_window_length (halo) * sizeof (uint16_t);
+  return (2 * halo->reach_y + 2) * cuf_window_row_bytes (halo);
 }
 
 CUF_INLINE CufWindow
@@ -34,35 +40,48 @@ cuf_window (const CufHalo *halo, void *memory, int first_row)
 }
 
 /* The start of a row's left margin. */
-CUF_INLINE uint16_t *
+CUF_INLINE uint8_t *
 cuf_window_row (const CufWindow *window, int y)
 {
   const int reach = window->halo->reach_y;
 
-  return window->rows + (y + reach) % (2 * reach + 1) * cuf_window_length (window->halo);
+  return window->rows + (y + reach) % (2 * reach + 2) * cuf_window_row_bytes (window->halo);
+}
+
+/* With `bytes` a constant, loops over these two become vector code of that width. */
+CUF_INLINE int
+cuf_code_at (const uint8_t *row, ptrdiff_t index, int bytes)
+{
+  return cuf_load_sample (row + index * bytes, bytes);
 }
 
 CUF_INLINE void
+cuf_set_code (uint8_t *row, ptrdiff_t index, int bytes, int code)
+{
+  cuf_store_sample (row + index * bytes, bytes, code);
+}
+
+static inline void
 cuf_window_load (const CufWindow *window, int y)
 {
   const CufHalo halo = *window->halo;
-  const int samples = window->samples, row = cuf_border_index (halo.border, y, halo.grid.height);
+  const int samples = window->samples, bytes = halo.grid.sample_bytes,
+            row = cuf_border_index (halo.border, y, halo.grid.height);
   const uint8_t *stored = cuf_grid_row (&halo.grid, cuf_max (row, 0));
-  uint16_t *restrict codes = cuf_window_row (window, y) + window->margin;
+  uint8_t *restrict codes = cuf_window_row (window, y) + (ptrdiff_t) window->margin * bytes;
 
   if (row < 0) {
     for (int i = 0; i < samples; i++)
-      codes[i] = (uint16_t) halo.fill;
-  } else if (halo.grid.sample_bytes == 1) {
-    for (int i = 0; i < samples; i++)
-      codes[i] = stored[i];
+      cuf_set_code (codes, i, bytes, halo.fill);
+  } else if (bytes == 1) {
+    memcpy (codes, stored, samples);
   } else {
-    for (ptrdiff_t i = 0; i < samples; i++)
-      codes[i] = (uint16_t) cuf_bits_decode (halo.bits, cuf_load_sample (stored + 2 * i, 2));
+    for (int i = 0; i < samples; i++)
+      cuf_set_code (codes, i, 2, cuf_bits_decode (halo.bits, cuf_code_at (stored, i, 2)));
   }
   for (int i = 0; i < window->margin; i++) {
-    codes[-1 - i] = (uint16_t) cuf_halo_code (&halo, -1 - i, y);
-    codes[samples + i] = (uint16_t) cuf_halo_code (&halo, samples + i, y);
+    cuf_set_code (codes, -1 - i, bytes, cuf_halo_code (&halo, -1 - i, y));
+    cuf_set_code (codes, samples + i, bytes, cuf_halo_code (&halo, samples + i, y));
   }
 }
 
@@ -76,18 +95,12 @@ cuf_window_move (const CufWindow *window, int y)
     cuf_window_load (window, row);
 }
 
-/* Writes a row of codes, without margins, to a grid like the window's. */
+/* Turns a row of codes, in a grid like the window's, into samples. */
 CUF_INLINE void
-cuf_window_store (const CufWindow *window, const CufGrid *dst, int y, const uint16_t *codes)
+cuf_window_encode (const CufWindow *window, uint8_t *row)
 {
-  const int samples = window->samples, shift = window->halo->bits.shift;
-  uint8_t *restrict out = cuf_grid_row (dst, y);
+  const int shift = window->halo->bits.shift, samples = shift > 0 ? window->samples : 0;
 
-  if (dst->sample_bytes == 1) {
-    for (int i = 0; i < samples; i++)
-      out[i] = (uint8_t) codes[i];
-  } else {
-    for (ptrdiff_t i = 0; i < samples; i++)
-      cuf_store_sample (out + 2 * i, 2, codes[i] << shift);
-  }
+  for (int i = 0; i < samples; i++)
+    cuf_set_code (row, i, 2, cuf_code_at (row, i, 2) << shift);
 }
