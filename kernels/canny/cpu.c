@@ -171,7 +171,7 @@ find_edges (const void *data, void *scratch, CufSlice slice)
   classify (&job->canny, &map, scratch);
   for (uint8_t *at = framed; (at = memchr (at, STRONG, framed + size - at)); at++)
     flood (at, map.pitch);
-  cuf_paint_on_cpu (&job->paint, &map);
+  cuf_paint_on_cpu (&job->paint, &map, 0);
 }
 
 CUF_DEFINE_VECTOR_KERNEL (cuf_canny_cpu, find_edges, scratch_bytes);

@@ -3,6 +3,35 @@
 #include "kernels/threshold/kernels.h"
 #include "kernels/vector.h"
 
+enum {
+  BAND = 2, /* rows of the mask that are painted at a time */
+  N_TALLIES = 4
+};
+
+/* Neighbours are often equal, and would wait for each other on one counter. */
+static void
+count_bytes (const CufGrid *grey, uint32_t *counts)
+{
+  uint32_t tallies[N_TALLIES][UINT8_MAX + 1] = { 0 };
+  const ptrdiff_t width = grey->width;
+
+  for (int y = 0; y < grey->height; y++) {
+    const uint8_t *row = cuf_grid_row (grey, y);
+    ptrdiff_t x = 0;
+
+    for (; x + N_TALLIES <= width; x += N_TALLIES) {
+      for (int i = 0; i < N_TALLIES; i++)
+        tallies[i][row[x + i]]++;
+    }
+    for (; x < width; x++)
+      tallies[0][row[x]]++;
+  }
+  for (int i = 0; i < N_TALLIES; i++) {
+    for (int level = 0; level <= UINT8_MAX; level++)
+      counts[level] += tallies[i][level];
+  }
+}
+
 static void
 choose_level (const void *data, void *scratch, CufSlice slice)
 {
@@ -13,14 +42,14 @@ choose_level (const void *data, void *scratch, CufSlice slice)
   CufOtsuClass dark = { 0 }, all = { 0 };
   double best = -1;
 
-  for (int y = 0; y < grey.height; y++) {
+  if (grey.sample_bytes == 1)
+    count_bytes (&grey, counts);
+  for (int y = 0; y < grey.height && grey.sample_bytes == 2; y++) {
     const uint8_t *row = cuf_grid_row (&grey, y);
 
     for (ptrdiff_t x = 0; x < grey.width; x++)
-      counts[grey.sample_bytes == 1
-              ? row[x]
-              : cuf_min (cuf_bits_decode (job->bits, cuf_load_sample (row + 2 * x, 2)),
-                    job->n_levels - 1)]++;
+      counts[cuf_min (
+          cuf_bits_decode (job->bits, cuf_load_sample (row + 2 * x, 2)), job->n_levels - 1)]++;
   }
   for (uint64_t level = 0; level < n_levels; level++)
     all = (CufOtsuClass){ all.count + counts[level], all.sum + counts[level] * level };
@@ -39,9 +68,7 @@ const CufCpuKernel cuf_otsu_cpu = { choose_level };
 static size_t
 map_bytes (const void *data)
 {
-  const CufGrid *grey = &((const CufThresholdJob *) data)->mask.grey;
-
-  return (size_t) (grey->width + 1) * (grey->height + 1);
+  return (size_t) (((const CufThresholdJob *) data)->mask.grey.width + 1) * (BAND + 1);
 }
 
 static void
@@ -49,16 +76,20 @@ threshold (const void *data, void *scratch, CufSlice slice)
 {
   const CufThresholdJob *job = data;
   CufLevelMask mask = job->mask;
-  const CufGrid map = { scratch, mask.grey.width + 1, mask.grey.width, mask.grey.height };
 
   if (job->otsu)
     mask.level = job->otsu->level;
-  for (int y = 0; y < map.height; y++) {
-    cuf_level_mask_row (mask, y, cuf_grid_row (&map, y));
-    cuf_grid_row (&map, y)[map.width] = 0;
+  memset (scratch, 0, map_bytes (job));
+  CUF_FOR_EACH_IN_SLICE (band, slice, cuf_div_up (mask.grey.height, BAND)) {
+    const CufGrid map = { scratch, mask.grey.width + 1, mask.grey.width,
+      cuf_min (BAND, mask.grey.height - band * BAND) };
+
+    for (int y = 0; y < map.height; y++)
+      cuf_level_mask_row (mask, band * BAND + y, cuf_grid_row (&map, y));
+    if (map.height < BAND)
+      memset (cuf_grid_row (&map, map.height), 0, map.pitch);
+    cuf_paint_on_cpu (&job->paint, &map, band * BAND);
   }
-  memset (cuf_grid_row (&map, map.height), 0, map.pitch);
-  cuf_paint_on_cpu (&job->paint, &map);
 }
 
-CUF_DEFINE_VECTOR_KERNEL (cuf_threshold_cpu, threshold, map_bytes);
+CUF_DEFINE_VECTOR_KERNEL (cuf_threshold_cpu, threshold, map_bytes, .is_sliced = true);

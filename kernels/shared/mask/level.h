@@ -39,8 +39,12 @@ cuf_level_mask_row (CufLevelMask mask, int y, uint8_t *restrict out)
     for (int x = 0; x < mask.grey.width; x++)
       out[x] = row[x] - base[x] > mask.level ? above : below;
   } else {
+    /* In bytes, of which a vector holds the most. */
+    const uint8_t level = (uint8_t) cuf_clamp (mask.level, 0, UINT8_MAX),
+                  others = mask.level < 0 ? above : below;
+
     for (int x = 0; x < mask.grey.width; x++)
-      out[x] = row[x] > mask.level ? above : below;
+      out[x] = row[x] > level ? above : others;
   }
 }
 #endif

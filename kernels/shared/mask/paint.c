@@ -86,47 +86,86 @@ cuf_paint_set_images (CufPaint *paint, const CufImage *src, const CufImage *dst)
   }
 }
 
-/* The commonest case, in a loop that vectorises. */
-static void
-paint_plain_luma (const CufPaint *paint, const CufGrid *map)
+/* A pixel of a dense grid as one word. */
+static uint32_t
+word_of (const CufGrid *grid, const uint16_t *samples)
 {
-  const uint8_t on = (uint8_t) paint->on[0][0], off = (uint8_t) paint->off[0][0];
-  const int width = map->width;
+  uint32_t word = 0;
 
-  for (int y = 0; y < map->height; y++) {
-    const uint8_t *restrict states = cuf_grid_row (map, y);
-    uint8_t *restrict out = cuf_grid_row (&paint->dst[0], y);
+  for (int c = 0; c < grid->channels; c++)
+    word |= (uint32_t) samples[c] << 8 * c * grid->channel_step;
+  return word;
+}
 
-    for (int x = 0; x < width; x++)
-      out[x] = states[x] > 1 ? on : off;
+/* The map's rows that one row of a grid shows. */
+typedef struct {
+  const uint8_t *upper, *lower;
+} States;
+
+CUF_INLINE bool
+is_on (States states, ptrdiff_t x, int sub_x)
+{
+  const ptrdiff_t left = x << sub_x, right = left + sub_x;
+
+  return (uint8_t) (sub_x ? states.upper[left] | states.upper[right] | states.lower[left] |
+                     states.lower[right]
+                          : states.upper[x]) > 1;
+}
+
+/* A row of two colours, in a loop that vectorises. */
+CUF_INLINE void
+paint_plain_row (const CufPaint *paint, int grid, States states, int step, int sub_x, int y)
+{
+  const CufGrid *dst = &paint->dst[grid];
+  const uint32_t on = word_of (dst, paint->on[grid]), off = word_of (dst, paint->off[grid]);
+  const ptrdiff_t width = dst->width;
+  uint8_t *restrict out = cuf_grid_row (dst, y);
+
+  for (ptrdiff_t x = 0; x < width; x++) {
+    if (step == 1)
+      out[x] = is_on (states, x, sub_x) ? (uint8_t) on : (uint8_t) off;
+    else if (step == 2)
+      cuf_store_sample (out + 2 * x, 2, is_on (states, x, sub_x) ? (uint16_t) on : (uint16_t) off);
+    else
+      cuf_store_word (out + 4 * x, is_on (states, x, sub_x) ? on : off);
   }
 }
 
 CUF_INLINE void
-paint_grid (const CufPaint *shared, int grid, const CufGrid *map, int sub_x, int sub_y)
+paint_row (const CufPaint *paint, int grid, States states, int sub_x, int y)
 {
-  /* A copy, which the compiler knows that no store changes. */
-  const CufPaint paint = *shared;
+  const CufGrid *dst = &paint->dst[grid];
+  const int plain_step =
+      cuf_grid_is_dense (dst) && !paint->picture_on && !paint->picture_off ? dst->step : 0;
 
-  for (int y = 0; y < paint.dst[grid].height; y++) {
-    const uint8_t *upper = cuf_grid_row (map, y << sub_y),
-                  *lower = upper + (sub_y ? map->pitch : 0);
-
-    for (int x = 0; x < paint.dst[grid].width; x++) {
-      const int left = x << sub_x, right = left + sub_x;
-      cuf_paint_pixel (
-          &paint, grid, x, y, (upper[left] | upper[right] | lower[left] | lower[right]) > 1);
-    }
+  if (plain_step == 1) {
+    paint_plain_row (paint, grid, states, 1, sub_x, y);
+  } else if (plain_step == 2) {
+    paint_plain_row (paint, grid, states, 2, sub_x, y);
+  } else if (plain_step == 4) {
+    paint_plain_row (paint, grid, states, 4, sub_x, y);
+  } else {
+    for (int x = 0; x < dst->width; x++)
+      cuf_paint_pixel (paint, grid, x, y, is_on (states, x, sub_x));
   }
 }
 
 void
-cuf_paint_on_cpu (const CufPaint *paint, const CufGrid *map)
+cuf_paint_on_cpu (const CufPaint *shared, const CufGrid *map, int top)
 {
-  if (paint->dst[0].step == 1 && !paint->picture_on && !paint->picture_off)
-    paint_plain_luma (paint, map);
-  else
-    paint_grid (paint, 0, map, 0, 0);
-  for (int grid = 1; grid < paint->n_grids; grid++)
-    paint_grid (paint, grid, map, paint->sub_x[grid], paint->sub_y[grid]);
+  /* A copy, which the compiler knows that no store changes. */
+  const CufPaint paint = *shared;
+
+  for (int grid = 0; grid < paint.n_grids; grid++) {
+    const int sub_y = paint.sub_y[grid];
+
+    for (int y = 0; y < map->height; y += 1 << sub_y) {
+      const States states = { cuf_grid_row (map, y), cuf_grid_row (map, y + sub_y) };
+
+      if (paint.sub_x[grid])
+        paint_row (&paint, grid, states, 1, (top + y) >> sub_y);
+      else
+        paint_row (&paint, grid, states, 0, top + y);
+    }
+  }
 }

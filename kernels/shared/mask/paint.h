@@ -17,6 +17,6 @@ void cuf_paint_plan (
     CufPaint *paint, const CufPaintParams *params, const CufPicture *in, const CufPicture *out);
 void cuf_paint_set_images (CufPaint *paint, const CufImage *src, const CufImage *dst);
 
-/* `map` has a byte for each pixel, which is above 1 where the mask is on. After its last column
- * and its last row comes one more of zeros. */
-void cuf_paint_on_cpu (const CufPaint *paint, const CufGrid *map);
+/* `map` has a byte for each pixel of the rows from `top` on, which is even. It is above 1 where the
+ * mask is on. After the map's last column and its last row comes one more of zeros. */
+void cuf_paint_on_cpu (const CufPaint *paint, const CufGrid *map, int top);
