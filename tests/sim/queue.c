@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for pkey_alloc() */
 #include "tests/sim/queue.h"
 
 #include <sanitizer/asan_interface.h>
@@ -26,6 +27,7 @@ enum {
 static GSList *allocations;
 static guint8 *arena;
 static size_t arena_used;
+static int arena_key = -1; /* a protection key, if the processor has them */
 
 CUstream
 sim_stream_new (CUcontext context, gboolean after_default)
@@ -101,8 +103,12 @@ sim_queue (CUstream stream, void (*run) (void *data), void *data)
 static guint8 *
 take_device_memory (size_t size)
 {
-  if (!arena)
+  if (!arena) {
     arena = mmap (NULL, ARENA_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    arena_key = pkey_alloc (0, PKEY_DISABLE_ACCESS);
+    if (arena_key >= 0)
+      pkey_mprotect (arena, ARENA_BYTES, PROT_READ | PROT_WRITE, arena_key);
+  }
   SIM_REQUIRE (arena != MAP_FAILED && arena_used + size < ARENA_BYTES, "out of addresses");
 
   guint8 *address = arena + arena_used;
@@ -205,9 +211,12 @@ sim_memory_on_device (void)
   return total;
 }
 
+/* mprotect() visits every page, which can take longer than the kernels. */
 void
 sim_memory_open (gboolean open)
 {
-  if (arena)
+  if (arena_key >= 0)
+    pkey_set (arena_key, open ? 0 : PKEY_DISABLE_ACCESS);
+  else if (arena)
     mprotect (arena, arena_used, open ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
