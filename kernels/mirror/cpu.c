@@ -44,6 +44,10 @@ turn_pixels (const CufMirrorJob *job, const CufMirrorPart *part, int bytes, CufS
       const uint8_t *in = corner + y * along;
       uint8_t *out = cuf_grid_row (&dst, y);
 
+      /* A band's output rows are too short for the processor to foresee the next. */
+      for (ptrdiff_t at = 0; at < (ptrdiff_t) TURN_BAND * bytes; at += 64)
+        __builtin_prefetch (out + 4 * dst.pitch + left * bytes + at, 1);
+      CUF_UNROLL
       for (ptrdiff_t x = left; x < right; x++)
         memcpy (out + x * bytes, in + x * down, bytes);
     }

@@ -5,6 +5,7 @@
  * across double in width with each pass. */
 #include "kernels/shared/halo/window.h"
 #include "kernels/shared/smooth/kernels.h"
+#include "kernels/shared/smooth/smooth.h"
 #include "kernels/vector.h"
 
 /* A row is filtered across in batches, so that the passes stay in the first cache. */
@@ -12,7 +13,7 @@ enum {
   BATCH = 1024
 };
 
-/* Three rows of sums, and then the window. */
+/* A row of sums, and then the window. */
 static size_t
 scratch_bytes (const void *data)
 {
@@ -21,7 +22,7 @@ scratch_bytes (const void *data)
 
   for (const CufSmoothPart *part = job->parts; part < job->parts + job->n_parts; part++) {
     const size_t bytes =
-        3 * cuf_window_length (&part->src) * sizeof (uint32_t) + cuf_window_bytes (&part->src);
+        cuf_window_length (&part->src) * sizeof (uint32_t) + cuf_window_bytes (&part->src);
 
     most = bytes > most ? bytes : most;
   }
@@ -140,11 +141,12 @@ move_box_down (const CufWindow *window, int y, int bytes, uint32_t *restrict sum
 /* Follows the bits of the width from the top: each doubles the sums' width, and a 1 adds a column.
  */
 CUF_INLINE void
-sum_box_across (const CufSmoothPart *part, const uint32_t *columns, int count, int bytes,
-    uint32_t *spares[2], uint8_t *restrict out)
+sum_box_across (
+    const CufSmoothPart *part, const uint32_t *columns, int count, int bytes, uint8_t *restrict out)
 {
   const CufSmoothScale scale = part->scale;
   const ptrdiff_t channels = part->dst.channels, width = 2 * part->src.reach_x + 1;
+  _Alignas(64) uint32_t spares[2][BATCH + (CUF_MAX_BOX_SIZE + 1) * CUF_MAX_CHANNELS];
   const uint32_t *sums = columns;
 
   for (int bit = 30 - __builtin_clz (width); bit > 0; bit--) {
@@ -171,9 +173,9 @@ CUF_INLINE void
 smooth_part (const CufSmoothPart *part, bool narrow, int bytes, void *scratch, CufSlice slice)
 {
   const size_t length = cuf_window_length (&part->src);
-  uint32_t *sums = scratch, *spares[2] = { sums + length, sums + 2 * length };
+  uint32_t *sums = scratch;
   const CufWindow window =
-      cuf_window (&part->src, sums + 3 * length, cuf_slice_first (slice, part->dst.height));
+      cuf_window (&part->src, sums + length, cuf_slice_first (slice, part->dst.height));
 
   CUF_FOR_EACH_IN_SLICE (y, slice, part->dst.height) {
     uint8_t *out = cuf_grid_row (&part->dst, y);
@@ -189,7 +191,7 @@ smooth_part (const CufSmoothPart *part, bool narrow, int bytes, void *scratch, C
       const int count = cuf_min (BATCH, window.samples - (int) x);
 
       if (is_box (part) && part->src.reach_x > 0)
-        sum_box_across (part, sums + x, count, bytes, spares, out + x * bytes);
+        sum_box_across (part, sums + x, count, bytes, out + x * bytes);
       else if (narrow)
         filter_narrow_across (part, (uint16_t *) scratch + window.margin + x, count, out + x);
       else
