@@ -82,7 +82,7 @@ plugin = shared_module(
     'model/kinds/gstcufhuggingface.c', 'model/kinds/gstcufkinds.c',
     'model/kinds/gstcufplain.c', 'model/kinds/gstcufrfdetr.c',
     'model/kinds/gstcufrtdetr.c', 'model/kinds/gstcufultralytics.c', 'model/kinds/gstcufyunet.c',
-    'tensor/gstcufexport.c', 'tensor/gstcufstreams.c', 'tensor/gstcuftensormeta.c',
+    'tensor/gstcufexport.c', 'tensor/gstcuflisting.c', 'tensor/gstcufstreams.c', 'tensor/gstcuftensormeta.c',
     'tensor/gstcuftensorpool.c',
     pango_dep.found() ? 'elements/draw/gstcuffont.c' : 'elements/draw/gstcuffont-none.c',
     have_cuda ? 'memory/gstcufcuda.c' : 'memory/gstcufcuda-none.c',

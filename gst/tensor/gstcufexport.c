@@ -7,7 +7,7 @@
 #include "common/dlpack.h"
 #include "gst/element/gstcufreport.h"
 #include "gst/memory/gstcuftwin.h"
-#include "gst/meta/gstcufjson.h"
+#include "gst/tensor/gstcuflisting.h"
 #include "gst/tensor/gstcuftensormeta.h"
 
 /* Any greater number is a CUstream. The last two are CUDA's own handles for those streams. */
@@ -231,26 +231,10 @@ export_dlpack (GstElement *element, GstBuffer *buffer, gint64 stream, gboolean v
   return export_dlpack_full (element, buffer, stream, caller, versioned, FALSE);
 }
 
-/* Bindings can list neither a buffer's metas nor a region's parameters. */
-static gchar *
-describe_frame (GstElement *element, GstBuffer *frame)
-{
-  g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
-  g_autoptr (json_t) object = json_object ();
-
-  if (!frame)
-    return NULL;
-  gst_cuf_regions_read (frame, NULL, regions, NULL);
-  gst_cuf_json_add_frame (object, frame, regions);
-  return g_string_free (gst_cuf_json_print (object), FALSE);
-}
-
 void
 gst_cuf_export_install_signal (GstElementClass *klass)
 {
-  g_signal_new_class_handler ("describe-frame", G_TYPE_FROM_CLASS (klass),
-      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (describe_frame), NULL, NULL, NULL,
-      G_TYPE_STRING, 1, GST_TYPE_BUFFER | G_SIGNAL_TYPE_STATIC_SCOPE);
+  gst_cuf_listing_install_signals (klass);
   g_signal_new_class_handler ("export-dlpack", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (export_dlpack), NULL, NULL, NULL,
       G_TYPE_UINT64, 3, GST_TYPE_BUFFER | G_SIGNAL_TYPE_STATIC_SCOPE, G_TYPE_INT64, G_TYPE_BOOLEAN);

@@ -4,6 +4,6 @@
 
 #include "gst/gstcuf.h"
 
-/* Gives a class the action signals `export-dlpack`, `export-dlpack-full` and `describe-frame`. They
- * need nothing from the element, so they work in any state. */
+/* Gives a class the action signals `export-dlpack` and `export-dlpack-full`, and those of
+ * gstcuflisting.h. They need nothing from the element, so they work in any state. */
 void gst_cuf_export_install_signal (GstElementClass *klass);

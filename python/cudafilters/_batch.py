@@ -3,9 +3,10 @@
 
 import json
 import math
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _dlpack
 from ._boxes import BoxChoice, Format, to_host
 from ._callbacks import check_has_run, holds_boxes
-from ._gst import GLib, Gst, array
+from ._gst import GLib, Gst, array, owned, structures
 from ._regions import Rectangle, Region, read_region
 
 # For each direction: whether a slot's axes are swapped, and then the frame's x and y reversed.
 _TURNS = ((0, 0, 0), (1, 0, 1), (0, 1, 1), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 0), (1, 1, 1))
+
+# The rows of the signals `list-frames` and `list-slots`.
+_FRAME_ROW, _SLOT_ROW = struct.Struct("4Q"), struct.Struct("12i")
+
+_label = cache(GLib.quark_to_string)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +35,17 @@ class Frame:
     """The number of its pad on cudatensor."""
     running_time: int
     """In nanoseconds."""
-    sample: Gst.Sample
     first_slot: int
     """How many of its slots were in earlier batches."""
     total_slots: int
+    _fields: Any = field(default=None, repr=False)
     _element: Any = field(default=None, repr=False)
     _index: int = field(default=0, repr=False)
     _annotation: Any = field(default=None, repr=False)
+
+    @cached_property
+    def sample(self) -> Gst.Sample:
+        return owned(self._fields.get_value("sample"))
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
@@ -55,7 +65,7 @@ class Frame:
         choice = BoxChoice(min_score, format, nms)
         if self._annotation is None or self._annotation.rows is None:
             raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
-        chosen = choice.rows(rows, "frame", self._index)
+        chosen = choice.rows([rows], "frame", self._index)
         self._element.emit("add-frame-rows", GLib.Bytes.new(chosen.tobytes()))
         self._annotation.rows.append(chosen[:0])
 
@@ -137,41 +147,39 @@ class Batch:
     @cached_property
     def frames(self) -> tuple[Frame, ...]:
         """Also those that have no slot."""
+        rows = _FRAME_ROW.iter_unpack(self._list("frames"))
         return tuple(
-            Frame(
-                f["stream"],
-                f["running-time"],
-                f["sample"],
-                f["first-slot"],
-                f["total-slots"],
-                self._element,
-                index,
-                self._annotation,
-            )
-            for index, f in enumerate(array(self._meta, "frames"))
+            Frame(row[0], row[1], row[2], row[3], fields, self._element, index, self._annotation)
+            for index, (row, fields) in enumerate(zip(rows, structures(self._meta, "frames")))
         )
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
         """In the tensor's order, without the spare ones of a fixed `batch-size`."""
+        frames, rectangle = self.frames, Rectangle._make
         return tuple(
             Slot(
-                self.frames[slot["frame"]],
-                slot["region-id"] if slot["region-id"] >= 0 else None,
-                slot.get("label"),
-                Rectangle(*slot["source-rectangle"]),
-                Rectangle(*slot["content-rectangle"]),
-                slot.get("video-direction", 0),
+                frames[row[0]],
+                row[1] if row[1] >= 0 else None,
+                _label(row[2]),
+                rectangle(row[4:8]),
+                rectangle(row[8:]),
+                row[3],
                 index,
                 self._annotation,
             )
-            for index, slot in enumerate(array(self._meta, "slots"))
+            for index, row in enumerate(_SLOT_ROW.iter_unpack(self._list("slots")))
         )
+
+    def _list(self, what: str) -> bytes:
+        if (rows := self._element.emit(f"list-{what}", self._buffer)) is None:
+            raise ValueError("the buffer does not fit its CudaTensorMeta")
+        return rows.get_data() or b""
 
     @cached_property
     def _slot_count(self) -> int:
-        """Much cheaper than reading the slots."""
-        return int(self._meta.get_array("slots")[1].n_values)
+        """Cheaper than reading the slots."""
+        return len(self._list("slots")) // _SLOT_ROW.size
 
     @cached_property
     def _device(self) -> tuple[int, int]:
@@ -243,9 +251,7 @@ class Batch:
         if len(rows) not in (0, self._slot_count, self.shape[0]):
             raise ValueError(f"got boxes for {len(rows)} slots, but there are {self._slot_count}")
 
-        found = [np.empty((0, 7), np.float32)]
-        found += (choice.rows(boxes, "slot", i) for i, boxes in enumerate(rows[: self._slot_count]))
-        self._annotation.rows += found
+        self._annotation.rows.append(choice.rows(rows[: self._slot_count], "slot", 0))
 
 
 def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """From the boxes that a model gives to the rows that cudatensorsplit takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Format = Literal["xyxy", "cxcywh"]
+
+# How many boxes are compared with each other at a time, which bounds the memory.
+_NMS_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -22,23 +26,38 @@ class BoxChoice:
         if self.nms is not None and not 0 <= self.nms <= 1:
             raise ValueError(f"nms is an overlap from 0 to 1, not {self.nms}")
 
-    def rows(self, values: Any, owner: str, index: int) -> NDArray[np.float32]:
-        """Each starts with the index of its slot or frame."""
-        boxes = to_host(values)
-        if boxes.size == 0:
-            return np.empty((0, 7), np.float32)
-        if boxes.shape[1:] != (6,):
+    def rows(self, groups: Any, owner: str, first: int) -> NDArray[np.float32]:
+        """Takes the boxes of some slots or frames. Each row starts with its owner's index."""
+        boxes, counts = _join(groups, owner, first)
+        rows = np.empty((len(boxes), 7), np.float32)
+        rows[:, 0] = np.repeat(np.arange(first, first + len(counts), dtype=np.float32), counts)
+        rows[:, 1:] = boxes
+        # A NaN stays, for cudatensorsplit to warn of.
+        rows = rows.compress(~(boxes[:, 4] < np.float32(self.min_score)), axis=0)
+        if self.format == "cxcywh":
+            centres, halves = rows[:, 1:3].copy(), rows[:, 3:5] / 2
+            rows[:, 1:3], rows[:, 3:5] = centres - halves, centres + halves
+        if self.nms is None:
+            return rows
+        rows = rows[np.lexsort((-rows[:, 5], rows[:, 0]))]
+        owned = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
+        return np.concatenate([_suppress(own, self.nms) for own in owned])
+
+
+def _join(groups: Any, owner: str, first: int) -> tuple[NDArray[np.float32], Sequence[int]]:
+    """All the boxes, and how many each owner has."""
+    if isinstance(groups, np.ndarray) and groups.ndim == 3 and groups.shape[2] == 6:
+        return groups.reshape(-1, 6), [groups.shape[1]] * len(groups)
+
+    arrays = [to_host(group) for group in groups]
+    for index, boxes in enumerate(arrays, first):
+        if boxes.size > 0 and boxes.shape[1:] != (6,):
             raise ValueError(
                 f"the boxes of {owner} {index} have the shape {boxes.shape}, and not boxes x 6 "
                 "(left, top, right, bottom, score, class)"
             )
-        # A NaN stays, for cudatensorsplit to warn of.
-        kept = boxes[~(boxes[:, 4] < np.float32(self.min_score))]
-        if self.format == "cxcywh":
-            kept[:, :4] = np.hstack(
-                [kept[:, :2] - kept[:, 2:4] / 2, kept[:, :2] + kept[:, 2:4] / 2]
-            )
-        return np.insert(kept if self.nms is None else _suppress(kept, self.nms), 0, index, axis=1)
+    filled = [np.empty((0, 6), np.float32), *(boxes for boxes in arrays if boxes.size > 0)]
+    return np.concatenate(filled), [boxes.size // 6 for boxes in arrays]
 
 
 def to_host(values: Any) -> NDArray[np.float32]:
@@ -49,17 +68,31 @@ def to_host(values: Any) -> NDArray[np.float32]:
     return np.asarray(values, np.float32)
 
 
+def _beats(
+    better: NDArray[np.float32], worse: NDArray[np.float32], most_overlap: float
+) -> NDArray[np.bool_]:
+    """For each pair of rows. One with a NaN stays, for cudatensorsplit to warn of."""
+    _, left, top, right, bottom, _, kind = better.T[:, :, None]
+    _, own_left, own_top, own_right, own_bottom, score, own_kind = worse.T.copy()
+    width = np.minimum(right, own_right) - np.maximum(left, own_left)
+    height = np.minimum(bottom, own_bottom) - np.maximum(top, own_top)
+    shared = np.maximum(width, 0) * np.maximum(height, 0)
+    areas = (right - left) * (bottom - top) + (own_right - own_left) * (own_bottom - own_top)
+    overlaps = shared > most_overlap * (areas - shared)
+    beats: NDArray[np.bool_] = overlaps & (kind == own_kind) & ~np.isnan(score)
+    return beats
+
+
 def _suppress(rows: NDArray[np.float32], most_overlap: float) -> NDArray[np.float32]:
-    """The best rows first. Those with a NaN stay, for cudatensorsplit to warn of."""
-    rest = rows[np.argsort(-rows[:, 4], kind="stable")]
-    kept = []
-    while len(rest):
-        best, rest = rest[0], rest[1:]
-        kept.append(best)
-        sides = np.minimum(best[2:4], rest[:, 2:4]) - np.maximum(best[:2], rest[:, :2])
-        shared = sides.clip(0).prod(1)
-        union = (best[2:4] - best[:2]).prod() + (rest[:, 2:4] - rest[:, :2]).prod(1) - shared
-        rest = rest[
-            ~((shared > most_overlap * union) & (rest[:, 5] == best[5])) | np.isnan(rest[:, 4])
-        ]
-    return np.array(kept, np.float32).reshape(-1, 6)
+    """Of one owner's rows, with the best first."""
+    kept = rows[:0]
+    for start in range(0, len(rows), _NMS_BLOCK):
+        block = rows[start : start + _NMS_BLOCK]
+        if len(kept):
+            block = block[~_beats(kept, block, most_overlap).any(0)]
+        beats, stays = np.triu(_beats(block, block, most_overlap), 1), np.ones(len(block), bool)
+        for index in np.flatnonzero(beats.any(1)):
+            if stays[index]:
+                stays &= ~beats[index]
+        kept = np.concatenate([kept, block[stays]])
+    return kept

@@ -10,7 +10,18 @@ import numpy as np
 gi.require_version("Gst", "1.0")
 from gi.repository import GLib, GObject, Gst  # noqa: E402
 
-__all__ = ["GLib", "GObject", "Gst", "Message", "array", "factory_name", "listed", "to_message"]
+__all__ = [
+    "GLib",
+    "GObject",
+    "Gst",
+    "Message",
+    "array",
+    "factory_name",
+    "listed",
+    "owned",
+    "structures",
+    "to_message",
+]
 
 
 class Message(NamedTuple):
@@ -35,18 +46,28 @@ def fields(structure: Gst.Structure) -> dict[str, Any]:
     return {
         name: array(structure, name)
         if structure.get_field_type(name).name == "GstValueArray"
-        else _owned(structure.get_value(name))
+        else owned(structure.get_value(name))
         for name in names
     }
 
 
-def array(structure: Gst.Structure, name: str) -> list[Any]:
+def _holder(structure: Gst.Structure, name: str) -> GObject.Value:
     """Only the overrides know a GstValueArray, so it is read as a GValueArray."""
-    holder = GObject.Value(GObject.ValueArray, structure.get_array(name)[1])
-    return [_owned(value) for value in holder.get_value()]
+    return GObject.Value(GObject.ValueArray, structure.get_array(name)[1])
 
 
-def _owned(value: Any) -> Any:
+def array(structure: Gst.Structure, name: str) -> list[Any]:
+    holder = _holder(structure, name)
+    return [owned(value) for value in holder.get_value()]
+
+
+def structures(structure: Gst.Structure, name: str) -> list[Gst.Structure]:
+    """An array of them, without the cost of reading their fields."""
+    holder = _holder(structure, name)
+    return list(map(GObject.GBoxed.copy, holder.get_value()))
+
+
+def owned(value: Any) -> Any:
     """PyGObject lends a boxed value out of its GValue, without a reference."""
     if isinstance(value, Gst.Structure):
         return fields(value)
@@ -55,7 +76,7 @@ def _owned(value: Any) -> Any:
     if isinstance(value, GObject.GBoxed):
         return GObject.GBoxed.copy(value)
     if isinstance(value, list):
-        return [_owned(item) for item in value]
+        return [owned(item) for item in value]
     return value
 
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Where a batch's slots came from, and boxes on their way back to the frames."""
 
+import gc
+
 import cudafilters
 import numpy as np
 import pytest
@@ -200,3 +202,32 @@ def test_a_frame_takes_boxes_in_its_own_pixels():
     assert regions_after(detect) == ([], [Region("dog", (6, 4, 8, 4))])
     with pytest.raises(RuntimeError, match="during a callback"):
         frames[0].add_boxes([])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nms_takes_the_best_box_first_among_many(seed):
+    """Whole numbers on the first frame's grid, so that each box can be told by its region."""
+    random = np.random.default_rng(seed)
+    corners = random.integers(0, 16, (700, 2)) + (0, 16)
+    boxes = np.c_[corners, corners + random.integers(4, 16, (700, 2))]
+    rows = np.c_[boxes, random.permutation(700) / 700, random.integers(0, 2, 700)]
+
+    def overlap(a, b):
+        shared = (np.minimum(a[2:4], b[2:4]) - np.maximum(a[:2], b[:2])).clip(0).prod()
+        return shared / ((a[2:4] - a[:2]).prod() + (b[2:4] - b[:2]).prod() - shared)
+
+    kept = []
+    for row in rows[np.argsort(-rows[:, 4])]:
+        if all(row[5] != other[5] or overlap(row, other) <= 0.25 for other in kept):
+            kept.append(row)
+    found, _ = regions_after(lambda batch: batch.add_boxes([rows, rows[:9]], nms=0.25))
+    assert found == [
+        Region(("cat", "dog")[int(kind)], (2 * x, 2 * (y - 16), 2 * (right - x), 2 * (bottom - y)))
+        for x, y, right, bottom, _, kind in kept
+    ]
+
+
+def test_a_kept_frame_outlives_its_batch():
+    frame = next(iter(cudafilters.batches(TWO_STREAMS))).frames[1]
+    gc.collect()
+    assert frame.sample.get_buffer().get_size() == 128 * 256 * 3 // 2
