@@ -124,10 +124,16 @@ gst_cuf_geometry_move_box (const GstCufGeometry *geometry, CufRect box, CufRect 
 
   if (bounds.left > bounds.right || bounds.top > bounds.bottom)
     return FALSE;
-  bounds = gst_cuf_geometry_matrix (geometry, &matrix)
-      ? project_box (&matrix, bounds, bounds_of (geometry->shown))
-      : search_box (geometry, bounds);
-  if (!(bounds.left <= bounds.right))
+  /* Most filters move no pixel, and a frame can have hundreds of boxes. */
+  if (geometry->map.kind == CUF_MAP_MATRIX && cuf_matrix_is_identity (geometry->map.matrix))
+    bounds = intersect (bounds_of (geometry->shown),
+        (GstCufBounds){ bounds.left - geometry->crop.x, bounds.top - geometry->crop.y,
+            bounds.right - geometry->crop.x, bounds.bottom - geometry->crop.y });
+  else if (gst_cuf_geometry_matrix (geometry, &matrix))
+    bounds = project_box (&matrix, bounds, bounds_of (geometry->shown));
+  else
+    bounds = search_box (geometry, bounds);
+  if (!(bounds.left <= bounds.right && bounds.top <= bounds.bottom))
     return FALSE;
 
   result->x = (gint) floor (bounds.left + noise);

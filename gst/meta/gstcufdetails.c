@@ -45,14 +45,14 @@ ensure_for_region (GstBuffer *frame, GstCufRegion *region)
 
 #if HAVE_ANALYTICS
 static gboolean
-get_analytics_track (GstBuffer *frame, const GstCufRegion *region, GstCufTrackInfo *track)
+get_analytics_track (const GstCufRegion *region, GstCufTrackInfo *track)
 {
-  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (frame);
+  GstAnalyticsRelationMeta *meta = (GstAnalyticsRelationMeta *) region->analytics;
   GstAnalyticsTrackingMtd entry;
   GstClockTime last_seen;
   gboolean is_lost = FALSE;
 
-  return meta && region->detection >= 0 &&
+  return region->among_tracks &&
       gst_analytics_relation_meta_get_direct_related (meta, region->detection,
           GST_ANALYTICS_REL_TYPE_ANY, gst_analytics_tracking_mtd_get_mtd_type (), NULL, &entry) &&
       gst_analytics_tracking_mtd_get_info (
@@ -61,7 +61,7 @@ get_analytics_track (GstBuffer *frame, const GstCufRegion *region, GstCufTrackIn
 #endif
 
 gboolean
-gst_cuf_region_get_track (GstBuffer *frame, const GstCufRegion *region, GstCufTrackInfo *track)
+gst_cuf_region_get_track (const GstCufRegion *region, GstCufTrackInfo *track)
 {
   const GstStructure *details = gst_cuf_details_of_region (region);
 
@@ -72,7 +72,7 @@ gst_cuf_region_get_track (GstBuffer *frame, const GstCufRegion *region, GstCufTr
     return TRUE;
   }
 #if HAVE_ANALYTICS
-  return get_analytics_track (frame, region, track);
+  return get_analytics_track (region, track);
 #else
   return FALSE;
 #endif
@@ -90,10 +90,10 @@ gst_cuf_region_set_track (GstBuffer *frame, GstCufRegion *region, const GstCufTr
   if (track->is_predicted)
     gst_structure_set (details, "predicted", G_TYPE_BOOLEAN, TRUE, NULL);
 #if HAVE_ANALYTICS
-  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (frame);
+  GstAnalyticsRelationMeta *meta = (GstAnalyticsRelationMeta *) region->analytics;
   GstAnalyticsTrackingMtd entry;
 
-  if (meta && region->detection >= 0 &&
+  if (meta &&
       gst_analytics_relation_meta_add_tracking_mtd (meta, track->id, track->first_seen, &entry))
     gst_analytics_relation_meta_set_relation (
         meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, region->detection, entry.id);
@@ -272,10 +272,11 @@ add_classification (
     GstBuffer *frame, const GstCufRegion *region, const GstCufNewAttribute *attribute)
 {
 #if HAVE_ANALYTICS
-  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta (frame);
+  GstAnalyticsRelationMeta *meta = region ? (GstAnalyticsRelationMeta *) region->analytics
+                                          : gst_buffer_get_analytics_relation_meta (frame);
   GstAnalyticsClsMtd entry;
 
-  if (region && region->detection < 0)
+  if (region && !meta)
     return;
   if (!meta)
     meta = gst_cuf_analytics_meta_add (frame, 1);

@@ -37,8 +37,7 @@ const GstStructure *gst_cuf_details_of_region (const GstCufRegion *region);
 const GstStructure *gst_cuf_details_of_frame (GstBuffer *frame);
 
 /* Also finds the track that another's tracker has given the region's detection. */
-gboolean gst_cuf_region_get_track (
-    GstBuffer *frame, const GstCufRegion *region, GstCufTrackInfo *track);
+gboolean gst_cuf_region_get_track (const GstCufRegion *region, GstCufTrackInfo *track);
 void gst_cuf_region_set_track (
     GstBuffer *frame, GstCufRegion *region, const GstCufTrackInfo *track);
 

@@ -118,7 +118,7 @@ add_details (json_t *object, const GstStructure *details, CufRect box)
 }
 
 static json_t *
-from_region (GstBuffer *frame, const GstCufRegion *region)
+from_region (const GstCufRegion *region)
 {
   const CufRect box = region->box;
   json_t *object = json_pack ("{si so so s[iiii]}", "id", region->id, "label",
@@ -128,7 +128,7 @@ from_region (GstBuffer *frame, const GstCufRegion *region)
 
   if (region->meta && region->meta->parent_id > 0)
     json_object_set_new (object, "parent-id", json_integer (region->meta->parent_id));
-  if (gst_cuf_region_get_track (frame, region, &track))
+  if (gst_cuf_region_get_track (region, &track))
     json_object_set_new (object, "track-id", json_integer ((json_int_t) (track.id & G_MAXINT64)));
   if (track.is_predicted)
     json_object_set_new (object, "predicted", json_true ());
@@ -176,7 +176,7 @@ gst_cuf_json_add_frame (json_t *object, GstBuffer *frame, const GArray *regions)
   json_t *list = json_array ();
 
   for (guint i = 0; i < regions->len; i++)
-    json_array_append_new (list, from_region (frame, &g_array_index (regions, GstCufRegion, i)));
+    json_array_append_new (list, from_region (&g_array_index (regions, GstCufRegion, i)));
   json_object_set_new (object, "regions", list);
   set_list (object, "events", from_items (frame, GST_CUF_EVENTS_META));
   add_details (object, gst_cuf_details_of_frame (frame), (CufRect){ 0 });

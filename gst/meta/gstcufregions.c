@@ -76,12 +76,18 @@ read_detections (GstBuffer *buffer, GBytes *labels, GArray *regions, guint first
 
   for (gpointer metas = NULL; (meta = gst_buffer_iterate_meta_filtered (
                                    buffer, &metas, GST_ANALYTICS_RELATION_META_API_TYPE));) {
+    const gboolean has_tracks =
+        gst_analytics_relation_meta_iterate ((GstAnalyticsRelationMeta *) meta, &(gpointer){ NULL },
+            gst_analytics_tracking_mtd_get_mtd_type (), &(GstAnalyticsMtd){ 0 });
+
     for (gpointer state = NULL;
          gst_analytics_relation_meta_iterate ((GstAnalyticsRelationMeta *) meta, &state,
              gst_analytics_od_mtd_get_mtd_type (), &detection);) {
       GstCufRegion found = { .label = gst_analytics_od_mtd_get_obj_type (&detection),
         .id = (gint) detection.id,
-        .detection = (gint) detection.id };
+        .detection = (gint) detection.id,
+        .analytics = meta,
+        .among_tracks = has_tracks };
 
       if (!gst_cuf_labels_pick (labels, found.label))
         continue;
@@ -93,9 +99,10 @@ read_detections (GstBuffer *buffer, GBytes *labels, GArray *regions, guint first
           : find_same_object (
                 &g_array_index (regions, GstCufRegion, first), n_metas, &next, &found);
       if (same) {
-        same->box = cuf_rect_around (same->box, found.box);
-        same->detection = found.detection;
-        same->score = found.score;
+        found.box = cuf_rect_around (same->box, found.box);
+        found.id = same->id;
+        found.meta = same->meta;
+        *same = found;
       } else if (!append (regions, first, &found, error)) {
         return FALSE;
       }

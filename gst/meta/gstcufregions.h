@@ -18,6 +18,8 @@ typedef struct {
   gint id;        /* of its region-of-interest meta, or else of its detection */
   gint detection; /* its id in the analytics meta, or -1 */
   GstVideoRegionOfInterestMeta *meta; /* NULL for a detection alone; lasts as long as the buffer */
+  GstMeta *analytics;    /* the meta that has the detection, or NULL; lasts as long too */
+  gboolean among_tracks; /* That meta has tracks, so one may be the detection's. */
 } GstCufRegion;
 
 /* Appends a buffer's regions to an array of GstCufRegion. An object that is noted in both ways

@@ -150,6 +150,37 @@ GST_START_TEST (a_detection_gets_an_analytics_track)
   fail_unless (id == 1 && first_seen == FRAME && track_of (out, (gint) detection.id) == 1);
 }
 GST_END_TEST
+
+/* Ids count from 0 in each meta. */
+GST_START_TEST (each_of_two_analytics_metas_gets_its_own_tracks)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudatrack", SCENE, NULL);
+  GstBuffer *in = frame_with (FRAME, NULL, 0, NULL);
+  GstMeta *meta;
+  gint count = 0;
+
+  for (gint i = 0; i < 2; i++) {
+    /* GStreamer 1.28's own function would give the first meta again. */
+    meta = gst_buffer_add_meta (
+        in, GST_ANALYTICS_RELATION_META_INFO, &(GstAnalyticsRelationMetaInitParams){ 8, 512 });
+    gst_analytics_relation_meta_add_od_mtd ((GstAnalyticsRelationMeta *) meta,
+        g_quark_from_static_string ("dog"), 10 + 200 * i, 10, 30, 30, 0.5F,
+        &(GstAnalyticsMtd){ 0 });
+  }
+
+  g_autoptr (GstBuffer) out = process (harness, in);
+  for (gpointer state = NULL; (meta = gst_buffer_iterate_meta_filtered (
+                                   out, &state, GST_ANALYTICS_RELATION_META_API_TYPE));
+       count++) {
+    fail_unless_equals_int (
+        gst_analytics_relation_get_length ((GstAnalyticsRelationMeta *) meta), 2);
+    fail_unless (gst_analytics_relation_meta_get_direct_related ((GstAnalyticsRelationMeta *) meta,
+        0, GST_ANALYTICS_REL_TYPE_RELATE_TO, gst_analytics_tracking_mtd_get_mtd_type (), NULL,
+        &(GstAnalyticsMtd){ 0 }));
+  }
+  fail_unless_equals_int (count, 2);
+}
+GST_END_TEST
 #endif
 
 GST_START_TEST (skipped_frames_are_hidden_by_predictions_or_whole)
@@ -230,6 +261,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_crowd_and_wild_boxes_get_distinct_ids);
 #if HAVE_ANALYTICS
   tcase_add_test (tests, a_detection_gets_an_analytics_track);
+  tcase_add_test (tests, each_of_two_analytics_metas_gets_its_own_tracks);
 #endif
   tcase_add_test (tests, skipped_frames_are_hidden_by_predictions_or_whole);
   tcase_add_test (tests, the_pairing_is_the_cheapest);

@@ -135,7 +135,7 @@ set_score (GstCufTag *tag, gdouble score)
 }
 
 void
-gst_cuf_list_region_tags (GArray *tags, GstBuffer *frame, const GstCufRegion *region, guint32 color)
+gst_cuf_list_region_tags (GArray *tags, const GstCufRegion *region, guint32 color)
 {
   GstCufTag tag = { region->box, 0, gst_cuf_color_for (region->label, color),
     { g_quark_to_string (region->label) } };
@@ -143,7 +143,7 @@ gst_cuf_list_region_tags (GArray *tags, GstBuffer *frame, const GstCufRegion *re
   GstCufAttribute attribute;
   GstCufTrackInfo track;
 
-  if (gst_cuf_region_get_track (frame, region, &track))
+  if (gst_cuf_region_get_track (region, &track))
     g_snprintf (tag.numbers[0], sizeof tag.numbers[0], "%" G_GUINT64_FORMAT, track.id);
   set_score (&tag, region->score);
   g_array_append_val (tags, tag);

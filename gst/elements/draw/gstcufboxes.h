@@ -12,8 +12,7 @@ void gst_cuf_add_outline (
     GArray *marks, const GstCufRegion *region, guint32 color, gint line_width);
 
 /* Appends the region's GstCufTags, whose words last as long as the frame. */
-void gst_cuf_list_region_tags (
-    GArray *tags, GstBuffer *frame, const GstCufRegion *region, guint32 color);
+void gst_cuf_list_region_tags (GArray *tags, const GstCufRegion *region, guint32 color);
 
 /* `words` have a font, and are prepared for the tag. */
 void gst_cuf_add_tag (GArray *marks, const GstCufTag *tag, const GstCufWords *words,

@@ -312,7 +312,7 @@ annotate (GstCufMetaFilter *filter, gconstpointer settings, const GstCufMetaFram
     const GstCufRegion *region = &g_array_index (frame->regions, GstCufRegion, i);
     GstCufTrackInfo track;
 
-    if (gst_cuf_region_get_track (frame->buffer, region, &track)) {
+    if (gst_cuf_region_get_track (region, &track)) {
       move_object (self, settings, frame, region, &track);
       n_tracked++;
     }
