@@ -1,7 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* GValueArray is what bindings can read from a structure, as with `level`. */
-#define GLIB_DISABLE_DEPRECATION_WARNINGS
-
 #include "gst/base/gstcufanalyzer.h"
 
 #include "gst/meta/gstcufcustommeta.h"
@@ -50,8 +47,8 @@ gst_cuf_results_set_table (
   results->total = total;
   gst_structure_set (results->structure, "total", G_TYPE_UINT, total, NULL);
   for (const GstCufColumn *column = columns; column->name; column++) {
-    GValueArray *array = g_value_array_new (rows->len);
-    GValue cell = G_VALUE_INIT, field = G_VALUE_INIT;
+    GValue *cells = gst_cuf_structure_add_list (results->structure, column->name, rows->len);
+    GValue cell = G_VALUE_INIT;
 
     g_value_init (&cell, column->type);
     for (gsize row = 0; row < rows->len; row++) {
@@ -61,19 +58,19 @@ gst_cuf_results_set_table (
         g_value_set_int (&cell, *(const gint *) member);
       else
         g_value_set_double (&cell, *(const gdouble *) member);
-      g_value_array_append (array, &cell);
+      cells[row] = cell;
     }
-    g_value_take_boxed (g_value_init (&field, G_TYPE_VALUE_ARRAY), array);
-    gst_structure_take_value (results->structure, column->name, &field);
   }
 }
 
 void
-gst_cuf_analyzer_post (GstCufAnalyzer *self, const GstStructure *structure)
+gst_cuf_analyzer_post (GstCufAnalyzer *self, GstStructure *structure)
 {
   if (gst_cuf_settings_get_int (gst_cuf_filter_get_settings (self), POST_MESSAGES))
-    gst_element_post_message (GST_ELEMENT (self),
-        gst_message_new_element (GST_OBJECT (self), gst_structure_copy (structure)));
+    gst_element_post_message (
+        GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), structure));
+  else
+    gst_structure_free (structure);
 }
 
 static void
@@ -115,7 +112,7 @@ finish_frame (
     add_regions (self, output, &results);
   gst_cuf_custom_meta_replace (output, klass->meta_name, structure);
   if (results.is_news)
-    gst_cuf_analyzer_post (self, structure);
+    gst_cuf_analyzer_post (self, g_steal_pointer (&structure));
   return TRUE;
 }
 

@@ -38,8 +38,8 @@ struct _GstCufAnalyzerClass {
 void gst_cuf_analyzer_class_set_names (
     GstCufAnalyzerClass *klass, const gchar *results_name, const gchar *meta_name);
 
-/* Posts a copy of the structure, unless post-messages is off. */
-void gst_cuf_analyzer_post (GstCufAnalyzer *self, const GstStructure *structure);
+/* Takes the structure, and posts it unless post-messages is off. */
+void gst_cuf_analyzer_post (GstCufAnalyzer *self, GstStructure *structure);
 
 /* A member of a struct that holds one thing that was found. */
 typedef struct {

@@ -133,7 +133,7 @@ end_motion (GstCufMotion *self)
   gst_cuf_results_set_blobs (
       &(GstCufResults){ .structure = structure }, &(CufBlobList){ 0 }, REGION_NAME, NULL, NULL);
   if (self->moving)
-    gst_cuf_analyzer_post (GST_CUF_ANALYZER (self), structure);
+    gst_cuf_analyzer_post (GST_CUF_ANALYZER (self), g_steal_pointer (&structure));
   self->moving = self->has_background = FALSE;
 }
 

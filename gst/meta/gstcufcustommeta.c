@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* GValueArray is what bindings can read from a structure, as with `level`. */
+#define GLIB_DISABLE_DEPRECATION_WARNINGS
+
 #include "gst/meta/gstcufcustommeta.h"
 
 #if GST_CHECK_VERSION(1, 28, 0)
@@ -46,6 +49,46 @@ moves_pixels (GQuark type, gconstpointer data)
       : !GST_META_TRANSFORM_IS_COPY (type);
 }
 
+GValue *
+gst_cuf_structure_add_list (GstStructure *structure, const gchar *field, guint count)
+{
+  GValueArray *list = g_value_array_new (count);
+  GValue value = G_VALUE_INIT;
+
+  list->n_values = count;
+  g_value_take_boxed (g_value_init (&value, G_TYPE_VALUE_ARRAY), list);
+  gst_structure_take_value (structure, field, &value);
+  return list->values;
+}
+
+static gboolean
+holds_only_numbers (const GValueArray *list)
+{
+  for (const GValue *item = list->values; item < list->values + list->n_values; item++) {
+    if (G_VALUE_TYPE (item) != G_TYPE_INT && G_VALUE_TYPE (item) != G_TYPE_DOUBLE)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* GLib would look up the type of each number in a list. */
+static void
+copy_fields (GstStructure *to, const GstStructure *from)
+{
+  for (gint i = 0; i < gst_structure_n_fields (from); i++) {
+    const gchar *field = gst_structure_nth_field_name (from, i);
+    const GValue *value = gst_structure_get_value (from, field);
+    const GValueArray *list =
+        G_VALUE_HOLDS (value, G_TYPE_VALUE_ARRAY) ? g_value_get_boxed (value) : NULL;
+
+    if (list && list->n_values > 0 && holds_only_numbers (list))
+      memcpy (gst_cuf_structure_add_list (to, field, list->n_values), list->values,
+          list->n_values * sizeof (GValue));
+    else
+      gst_structure_set_value (to, field, value);
+  }
+}
+
 void
 gst_cuf_custom_meta_replace (GstBuffer *buffer, const gchar *name, const GstStructure *fields)
 {
@@ -53,13 +96,7 @@ gst_cuf_custom_meta_replace (GstBuffer *buffer, const gchar *name, const GstStru
 
   if (earlier)
     gst_buffer_remove_meta (buffer, &earlier->meta);
-
-  GstStructure *copy = gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, name));
-  for (gint i = 0; i < gst_structure_n_fields (fields); i++) {
-    const gchar *field = gst_structure_nth_field_name (fields, i);
-
-    gst_structure_set_value (copy, field, gst_structure_get_value (fields, field));
-  }
+  copy_fields (gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, name)), fields);
 }
 
 static gboolean

@@ -20,6 +20,9 @@ void gst_cuf_custom_meta_append (GstBuffer *buffer, const gchar *name, GstStruct
 const GstStructure *gst_cuf_custom_meta_get_item (
     GstBuffer *buffer, const gchar *name, guint index);
 
+/* Sets a field to a GValueArray, and returns its zeroed values, which the caller fills in. */
+GValue *gst_cuf_structure_add_list (GstStructure *structure, const gchar *field, guint count);
+
 /* Gives a writable buffer a meta with a copy of the fields, in place of any that it has. */
 void gst_cuf_custom_meta_replace (GstBuffer *buffer, const gchar *name, const GstStructure *fields);
 
