@@ -3,6 +3,7 @@ timing_dep = declare_dependency(
   dependencies: [common_dep, gst_base_dep, gst_video_dep],
 )
 executable('pipeline-bench', 'live.c', 'pipelines.c', dependencies: [timing_dep, device_dep])
+executable('sweep-bench', 'feed.c', 'sweep.c', dependencies: [timing_dep, device_dep])
 executable('cpu-bench', 'cpu.c', dependencies: timing_dep)
 executable('frames-bench', 'frames.c', dependencies: timing_dep)
 executable('cameras-bench', 'cameras.c', dependencies: timing_dep)
