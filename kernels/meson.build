@@ -126,8 +126,9 @@ kernels_lib = static_library(
   'cufkernels',
   kernel_sources,
   fatbin_sources,
-  # GCC would join two passes over a row into a loop that it then cannot vectorise.
-  c_args: cc.get_supported_arguments('-fno-loop-unroll-and-jam'),
+  # GCC would join two passes over a row into a loop that it then cannot vectorise. Nor would it
+  # vectorise a float's clamp, for the sake of exceptions that nothing reads.
+  c_args: cc.get_supported_arguments('-fno-loop-unroll-and-jam', '-fno-trapping-math'),
   dependencies: common_dep,
   gnu_symbol_visibility: 'hidden',
 )

@@ -2,11 +2,26 @@
 /* A slot is made row by row. Each source is filtered down into one row of floats, and along that
  * into the row's components. */
 #include "kernels/tensor/kernels.h"
+#include "kernels/vector.h"
+
+/* A source's filter along its rows, which is the same for each. */
+typedef struct {
+  struct {
+    int32_t first, count;
+    float share; /* of the weights' total */
+  } outputs[CUF_MAX_SIZE];
+  /* An output has up to 4 taps for each input that it steps over, or 4, and one for the rounding.
+   */
+  float weights[6 * CUF_MAX_SIZE];
+} RowFilter;
 
 typedef struct {
+  RowFilter filters[CUF_COLORS];
   int32_t byte_sums[CUF_MAX_SIZE * CUF_MAX_CHANNELS * sizeof (uint16_t)];
-  float column_means[CUF_MAX_SIZE * CUF_MAX_CHANNELS];
+  float column_means[(CUF_MAX_SIZE + 1) * CUF_MAX_CHANNELS];
+  float pixels[CUF_MAX_SIZE][CUF_MAX_CHANNELS];
   float components[CUF_COLORS][CUF_MAX_SIZE];
+  float codes[CUF_MAX_SIZE]; /* of one channel, with the border */
   uint8_t weighed[CUF_MAX_SIZE * CUF_MAX_CHANNELS];
 } Scratch;
 
@@ -52,33 +67,52 @@ filter_down (const CufTensorSource *source, int y, bool cubic, int sample_bytes,
   const float share = 1 / (float) total;
   for (int i = 0; i < bytes / sample_bytes; i++)
     scratch->column_means[i] = cuf_column_sum (sums, i, sample_bytes) * share;
+  memset (scratch->column_means + bytes / sample_bytes, 0, CUF_MAX_CHANNELS * sizeof (float));
 }
 
 CUF_INLINE void
-filter_along (const CufTensorSource *source, int width, bool cubic, Scratch *scratch)
+make_row_filter (const CufTensorAxis *axis, int width, bool cubic, RowFilter *filter)
 {
-  const int step = source->grid.step / source->grid.sample_bytes;
+  float *weight = filter->weights;
 
   for (int x = 0; x < width; x++) {
-    const CufTaps taps = cuf_taps (&source->x, x);
-    float sums[CUF_COLORS] = { 0 }, total = 0;
+    const CufTaps taps = cuf_taps (axis, x);
+    float total = 0;
 
     for (int tap = taps.first; tap <= taps.last; tap++) {
-      const float weight =
-          cuf_tap_weight (&taps, (float) (tap - taps.whole), source->x.slope, cubic);
-
-      total += weight;
-      for (int c = 0; c < CUF_COLORS; c++) {
-        if (source->places[c] >= 0)
-          sums[c] += weight * scratch->column_means[tap * step + source->places[c]];
-      }
+      *weight = cuf_tap_weight (&taps, (float) (tap - taps.whole), axis->slope, cubic);
+      total += *weight++;
     }
+    filter->outputs[x].first = taps.first;
+    filter->outputs[x].count = taps.last - taps.first + 1;
+    filter->outputs[x].share = 1 / total;
+  }
+}
 
-    const float share = 1 / total;
-    for (int c = 0; c < CUF_COLORS; c++) {
-      if (source->places[c] >= 0)
-        scratch->components[c][x] = sums[c] * share;
+/* Four samples from each pixel's first on are one vector, whichever of them are components. */
+static void
+filter_along (const CufTensorSource *source, const RowFilter *filter, int width, Scratch *scratch)
+{
+  typedef float Samples __attribute__ ((vector_size (CUF_MAX_CHANNELS * sizeof (float))));
+  const ptrdiff_t step = source->grid.step / source->grid.sample_bytes;
+  const float *weight = filter->weights;
+
+  for (int x = 0; x < width; x++) {
+    const float *means = scratch->column_means + filter->outputs[x].first * step;
+    Samples sums = { 0 }, samples;
+
+    for (int tap = 0; tap < filter->outputs[x].count; tap++, means += step) {
+      memcpy (&samples, means, sizeof samples);
+      sums += *weight++ * samples;
     }
+    sums *= filter->outputs[x].share;
+    memcpy (scratch->pixels[x], &sums, sizeof sums);
+  }
+  for (int c = 0; c < CUF_COLORS; c++) {
+    const int place = source->places[c];
+
+    for (int x = 0; place >= 0 && x < width; x++)
+      scratch->components[c][x] = scratch->pixels[x][place];
   }
 }
 
@@ -93,7 +127,7 @@ find_components (const CufTensorSlot *slot, int y, bool cubic, Scratch *scratch)
       filter_down (source, y, cubic, 1, scratch);
     else
       filter_down (source, y, cubic, 2, scratch);
-    filter_along (source, slot->content.width, cubic, scratch);
+    filter_along (source, &scratch->filters[source - slot->sources], slot->content.width, scratch);
   }
 }
 
@@ -106,34 +140,51 @@ find_codes (const CufTensorJob *job, const CufTensorSlot *slot, Scratch *scratch
   CufTensorSlot own;
 
   memcpy (&own, slot, offsetof (CufTensorSlot, sources));
-  for (int x = 0; x < own.content.width; x++) {
+  for (int x = 0; own.light && x < own.content.width; x++) {
     float pixel[] = { row[0][x], row[1][x], row[2][x] };
 
-    if (own.light)
-      cuf_slot_change_light (job, &own, pixel);
+    cuf_slot_change_light (job, &own, pixel);
     for (int c = 0; c < CUF_COLORS; c++)
-      row[c][x] = own.light ? pixel[c] : cuf_slot_code (&own, cuf_slot_mix (&own, c, pixel));
+      row[c][x] = pixel[c];
   }
+  for (int x = 0; !own.light && x < own.content.width; x++) {
+    const float pixel[] = { row[0][x], row[1][x], row[2][x] };
+
+    for (int c = 0; c < CUF_COLORS; c++)
+      row[c][x] = cuf_slot_code (&own, cuf_slot_mix (&own, c, pixel));
+  }
+}
+
+CUF_INLINE void
+store_codes (const CufTensorJob *job, CufNumberType type, int channel, const float *codes,
+    int count, ptrdiff_t step, uint8_t *restrict out)
+{
+  for (ptrdiff_t x = 0; x < count; x++)
+    cuf_slot_store (job, type, out + x * step, channel, codes[x]);
 }
 
 static void
 store_row (const CufTensorJob *job, const CufTensorSlot *slot, int index, CufTurnedOrder order,
-    int y, const Scratch *scratch)
+    int y, Scratch *scratch)
 {
-  /* Copies, which the compiler knows that no store changes. */
-  const CufTensorJob own_job = *job;
   const CufRect content = slot->content;
+  const bool has_content = cuf_rect_contains (&content, content.x, y);
+  const ptrdiff_t step = (ptrdiff_t) order.step_x * job->pixel_bytes;
+  float *codes = scratch->codes;
 
-  for (int c = 0; c < own_job.channels; c++) {
-    uint8_t *channel = cuf_slot_channel (job, index, c);
-    ptrdiff_t at = (ptrdiff_t) (order.origin + y * order.step_y) * own_job.pixel_bytes;
+  for (int c = 0; c < job->channels; c++) {
+    uint8_t *out = cuf_slot_channel (job, index, c) +
+        (ptrdiff_t) (order.origin + y * order.step_y) * job->pixel_bytes;
+    const float border = job->border[c];
 
-    for (int x = 0; x < order.width; x++, at += (ptrdiff_t) order.step_x * own_job.pixel_bytes) {
-      const float code = cuf_rect_contains (&content, x, y) ? scratch->components[c][x - content.x]
-                                                            : own_job.border[c];
-
-      cuf_slot_store (&own_job, own_job.type, channel + at, c, code);
-    }
+    for (int x = 0; x < order.width; x++)
+      codes[x] = border;
+    if (has_content)
+      memcpy (codes + content.x, scratch->components[c], content.width * sizeof *codes);
+    if (job->type == CUF_FLOAT32 && step == sizeof (float))
+      store_codes (job, CUF_FLOAT32, c, codes, order.width, sizeof (float), out);
+    else
+      store_codes (job, job->type, c, codes, order.width, step, out);
   }
 }
 
@@ -144,6 +195,9 @@ make_slots (const CufTensorJob *job, bool cubic, Scratch *scratch, CufSlice slic
     const CufTensorSlot *slot = cuf_tensor_slot (job, i);
     const CufTurnedOrder order = cuf_turned_order (slot->turn, job->width, job->height);
 
+    for (int source = 0; source < slot->n_sources; source++)
+      make_row_filter (
+          &slot->sources[source].x, slot->content.width, cubic, &scratch->filters[source]);
     CUF_FOR_EACH_IN_SLICE (y, slice, order.height) {
       if (cuf_rect_contains (&slot->content, slot->content.x, y)) {
         find_components (slot, y - slot->content.y, cubic, scratch);
@@ -166,5 +220,5 @@ run_cubic (const void *job, void *scratch, CufSlice slice)
   make_slots (job, true, scratch, slice);
 }
 
-const CufCpuKernel cuf_tensor_linear_cpu = { run_linear, scratch_bytes, .is_sliced = true };
-const CufCpuKernel cuf_tensor_cubic_cpu = { run_cubic, scratch_bytes, .is_sliced = true };
+CUF_DEFINE_VECTOR_KERNEL (cuf_tensor_linear_cpu, run_linear, scratch_bytes, .is_sliced = true);
+CUF_DEFINE_VECTOR_KERNEL (cuf_tensor_cubic_cpu, run_cubic, scratch_bytes, .is_sliced = true);
