@@ -94,6 +94,17 @@ ROWS: list[tuple[str, tuple[str, ...], Peer]] = [
         GREY,
         lambda a, out: cv2.adaptiveThreshold(a, 255, cv2.ADAPTIVE_THRESH_MEAN_C, 0, 11, 2, out),
     ),
+    ("cudacombine", ANY, lambda a, out: cv2.addWeighted(a, 0.5, a, 0.5, 0, out)),
+    (
+        "cudademosaic method=bilinear ! video/x-raw,format=BGR",
+        ("rggb",),
+        lambda a, out: cv2.cvtColor(a, cv2.COLOR_BayerBG2BGR, out),
+    ),
+    (
+        "cudatensor fit=stretch antialias=false",
+        ("BGR",),
+        lambda a, _: cv2.dnn.blobFromImage(a, 1 / 255, (640, 640), swapRB=True),
+    ),
     ("cudacanny", GREY, lambda a, out: cv2.Canny(a, 50, 150, out)),
     ("cudacorners", GREY, lambda a, _: cv2.goodFeaturesToTrack(a, 1000, 0.01, 10)),
     ("cudalines", GREY, lambda a, _: cv2.HoughLines(cv2.Canny(a, 50, 150), 1, np.pi / 180, 100)),
@@ -113,6 +124,7 @@ def photos() -> dict[str, np.ndarray]:
     bgr = np.vstack([np.hstack([next(tiles) for _ in range(5)]) for _ in range(4)])
     return {
         "GRAY8": cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY),
+        "rggb": bgr[..., 1],
         "BGR": bgr,
         "BGRx": cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA),
     }
@@ -121,24 +133,32 @@ def photos() -> dict[str, np.ndarray]:
 @contextmanager
 def playing(element: str, format: str, photo: np.ndarray) -> Iterator[Callable[[], object]]:
     """Gives a function that sends the photo through the element."""
-    caps = f"video/x-raw,format={format}"
-    pipeline = Gst.parse_launch(f"{element} backend=cpu name=first ! {caps} ! fakesink async=false")
-    pad, frame = Gst.Pad.new("src", Gst.PadDirection.SRC), Gst.Buffer.new_wrapped(photo.tobytes())
-    segment = Gst.Segment()
+    pipeline = Gst.parse_launch(f"{element} ! appsink name=sink sync=false async=false")
+    sink, first = pipeline.get_by_name("sink"), pipeline.children[-1]
+    caps = f"video/x-{'bayer' if format == 'rggb' else 'raw'},format={format},framerate=30/1"
+    frame, segment = Gst.Buffer.new_wrapped(photo.tobytes()), Gst.Segment()
+    inputs = list(first.sinkpads) or [first.request_pad_simple("sink_0")]
+    pads = [Gst.Pad.new(None, Gst.PadDirection.SRC) for _ in inputs]
 
     def push() -> None:
-        if (flow := pad.push(frame)) != Gst.FlowReturn.OK:
-            sys.exit(f"{element}: {flow.value_nick}")
+        frame.pts += Gst.SECOND // 30
+        for pad in pads:
+            pad.push(frame)
+        if not sink.emit("try-pull-sample", 60 * Gst.SECOND):
+            sys.exit(f"{element} gives no frame")
 
+    frame.pts, frame.duration = 0, Gst.SECOND // 30
     segment.init(Gst.Format.TIME)
-    pad.link(pipeline.get_by_name("first").get_static_pad("sink"))
-    pad.set_active(True)
+    first.set_property("backend", "cpu")
     pipeline.set_state(Gst.State.PLAYING)
-    pad.push_event(Gst.Event.new_stream_start("photo"))
-    pad.push_event(
-        Gst.Event.new_caps(Gst.Caps.from_string(f"{caps},width={WIDTH},height={HEIGHT}"))
-    )
-    pad.push_event(Gst.Event.new_segment(segment))
+    for pad, own in zip(pads, inputs):
+        pad.link(own)
+        pad.set_active(True)
+        pad.push_event(Gst.Event.new_stream_start("photo"))
+        pad.push_event(
+            Gst.Event.new_caps(Gst.Caps.from_string(f"{caps},width={WIDTH},height={HEIGHT}"))
+        )
+        pad.push_event(Gst.Event.new_segment(segment))
     yield push
     pipeline.set_state(Gst.State.NULL)
 
@@ -166,7 +186,7 @@ def main() -> None:
             if re.search("".join(sys.argv[1:]), f"{element} {format}"):
                 ours, theirs = time_row(element, format, pictures[format], peer)
                 lines.append(
-                    (ours / theirs, re.sub(' [-a-z]+=".*', "", element), format, ours, theirs)
+                    (ours / theirs, re.sub(' ([-a-z]+="|!).*', "", element), format, ours, theirs)
                 )
     print(f"| Element | Format | Ours | OpenCV {cv2.__version__} | Ratio |")
     print("| --- | --- | --: | --: | --: |")
