@@ -4,8 +4,8 @@
  * A box costs little more for being large. Its sums down are kept from row to row, and its sums
  * across double in width with each pass. */
 #include "kernels/shared/halo/window.h"
+#include "kernels/shared/smooth/box.h"
 #include "kernels/shared/smooth/kernels.h"
-#include "kernels/shared/smooth/smooth.h"
 #include "kernels/vector.h"
 
 /* A row is filtered across in batches, so that the passes stay in the first cache. */

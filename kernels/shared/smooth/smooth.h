@@ -5,11 +5,8 @@
 
 #include "common/border.h"
 #include "kernels/op.h"
+#include "kernels/shared/smooth/box.h"
 #include "kernels/shared/smooth/gaussian.h"
-
-enum {
-  CUF_MAX_BOX_SIZE = 127
-};
 
 typedef enum {
   CUF_SMOOTH_GAUSSIAN,
