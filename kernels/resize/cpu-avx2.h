@@ -3,7 +3,10 @@
  *
  * Across, that is done for groups of eight outputs. Up to a reduction of 2:1, the first two taps of
  * four neighbouring outputs lie within 16 bytes of middles. So one shuffle brings them into place,
- * and the same shuffle serves each later pair of taps. */
+ * and the same shuffle serves each later pair of taps.
+ *
+ * Pixels of three or four bytes that only change size need no rows by channel. There, 16 bytes of
+ * middles hold two taps of all the channels. */
 #pragma once
 
 #include "kernels/resize/cpu-down.h"
@@ -16,6 +19,8 @@
 #define group_bytes(...) 0
 #define make_groups(...) false
 #define filter_across_with_avx2(...) (void) 0
+#define pair_weights(...) (void) 0
+#define filter_pixels_with_avx2(...) (void) 0
 #define mix_levels_with_avx2 mix_levels
 #else
 #include <immintrin.h>
@@ -120,6 +125,85 @@ filter_across_with_avx2 (
     }
     _mm256_storeu_si256 ((__m256i *) (levels + x), sums);
   }
+}
+
+/* For each two outputs and each pair of taps: the first one's two weights, then the second's. */
+static inline void
+pair_weights (const CufRowFilter *filter, uint8_t *groups)
+{
+  int16_t (*weights)[2][2] = (int16_t (*)[2][2]) groups;
+  const int pairs = cuf_div_up (filter->taps, 2);
+
+  memset (
+      groups, 0, (size_t) cuf_round_up (filter->count, HALF_GROUP) / 2 * pairs * sizeof *weights);
+  for (int x = 0; x < filter->count; x++) {
+    for (int tap = 0; tap < filter->taps; tap++)
+      weights[x / 2 * pairs + tap / 2][x % 2][tap % 2] =
+          (int16_t) filter->weights[x * filter->taps + tap];
+  }
+}
+
+/* The levels of two outputs, each in half of the vector. */
+CUF_AVX2 static inline __m256i
+filter_two_pixels (const int16_t *one, const int16_t *other, ptrdiff_t channels, __m256i shuffle,
+    const int64_t *weights, int pairs)
+{
+  const __m256i by_halves = _mm256_setr_epi32 (0, 0, 0, 0, 1, 1, 1, 1);
+  __m256i sums = _mm256_set1_epi32 (1 << (CUF_LEVEL_BITS - 8 - 1));
+
+  for (int pair = 0; pair < pairs; pair++, one += 2 * channels, other += 2 * channels) {
+    const __m256i taps = _mm256_loadu2_m128i ((const __m128i *) other, (const __m128i *) one);
+
+    sums = _mm256_add_epi32 (sums,
+        _mm256_madd_epi16 (_mm256_shuffle_epi8 (taps, shuffle),
+            _mm256_permutevar8x32_epi32 (
+                _mm256_castsi128_si256 (_mm_loadl_epi64 ((const __m128i *) (weights + pair))),
+                by_halves)));
+  }
+  return _mm256_srai_epi32 (sums, CUF_LEVEL_BITS - 8);
+}
+
+CUF_AVX2 static inline void
+filter_pixels_as (const CufRowFilter *filter, const uint8_t *groups, ptrdiff_t channels, int pairs,
+    const int16_t *middles, uint8_t *pixels)
+{
+  const int last = filter->count - 1;
+  const CufTapSpan *spans = filter->spans;
+  const int64_t *weights = (const int64_t *) groups;
+  const __m256i shuffle = _mm256_broadcastsi128_si256 (channels == 3
+          ? _mm_setr_epi8 (0, 1, 6, 7, 2, 3, 8, 9, 4, 5, 10, 11, 0, 0, 0, 0)
+          : _mm_setr_epi8 (0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
+  /* Packing leaves the outputs in the order 0, 2, 1, 3. */
+  const __m128i in_order = channels == 3
+      ? _mm_setr_epi8 (0, 1, 2, 8, 9, 10, 4, 5, 6, 12, 13, 14, 0, 0, 0, 0)
+      : _mm_setr_epi8 (0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15);
+
+  for (int x = 0; x <= last; x += HALF_GROUP) {
+    __m256i codes[2];
+
+    CUF_UNROLL
+    for (int i = 0; i < 2; i++, weights += pairs)
+      codes[i] = filter_two_pixels (middles + spans[cuf_min (x + 2 * i, last)].first * channels,
+          middles + spans[cuf_min (x + 2 * i + 1, last)].first * channels, channels, shuffle,
+          weights, pairs);
+
+    const __m256i all = _mm256_packs_epi32 (codes[0], codes[1]);
+    _mm_storeu_si128 ((__m128i *) (pixels + x * channels),
+        _mm_shuffle_epi8 (
+            _mm_packus_epi16 (_mm256_castsi256_si128 (all), _mm256_extracti128_si256 (all, 1)),
+            in_order));
+  }
+}
+
+/* From middles to 8-bit pixels. It writes up to 16 bytes beyond the last. */
+CUF_AVX2 static inline void
+filter_pixels_with_avx2 (const CufRowFilter *filter, const uint8_t *groups, ptrdiff_t channels,
+    const int16_t *middles, uint8_t *pixels)
+{
+  if (filter->taps <= 2)
+    filter_pixels_as (filter, groups, channels, 1, middles, pixels);
+  else
+    filter_pixels_as (filter, groups, channels, cuf_div_up (filter->taps, 2), middles, pixels);
 }
 
 /* A multiplication takes the even lanes, so the odd outputs have sums of their own. */

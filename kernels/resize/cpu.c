@@ -43,7 +43,7 @@ static size_t
 lay_out (const CufResizeJob *job, uint8_t *scratch, Rows *rows)
 {
   /* Past the last middle, a filter may read as many again. */
-  const size_t inputs = (size_t) job->src[0].width * (CUF_MAX_CHANNELS + 1) + SPARE,
+  const size_t inputs = (size_t) job->src[0].width * CUF_MAX_CHANNELS * 2 + SPARE,
                outputs = job->dst[0].width + SPARE;
   size_t used = 0;
 
@@ -131,6 +131,25 @@ raise_to_levels (const int16_t *middles, int count, int32_t *restrict levels)
     levels[x] = middles[x] * (1 << CUF_NARROW_WEIGHT_BITS);
 }
 
+static Column
+column_of (const CufResizeJob *job, const CufResizeSource *source, int grid, int y)
+{
+  return (Column){ job->src[grid], job->in_bits, cuf_resize_spans (job, &source->y)[y],
+    cuf_resize_weights (job, &source->y, y) };
+}
+
+CUF_INLINE void
+filter_down (const Work *work, Column column, int bytes)
+{
+  const Rows *rows = &work->rows;
+
+  if (work->job->wide)
+    filter_down_wide (column, bytes, rows->sums);
+  else if (!work->avx2 || bytes > 1 || column.span.count == 1 ||
+      !filter_down_with_avx2 (column, rows->middles))
+    filter_down_narrow (column, bytes, (int32_t *) rows->sums, rows->middles);
+}
+
 /* Fills in the levels of each channel of one of a source's grids. */
 CUF_INLINE void
 filter_grid (const Work *work, int source, Column column, int bytes, int32_t *const *levels)
@@ -139,11 +158,7 @@ filter_grid (const Work *work, int source, Column column, int bytes, int32_t *co
   const Rows *rows = &work->rows;
   const CufGrid *grid = &column.grid;
 
-  if (work->job->wide)
-    filter_down_wide (column, bytes, rows->sums);
-  else if (!work->avx2 || bytes > 1 || column.span.count == 1 ||
-      !filter_down_with_avx2 (column, rows->middles))
-    filter_down_narrow (column, bytes, (int32_t *) rows->sums, rows->middles);
+  filter_down (work, column, bytes);
   for (int c = 0; c < grid->channels; c++) {
     const int offset = c * grid->channel_step / bytes, step = grid->step / bytes;
 
@@ -173,8 +188,7 @@ find_levels (const Work *work, int y)
     const CufResizeSource *source = &work->part->sources[i];
 
     for (int grid = source->first_grid; grid < source->first_grid + source->n_grids; grid++) {
-      const Column column = { job->src[grid], job->in_bits, cuf_resize_spans (job, &source->y)[y],
-        cuf_resize_weights (job, &source->y, y) };
+      const Column column = column_of (job, source, grid, y);
 
       if (column.grid.sample_bytes == 1)
         filter_grid (work, i, column, 1, work->rows.levels + n_levels);
@@ -342,6 +356,31 @@ copy_row (const Work *work, int y)
   }
 }
 
+static bool
+keeps_pixels_whole (const Work *work)
+{
+  const CufResizeJob *job = work->job;
+  const CufGrid *src = &job->src[0];
+
+  return work->avx2 && !job->wide && work->part->packed_bytes && src->channels > 2 &&
+      src->channels == job->dst[0].channels && job->out_bits.headroom == 0 && !work->shifts[0];
+}
+
+static void
+resize_whole_pixels (const Work *work, int y)
+{
+  const CufResizeJob *job = work->job;
+  const CufResizeSource *source = &work->part->sources[0];
+  const CufRowFilter filter = row_filter (work, &source->x);
+  uint8_t *pixels = (uint8_t *) work->rows.levels[0];
+
+  filter_down (work, column_of (job, source, 0, y), 1);
+  filter_pixels_with_avx2 (
+      &filter, work->rows.groups[0], job->src[0].channels, work->rows.middles, pixels);
+  memcpy (cuf_grid_at (&job->dst[0], work->part->content.x, y, 0), pixels,
+      (size_t) filter.count * job->dst[0].step);
+}
+
 CUF_INLINE void
 resize_part (Work *work, CufSlice slice)
 {
@@ -352,8 +391,11 @@ resize_part (Work *work, CufSlice slice)
     const CufRowFilter filter = row_filter (work, &part->sources[i].x);
 
     work->shifts[i] = is_shift (&filter);
-    work->has_groups[i] = work->avx2 && !work->job->wide && !work->shifts[i] &&
-        make_groups (&filter, work->rows.groups[i]);
+    if (keeps_pixels_whole (work))
+      pair_weights (&filter, work->rows.groups[i]);
+    else
+      work->has_groups[i] = work->avx2 && !work->job->wide && !work->shifts[i] &&
+          make_groups (&filter, work->rows.groups[i]);
   }
   CUF_FOR_EACH_IN_SLICE (y, slice, part->height) {
     const bool has_content = cuf_rect_contains (&content, content.x, y);
@@ -364,13 +406,15 @@ resize_part (Work *work, CufSlice slice)
     write_border (work, content.x + content.width, part->width, y);
     if (only_copies (work, y)) {
       copy_row (work, y);
-      continue;
-    }
+    } else if (keeps_pixels_whole (work)) {
+      resize_whole_pixels (work, y);
+    } else {
+      const int n_levels = find_levels (work, y);
 
-    const int n_levels = find_levels (work, y);
-    for (int output = 0; output < part->n_outputs; output++)
-      find_samples (work, n_levels, output, y);
-    write_samples (work, content.x, y, content.width);
+      for (int output = 0; output < part->n_outputs; output++)
+        find_samples (work, n_levels, output, y);
+      write_samples (work, content.x, y, content.width);
+    }
   }
 }
 
