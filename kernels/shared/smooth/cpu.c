@@ -149,6 +149,8 @@ sum_box_across (
   _Alignas(64) uint32_t spares[2][BATCH + (CUF_MAX_BOX_SIZE + 1) * CUF_MAX_CHANNELS];
   const uint32_t *sums = columns;
 
+  /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): each pass writes all that the
+   * next one reads */
   for (int bit = 30 - __builtin_clz (width); bit > 0; bit--) {
     const ptrdiff_t half = (width >> (bit + 1)) * channels,
                     length = count + (width - (width >> bit)) * channels;
@@ -167,6 +169,7 @@ sum_box_across (
     cuf_set_code (out, i, bytes,
         (int) cuf_smooth_divide (
             sums[i] + sums[i + half] + columns[i + 2 * half] + scale.half, scale));
+  /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 }
 
 CUF_INLINE void
