@@ -99,10 +99,11 @@ write_map (void)
   g_string_append_printf (file,
       "{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d, 2)}%*s\n", height, width, 53, "");
   for (gint y = 0; y < height; y++) {
-    for (gint x = 0; x < width; x++)
-      g_string_append_len (file,
-          (const gchar *) (const gfloat[]){ (gfloat) (x + 4 * sin (y / 20.0)), (gfloat) y },
-          2 * sizeof (gfloat));
+    for (gint x = 0; x < width; x++) {
+      const gfloat place[] = { (gfloat) (x + 4 * sin (y / 20.0)), (gfloat) y };
+
+      g_string_append_len (file, (const gchar *) place, sizeof place);
+    }
   }
   g_file_set_contents (MAP, file->str, (gssize) file->len, NULL);
 }
