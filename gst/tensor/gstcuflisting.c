@@ -18,16 +18,9 @@ describe_frame (GstElement *element, GstBuffer *frame)
   return g_string_free (gst_cuf_json_print (object), FALSE);
 }
 
-static GBytes *
-list_frames (GstElement *element, GstBuffer *tensor)
+static void
+add_frames (GByteArray *rows, const GstCufTensorContents *contents)
 {
-  g_autoptr (GstCufTensorContents) contents =
-      tensor ? gst_cuf_tensor_meta_read (tensor, NULL) : NULL;
-
-  if (!contents)
-    return NULL;
-
-  GByteArray *rows = g_byte_array_new ();
   for (guint i = 0; i < contents->frames->len; i++) {
     const GstCufListedFrame *frame = &g_array_index (contents->frames, GstCufListedFrame, i);
     const guint64 row[] = { frame->stream, frame->running_time, frame->first_slot,
@@ -35,19 +28,11 @@ list_frames (GstElement *element, GstBuffer *tensor)
 
     g_byte_array_append (rows, (const guint8 *) row, sizeof row);
   }
-  return g_byte_array_free_to_bytes (rows);
 }
 
-static GBytes *
-list_slots (GstElement *element, GstBuffer *tensor)
+static void
+add_slots (GByteArray *rows, const GstCufTensorContents *contents)
 {
-  g_autoptr (GstCufTensorContents) contents =
-      tensor ? gst_cuf_tensor_meta_read (tensor, NULL) : NULL;
-
-  if (!contents)
-    return NULL;
-
-  GByteArray *rows = g_byte_array_new ();
   for (guint i = 0; i < contents->slots->len; i++) {
     const GstCufListedSlot *slot = &g_array_index (contents->slots, GstCufListedSlot, i);
     const CufRect source = slot->source, content = slot->content;
@@ -57,7 +42,33 @@ list_slots (GstElement *element, GstBuffer *tensor)
 
     g_byte_array_append (rows, (const guint8 *) row, sizeof row);
   }
+}
+
+/* NULL for a buffer that is no tensor. */
+static GBytes *
+list (GstBuffer *tensor, void (*add) (GByteArray *rows, const GstCufTensorContents *contents))
+{
+  g_autoptr (GstCufTensorContents) contents =
+      tensor ? gst_cuf_tensor_meta_read (tensor, NULL) : NULL;
+
+  if (!contents)
+    return NULL;
+
+  GByteArray *rows = g_byte_array_new ();
+  add (rows, contents);
   return g_byte_array_free_to_bytes (rows);
+}
+
+static GBytes *
+list_frames (GstElement *element, GstBuffer *tensor)
+{
+  return list (tensor, add_frames);
+}
+
+static GBytes *
+list_slots (GstElement *element, GstBuffer *tensor)
+{
+  return list (tensor, add_slots);
 }
 
 static void

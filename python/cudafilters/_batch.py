@@ -168,7 +168,7 @@ class Batch:
                 index,
                 self._annotation,
             )
-            for index, row in enumerate(_SLOT_ROW.iter_unpack(self._list("slots")))
+            for index, row in enumerate(_SLOT_ROW.iter_unpack(self._slot_rows))
         )
 
     def _list(self, what: str) -> bytes:
@@ -177,9 +177,12 @@ class Batch:
         return rows.get_data() or b""
 
     @cached_property
+    def _slot_rows(self) -> bytes:
+        return self._list("slots")
+
+    @property
     def _slot_count(self) -> int:
-        """Cheaper than reading the slots."""
-        return len(self._list("slots")) // _SLOT_ROW.size
+        return len(self._slot_rows) // _SLOT_ROW.size
 
     @cached_property
     def _device(self) -> tuple[int, int]:
