@@ -15,6 +15,11 @@ enum {
   CUF_DL_FLOAT = 2
 };
 
+enum {
+  CUF_DL_READ_ONLY = 1,
+  CUF_DL_IS_COPIED = 2
+};
+
 /* DLTensor */
 typedef struct {
   void *data;

@@ -20,6 +20,8 @@ enum {
   CUF_CU_EVENT_DISABLE_TIMING = 2,
   CUF_CU_CAPTURE_RELAXED = 2,
   CUF_CU_MULTIPROCESSOR_COUNT = 16,
+  CUF_CU_CAPABILITY_MAJOR = 75,
+  CUF_CU_CAPABILITY_MINOR = 76,
   CUF_CU_SHARED_BYTES_PER_MULTIPROCESSOR = 81,
   CUF_CU_RESERVED_SHARED_BYTES_PER_BLOCK = 111,
   /* An upload of pageable memory up to this size travels among the stream's commands. The host

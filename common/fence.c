@@ -81,6 +81,19 @@ cuf_fence_wait (CufFence *fence, CufError *error)
   return true;
 }
 
+bool
+cuf_stream_follow (const CufStream *to, const CufStream *from, CufError *error)
+{
+  CufFence fence = { 0 };
+  const bool follows = to->handle == from->handle ||
+      (cuf_fence_signal (&fence, from, error) && cuf_fence_order (&fence, to, error));
+
+  /* The driver keeps an event for as long as a stream waits for it. */
+  fence.pending = false;
+  cuf_fence_clear (&fence);
+  return follows;
+}
+
 void
 cuf_fence_clear (CufFence *fence)
 {

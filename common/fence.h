@@ -21,5 +21,8 @@ bool cuf_fence_order (const CufFence *fence, const CufStream *stream, CufError *
 /* Returns once the fence has passed. */
 bool cuf_fence_wait (CufFence *fence, CufError *error);
 
+/* Holds the later work of `to` back until `from` has done what it has queued. */
+bool cuf_stream_follow (const CufStream *to, const CufStream *from, CufError *error);
+
 /* Waits, then frees. */
 void cuf_fence_clear (CufFence *fence);

@@ -73,6 +73,16 @@ cuf_gpu_let_go (void)
   cuf_gpu_leave (gpu, CUF_CU_SUCCESS);
 }
 
+void
+cuf_gpu_call_out (void (*function) (void *data), void *data)
+{
+  const CufGpu *gpu = held;
+
+  held = NULL;
+  function (data);
+  held = gpu;
+}
+
 CufGpu *
 cuf_gpu_new (void *context, CufError *error)
 {
@@ -150,6 +160,18 @@ int
 cuf_gpu_device_id (const CufGpu *gpu)
 {
   return gpu->device;
+}
+
+bool
+cuf_gpu_arch (CufGpu *gpu, int *arch, CufError *error)
+{
+  int major = 0, minor = 0;
+  const bool is_known = CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &major,
+                            CUF_CU_CAPABILITY_MAJOR, gpu->device) &&
+      CUF_GPU_CALL (gpu, error, cuDeviceGetAttribute, &minor, CUF_CU_CAPABILITY_MINOR, gpu->device);
+
+  *arch = 10 * major + minor;
+  return is_known;
 }
 
 bool

@@ -57,6 +57,8 @@ void cuf_gpu_free (CufGpu *gpu);
 const char *cuf_gpu_name (const CufGpu *gpu);
 int cuf_gpu_device_id (const CufGpu *gpu);
 const CufGpuLimits *cuf_gpu_limits (const CufGpu *gpu);
+/* Its compute capability, such as 86. */
+bool cuf_gpu_arch (CufGpu *gpu, int *arch, CufError *error);
 /* Whether its context is the one that the CUDA runtime uses. */
 bool cuf_gpu_is_primary (const CufGpu *gpu);
 
@@ -104,6 +106,8 @@ bool cuf_stream_drain (const CufStream *stream, CufError *error);
  * the two from entering it. A thread holds one at a time. */
 bool cuf_gpu_hold (CufGpu *gpu, CufError *error);
 void cuf_gpu_let_go (void);
+/* Calls foreign code with the context still current. That code may hold a GPU of its own. */
+void cuf_gpu_call_out (void (*function) (void *data), void *data);
 
 /* Evaluates `result`, which calls the driver, with the context current. Then checks it. */
 #define CUF_GPU_CHECK(gpu, error, name, result) \

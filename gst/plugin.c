@@ -46,6 +46,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudademosaic, plugin);
   registered &= GST_ELEMENT_REGISTER (cudadeinterlace, plugin);
   registered &= GST_ELEMENT_REGISTER (cudacamerasrc, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudacustom, plugin);
   return registered;
 }
 

@@ -7,6 +7,7 @@ kernel_sources = files(
   'compare/compare.c', 'compare/cpu.c',
   'convert/convert.c', 'convert/cpu.c', 'convert/weights.c',
   'corners/corners.c', 'corners/cpu.c',
+  'custom/custom.c',
   'decode/cpu.c', 'decode/decode.c',
   'deinterlace/cpu.c', 'deinterlace/deinterlace.c',
   'demosaic/cpu.c', 'demosaic/demosaic.c',
@@ -27,6 +28,7 @@ kernel_sources = files(
   'shared/light/cpu.c', 'shared/light/light.c', 'shared/light/tables.c',
   'shared/mask/paint.c',
   'shared/pack/cpu.c', 'shared/pack/pack.c',
+  'shared/pixels/pixels.c',
   'shared/rank/cpu.c', 'shared/rank/rank.c',
   'shared/smooth/cpu.c', 'shared/smooth/gaussian.c', 'shared/smooth/smooth.c',
   'shared/weigh/cpu.c', 'shared/weigh/weigh.c',
@@ -121,6 +123,18 @@ if have_cuda
     )
   endforeach
 endif
+
+# NVRTC compiles these round a user's function.
+kernel_sources += custom_target(
+  input: [
+    '../common/grid.h', '../common/limits.h', '../common/portable.h', 'custom/entries.cuh',
+    'custom/frame.cuh', 'custom/job.h', 'shared/affine.h', 'shared/pixels/job.h', 'shared/pixels/patch.cuh',
+    'shared/pixels/pixels.cuh', 'shared/quads.h', 'shared/round.h', 'tiling.h',
+  ],
+  output: 'custom_sources.c',
+  command: [find_program('custom/embed.py'), meson.project_source_root(), '@INPUT@'],
+  capture: true,
+)
 
 kernels_lib = static_library(
   'cufkernels',

@@ -342,11 +342,16 @@ deinterlace (GstCufFilter *self)
 
 /* Without an output, the operation only measures. */
 static gboolean
-run (GstCufFilterPrivate *priv, const GstCufFrame *out, CufError *error)
+run (GstCufFilter *self, const GstCufFrame *out, CufError *error)
 {
+  const GstCufFilterClass *klass = GST_CUF_FILTER_GET_CLASS (self);
+  GstCufFilterPrivate *priv = private_of (self);
   GstCufBackend *backend = &priv->core.backend;
   const GstCufFrame *copy = priv->progressive.frame.buffer ? &priv->progressive.frame : NULL;
 
+  if (klass->run)
+    return klass->run (
+        self, priv->core.settings.active->data, copy ? copy : &priv->frame, out, error);
   if (priv->plan.inputs)
     return gst_cuf_run (backend, priv->plan.inputs, priv->plan.n_inputs, out, error);
   if (priv->plan.second_input)
@@ -378,7 +383,7 @@ pass_on (GstCufFilter *self, GstBuffer **output)
   CufError *error = gst_cuf_core_new_error (&priv->core);
 
   if (GST_CUF_FILTER_GET_CLASS (self)->finish_frame) {
-    if (!run (priv, NULL, error))
+    if (!run (self, NULL, error))
       return give_up_frame (priv, error);
     buffer = gst_cuf_make_writable (buffer);
     if (!finish_frame (self, buffer, error))
@@ -473,7 +478,8 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   GstCufFrame frame;
 
   if (!gst_cuf_frame_init (&frame, &priv->negotiation.out, output, error) ||
-      !run (priv, &frame, error) || !finish_frame (GST_CUF_FILTER (base), output, error))
+      !run (GST_CUF_FILTER (base), &frame, error) ||
+      !finish_frame (GST_CUF_FILTER (base), output, error))
     return give_up_frame (priv, error);
   gst_cuf_core_note_good_frame (&priv->core);
   if (priv->plan.source.width > 0)

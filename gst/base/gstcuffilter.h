@@ -58,6 +58,11 @@ struct _GstCufFilterClass {
   gboolean (*plan_frame) (GstCufFilter *filter, gconstpointer settings, const GstCufFrame *frame,
       CufOp *op, GstCufPlan *plan, CufError *error);
 
+  /* Optional, for an element that does more than run its operation. Writes `out` in place of that.
+   */
+  gboolean (*run) (GstCufFilter *filter, gconstpointer settings, const GstCufFrame *in,
+      const GstCufFrame *out, CufError *error);
+
   /* Optional, for an element that measures. Its operation then runs for an idle plan too, without
    * an output if the frame can be passed on. Called after each run, with the writable buffer. */
   gboolean (*finish_frame) (

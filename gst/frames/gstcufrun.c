@@ -89,6 +89,15 @@ use_frame (Use *use, GstCufBackend *backend, const GstCufFrame *frame, GstMapFla
   use->route = find_route (backend, use);
 }
 
+gboolean
+gst_cuf_run_reaches (GstCufBackend *backend, const GstCufFrame *frame)
+{
+  Use use;
+
+  use_frame (&use, backend, frame, GST_MAP_READ);
+  return use.route == ROUTE_TWIN || use.route == ROUTE_CUDA;
+}
+
 /* Holds the later work of one stream back until the other has done what it has queued. */
 static gboolean
 hand_over (GstCufBackend *backend, gpointer from, gpointer to, CufError *error)

@@ -5,6 +5,9 @@
 #include "gst/element/gstcufbackend.h"
 #include "gst/frames/gstcufframe.h"
 
+/* Whether the GPU can use a frame where it lies, without a copy. */
+gboolean gst_cuf_run_reaches (GstCufBackend *backend, const GstCufFrame *frame);
+
 /* Reads `n_in` frames and, unless it is NULL, overwrites `out`. On return the buffers may be passed
  * on or dropped, although the GPU may not have started. */
 gboolean gst_cuf_run (GstCufBackend *backend, const GstCufFrame *in, guint n_in,

@@ -25,3 +25,23 @@ gst_cuf_read_file (const gchar *path, GstCufRead read, CufError *error)
     (void) cuf_reword (error, cause, "%s: %s", path, cause.message);
   return result;
 }
+
+gchar *
+gst_cuf_read_text (FILE *file, guint64 size, guint64 most, CufError *error)
+{
+  static const gchar mark[] = "\xef\xbb\xbf";
+
+  if (size > most) {
+    cuf_error_set (error, CUF_ERROR_INVALID, "it is longer than %d MiB", (gint) (most >> 20));
+    return NULL;
+  }
+
+  g_autofree gchar *text = g_malloc0 (size + 1);
+  if (fread (text, 1, size, file) != size || strlen (text) != size) {
+    cuf_error_set (error, CUF_ERROR_INVALID, "it is not text in UTF-8; save it as that");
+    return NULL;
+  }
+  if (g_str_has_prefix (text, mark))
+    memmove (text, text + strlen (mark), size + 1 - strlen (mark));
+  return g_steal_pointer (&text);
+}

@@ -12,3 +12,7 @@ typedef GBytes *(*GstCufRead) (FILE *file, guint64 size, CufError *error);
 
 /* Refuses all but regular files, which cannot block. Every message starts with the path. */
 GBytes *gst_cuf_read_file (const gchar *path, GstCufRead read, CufError *error);
+
+/* For a GstCufRead: all of the file, without a byte order mark. NULL if it has more than `most`
+ * bytes, which are whole MiB, or has a NUL. */
+gchar *gst_cuf_read_text (FILE *file, guint64 size, guint64 most, CufError *error);

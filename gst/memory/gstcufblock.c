@@ -312,7 +312,10 @@ gst_cuf_block_begin (GstCufBlock *block, const GstCufWork *work, CufError *error
     return NULL;
   /* A writer need not wait for a download: the frame that it would spoil has been dropped. */
   if (writes)
-    return cuf_fence_order (&block->read, stream, error) ? block->device : NULL;
+    return cuf_fence_order (&block->read, stream, error) &&
+            cuf_fence_order (&block->written, stream, error)
+        ? block->device
+        : NULL;
   return cuf_fence_order (block->last_copy == CUF_UPLOAD && block->host_current ? &block->copied
                                                                                 : &block->written,
              stream, error)

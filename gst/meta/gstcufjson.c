@@ -202,3 +202,16 @@ gst_cuf_json_print (const json_t *value)
   json_dump_callback (value, append, line, JSON_COMPACT | JSON_REAL_PRECISION (DIGITS));
   return g_string_append_c (line, '\n');
 }
+
+gchar *
+gst_cuf_json_describe (GstBuffer *frame)
+{
+  g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
+  g_autoptr (json_t) object = json_object ();
+
+  if (!frame)
+    return NULL;
+  gst_cuf_regions_read (frame, NULL, regions, NULL);
+  gst_cuf_json_add_frame (object, frame, regions);
+  return g_string_free (gst_cuf_json_print (object), FALSE);
+}

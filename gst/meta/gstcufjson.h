@@ -14,3 +14,6 @@ gboolean gst_cuf_json_add_frame (json_t *object, GstBuffer *frame, const GArray 
 
 /* One line, with its end. */
 GString *gst_cuf_json_print (const json_t *value);
+
+/* All that gst_cuf_json_add_frame () says of a frame, as text. NULL if the frame is. */
+gchar *gst_cuf_json_describe (GstBuffer *frame);

@@ -8,14 +8,7 @@
 static gchar *
 describe_frame (GstElement *element, GstBuffer *frame)
 {
-  g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (GstCufRegion));
-  g_autoptr (json_t) object = json_object ();
-
-  if (!frame)
-    return NULL;
-  gst_cuf_regions_read (frame, NULL, regions, NULL);
-  gst_cuf_json_add_frame (object, frame, regions);
-  return g_string_free (gst_cuf_json_print (object), FALSE);
+  return gst_cuf_json_describe (frame);
 }
 
 static void

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/limits.h"
+#include "kernels/shared/round.h"
 #include "kernels/shared/sweep.h"
 
 #ifdef __CUDACC__
@@ -43,19 +44,6 @@ typedef struct {
   CufBits bits;
 } CufCombineJob;
 
-/* Ties round to even, and NaN gives 0. Adding 1.5 * 2^23 leaves a float no bits for a fraction,
- * which is faster than a conversion on both backends. */
-CUF_INLINE int
-cuf_combine_round (float value, int white)
-{
-  const float above_zero = value > 0 ? value : 0,
-              shifted = (above_zero < (float) white ? above_zero : (float) white) + 12582912.0F;
-  int32_t bits;
-
-  memcpy (&bits, &shifted, sizeof bits);
-  return bits & 0xffff;
-}
-
 /* The IEEE quotient by a code, or something that rounds to 0 if that is 0. The GPU's own division
  * takes these same steps, but first tests for extremes that cannot change a code. */
 CUF_INLINE float
@@ -80,12 +68,12 @@ cuf_combine_codes (CufCombineOperation operation, const CufCombination *how, int
 
   /* clang-format off */
   switch (operation) {
-    case CUF_COMBINE_BLEND: return cuf_combine_round (x * how->alpha + y * how->beta + how->offset, how->white);
+    case CUF_COMBINE_BLEND: return cuf_round_code (x * how->alpha + y * how->beta + how->offset, how->white);
     case CUF_COMBINE_ADD: return cuf_min (a + b, how->white);
     case CUF_COMBINE_SUBTRACT: return cuf_clamp (a - b, 0, how->white);
     case CUF_COMBINE_ABSDIFF: return cuf_min (cuf_abs (a - b), how->white);
-    case CUF_COMBINE_MULTIPLY: return cuf_combine_round (how->scale * x * y, how->white);
-    case CUF_COMBINE_DIVIDE: return cuf_combine_round (cuf_combine_divide (x * how->scale, y), how->white);
+    case CUF_COMBINE_MULTIPLY: return cuf_round_code (how->scale * x * y, how->white);
+    case CUF_COMBINE_DIVIDE: return cuf_round_code (cuf_combine_divide (x * how->scale, y), how->white);
     case CUF_COMBINE_MIN: return cuf_min (cuf_min (a, b), how->white);
     case CUF_COMBINE_MAX: return cuf_min (cuf_max (a, b), how->white);
     case CUF_COMBINE_AND: return cuf_min (a & b, how->white);

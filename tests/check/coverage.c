@@ -4,10 +4,11 @@
 
 #define CAPS RAW "format=NV12,width=64,height=48,framerate=25/1"
 
-/* They need a model, have something other than video on one side, or touch no pixel. Each has a
- * suite of its own. */
-static const gchar *const other_elements[] = { "cudacamerasrc", "cudademosaic", "cudahog",
-  "cudainfer", "cudajsonenc", "cudatensor", "cudatensorsplit", "cudatrack", "cudazones" };
+/* They need a model or code, have something other than video on one side, or touch no pixel. Each
+ * has a suite of its own. */
+static const gchar *const other_elements[] = { "cudacamerasrc", "cudacustom", "cudademosaic",
+  "cudahog", "cudainfer", "cudajsonenc", "cudatensor", "cudatensorsplit", "cudatrack",
+  "cudazones" };
 
 static gboolean
 describes (const gchar *description, const gchar *name)

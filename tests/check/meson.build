@@ -10,7 +10,7 @@ check_support = static_library(
 suites = {'lists': ['cpu'], 'track': ['cpu']}
 foreach name : [
   'alpha', 'analysis', 'bit-depth', 'class-names', 'colors', 'combine', 'compare', 'compare-faults',
-  'coverage', 'deinterlace',
+  'coverage', 'custom', 'custom-kernel', 'deinterlace',
   'demosaic', 'detections', 'draw', 'draw-overlays', 'features', 'fields', 'filters', 'formats', 'hog', 'infer',
   'levels', 'lifecycle', 'metas', 'negotiation', 'orientation', 'pixels', 'pools', 'privacy', 'properties',
   'recording', 'redact', 'redact-hold', 'reports', 'resizing', 'stream', 'tensor', 'tensor-branches',

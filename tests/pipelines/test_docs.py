@@ -90,7 +90,7 @@ def run(gst, line, **environment):
     """Runs a line of the manual, with the files that it names and stand-ins for its devices."""
     if "nvh264enc" in line and not is_installed("nvh264enc"):
         pytest.skip("needs a GPU with NVENC")
-    if re.search("nvh264|CUDAMemory|cudacompositor", line):
+    if re.search("nvh264|CUDAMemory|cudacompositor|cudacustom kernel", line):
         needs_gpu()
     needs(*re.findall(r"(?:^|! +)(\w*(?:enc|dec|mux|compositor|playbin))\b", line))
     if "clip.mp4" in line and not (gst.folder / "clip.mp4").exists():
@@ -101,6 +101,7 @@ def run(gst, line, **environment):
     )
     (gst.folder / "stereo.yaml").write_text(opencv_file(**stereo_calibration()[0]))
     write_pictures(gst.folder, line)
+    line = line.replace("=docs/", f"={ROOT}/docs/")
     if ".onnx" in line:
         write_models(gst.folder)
     np.save(gst.folder / "x.npy", MAP[..., 0])

@@ -14,6 +14,7 @@ UNUSED (cuCtxSetLimit)
 UNUSED (cuDeviceCanAccessPeer)
 UNUSED (cuDeviceGetUuid)
 UNUSED (cuEventSynchronize)
+UNUSED (cuGetExportTable) /* NVRTC asks, and does without */
 UNUSED (cuGLGetDevices_v2)
 UNUSED (cuGraphicsMapResources)
 UNUSED (cuGraphicsUnmapResources)

@@ -3,6 +3,7 @@
  * of its quad, and the output's chroma is the mean over the pixels that share it. */
 #pragma once
 
+#include "kernels/shared/affine.h"
 #include "kernels/shared/dither.h"
 #include "kernels/shared/light/step.h"
 #include "kernels/shared/quads.h"
@@ -14,11 +15,6 @@ enum {
   CUF_LIGHT_TILE_WIDTH = 32,
   CUF_LIGHT_TILE_HEIGHT = CUF_LIGHT_THREADS / CUF_LIGHT_TILE_WIDTH,
 };
-
-/* Component i is offsets[i] plus the sum of gains[i][j] times component j. */
-typedef struct {
-  float gains[3][3], offsets[3];
-} CufColorMatrix;
 
 typedef struct {
   CufComponents in, out; /* the input has all three colours, if need be with gains of 0 */

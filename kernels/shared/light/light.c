@@ -13,19 +13,6 @@ typedef struct {
   CufBits out_bits; /* with the planned picture's white */
 } Light;
 
-static CufColorMatrix
-matrix_of (const CufColorTransform *transform, double added)
-{
-  CufColorMatrix matrix;
-
-  for (int i = 0; i < 3; i++) {
-    matrix.offsets[i] = (float) (transform->offset[i] + added);
-    for (int j = 0; j < 3; j++)
-      matrix.gains[i][j] = (float) transform->gain[i][j];
-  }
-  return matrix;
-}
-
 bool
 cuf_light_plan (CufOp *op, CufLightChange change, bool dithers, const CufPicture *in,
     const CufPicture *out, CufError *error)
@@ -38,8 +25,8 @@ cuf_light_plan (CufOp *op, CufLightChange change, bool dithers, const CufPicture
 
   self->out_bits = cuf_picture_bits (out);
   *job = (CufLightJob){ .quads = cuf_quad_grid (in),
-    .to_rgb = matrix_of (&to_rgb, 0),
-    .from_rgb = matrix_of (&from_rgb, 0.5),
+    .to_rgb = cuf_color_matrix (&to_rgb, 0),
+    .from_rgb = cuf_color_matrix (&from_rgb, 0.5),
     .alpha_gain = (float) direct.gain[CUF_ALPHA][CUF_ALPHA],
     .alpha_offset = (float) (direct.offset[CUF_ALPHA] + 0.5),
     .dither = dithers ? 1.0F / (1 << CUF_DITHER_BITS) : 0 };

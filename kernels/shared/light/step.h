@@ -8,6 +8,7 @@
 #pragma once
 
 #include "common/grid.h"
+#include "kernels/shared/affine.h"
 
 enum {
   /* The source's curve needs the most. A colour at the edge of the target's gamut is a small
@@ -40,15 +41,6 @@ typedef struct __attribute__ ((aligned (16))) {
   CufLightFactors factors;
 } CufLightTables;
 
-CUF_INLINE int32_t
-cuf_float_bits (float value)
-{
-  int32_t bits;
-
-  memcpy (&bits, &value, sizeof bits);
-  return bits;
-}
-
 CUF_INLINE float
 cuf_larger (float a, float b)
 {
@@ -56,20 +48,6 @@ cuf_larger (float a, float b)
   return fmaxf (a, b);
 #else
   return a > b ? a : b;
-#endif
-}
-
-CUF_INLINE float
-cuf_saturate (float value)
-{
-#ifdef __CUDACC__
-  return __saturatef (value);
-#else
-  /* Floats from 0 up are ordered like their bits, and integers compare without a branch. */
-  const int32_t bits = cuf_clamp (cuf_float_bits (value), 0, cuf_float_bits (1));
-
-  memcpy (&value, &bits, sizeof value);
-  return value;
 #endif
 }
 
