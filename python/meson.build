@@ -22,7 +22,7 @@ endif
 
 # Each suite's folder or files, and its backends.
 suites = {
-  'module': [['test_boxes.py', 'test_dlpack.py', 'test_faults.py', 'test_run.py'], ['cpu', 'gpu', 'sim-lazy']],
+  'module': [['test_boxes.py', 'test_dlpack.py', 'test_faults.py', 'test_pictures.py', 'test_run.py'], ['cpu', 'gpu', 'sim-lazy']],
   'manual': [['test_manual.py'], ['cpu', 'gpu']],
   'install': [['test_install.py'], ['cpu']],
   'models': [['models'], ['cpu', 'gpu']],

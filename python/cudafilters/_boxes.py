@@ -60,12 +60,17 @@ def _join(groups: Any, owner: str, first: int) -> tuple[NDArray[np.float32], Seq
     return np.concatenate(filled), [boxes.size // 6 for boxes in arrays]
 
 
-def to_host(values: Any) -> NDArray[np.float32]:
+def to_numpy(values: Any) -> NDArray[Any]:
     if hasattr(values, "detach"):  # PyTorch
-        values = values.detach().float().cpu().numpy()
+        values = values.detach().cpu().numpy()
     elif hasattr(values, "__cuda_array_interface__"):  # CuPy
         values = values.get()
-    return np.asarray(values, np.float32)
+    return np.asarray(values)
+
+
+def to_host(values: Any) -> NDArray[np.float32]:
+    """NumPy lacks some of PyTorch's floats."""
+    return np.asarray(to_numpy(values.float() if hasattr(values, "detach") else values), np.float32)
 
 
 def _beats(

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Wraps what the signal `export-dlpack-full` gives in the capsules that frameworks take.
+"""Wraps the tensors that the elements export in the capsules that frameworks take.
 
 A capsule that nobody takes must free its tensor. A destructor written in Python would run while
 an exception is in flight or the interpreter shuts down, and neither is safe. DLPack prescribes
@@ -10,11 +10,13 @@ import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _streams
 from ._gst import Gst
 
 HOST = (1, 0)  # kDLCPU, and its only device
+CUDA = 2  # kDLCUDA
 
 # Values of `stream` that name none.
 UNORDERED = -1
@@ -29,9 +31,11 @@ class _Tensor(ctypes.Structure):
         ("device_type", ctypes.c_int32),
         ("device_id", ctypes.c_int32),
         ("ndim", ctypes.c_int32),
-        ("dtype", ctypes.c_uint32),
-        ("shape", ctypes.c_void_p),
-        ("strides", ctypes.c_void_p),
+        ("type_code", ctypes.c_uint8),
+        ("type_bits", ctypes.c_uint8),
+        ("type_lanes", ctypes.c_uint16),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+        ("strides", ctypes.POINTER(ctypes.c_int64)),
         ("byte_offset", ctypes.c_uint64),
         ("manager_ctx", ctypes.c_void_p),
         ("deleter", ctypes.CFUNCTYPE(None, ctypes.c_void_p)),
@@ -68,8 +72,10 @@ except TypeError:  # Before NumPy 2.1. The protocol lets a producer answer with 
 def _export(
     element: Gst.Element, buffer: Gst.Buffer, stream: int, versioned: bool, copy: bool = False
 ) -> int:
-    with _streams.owner(stream) as owner:
-        address: int = element.emit("export-dlpack-full", buffer, stream, owner, versioned, copy)
+    address: int = _streams.with_owner(
+        stream,
+        lambda owner: element.emit("export-dlpack-full", buffer, stream, owner, versioned, copy),
+    )
     if not address:
         raise BufferError(f"{element.get_name()} could not export the tensor for stream {stream}")
     return address
@@ -82,8 +88,44 @@ def capsule(
     max_version: tuple[int, int] | None,
     copy: bool,
 ) -> Any:
-    kind = _VERSIONED if max_version and max_version[0] >= 1 else _OLD
-    return _new_capsule(_export(element, buffer, stream, kind is not _OLD, copy), *kind)
+    versioned = is_versioned(max_version)
+    return wrap(_export(element, buffer, stream, versioned, copy), versioned)
+
+
+def is_versioned(max_version: tuple[int, int] | None) -> bool:
+    return max_version is not None and max_version[0] >= 1 and _VERSIONED is not _OLD
+
+
+def wrap(address: int, versioned: bool) -> Any:
+    return _new_capsule(address, *(_VERSIONED if versioned else _OLD))
+
+
+class _Memory:
+    """Shows NumPy some memory, and keeps its owner."""
+
+    def __init__(self, owner: object, interface: dict[str, Any]) -> None:
+        self.owner = owner
+        self.__array_interface__ = interface
+
+
+def to_array(address: int, is_writable: bool) -> NDArray[Any]:
+    """Takes a host tensor of unsigned numbers. Before 2.1, NumPy's own way makes all read-only."""
+    tensor = _Tensor.from_address(address)
+    size = tensor.type_bits // 8
+    interface = {
+        "version": 3,
+        "data": (tensor.data, not is_writable),
+        "typestr": f"<u{size}",
+        "shape": tuple(tensor.shape[: tensor.ndim]),
+        "strides": tuple(size * stride for stride in tensor.strides[: tensor.ndim]),
+    }
+    return np.asarray(_Memory(wrap(address, False), interface))
+
+
+def as_writable(array: NDArray[Any]) -> NDArray[Any]:
+    """The same memory. NumPy refuses a read-only array to consumers that cannot mark it as such."""
+    interface = array.__array_interface__
+    return np.asarray(_Memory(array, interface | {"data": (interface["data"][0], False)}))
 
 
 def device(element: Gst.Element, buffer: Gst.Buffer) -> tuple[int, int]:

@@ -1,16 +1,18 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The two ways to run a pipeline: with callbacks, or as an iterator."""
+"""Runs a pipeline with callbacks, or as an iterator over its tensors."""
 
 import atexit
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, suppress
 from functools import partial
 from operator import eq
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 from . import _graph
 from ._batch import Batch, annotate
 from ._callbacks import Callback, Worker
+from ._custom import Processor
 from ._gst import GLib, Gst, factory_name, listed
 from ._player import PipelineError, Player, build
 
@@ -22,14 +24,17 @@ APPSRC_TIMEOUT = 2.0
 
 _TENSOR_MAKERS = ("cudatensor", "cudahog")
 
-_generators: WeakSet[Generator[Batch, None, None]] = WeakSet()
+_Item = TypeVar("_Item")
+
+_generators: WeakSet[Generator[Any, None, None]] = WeakSet()
 
 
 def run(description: str | Gst.Pipeline, /, **callbacks: Callback) -> None:
     """Plays a pipeline to its end.
 
     Each keyword names an element. The callback of a cudatensorsplit gets each Batch that has a
-    slot, in a thread of its own. The callback of any other gets each Message that it posts.
+    slot, in a thread of its own. That of a cudacustom gets each CustomFrame. The callback of any
+    other gets each Message that it posts.
 
     An error on the bus is raised as PipelineError. If it ends only one of several streams, it is
     logged, and raised when the others have ended. An exception in a callback, and Ctrl-C, end the
@@ -37,7 +42,7 @@ def run(description: str | Gst.Pipeline, /, **callbacks: Callback) -> None:
     """
     player = Player(build(description))
     try:
-        _attach(player, callbacks)
+        attach(player, callbacks)
         with player:
             player.wait()
     finally:
@@ -52,7 +57,10 @@ def batches(
     That is the one whose output is left unlinked, or goes straight to an appsink. Closing the
     generator, as leaving a loop over it does, ends the stream and finishes files.
     """
-    generator = _iterate(build(description), callbacks)
+    return closed_at_exit(_iterate(build(description), callbacks))
+
+
+def closed_at_exit(generator: Generator[_Item, None, None]) -> Generator[_Item, None, None]:
     _generators.add(generator)
     return generator
 
@@ -71,7 +79,7 @@ def _iterate(
     tensor, sink = _outlet(pipeline)
     player = Player(pipeline)
     try:
-        _attach(player, callbacks)
+        attach(player, callbacks)
         appsrcs = _free_appsrcs(player, sink)
         with player:
             try:
@@ -90,7 +98,7 @@ def _iterate(
             finally:
                 # Nobody reads any more, and the end of the stream has to get through.
                 if not player.is_forked:
-                    _set_for_run(player.attachments, sink, "drop", True)
+                    set_for_run(player.attachments, sink, "drop", True)
     finally:
         player.stop()
 
@@ -100,7 +108,7 @@ def _has_seen_end(sink: Gst.Element) -> bool:
     return bool(sink.get_property("eos") and pad.get_sticky_event(Gst.EventType.EOS, 0))
 
 
-def _set_for_run(stack: ExitStack, element: Gst.Element, name: str, value: object) -> None:
+def set_for_run(stack: ExitStack, element: Gst.Element, name: str, value: object) -> None:
     stack.callback(element.set_property, name, element.get_property(name))
     element.set_property(name, value)
 
@@ -114,7 +122,7 @@ def _free_appsrcs(player: Player, outlet: Gst.Element) -> set[Gst.Element]:
             is_bin = isinstance(sink, Gst.Bin)
             name, value = ("async-handling", True) if is_bin else ("async", False)
             if sink.find_property(name):
-                _set_for_run(player.attachments, sink, name, value)
+                set_for_run(player.attachments, sink, name, value)
     return appsrcs
 
 
@@ -135,6 +143,16 @@ def _wait_for_end(player: Player, appsrcs: set[Gst.Element]) -> None:
         busy.clear()
 
 
+def make(factory: str, **properties: object) -> Gst.Element:
+    if not (element := Gst.ElementFactory.make(factory, None)):
+        raise PipelineError(
+            f"no element {factory}: install the plugin and GStreamer's base plugins"
+        )
+    for name, value in properties.items():
+        element.set_property(name, value)
+    return element
+
+
 def _outlet(pipeline: Gst.Pipeline) -> tuple[Gst.Element, Gst.Element]:
     """The element to iterate over and its appsink, which is added if there is none."""
     outlets = []
@@ -152,9 +170,7 @@ def _outlet(pipeline: Gst.Pipeline) -> tuple[Gst.Element, Gst.Element]:
 
     tensor, sink = outlets[0]
     if sink is None:
-        if not (sink := Gst.ElementFactory.make("appsink", None)):
-            raise PipelineError("no element appsink: install GStreamer's base plugins")
-        sink.set_property("sync", False)
+        sink = make("appsink", sync=False)
         tensor.get_parent().add(sink)
         tensor.link(sink)
     sink.set_property("max-buffers", sink.get_property("max-buffers") or 1)
@@ -163,7 +179,7 @@ def _outlet(pipeline: Gst.Pipeline) -> tuple[Gst.Element, Gst.Element]:
     return tensor, sink
 
 
-def _attach(player: Player, callbacks: dict[str, Callback]) -> None:
+def attach(player: Player, callbacks: dict[str, Callback]) -> None:
     """Makes the player call the callbacks until it has stopped."""
     stack = player.attachments
     for name, callback in callbacks.items():
@@ -179,6 +195,8 @@ def _attach(player: Player, callbacks: dict[str, Callback]) -> None:
             stack.callback(element.disconnect, handler)
             if not listed(element.iterate_src_pads):
                 _give_sink(stack, element)
+        elif factory_name(element) == "cudacustom":
+            Processor(player, element, callback)
         else:
             player.listeners.callbacks[element] = callback
 

@@ -64,8 +64,10 @@ class Player:
     also land as `__exit__` begins, so its user calls `stop` afterwards in any case.
     """
 
-    def __init__(self, pipeline: Gst.Pipeline) -> None:
+    def __init__(self, pipeline: Gst.Pipeline, is_fed: bool = False) -> None:
+        """A pipeline that `is_fed` ends by our leaving, and then gets all the time that it needs."""
         self.pipeline = pipeline
+        self._is_fed = is_fed
         self.listeners = Listeners()
         # Unwinds only once the pipeline has stopped, so that no frame gets past a detached model.
         self.attachments = ExitStack()
@@ -122,7 +124,8 @@ class Player:
             return
         try:
             # Whoever pressed Ctrl-C can press it again.
-            self._finish(None if kind is KeyboardInterrupt else FINISH_TIMEOUT)
+            is_patient = kind is KeyboardInterrupt or (self._is_fed and kind is None)
+            self._finish(None if is_patient else FINISH_TIMEOUT)
         finally:
             self.stop()
         if (failure := self.failure or self._stream_error) and exception is None:
@@ -162,6 +165,9 @@ class Player:
             return
         for source in listed(self.pipeline.iterate_sources):
             end_source(source)
+        if timeout is None and self._is_fed:
+            self._should_leave.wait()
+            timeout = FINISH_TIMEOUT
         if not self._is_over.wait(timeout):
             _log.warning("The stream did not end in %g s, so files may be unfinished.", timeout)
 

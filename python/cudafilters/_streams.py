@@ -7,8 +7,7 @@ holds a GObject that stands for it, and so the deleter runs no Python.
 
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from ._gst import GObject
 
@@ -18,17 +17,17 @@ _lock = threading.Lock()
 _kept: dict[int, tuple[GObject.Object, object]] = {}
 
 
-@contextmanager
-def owner(handle: int) -> Iterator[GObject.Object | None]:
-    """For the signal `export-dlpack-full`. None if nothing is known to keep the stream alive."""
+def with_owner(handle: int, export: Callable[[GObject.Object | None], int]) -> int:
+    """Calls `export` with the stream's owner, or with None if nothing is known to keep it alive."""
     stream = _find(handle) if handle > _LAST_DEFAULT_STREAM else None
     if stream is None:
-        yield None
-        return
+        return export(None)
     with _lock:
-        for stale in [key for key, (token, _) in _kept.items() if token.__grefcount__ == 1]:
-            del _kept[stale]
-        yield _kept.setdefault(handle, (GObject.Object(), stream))[0]
+        if handle not in _kept:
+            for stale in [key for key, (token, _) in _kept.items() if token.__grefcount__ == 1]:
+                del _kept[stale]
+            _kept[handle] = GObject.Object(), stream
+        return export(_kept[handle][0])
 
 
 def _find(handle: int) -> object:

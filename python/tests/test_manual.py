@@ -9,7 +9,7 @@ import cudafilters
 import numpy as np
 import pytest
 from preparations import PROPERTIES, STEPS, CentreCrop, Letterbox, Stretch, rows_of
-from support import ROOT, camera, needs, photo, source
+from support import ON_CPU, ROOT, camera, needs, noise, photo, source
 
 pytestmark = pytest.mark.usefixtures("plugin")
 
@@ -105,3 +105,16 @@ def test_the_message_program(capsys):
 def test_the_iterating_program(capsys):
     run_program(2, {"filesrc location=clip.mp4": camera(2, 64, 64, "pattern=white")})
     assert capsys.readouterr().out.split() == ["0.0", "255.0", "0.01", "255.0"]
+
+
+def test_the_frame_programs(tmp_path):
+    if not ON_CPU:
+        pytest.importorskip("torch")
+    torch = types.SimpleNamespace(from_dlpack=np.asarray) if ON_CPU else sys.modules["torch"]
+    pictures, sink = noise(3), f"filesink location={tmp_path}/out"
+    frames = source(tmp_path / "in", pictures).replace('"', "")
+    run_program(3, {"v4l2src": frames, "autovideosink": sink}, torch=torch)
+    assert (tmp_path / "out").read_bytes() == (255 - pictures).tobytes()
+    recorder = "nvh264enc ! h264parse ! mp4mux ! filesink location=out.mp4"
+    run_program(4, {"filesrc location=clip.mp4 ! decodebin": frames, recorder: sink}, torch=torch)
+    assert (tmp_path / "out").read_bytes() == (pictures // 2).tobytes()

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The rate of many decoders into tensors that PyTorch reads, beside that of the decoders alone.
+"""The rate of many decoders into tensors or frames that PyTorch reads, beside that of the decoders alone.
 
 Also counts the transfers that the elements log. The clock starts after the first frame, so give
 it a clip of a thousand frames or more. Prints Markdown, with the median of the runs.
@@ -65,6 +65,26 @@ def time_into_tensors(stream: str, count: int) -> tuple[float, int]:
         return end - start + time.perf_counter() - closed, frames
 
 
+def time_into_frames(stream: str, count: int) -> tuple[float, int]:
+    """The same for whole frames in RGB."""
+    pipeline = Gst.parse_launch(
+        f"{stream} ! cudaresize ! video/x-raw,format=RGB ! appsink sync=false " * count
+    )
+    frames, start = 0, 0.0
+    with (
+        torch.cuda.stream(torch.cuda.Stream())
+        if torch.cuda.is_available()
+        else contextlib.nullcontext()
+    ):
+        for frame in cudafilters.frames(pipeline):
+            start = start or time.perf_counter()
+            brightest = torch.from_dlpack(frame).max()
+            frames, end = frames + 1, time.perf_counter()
+        if brightest == 0:
+            raise SystemExit("The last frame is black.")
+        return end - start, frames
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clip", type=Path, help="H.264 in MP4")
@@ -81,18 +101,24 @@ def main() -> None:
     with tempfile.NamedTemporaryFile("r") as log:
         os.environ.update(GST_DEBUG="cudafilters-transfer:5", GST_DEBUG_FILE=log.name)
         Gst.init([])
-        alone, into_tensors = [], []
+        alone = []
+        ways = {"tensors": (time_into_tensors, []), "RGB frames": (time_into_frames, [])}
         for _ in range(arguments.runs):
-            seconds, frames = time_into_tensors(stream, arguments.streams)
-            into_tensors.append(frames / seconds)
+            for time_way, rates in ways.values():
+                seconds, frames = time_way(stream, arguments.streams)
+                rates.append(frames / seconds)
             alone.append(frames / time_alone(stream, arguments.streams))
         transfers = len(re.findall(" (?:up|down)load ", log.read()))
 
-    ours, theirs = statistics.median(into_tensors), statistics.median(alone)
-    print("| Frames a second | Decoders alone | Into PyTorch | Share | Transfers |")
+    theirs = statistics.median(alone)
+    print("| Frames a second | Decoders alone | Into PyTorch | Share | Transfers in all |")
     print("| --- | --: | --: | --: | --: |")
-    name = f"{arguments.streams} streams of {arguments.decoder}"
-    print(f"| {name} | {theirs:.0f} | {ours:.0f} | {ours / theirs:.0%} | {transfers} |")
+    for way, (_, rates) in ways.items():
+        name, ours = (
+            f"{arguments.streams} of {arguments.decoder}, as {way}",
+            statistics.median(rates),
+        )
+        print(f"| {name} | {theirs:.0f} | {ours:.0f} | {ours / theirs:.0%} | {transfers} |")
 
 
 if __name__ == "__main__":

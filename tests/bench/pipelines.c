@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* pipeline-bench MOSAIC [elements] [transfers] [conversions] [pictures] [live]
+/* pipeline-bench MOSAIC [elements] [transfers] [conversions] [pictures] [custom] [live]
  *
  * Times whole pipelines beside GStreamer's own CUDA and CPU elements and the bare bus, then runs
  * hundreds of live ones at once. Arguments pick parts of that; without a GPU there are only
@@ -253,6 +253,33 @@ time_pictures (gboolean on_gpu)
   }
 }
 
+static gboolean
+do_nothing (GstElement *element, gpointer input, gpointer output, gpointer own_stream)
+{
+  return TRUE;
+}
+
+static void
+time_custom (void)
+{
+#define INVERT \
+  "cudacustom kernel=\"float4 pixel (Frame f, int x, int y) " \
+  "{ const float4 c = f.at (x, y); return { 1 - c.x, 1 - c.y, 1 - c.z, c.w }; }\""
+  static const Work works[] = { { "4K NV12", 3840, 2160, 3840, 2160 },
+    { "4K RGBA", 3840, 2160, 3840, 2160, "RGBA" }, { "1080p NV12", 1920, 1080, 1920, 1080 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (works); i++) {
+    const Run run = run_new (&works[i], CUDA, "cudacustom name=custom", "", 500, 5000);
+    g_autoptr (GstElement) custom = gst_bin_get_by_name (GST_BIN (run.pipeline), "custom");
+
+    print_timing ("A copy, by cudamirror", works[i].name,
+        time_median (&works[i], "cudamirror video-direction=vert", 2000));
+    print_timing ("A kernel that inverts", works[i].name, time_median (&works[i], INVERT, 2000));
+    g_signal_connect (custom, "process", G_CALLBACK (do_nothing), NULL);
+    print_timing ("An empty callback in C", works[i].name, time_run (&run));
+  }
+}
+
 /* On the GPU at two sizes, and on the CPU at the smaller. */
 static void
 time_elements (gboolean on_gpu)
@@ -315,6 +342,8 @@ main (int argc, char **argv)
     time_pictures (TRUE);
   if (is_wanted (argv, "elements"))
     time_elements (TRUE);
+  if (is_wanted (argv, "custom"))
+    time_custom ();
   if (is_wanted (argv, "live"))
     time_live_cameras (stream.gpu);
   gst_element_set_state (keeper, GST_STATE_NULL);

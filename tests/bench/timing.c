@@ -47,6 +47,23 @@ run_free (const Run *run)
 }
 
 Timing
+time_run (const Run *run)
+{
+  const gdouble frames = (gdouble) (run->sink->last - run->sink->warm_up);
+
+  gst_element_set_state (run->pipeline, GST_STATE_PLAYING);
+  run_wait (run);
+
+  GArray *latencies = run->sink->latencies;
+  g_array_sort (latencies, compare_doubles);
+  const Timing timing = { run->sink->elapsed / frames, run->sink->elapsed_cpu / frames,
+    g_array_index (latencies, gdouble, latencies->len / 2),
+    g_array_index (latencies, gdouble, latencies->len * 99 / 100) };
+  run_free (run);
+  return timing;
+}
+
+Timing
 time_pipeline (const Work *work, const gchar *memory, const gchar *filters,
     const gchar *before_sink, gboolean own_frames, gint frames)
 {
@@ -55,14 +72,5 @@ time_pipeline (const Work *work, const gchar *memory, const gchar *filters,
   if (!run.pipeline)
     return (Timing){ 0 };
   run.source->own_frames = own_frames;
-  gst_element_set_state (run.pipeline, GST_STATE_PLAYING);
-  run_wait (&run);
-
-  GArray *latencies = run.sink->latencies;
-  g_array_sort (latencies, compare_doubles);
-  const Timing timing = { run.sink->elapsed / frames, run.sink->elapsed_cpu / frames,
-    g_array_index (latencies, gdouble, latencies->len / 2),
-    g_array_index (latencies, gdouble, latencies->len * 99 / 100) };
-  run_free (&run);
-  return timing;
+  return time_run (&run);
 }

@@ -30,6 +30,9 @@ Run run_new (const Work *work, const gchar *memory, const gchar *filters, const 
 void run_wait (const Run *run);
 void run_free (const Run *run);
 
+/* Plays a run, and frees it. */
+Timing time_run (const Run *run);
+
 /* Zeroed if an element is missing. */
 Timing time_pipeline (const Work *work, const gchar *memory, const gchar *filters,
     const gchar *before_sink, gboolean own_frames, gint frames);
