@@ -83,12 +83,13 @@ GST_END_TEST
 static GstBuffer *
 pale_noise (const gchar *caps)
 {
-  g_autoptr (GstHarness) harness =
-      harness_new ("cudamath operation=max value=90 backend=cpu ! "
-                   "cudamath operation=min value=160 backend=cpu ! cudaresize backend=cpu",
-          RGBA, caps);
+  const gchar *opaque = RAW "format=RGB,width=70,height=47,framerate=25/1";
+  g_autoptr (GstHarness) harness = harness_new (
+      "cudamath operation=max value=90 backend=cpu ! "
+      "cudamath operation=min value=160 backend=cpu ! cudaresize add-borders=false backend=cpu",
+      opaque, caps);
 
-  return process (harness, noise_frame (RGBA, 1));
+  return process (harness, noise_frame (opaque, 1));
 }
 
 static void
