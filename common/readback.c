@@ -8,32 +8,47 @@ enum {
 };
 
 bool
-cuf_read_back (CufReadBack *self, const CufStream *stream, const void *results, void *to,
+cuf_read_back_begin (CufReadBack *self, const CufStream *stream, const void *results, void *to,
     size_t size, CufError *error)
 {
+  /* Without pinned memory the copy still works, but the driver spins until it is done. */
+  self->goes_through_pinned =
+      stream->gpu && cuf_buffer_reserve_pinned (&self->pinned, stream->gpu, size, NULL);
   if (!stream->gpu) {
     memcpy (to, results, size);
     return true;
   }
 
-  /* Without pinned memory the copy still works, but the driver spins until it is done. */
-  const bool pinned = cuf_buffer_reserve_pinned (&self->pinned, stream->gpu, size, NULL);
-  const CufTransfer transfer = { .host = pinned ? self->pinned.data : to,
+  const CufTransfer transfer = { .host = self->goes_through_pinned ? self->pinned.data : to,
     .device = (uint8_t *) results,
     .row_bytes = size,
     .rows = 1 };
+  return cuf_stream_transfer (stream, CUF_DOWNLOAD, &transfer, error) &&
+      cuf_fence_signal (&self->arrived, stream, error);
+}
 
-  if (!cuf_gpu_hold (stream->gpu, error))
+bool
+cuf_read_back_end (CufReadBack *self, void *to, size_t size, CufError *error)
+{
+  if (!cuf_fence_wait (&self->arrived, error))
     return false;
-
-  const bool arrived = cuf_stream_transfer (stream, CUF_DOWNLOAD, &transfer, error) &&
-      cuf_fence_signal (&self->arrived, stream, error) && cuf_fence_wait (&self->arrived, error);
-  cuf_gpu_let_go ();
-  if (!arrived)
-    return false;
-  if (pinned)
-    memcpy (to, transfer.host, size);
+  if (self->goes_through_pinned)
+    memcpy (to, self->pinned.data, size);
   return true;
+}
+
+bool
+cuf_read_back (CufReadBack *self, const CufStream *stream, const void *results, void *to,
+    size_t size, CufError *error)
+{
+  if (stream->gpu && !cuf_gpu_hold (stream->gpu, error))
+    return false;
+
+  const bool arrived = cuf_read_back_begin (self, stream, results, to, size, error) &&
+      cuf_read_back_end (self, to, size, error);
+  if (stream->gpu)
+    cuf_gpu_let_go ();
+  return arrived;
 }
 
 static bool

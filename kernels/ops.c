@@ -2,6 +2,7 @@
 #include "kernels/blobs/blobs.h"
 #include "kernels/blur/blur.h"
 #include "kernels/canny/canny.h"
+#include "kernels/color/color.h"
 #include "kernels/combine/combine.h"
 #include "kernels/compare/compare.h"
 #include "kernels/convert/convert.h"
@@ -9,7 +10,10 @@
 #include "kernels/decode/decode.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "kernels/demosaic/demosaic.h"
+#include "kernels/denoise/denoise.h"
 #include "kernels/draw/draw.h"
+#include "kernels/equalize/equalize.h"
+#include "kernels/flow/flow.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
 #include "kernels/math/math.h"
@@ -17,6 +21,7 @@
 #include "kernels/mirror/mirror.h"
 #include "kernels/morphology/morphology.h"
 #include "kernels/motion/motion.h"
+#include "kernels/overlay/overlay.h"
 #include "kernels/redact/redact.h"
 #include "kernels/resize/resize.h"
 #include "kernels/shared/grey/grey.h"
@@ -26,6 +31,7 @@
 #include "kernels/shared/rank/rank.h"
 #include "kernels/shared/smooth/smooth.h"
 #include "kernels/shared/weigh/weigh.h"
+#include "kernels/sharpen/sharpen.h"
 #include "kernels/tensor/tensor.h"
 #include "kernels/threshold/threshold.h"
 #include "kernels/warp/warp.h"
@@ -34,6 +40,7 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_blobs_class,
   &cuf_blur_class,
   &cuf_canny_class,
+  &cuf_color_class,
   &cuf_combine_class,
   &cuf_compare_class,
   &cuf_convert_class,
@@ -41,7 +48,10 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_decode_class,
   &cuf_deinterlace_class,
   &cuf_demosaic_class,
+  &cuf_denoise_class,
   &cuf_draw_class,
+  &cuf_equalize_class,
+  &cuf_flow_class,
   &cuf_grey_class,
   &cuf_hog_class,
   &cuf_label_class,
@@ -52,10 +62,12 @@ const CufOpClass *const cuf_op_classes[] = {
   &cuf_mirror_class,
   &cuf_morphology_class,
   &cuf_motion_class,
+  &cuf_overlay_class,
   &cuf_pack_class,
   &cuf_rank_class,
   &cuf_redact_class,
   &cuf_resize_class,
+  &cuf_sharpen_class,
   &cuf_smooth_class,
   &cuf_tensor_class,
   &cuf_threshold_class,

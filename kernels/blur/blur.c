@@ -3,6 +3,7 @@
 
 #include "kernels/blur/kernels.h"
 #include "kernels/shared/pack/pack.h"
+#include "kernels/sharpen/sharpen.h"
 
 CUF_DEFINE_KERNELS (CUF_BLUR_KERNELS)
 
@@ -13,6 +14,7 @@ enum {
 typedef struct {
   CufOp op;
   int median_reach; /* 0 for the other methods */
+  CufOp *sharpen;   /* NULL for the other methods */
 } Blur;
 
 int
@@ -22,7 +24,7 @@ cuf_blur_size (const CufBlurParams *params, const CufPicture *picture, CufAxis a
     return params->height;
   if (params->width > 0)
     return params->width;
-  return params->method == CUF_BLUR_GAUSSIAN && params->sigma > 0
+  return cuf_blur_is_gaussian (params->method) && params->sigma > 0
       ? cuf_gaussian_size (params->sigma, cuf_format_sample_bytes (picture->format))
       : 3;
 }
@@ -32,12 +34,18 @@ cuf_blur_plan (CufOp *op, const CufBlurParams *params, const CufPicture *picture
 {
   Blur *self = (Blur *) op;
   const CufSmoothParams smooth = {
-    params->method == CUF_BLUR_GAUSSIAN ? CUF_SMOOTH_GAUSSIAN : CUF_SMOOTH_BOX, params->sigma,
+    cuf_blur_is_gaussian (params->method) ? CUF_SMOOTH_GAUSSIAN : CUF_SMOOTH_BOX, params->sigma,
     { cuf_blur_size (params, picture, CUF_X), cuf_blur_size (params, picture, CUF_Y) },
     params->border
   };
   const CufPicture dense = cuf_dense_picture (picture);
 
+  self->sharpen = NULL;
+  if (params->method == CUF_BLUR_UNSHARP) {
+    self->sharpen = cuf_op_extra (op, &cuf_sharpen_class, error);
+    return self->sharpen &&
+        cuf_sharpen_plan (self->sharpen, &smooth, params->amount, picture, error);
+  }
   /* The median of one sample is its mean. */
   self->median_reach = params->method == CUF_BLUR_MEDIAN ? smooth.size[CUF_X] / 2 : 0;
   return (
@@ -45,7 +53,7 @@ cuf_blur_plan (CufOp *op, const CufBlurParams *params, const CufPicture *picture
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+blur_grids (CufOp *op, const CufRun *images, CufError *error)
 {
   const int reach = ((Blur *) op)->median_reach;
   const CufPicture *picture = &images->out->picture;
@@ -69,5 +77,14 @@ run (CufOp *op, const CufRun *images, CufError *error)
   return cuf_op_launch (op, KERNEL_median_3 + reach - 1, &job, blocks, 0, error);
 }
 
-CUF_DEFINE_OP (blur, Blur, .run = run, .needs_dense_grids = true,
-    .steps = { [STEP_SMOOTH] = &cuf_smooth_class });
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  CufOp *sharpen = ((Blur *) op)->sharpen;
+
+  return sharpen ? cuf_op_run (sharpen, images, error)
+                 : cuf_op_run_on_grids (op, blur_grids, images, true, error);
+}
+
+CUF_DEFINE_OP (
+    blur, Blur, .run = run, .takes_packings = true, .steps = { [STEP_SMOOTH] = &cuf_smooth_class });

@@ -10,13 +10,17 @@
 
 #include "kernels/blur/blur.h"
 #include "kernels/canny/canny.h"
+#include "kernels/color/color.h"
 #include "kernels/combine/combine.h"
 #include "kernels/compare/compare.h"
 #include "kernels/corners/corners.h"
 #include "kernels/decode/decode.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "kernels/demosaic/demosaic.h"
+#include "kernels/denoise/denoise.h"
 #include "kernels/draw/draw.h"
+#include "kernels/equalize/equalize.h"
+#include "kernels/flow/flow.h"
 #include "kernels/hog/hog.h"
 #include "kernels/lines/lines.h"
 #include "kernels/math/math.h"
@@ -24,6 +28,7 @@
 #include "kernels/mirror/mirror.h"
 #include "kernels/morphology/morphology.h"
 #include "kernels/motion/motion.h"
+#include "kernels/overlay/overlay.h"
 #include "kernels/redact/redact.h"
 #include "kernels/resize/stages.h"
 #include "kernels/shared/light/light.h"
@@ -72,6 +77,12 @@ static const Suite suites[] = {
   { "decode", &cuf_decode_class, check_decode, 300 },
   { "model-picture", &cuf_decode_class, check_model_picture, 60 },
   { "matte", &cuf_matte_class, check_matte, 60 },
+  { "color", &cuf_color_class, check_color, 400 },
+  { "equalize", &cuf_equalize_class, check_equalize, 150 },
+  { "unsharp", &cuf_blur_class, check_unsharp, 100 },
+  { "overlay", &cuf_overlay_class, check_overlay, 200 },
+  { "denoise", &cuf_denoise_class, check_denoise, 60 },
+  { "flow", &cuf_flow_class, check_flow, 20 },
 };
 
 /* Those that some case has launched on the GPU. */

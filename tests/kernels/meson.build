@@ -5,6 +5,7 @@ harness = executable(
     'decode.c', 'deinterlace.c', 'demosaic.c', 'draw.c', 'frame.c', 'guarded.c', 'hog.c', 'light.c',
     'lines.c', 'main.c', 'matte.c', 'mirror.c', 'morphology.c', 'planes.c',
     'ranking.c', 'redact.c', 'resize.c', 'tensor.c', 'threshold.c', 'warp.c',
+    'grading.c', 'luma.c', 'overlay.c', 'pixels.c', 'streams.c',
   ),
   dependencies: device_dep,
 )

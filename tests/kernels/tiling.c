@@ -9,6 +9,7 @@
 #include "kernels/compare/job.h"
 #include "kernels/corners/job.h"
 #include "kernels/deinterlace/job.h"
+#include "kernels/denoise/job.h"
 #include "kernels/draw/job.h"
 #include "kernels/hog/job.h"
 #include "kernels/mirror/job.h"
@@ -82,6 +83,8 @@ main (void)
     { "weigh", cuf_div_up (SIZE + 1, 2 * CUF_WEIGH_TILE_WIDTH), 2 * CUF_WEIGH_TILE_HEIGHT },
     { "deinterlace", cuf_div_up (ROW_BYTES, CUF_DEINTERLACE_TILE_BYTES),
         2 * CUF_DEINTERLACE_PAIRS },
+    { "pixels", cuf_div_up (SIZE, 2 * CUF_PIXEL_TILE_WIDTH), 2 * CUF_PIXEL_TILE_HEIGHT },
+    { "denoise", cuf_div_up (SIZE, CUF_DENOISE_WIDTH), CUF_DENOISE_HEIGHT },
     { "mask", cuf_div_up (SIZE, CUF_MASK_TILE_WIDTH), CUF_MASK_TILE_HEIGHT },
   };
   int failures = 0;

@@ -61,3 +61,14 @@ cuf_sample_code (const CufComponents *image, int sample_bytes, int component, in
 
   return (float) (sample_bytes == 1 ? sample : cuf_bits_decode (image->bits, sample));
 }
+
+/* The same for the sample that a pixel has, or shares. */
+CUF_INLINE float
+cuf_pixel_code (const CufPixelImage *image, int component, int x, int y)
+{
+  const bool is_chroma = cuf_is_chroma (component);
+
+  return cuf_sample_code (&image->samples, image->samples.sample_bytes, component,
+      x >> (is_chroma && image->quads.sub_x),
+      is_chroma ? cuf_min (y >> image->quads.sub_y, image->quads.chroma_rows - 1) : y);
+}

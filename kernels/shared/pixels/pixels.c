@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/shared/pixels/pixels.h"
 
+#include "kernels/shared/pixels/kernels.h"
+
 enum {
   WIDEST_ACCESS = 16
 };
@@ -69,4 +71,98 @@ cuf_pixels_cover (CufPixelJob *job, CufRect area, int patch_width, CufPixelLaunc
       return false;
   }
   return true;
+}
+
+typedef struct {
+  int patch_width, sample_bytes, sub_x, sub_y;
+  int places[CUF_MAX_CHANNELS];
+} Usual;
+
+#define USUAL_ROW(kind, width, bytes, sub_x, sub_y, p0, p1, p2, p3, ...) \
+  { width, bytes, sub_x, sub_y, { p0, p1, p2, p3 } },
+static const Usual usuals[] = { CUF_USUAL_ARRANGEMENTS (USUAL_ROW, ) };
+
+static int
+step_of (int place)
+{
+  return place & 15;
+}
+
+static int
+offset_of (int place)
+{
+  return place >> 4 & 15;
+}
+
+/* -1 if the format has none. */
+static int
+find_usual (const CufFormat *format, const int places[CUF_MAX_CHANNELS])
+{
+  for (int i = 0; i < CUF_N_ELEMENTS (usuals); i++) {
+    const Usual *usual = &usuals[i];
+    bool fits = usual->sample_bytes == cuf_format_sample_bytes (format) &&
+        usual->sub_x == format->sub_x && usual->sub_y == format->sub_y;
+
+    for (int c = 0; fits && c < CUF_MAX_CHANNELS; c++)
+      fits = usual->sample_bytes == 2 ? places[c] == usual->places[c]
+                                      : step_of (places[c]) == step_of (usual->places[c]);
+    if (fits)
+      return i;
+  }
+  return -1;
+}
+
+/* Puts the image's planes, and the bytes of its last plane's words, in the kernel's order. */
+static void
+arrange (CufPixelImage *image, const CufImage *stored, const int places[CUF_MAX_CHANNELS],
+    const Usual *usual)
+{
+  for (int c = 0; c < CUF_MAX_CHANNELS && places[c]; c++) {
+    const int plane = usual->places[c] >> 8, step = step_of (places[c]);
+
+    image->planes[plane] = stored->planes[places[c] >> 8];
+    image->pitches[plane] = stored->pitches[places[c] >> 8];
+    for (int first = 0; plane == usual->places[2] >> 8 && first < 4; first += step) {
+      const int own = first + offset_of (places[c]), wanted = first + offset_of (usual->places[c]);
+
+      image->to_usual |= (uint32_t) own << 4 * wanted;
+      image->from_usual |= (uint32_t) wanted << 4 * own;
+    }
+  }
+}
+
+typedef struct {
+  CufOp *op;
+  const CufPixelJob *job;
+  int quads, patches; /* kernels */
+} Launcher;
+
+static bool
+launch_own (void *data, bool in_patches, CufError *error)
+{
+  const Launcher *self = data;
+
+  return cuf_op_launch (self->op, in_patches ? self->patches : self->quads, self->job,
+      self->job->tiling.end_block, 0, error);
+}
+
+bool
+cuf_pixels_run (CufOp *op, int first_kernel, CufPixelJob *job, const CufRun *images,
+    CufBits out_bits, CufRect area, CufError *error)
+{
+  const CufFormat *format = images->out->picture.format;
+  int places[CUF_MAX_CHANNELS], usual = -1;
+
+  *job = (CufPixelJob){ cuf_pixel_image (images->in), cuf_pixel_image (images->out) };
+  job->out.samples.bits = out_bits;
+  cuf_pixels_places (format, places);
+  if (op->stream.gpu && images->in->picture.format == format &&
+      cuf_pixels_allow_patches (images->in) && cuf_pixels_allow_patches (images->out))
+    usual = find_usual (format, places);
+  if (usual >= 0) {
+    arrange (&job->in, images->in, places, &usuals[usual]);
+    arrange (&job->out, images->out, places, &usuals[usual]);
+  }
+  return cuf_pixels_cover (job, area, usual >= 0 ? usuals[usual].patch_width : 0, launch_own,
+      &(Launcher){ op, job, first_kernel, first_kernel + 1 + usual }, error);
 }

@@ -19,3 +19,8 @@ typedef bool (*CufPixelLaunch) (void *data, bool in_patches, CufError *error);
  * perhaps a few pixels around it. A `patch_width` of 0 leaves all to quads. */
 bool cuf_pixels_cover (CufPixelJob *job, CufRect area, int patch_width, CufPixelLaunch launch,
     void *data, CufError *error);
+
+/* Covers an area with the kernels of CUF_PIXEL_KERNELS () that start at `first_kernel`. `job` is
+ * the start of the step's own. The output is held to `out_bits`. */
+bool cuf_pixels_run (CufOp *op, int first_kernel, CufPixelJob *job, const CufRun *images,
+    CufBits out_bits, CufRect area, CufError *error);
