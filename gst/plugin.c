@@ -47,6 +47,11 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cudadeinterlace, plugin);
   registered &= GST_ELEMENT_REGISTER (cudacamerasrc, plugin);
   registered &= GST_ELEMENT_REGISTER (cudacustom, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudacolor, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudadenoise, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudaequalize, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudaoverlay, plugin);
+  registered &= GST_ELEMENT_REGISTER (cudastabilize, plugin);
   return registered;
 }
 

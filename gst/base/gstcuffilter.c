@@ -511,6 +511,13 @@ forget_fields (GstCufFilterPrivate *priv)
   priv->deinterlaces = FALSE;
 }
 
+static void
+forget_stream (GstCufFilter *self)
+{
+  if (GST_CUF_FILTER_GET_CLASS (self)->forget)
+    GST_CUF_FILTER_GET_CLASS (self)->forget (self, private_of (self)->core.backend.op);
+}
+
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
@@ -521,8 +528,10 @@ sink_event (GstBaseTransform *base, GstEvent *event)
     forget_fields (priv);
   if (type == GST_EVENT_CAPS)
     return caps_event (base, event);
-  if (type == GST_EVENT_FLUSH_STOP)
+  if (type == GST_EVENT_FLUSH_STOP) {
     gst_cuf_core_flush (&priv->core);
+    forget_stream (GST_CUF_FILTER (base));
+  }
   return PARENT->sink_event (base, event);
 }
 
@@ -566,6 +575,7 @@ stop (GstElement *element)
   gst_cuf_geometry_cache_clear (&priv->geometry_cache);
   forget_fields (priv);
   gst_cuf_progressive_clear (&priv->progressive);
+  forget_stream (GST_CUF_FILTER (element));
 }
 
 static void

@@ -58,6 +58,9 @@ struct _GstCufFilterClass {
   gboolean (*plan_frame) (GstCufFilter *filter, gconstpointer settings, const GstCufFrame *frame,
       CufOp *op, GstCufPlan *plan, CufError *error);
 
+  /* Optional, for an element that remembers frames. Called after a flush, and when it stops. */
+  void (*forget) (GstCufFilter *filter, CufOp *op);
+
   /* Optional, for an element that does more than run its operation. Writes `out` in place of that.
    */
   gboolean (*run) (GstCufFilter *filter, gconstpointer settings, const GstCufFrame *in,

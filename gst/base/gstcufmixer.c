@@ -3,6 +3,7 @@
 
 #include "gst/base/gstcufmixercaps.h"
 #include "gst/base/gstcufmixerinput.h"
+#include "gst/base/gstcufmixersecond.h"
 #include "gst/base/gstcufstill.h"
 #include "gst/caps/gstcufpeers.h"
 #include "gst/element/gstcufaggregator.h"
@@ -28,12 +29,14 @@ enum {
 typedef struct {
   GstCufCore core;
   GstCufMixerInput *pads[N_INPUTS];
-  GstCufStill still; /* of the second */
+  GstCufStill still;     /* of the second */
+  gint is_second_unused; /* atomic: nothing is linked to it, and the settings stand in */
 
   /* For the streaming thread only. */
   GstCufPort out;
   GstEvent *tags[GST_TAG_SCOPE_GLOBAL + 1]; /* of the first input, until they can be sent */
-  gboolean has_new_picture;                 /* since the last plan */
+  GstCufMixerSecond second;
+  GstCufMixerVideo videos[N_INPUTS]; /* of the last plan */
   GstCufMixerPlan plan;
   guint quiet_frames; /* since the second input last had none */
 } GstCufMixerPrivate;
@@ -52,15 +55,18 @@ private_of (gpointer mixer)
 }
 
 static gboolean
-open_frame (GstCufMixerPrivate *priv, guint index, GstCufFrame *frame, CufError *error)
+check_caps (const GstCufMixerInput *pad, CufError *error)
 {
-  GstCufMixerInput *pad = priv->pads[index];
+  return pad->port.picture.format ||
+      cuf_bad_frame (error, "%s has a frame without caps", GST_PAD_NAME (pad));
+}
+
+static gboolean
+check_fits (GstCufMixerPrivate *priv, guint index, const GstCufFrame *frame, CufError *error)
+{
+  const GstCufMixerInput *pad = priv->pads[index];
   const CufPicture *out = &priv->out.picture;
 
-  if (!pad->port.picture.format)
-    return cuf_bad_frame (error, "%s has a frame without caps", GST_PAD_NAME (pad));
-  if (!gst_cuf_frame_init (frame, &pad->port, pad->current, error))
-    return FALSE;
   if (frame->whole.format != out->format || frame->crop.width != out->width ||
       frame->crop.height != out->height)
     return cuf_bad_frame (error, "%s has %s %dx%d, but %s %s %dx%d", GST_PAD_NAME (pad),
@@ -77,10 +83,69 @@ plan (GstElement *element, gconstpointer settings, GstCufNotices *notices, CufEr
 {
   GstCufMixerPrivate *priv = private_of (element);
 
-  priv->has_new_picture = FALSE;
-  priv->plan = (GstCufMixerPlan){ 0 };
+  priv->plan = (GstCufMixerPlan){ .notices = notices };
   return GST_CUF_MIXER_GET_CLASS (element)->plan (
-      settings, &priv->out.picture, priv->core.backend.op, &priv->plan, notices, error);
+      settings, priv->videos, priv->core.backend.op, &priv->plan, error);
+}
+
+/* Plans again if the settings or this input's video have changed. */
+static gboolean
+replan (GstCufMixerPrivate *priv, guint index, const GstCufPort *port, CufPicture picture,
+    GstVideoOrientationMethod direction, CufError *error)
+{
+  const GstCufMixerVideo now = { picture, (gdouble) port->info.par_n / port->info.par_d,
+    gst_cuf_direction_turn (direction) },
+                         last = priv->videos[index];
+
+  priv->videos[index] = now;
+  return gst_cuf_core_replan (&priv->core,
+      !cuf_picture_equal (&now.picture, &last.picture) || now.pixel_aspect != last.pixel_aspect ||
+          memcmp (&now.picture.light, &last.picture.light, sizeof (CufLight)) != 0 ||
+          memcmp (&now.turn, &last.turn, sizeof (CufTurn)) != 0,
+      error);
+}
+
+static gboolean
+open_first (GstCufMixerPrivate *priv, GstCufFrame *frame, CufError *error)
+{
+  GstCufMixerInput *pad = priv->pads[FIRST];
+
+  return replan (priv, FIRST, &priv->out, priv->out.picture, pad->orientation.direction, error) &&
+      check_caps (pad, error) && gst_cuf_frame_init (frame, &pad->port, pad->current, error) &&
+      check_fits (priv, FIRST, frame, error);
+}
+
+/* From `sample`, or else from the pad. */
+static gboolean
+open_second (GstCufMixer *self, GstSample *sample, CufError *error)
+{
+  const GstCufMixerClass *klass = GST_CUF_MIXER_GET_CLASS (self);
+  GstCufMixerPrivate *priv = private_of (self);
+  GstCufMixerInput *pad = priv->pads[SECOND];
+  GstCufMixerSecond *second = &priv->second;
+  GstCufBackend *backend = &priv->core.backend;
+  const GstCufFrame *frame = &second->frame;
+
+  if (sample ? !gst_cuf_mixer_second_take_sample (second, backend, sample, error)
+             : !check_caps (pad, error) ||
+              !gst_cuf_mixer_second_take (
+                  second, backend, &pad->port, pad->current, klass->takes_any_second, error))
+    return FALSE;
+  if (!klass->takes_any_second)
+    return check_fits (priv, SECOND, frame, error);
+  if (second->repeats && klass->repeat_second)
+    klass->repeat_second (backend->op);
+  return replan (priv, SECOND, frame->port, cuf_picture_crop (&frame->whole, frame->crop),
+      sample ? GST_VIDEO_ORIENTATION_IDENTITY : pad->orientation.direction, error);
+}
+
+/* The field of the picture that stands in for the second input, or NULL. */
+static const GstCufText *
+own_second (GstCufMixer *self, const GstCufValues *settings)
+{
+  const GstCufMixerClass *klass = GST_CUF_MIXER_GET_CLASS (self);
+
+  return klass->own_second ? klass->own_second (settings->data) : NULL;
 }
 
 static void
@@ -94,9 +159,7 @@ inherit_from_first (GstCufMixerPrivate *priv, const GstCufFrame *first, GstBuffe
   GST_BUFFER_FLAG_UNSET (output, GST_BUFFER_FLAG_GAP);
   gst_cuf_copy_metas (first->buffer, output,
       &(GstCufMetaChange){ &geometry, &first->port->info, &priv->out.info, .changes_colors = TRUE,
-          .shows_more = priv->plan.is_masking
-              ? NULL
-              : "cudacombine has mixed another picture into it; put cudaredact in front of that" });
+          .shows_more = priv->plan.shows_more });
 }
 
 static GstFlowReturn
@@ -142,7 +205,7 @@ make_output (GstCufMixer *self)
 {
   GstCufMixerPrivate *priv = private_of (self);
   GstCufMixerInput *first = priv->pads[FIRST];
-  const guint n_in = gst_cuf_mixer_input_use (priv->pads[SECOND], first->start) ? 2 : 1;
+  const gboolean has_second = gst_cuf_mixer_input_use (priv->pads[SECOND], first->start) != NULL;
   GstCufFrame in[N_INPUTS];
   CufError error = { 0 };
 
@@ -155,10 +218,17 @@ make_output (GstCufMixer *self)
     return GST_FLOW_OK;
   }
   gst_cuf_sync_values (self, &first->parent.segment, GST_BUFFER_PTS (first->current));
-  if (!gst_cuf_core_replan (&priv->core, priv->has_new_picture, &error) ||
-      !open_frame (priv, FIRST, &in[FIRST], &error) ||
-      (n_in > 1 && !open_frame (priv, SECOND, &in[SECOND], &error)))
+  if (!open_first (priv, &in[FIRST], &error))
     return gst_cuf_core_drop_frame (&priv->core, &error);
+
+  GstSample *sample =
+      (GstSample *) gst_cuf_text_get (own_second (self, priv->core.settings.active));
+  const guint n_in = sample || has_second ? 2 : 1;
+  if (n_in < N_INPUTS)
+    gst_cuf_mixer_second_drop (&priv->second);
+  else if (!open_second (self, sample, &error))
+    return gst_cuf_core_drop_frame (&priv->core, &error);
+  in[SECOND] = priv->second.frame;
 
   if (n_in < N_INPUTS)
     cuf_error_set (&error, CUF_ERROR_BAD_FRAME, "the second input has no frame, so the first %s",
@@ -253,14 +323,12 @@ negotiated_src_caps (GstAggregator *aggregator, GstCaps *caps)
 
   if (!gst_cuf_port_set_caps (&priv->out, caps))
     return FALSE;
-  priv->has_new_picture |= !cuf_picture_equal (&before, &priv->out.picture);
   if (before.format && !cuf_picture_equal (&before, &priv->out.picture))
     gst_pad_push_event (GST_PAD (priv->pads[SECOND]), gst_event_new_reconfigure ());
 
   /* Time for the frame of a second camera that is not in step. */
-  const GstClockTime period = priv->out.info.fps_n > 0
-      ? gst_util_uint64_scale_int (GST_SECOND, priv->out.info.fps_d, priv->out.info.fps_n)
-      : GST_CUF_USUAL_FRAME_DURATION;
+  const GstClockTime period =
+      g_atomic_int_get (&priv->is_second_unused) ? 0 : gst_cuf_usual_duration (&priv->out);
   gst_aggregator_set_latency (aggregator, period, period);
   return TRUE;
 }
@@ -289,10 +357,12 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
   const GstCufFormats *formats = GST_CUF_MIXER_GET_CLASS (aggregator)->formats;
   GstCufBackend *backend = &private_of (aggregator)->core.backend;
   GstCufMixerInput **pads = private_of (aggregator)->pads;
+  const gboolean is_first = pad == &pads[FIRST]->parent,
+                 is_alike = !GST_CUF_MIXER_GET_CLASS (aggregator)->takes_any_second;
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
-    gst_cuf_mixer_answer_caps (
-        backend, formats, GST_PAD (pads[&pads[FIRST]->parent == pad ? SECOND : FIRST]), query);
+    gst_cuf_mixer_answer_caps (backend, formats,
+        is_alike ? GST_PAD (pads[is_first ? SECOND : FIRST]) : NULL, is_alike || is_first, query);
   else if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
     gst_cuf_mixer_answer_accept_caps (backend, formats, query);
   else if (!gst_cuf_backend_answer_query (backend, GST_PAD_SINK, query))
@@ -318,6 +388,34 @@ src_event (GstAggregator *aggregator, GstEvent *event)
       &private_of (aggregator)->still, PARENT->src_event, aggregator, event);
 }
 
+/* The aggregator waits for every pad's frames and flushes. So one that the settings stand in for is
+ * sent the end of a stream, and the first input's flushes. */
+static GstFlowReturn
+sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  GstCufMixerPrivate *priv = private_of (aggregator);
+  GstPad *second = GST_PAD (priv->pads[SECOND]);
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (pad != &priv->pads[FIRST]->parent)
+    return PARENT->sink_event_pre_queue (aggregator, pad, event);
+  if (type == GST_EVENT_STREAM_START && !gst_pad_is_linked (second)) {
+    g_autoptr (GstCufValues) settings = gst_cuf_settings_snapshot (&priv->core.settings, NULL);
+
+    if (own_second (GST_CUF_MIXER (aggregator), settings))
+      g_atomic_int_set (&priv->is_second_unused, TRUE);
+  }
+
+  const gboolean is_unused = g_atomic_int_get (&priv->is_second_unused);
+  if (is_unused && (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP))
+    gst_pad_send_event (second, gst_event_ref (event));
+
+  const GstFlowReturn flow = PARENT->sink_event_pre_queue (aggregator, pad, event);
+  if (is_unused && (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP))
+    gst_pad_send_event (second, gst_event_new_eos ());
+  return flow;
+}
+
 static gboolean
 sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
@@ -326,6 +424,7 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
   GstTagList *tags;
   GstCaps *caps;
 
+  gst_cuf_orientation_follow (&GST_CUF_MIXER_INPUT (pad)->orientation, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
     gst_caps_replace (&GST_CUF_MIXER_INPUT (pad)->caps, caps);
@@ -359,7 +458,10 @@ stop (GstElement *element)
     gst_cuf_mixer_input_stop (priv->pads[i]);
   for (guint scope = 0; scope < G_N_ELEMENTS (priv->tags); scope++)
     gst_clear_event (&priv->tags[scope]);
+  gst_cuf_mixer_second_clear (&priv->second);
   gst_cuf_port_clear (&priv->out);
+  memset (priv->videos, 0, sizeof priv->videos);
+  g_atomic_int_set (&priv->is_second_unused, FALSE);
   priv->quiet_frames = 0;
 }
 
@@ -408,6 +510,7 @@ gst_cuf_mixer_class_init (GstCufMixerClass *klass)
   klass->core.stop = stop;
 
   aggregator_class->flush = flush;
+  aggregator_class->sink_event_pre_queue = sink_event_pre_queue;
   aggregator_class->sink_event = sink_event;
   aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
   aggregator_class->sink_query = sink_query;

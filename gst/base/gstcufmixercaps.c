@@ -37,8 +37,8 @@ prefer (GstCaps **caps, GstCaps *wanted)
 }
 
 void
-gst_cuf_mixer_answer_caps (
-    GstCufBackend *backend, const GstCufFormats *formats, GstPad *other, GstQuery *query)
+gst_cuf_mixer_answer_caps (GstCufBackend *backend, const GstCufFormats *formats, GstPad *other,
+    gboolean is_like_output, GstQuery *query)
 {
   GstCaps *supported = gst_cuf_formats_caps (formats, gst_cuf_backend_may_use_cuda (backend)),
           *filter;
@@ -47,17 +47,21 @@ gst_cuf_mixer_answer_caps (
   g_autoptr (GstCaps) caps = filter
       ? gst_caps_intersect_full (filter, supported, GST_CAPS_INTERSECT_FIRST)
       : gst_caps_ref (supported);
-  if (GST_PAD_IS_ACTIVE (other)) {
-    static const gchar *const picture[] = { "format", "width", "height", NULL },
-                              *const colors[] = { "colorimetry", NULL },
-                              *const rate[] = { "framerate", NULL };
-    g_autoptr (GstCaps) downstream =
-        gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (backend->element), NULL);
-    g_autoptr (GstCaps) current = gst_pad_get_current_caps (other);
-    GstCufPort port = { 0 };
+  static const gchar *const picture[] = { "format", "width", "height", NULL },
+                            *const colors[] = { "colorimetry", NULL },
+                            *const rate[] = { "framerate", NULL };
+  GstPad *srcpad = GST_AGGREGATOR_SRC_PAD (backend->element);
+
+  if (is_like_output && GST_PAD_IS_ACTIVE (srcpad)) {
+    g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (srcpad, NULL);
 
     prefer (&caps, fields_of (downstream, picture));
     prefer (&caps, fields_of (downstream, rate));
+  }
+  if (other && GST_PAD_IS_ACTIVE (other)) {
+    g_autoptr (GstCaps) current = gst_pad_get_current_caps (other);
+    GstCufPort port = { 0 };
+
     if (current && gst_cuf_port_set_caps (&port, current)) {
       current = gst_caps_make_writable (current);
       gst_cuf_port_spell_out (&port, gst_caps_get_structure (current, 0));

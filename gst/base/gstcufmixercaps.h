@@ -7,10 +7,11 @@
 #include "gst/caps/gstcufformats.h"
 #include "gst/element/gstcufbackend.h"
 
-/* Prefers what suits both downstream and the `other` input. Until the stream starts it prefers
- * nothing, so that a mismatch gets a message, and is not just a link that fails. */
-void gst_cuf_mixer_answer_caps (
-    GstCufBackend *backend, const GstCufFormats *formats, GstPad *other, GstQuery *query);
+/* Prefers what suits both downstream, for a pad that `is_like_output`, and the `other` input,
+ * unless that is NULL. Until the stream starts it prefers nothing, so that a mismatch gets a
+ * message, and is not just a link that fails. */
+void gst_cuf_mixer_answer_caps (GstCufBackend *backend, const GstCufFormats *formats, GstPad *other,
+    gboolean is_like_output, GstQuery *query);
 void gst_cuf_mixer_answer_accept_caps (
     GstCufBackend *backend, const GstCufFormats *formats, GstQuery *query);
 

@@ -141,6 +141,7 @@ gst_cuf_mixer_input_stop (GstCufMixerInput *self)
   gst_clear_caps (&self->caps);
   gst_clear_caps (&self->port_caps);
   gst_cuf_port_clear (&self->port);
+  gst_cuf_orientation_clear (&self->orientation);
   self->n_taken = 0;
 }
 

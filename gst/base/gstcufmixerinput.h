@@ -6,6 +6,7 @@
 #include <gst/base/gstaggregator.h>
 
 #include "gst/caps/gstcufport.h"
+#include "gst/element/gstcuforientation.h"
 
 G_DECLARE_FINAL_TYPE (GstCufMixerInput, gst_cuf_mixer_input, GST_CUF, MIXER_INPUT, GstAggregatorPad)
 
@@ -18,6 +19,7 @@ struct _GstCufMixerInput {
 
   gint was_flushed; /* atomic: the current frame is to be forgotten */
 
+  GstCufOrientation orientation;
   GstCaps *caps;           /* of the next buffer */
   GstBuffer *current;      /* the last that was taken, or NULL */
   GstCufPort port;         /* of the current buffer */

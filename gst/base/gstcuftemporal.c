@@ -25,17 +25,6 @@ private_of (gpointer temporal)
   return gst_cuf_temporal_get_instance_private (temporal);
 }
 
-static GstClockTime
-usual_duration (const GstCufPort *port)
-{
-  const GstVideoInfo *info = &port->info;
-  const GstClockTime frame = info->fps_n > 0
-      ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
-      : GST_CUF_USUAL_FRAME_DURATION;
-
-  return gst_cuf_port_is_alternate (port) ? frame / 2 : frame;
-}
-
 /* With the latest settings. Also keeps the latency up to date. */
 static gboolean
 find_reach (GstCufTemporal *self, GstCufReach *reach)
@@ -46,7 +35,8 @@ find_reach (GstCufTemporal *self, GstCufReach *reach)
       gst_cuf_negotiation_refresh (negotiation) &&
       GST_CUF_TEMPORAL_GET_CLASS (self)->find_reach (
           gst_cuf_filter_get_settings (self)->active->data, &negotiation->in, reach);
-  const GstClockTime latency = needs_window ? reach->after * usual_duration (&negotiation->in) : 0;
+  const GstClockTime latency =
+      needs_window ? reach->after * gst_cuf_usual_duration (&negotiation->in) : 0;
 
   if (latency != priv->latency) {
     GST_OBJECT_LOCK (self);
@@ -68,8 +58,9 @@ duration_of (const GstCufWindow *window, guint index)
 
   if (GST_BUFFER_DURATION_IS_VALID (own))
     return GST_BUFFER_DURATION (own);
-  return GST_CLOCK_TIME_IS_VALID (end) && start < end ? end - start
-                                                      : usual_duration (window->frames[index].port);
+  return GST_CLOCK_TIME_IS_VALID (end) && start < end
+      ? end - start
+      : gst_cuf_usual_duration (window->frames[index].port);
 }
 
 /* The frame's buffer with the times of one of its outputs. */
@@ -145,6 +136,25 @@ drain (GstCufTemporal *self)
   return flow;
 }
 
+/* The frame is held first, so that it is uploaded only once. */
+static gboolean
+enter (GstCufTemporal *self, const GstCufFrame *frame, CufError *error)
+{
+  const GstCufTemporalClass *klass = GST_CUF_TEMPORAL_GET_CLASS (self);
+  GstCufCore *core = gst_cuf_filter_get_core (self);
+  GstCufWindow *window = &private_of (self)->window;
+
+  if (!gst_cuf_window_add (window, &core->backend, frame, error))
+    return FALSE;
+
+  const GstCufFrame *held = &window->frames[window->count - 1];
+  if (!klass->enter || klass->enter (self, core->settings.active->data, held, error))
+    return TRUE;
+  gst_buffer_unref (held->buffer);
+  window->count--;
+  return FALSE;
+}
+
 /* GstCufFilter deals with whatever is no good frame. */
 static GstFlowReturn
 chain (GstPad *pad, GstObject *object, GstBuffer *input)
@@ -167,7 +177,7 @@ chain (GstPad *pad, GstObject *object, GstBuffer *input)
     return priv->parent_chain (pad, object, g_steal_pointer (&buffer));
 
   CufError *error = gst_cuf_core_new_error (core);
-  if (!gst_cuf_window_add (&priv->window, &core->backend, &frame, error))
+  if (!enter (self, &frame, error))
     return gst_cuf_core_drop_frame (core, error);
   priv->n_due++;
   g_queue_push_tail (&priv->waiting, NULL);

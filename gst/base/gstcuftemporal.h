@@ -39,10 +39,15 @@ struct _GstCufTemporalClass {
   /* False if the stream's frames need no window. They then go straight to GstCufFilter. */
   gboolean (*find_reach) (gconstpointer settings, const GstCufPort *in, GstCufReach *reach);
 
+  /* Optional. Called for each frame as it enters the window. */
+  gboolean (*enter) (
+      GstCufTemporal *temporal, gconstpointer settings, const GstCufFrame *frame, CufError *error);
+
+  /* Called once for each frame, in their order, even if its outputs are then dropped as late. */
   GstCufOutputs (*count_outputs) (
       GstCufTemporal *temporal, gconstpointer settings, const GstCufFrame *frame);
 
-  /* In place of the filter's `plan_frame`. The run's inputs are the window's frames. */
+  /* In place of the filter's `plan_frame`. The run's inputs start as the window's frames. */
   gboolean (*plan_output) (GstCufTemporal *temporal, gconstpointer settings,
       const GstCufMoment *moment, CufOp *op, GstCufPlan *plan, CufError *error);
 };

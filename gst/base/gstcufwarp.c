@@ -157,15 +157,6 @@ gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass)
 }
 
 void
-gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gchar *name,
-    const gchar *nick, const gchar *blurb, GstCufParse parse)
-{
-  gst_cuf_core_class_add (
-      &klass->parent_class, id, g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
-      ->parse = parse;
-}
-
-void
 gst_cuf_notice_unused_matrix (
     GstCufWarpMap *map, gboolean has_matrix, gboolean inverse, gboolean uses_points)
 {

@@ -40,9 +40,6 @@ struct _GstCufWarpClass {
 void gst_cuf_warp_class_add_size (GstCufWarpClass *klass);
 void gst_cuf_warp_class_add_antialias (GstCufWarpClass *klass);
 
-void gst_cuf_warp_class_add_text (GstCufWarpClass *klass, GstCufFields id, const gchar *name,
-    const gchar *nick, const gchar *blurb, GstCufParse parse);
-
 /* For an element that takes either a `matrix`, with `inverse`, or points. */
 void gst_cuf_notice_unused_matrix (
     GstCufWarpMap *map, gboolean has_matrix, gboolean inverse, gboolean uses_points);

@@ -122,3 +122,14 @@ gst_cuf_port_check_same_colors (
       "video/x-raw,colorimetry=%s in front of it",
       name, own, other, other);
 }
+
+GstClockTime
+gst_cuf_usual_duration (const GstCufPort *port)
+{
+  const GstVideoInfo *info = &port->info;
+  const GstClockTime frame = info->fps_n > 0
+      ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
+      : GST_CUF_USUAL_FRAME_DURATION;
+
+  return gst_cuf_port_is_alternate (port) ? frame / 2 : frame;
+}

@@ -41,3 +41,6 @@ gboolean gst_cuf_has_separate_fields (const GstStructure *structure);
  * the pad `name`, and how to convert it. */
 gboolean gst_cuf_port_check_same_colors (
     const GstCufPort *port, const gchar *name, const GstCufPort *wanted, CufError *error);
+
+/* How long a buffer of the port lasts, if it does not say. */
+GstClockTime gst_cuf_usual_duration (const GstCufPort *port);

@@ -202,3 +202,20 @@ gst_cuf_core_class_add (gpointer element_class, GstCufFields id, GParamSpec *psp
   take_properties (element_class);
   return gst_cuf_schema_add (&core_class_of (element_class)->schema, element_class, id, pspec);
 }
+
+void
+gst_cuf_add_number (gpointer element_class, GstCufFields id, const gchar *name, const gchar *nick,
+    const gchar *blurb, gdouble least, gdouble most, gdouble usual)
+{
+  gst_cuf_core_class_add (element_class, id,
+      g_param_spec_double (name, nick, blurb, least, most, usual, GST_CUF_PARAM));
+}
+
+void
+gst_cuf_add_text (gpointer element_class, GstCufFields id, const gchar *name, const gchar *nick,
+    const gchar *blurb, GstCufParse parse)
+{
+  gst_cuf_core_class_add (
+      element_class, id, g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
+      ->parse = parse;
+}

@@ -54,6 +54,12 @@ void gst_cuf_core_class_init (GstCufCoreClass *klass, gpointer element_class, gs
 /* Installs a property whose value lives in a field of the settings. */
 GstCufField *gst_cuf_core_class_add (gpointer element_class, GstCufFields id, GParamSpec *pspec);
 
+/* The same for a double, and for a string that starts unset. */
+void gst_cuf_add_number (gpointer element_class, GstCufFields id, const gchar *name,
+    const gchar *nick, const gchar *blurb, gdouble least, gdouble most, gdouble usual);
+void gst_cuf_add_text (gpointer element_class, GstCufFields id, const gchar *name,
+    const gchar *nick, const gchar *blurb, GstCufParse parse);
+
 /* For a class that replaces one of these functions to chain up to. */
 void gst_cuf_core_constructed (GObject *object);
 void gst_cuf_core_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* cudablur: Gaussian, box and median blurs, with OpenCV's results. */
+/* cudablur: Gaussian, box and median blurs, with OpenCV's results, and the unsharp mask. */
 #include "gst/base/gstcuffilter.h"
 #include "gst/element/gstcufparams.h"
 #include "gst/elements/gstcufelements.h"
@@ -19,7 +19,8 @@ GST_ELEMENT_REGISTER_DEFINE (cudablur, "cudablur", GST_RANK_NONE, gst_cuf_blur_g
 
 static GST_CUF_DEFINE_ENUM (method_get_type, "GstCufBlurMethod",
     { CUF_BLUR_GAUSSIAN, "Gaussian", "gaussian" }, { CUF_BLUR_BOX, "The mean of a box", "box" },
-    { CUF_BLUR_MEDIAN, "The median of a square", "median" });
+    { CUF_BLUR_MEDIAN, "The median of a square", "median" },
+    { CUF_BLUR_UNSHARP, "Sharpen luma by its difference from the Gaussian", "unsharp" });
 
 static gboolean
 shape (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, GstCufShape *shape,
@@ -48,12 +49,14 @@ plan (GstCufFilter *filter, gconstpointer settings, const GstCufVideo *in, const
 {
   const CufBlurParams *params = settings;
 
-  if (params->method != CUF_BLUR_GAUSSIAN && params->sigma != SIGMA && params->sigma != 0)
+  if (!cuf_blur_is_gaussian (params->method) && params->sigma != SIGMA && params->sigma != 0)
     gst_cuf_notice (
         &plan->notices, "sigma has no effect without method gaussian; set kernel-width");
   if (params->method == CUF_BLUR_MEDIAN && params->border != CUF_BORDER_REFLECT_101 &&
       params->border != CUF_BORDER_REPLICATE)
     gst_cuf_notice (&plan->notices, "border-mode has no effect on a median, which replicates");
+  if (params->method != CUF_BLUR_UNSHARP && params->amount != 1)
+    gst_cuf_notice (&plan->notices, "amount has no effect without method unsharp");
   plan->idle = cuf_blur_size (params, &in->picture, CUF_Y) == 1 &&
       cuf_blur_size (params, &in->picture, CUF_X) == 1;
   return cuf_blur_plan (op, params, &in->picture, error);
@@ -93,6 +96,8 @@ gst_cuf_blur_class_init (GstCufBlurClass *klass)
       g_param_spec_enum ("border-mode", "Border mode",
           "What lies outside the picture, as in OpenCV", gst_cuf_border_mode_get_type (),
           CUF_BORDER_REFLECT_101, GST_CUF_PARAM));
+  gst_cuf_add_number (klass, FIELD (amount), "amount", "Amount",
+      "How much of that difference unsharp adds", 0, 100, 1);
 }
 
 static void

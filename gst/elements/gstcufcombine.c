@@ -29,13 +29,18 @@ static GST_CUF_DEFINE_ENUM (operation_get_type, "GstCufCombineOperation",
     { CUF_COMBINE_XOR, "a ^ b", "xor" });
 
 static gboolean
-plan (gconstpointer settings, const CufPicture *picture, CufOp *op, GstCufMixerPlan *plan,
-    GstCufNotices *notices, CufError *error)
+plan (gconstpointer settings, const GstCufMixerVideo *videos, CufOp *op, GstCufMixerPlan *plan,
+    CufError *error)
 {
   const CufCombineParams *params = settings;
+  const CufPicture *picture = &videos->picture;
+  GstCufNotices *notices = plan->notices;
 
   plan->ignores_colors = params->operation >= CUF_COMBINE_AND;
   plan->is_masking = params->operation == CUF_COMBINE_AND;
+  if (!plan->is_masking)
+    plan->shows_more =
+        "cudacombine has mixed another picture into it; put cudaredact in front of that";
   if (params->operation != CUF_COMBINE_BLEND &&
       (params->alpha != 0.5 || params->beta != 0.5 || params->offset != 0))
     gst_cuf_notice (notices, "alpha, beta and offset have no effect without operation blend");

@@ -126,10 +126,10 @@ gst_cuf_remap_class_init (GstCufRemapClass *klass)
   GST_CUF_FILTER_CLASS (klass)->core.schema.size = sizeof (Settings);
   warp_class->make_map = make_map;
 
-  gst_cuf_warp_class_add_text (warp_class, FIELD (map_x), "map-x", "X map",
+  gst_cuf_add_text (warp_class, FIELD (map_x), "map-x", "X map",
       "An .npy file with the input x of each output pixel, or with x and y as height x width x 2",
       parse_file);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (map_y), "map-y", "Y map",
+  gst_cuf_add_text (warp_class, FIELD (map_y), "map-y", "Y map",
       "An .npy file with the input y of each output pixel, or the second of OpenCV's CV_16SC2 maps",
       parse_file);
 }

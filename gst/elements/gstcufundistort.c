@@ -254,16 +254,14 @@ gst_cuf_undistort_class_init (GstCufUndistortClass *klass)
   warp_class->make_map = make_map;
 
   gst_cuf_warp_class_add_size (warp_class);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (camera_matrix), "camera-matrix", "Camera matrix",
+  gst_cuf_add_text (warp_class, FIELD (camera_matrix), "camera-matrix", "Camera matrix",
       "Nine numbers, row by row: fx 0 cx, 0 fy cy, 0 0 1", parse_camera_matrix);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (dist_coeffs), "dist-coeffs",
-      "Distortion coefficients", "In OpenCV's order (unset = all 0)", parse_coefficients);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (new_camera_matrix), "new-camera-matrix",
-      "New camera matrix",
+  gst_cuf_add_text (warp_class, FIELD (dist_coeffs), "dist-coeffs", "Distortion coefficients",
+      "In OpenCV's order (unset = all 0)", parse_coefficients);
+  gst_cuf_add_text (warp_class, FIELD (new_camera_matrix), "new-camera-matrix", "New camera matrix",
       "The output's camera matrix, or a 3x4 projection (unset = the file's, or the camera's)",
       parse_projection);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (calibration_file), "calibration-file",
-      "Calibration file",
+  gst_cuf_add_text (warp_class, FIELD (calibration_file), "calibration-file", "Calibration file",
       "A YAML, JSON or XML file, in place of camera-matrix, dist-coeffs and model", parse_file);
   GstCufField *model = gst_cuf_core_class_add (filter_class, FIELD (model),
       g_param_spec_enum ("model", "Model", "The lens model, unless the calibration file names one",
@@ -272,10 +270,10 @@ gst_cuf_undistort_class_init (GstCufUndistortClass *klass)
   gst_cuf_core_class_add (filter_class, FIELD (zoom),
       g_param_spec_double (
           "zoom", "Zoom", "Multiplies the new focal lengths", 1e-3, 1e3, 1, GST_CUF_PARAM));
-  gst_cuf_warp_class_add_text (warp_class, FIELD (camera), "camera", "Camera",
+  gst_cuf_add_text (warp_class, FIELD (camera), "camera", "Camera",
       "Which camera of a file that has several: a block's name, or 1 or 2 of a stereo pair",
       parse_name);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (rectification), "rectification", "Rectification",
+  gst_cuf_add_text (warp_class, FIELD (rectification), "rectification", "Rectification",
       "Nine numbers, the R of cv2.stereoRectify (unset = the file's, or none)",
       parse_rectification);
 }

@@ -171,12 +171,12 @@ gst_cuf_warp_affine_class_init (GstCufWarpAffineClass *klass)
 
   gst_cuf_warp_class_add_size (warp_class);
   gst_cuf_warp_class_add_antialias (warp_class);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (matrix), "matrix", "Matrix",
+  gst_cuf_add_text (warp_class, FIELD (matrix), "matrix", "Matrix",
       "Six numbers, row by row, from input to output, as for cv2.warpAffine (unset = identity)",
       parse_matrix);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (src_points), "src-points", "Source points",
+  gst_cuf_add_text (warp_class, FIELD (src_points), "src-points", "Source points",
       "Three x y pairs in the input. With dst-points, they replace the matrix", parse_points);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (dst_points), "dst-points", "Destination points",
+  gst_cuf_add_text (warp_class, FIELD (dst_points), "dst-points", "Destination points",
       "The three x y pairs in the output that src-points go to", parse_points);
   gst_cuf_core_class_add (filter_class, FIELD (inverse),
       g_param_spec_boolean (

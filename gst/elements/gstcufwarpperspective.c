@@ -111,13 +111,13 @@ gst_cuf_warp_perspective_class_init (GstCufWarpPerspectiveClass *klass)
 
   gst_cuf_warp_class_add_size (warp_class);
   gst_cuf_warp_class_add_antialias (warp_class);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (matrix), "matrix", "Matrix",
+  gst_cuf_add_text (warp_class, FIELD (matrix), "matrix", "Matrix",
       "Nine numbers, row by row, from input to output, as for cv2.warpPerspective (unset = "
       "identity)",
       parse_matrix);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (src_points), "src-points", "Source points",
+  gst_cuf_add_text (warp_class, FIELD (src_points), "src-points", "Source points",
       "Four x y pairs in the input. They replace the matrix", parse_points);
-  gst_cuf_warp_class_add_text (warp_class, FIELD (dst_points), "dst-points", "Destination points",
+  gst_cuf_add_text (warp_class, FIELD (dst_points), "dst-points", "Destination points",
       "The four x y pairs that src-points go to (unset = the canvas's corners, clockwise from the "
       "top left)",
       parse_points);

@@ -26,6 +26,14 @@ gst_cuf_frame_shown (const GstCufFrame *frame)
   return shown;
 }
 
+static inline GstClockTime
+gst_cuf_frame_duration (const GstCufFrame *frame)
+{
+  const GstClockTime own = GST_BUFFER_DURATION (frame->buffer);
+
+  return GST_CLOCK_TIME_IS_VALID (own) && own > 0 ? own : gst_cuf_usual_duration (frame->port);
+}
+
 /* Whether a buffer stands for a stretch of time without a frame. */
 gboolean gst_cuf_is_empty_gap (GstBuffer *buffer);
 

@@ -6,7 +6,7 @@
 #include "gst/frames/gstcufframe.h"
 
 enum {
-  GST_CUF_MAX_WINDOW = 5
+  GST_CUF_MAX_WINDOW = 62
 };
 
 /* Starts zeroed. The frames are alike, follow each other and hold their buffers. */

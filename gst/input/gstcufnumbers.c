@@ -155,3 +155,19 @@ gst_cuf_parse_list (const gchar *text, guint most, CufError *error)
   }
   return g_bytes_new (values->data, values->len * sizeof (gdouble));
 }
+
+GBytes *
+gst_cuf_parse_tiles (const gchar *text, gint most, CufError *error)
+{
+  g_auto (GStrv) parts = g_regex_split_simple (
+      "^\\s*(\\d{1,4})\\s*(?:[xX]|\u00d7)\\s*(\\d{1,4})\\s*$", text, G_REGEX_RAW, 0);
+  const GstCufTiles tiles = g_strv_length (parts) >= 3
+      ? (GstCufTiles){ (gint) g_ascii_strtoll (parts[1], NULL, 10),
+          (gint) g_ascii_strtoll (parts[2], NULL, 10) }
+      : (GstCufTiles){ 0 };
+
+  if (MIN (tiles.columns, tiles.rows) >= 1 && MAX (tiles.columns, tiles.rows) <= most)
+    return g_bytes_new (&tiles, sizeof tiles);
+  cuf_error_set (error, CUF_ERROR_INVALID, "give columns and rows from 1 to %d, as in 3x2", most);
+  return NULL;
+}

@@ -43,3 +43,10 @@ gboolean gst_cuf_token_read (const gchar *text, GstCufToken *token, CufError *er
 gboolean gst_cuf_number_parse (const gchar *text, gsize length, gdouble *value, CufError *error);
 
 gboolean gst_cuf_count_is_allowed (const gint *counts, gint count);
+
+typedef struct {
+  gint columns, rows;
+} GstCufTiles;
+
+/* From text such as 3x2, with up to `most` each way. NULL, with the cause, if it is bad. */
+GBytes *gst_cuf_parse_tiles (const gchar *text, gint most, CufError *error);

@@ -228,17 +228,6 @@ GST_START_TEST (an_ignored_screen_is_no_change_of_the_scene)
 }
 GST_END_TEST
 
-static void
-flush (GstHarness *harness)
-{
-  GstSegment segment;
-
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  gst_harness_push_event (harness, gst_event_new_flush_start ());
-  gst_harness_push_event (harness, gst_event_new_flush_stop (TRUE));
-  gst_harness_push_event (harness, gst_event_new_segment (&segment));
-}
-
 GST_START_TEST (motion_starts_afresh_only_when_it_must)
 {
   const gchar *other = RAW "format=GRAY8,width=8,height=4,framerate=25/1";

@@ -130,7 +130,11 @@ GST_START_TEST (an_element_keeps_fields_apart_or_deinterlaces)
 
   FOR_EACH_ELEMENT (element)
   {
-    if (!g_str_equal (element->name, "cudadeinterlace"))
+    if (element->maps_levels)
+      assert_same (process_on_cpu (element->busy, caps, combed_frame (caps)),
+          process_on_cpu (element->busy, RAW "format=GRAY8,width=64,height=48,framerate=25/1",
+              combed_frame (caps)));
+    else if (!g_str_equal (element->name, "cudadeinterlace"))
       g_ptr_array_add (filters, (gpointer) element->busy);
   }
   g_ptr_array_add (filters, "cudamirror video-direction=vert");
@@ -157,12 +161,18 @@ GST_START_TEST (an_element_keeps_fields_apart_or_deinterlaces)
     g_autoptr (GstHarness) reference = harness_new (chain, caps, NULL);
     gst_buffer_unref (process (reference, combed_frame (caps)));
     gst_buffer_unref (process (reference, combed_frame (caps)));
-    for (guint frame = 0; frame < 2; frame++)
+    for (guint frame = 0; frame < 2; frame++) {
+      /* cudastabilize follows corners before the frame is deinterlaced, so its path differs. */
+      if (g_str_has_prefix (filters->pdata[i], "cudastabilize")) {
+        flush (harness);
+        flush (reference);
+      }
       assert_same (process (harness, noise_frame (caps, frame)),
           process (reference, noise_frame (caps, frame)));
+    }
     mixers++;
   }
-  fail_unless_equals_int (mixers, 12);
+  fail_unless_equals_int (mixers, 14);
 }
 GST_END_TEST
 

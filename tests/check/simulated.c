@@ -254,8 +254,8 @@ GST_START_TEST (a_run_enters_the_context_once_and_allocates_nothing)
     gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
     fail_unless_equals_int (counts ().allocations, before.allocations);
     if (!element->aggregates)
-      fail_unless_equals_int (
-          counts ().context_pushes - before.context_pushes, 1 + element->measures);
+      fail_unless_equals_int (counts ().context_pushes - before.context_pushes,
+          1 + element->measures + element->more_steps);
   }
 }
 GST_END_TEST

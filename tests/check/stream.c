@@ -95,7 +95,7 @@ await_gap_event (GstHarness *harness)
 }
 
 static void
-flush (GstHarness *harness)
+flush_with_a_frame (GstHarness *harness)
 {
   GstEvent *start = gst_event_new_flush_start (), *stop = gst_event_new_flush_stop (TRUE);
   GstSegment segment;
@@ -143,7 +143,7 @@ GST_START_TEST (flushes_gaps_and_late_frames)
           GST_BUFFER_FLAG_IS_SET (passed, GST_BUFFER_FLAG_GAP));
     }
 
-    flush (harness);
+    flush_with_a_frame (harness);
     assert_still_works (element, harness);
   }
 }
@@ -237,9 +237,9 @@ check_small_fixed_pool (const gchar *description)
     draw_noise (buffer, i);
     fail_unless_equals_int (gst_harness_push (harness, buffer), GST_FLOW_OK);
   }
+  g_autoptr (GstHarness) reference = harness_on_cpu (description, CAPS);
   for (guint i = 0; i < 10; i++)
-    assert_same (
-        gst_harness_pull (harness), process_on_cpu (description, CAPS, noise_frame (CAPS, i)));
+    assert_same (gst_harness_pull (harness), process (reference, noise_frame (CAPS, i)));
   gst_buffer_pool_set_active (pool, FALSE);
 }
 
@@ -365,7 +365,7 @@ check_damage_at_first (
   assert_one_message (harness, GST_MESSAGE_ERROR, cause, "");
 
   if (element->aggregates)
-    flush (harness);
+    flush_with_a_frame (harness);
   if (description == element->busy)
     assert_still_works (element, harness);
   else

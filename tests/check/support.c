@@ -62,7 +62,8 @@ harness_new (const gchar *description, const gchar *in, const gchar *out)
   note_description (description);
   fail_unless (bin && !error, "%s: %s", description, error ? error->message : "");
   gst_element_set_bus (gst_object_ref_sink (bin), bus);
-  if (g_str_has_prefix (description, "cudacombine"))
+  if (g_str_has_prefix (description, "cudacombine") ||
+      (g_str_has_prefix (description, "cudaoverlay") && !strstr (description, "location=")))
     join_inputs (bin);
 
   GstHarness *harness = gst_harness_new_with_element (bin, "sink", "src");
@@ -211,14 +212,33 @@ process_once (const gchar *description, const gchar *caps, GstBuffer *buffer)
   return process (harness, buffer);
 }
 
-GstBuffer *
-process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer)
+void
+flush (GstHarness *harness)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_harness_push_event (harness, gst_event_new_flush_start ());
+  gst_harness_push_event (harness, gst_event_new_flush_stop (TRUE));
+  gst_harness_push_event (harness, gst_event_new_segment (&segment));
+}
+
+GstHarness *
+harness_on_cpu (const gchar *description, const gchar *caps)
 {
   g_auto (GStrv) elements = g_strsplit (description, "!", 0);
   g_autofree gchar *joined = g_strjoinv (" backend=cpu !", elements);
   g_autofree gchar *on_cpu = g_strconcat (joined, " backend=cpu", NULL);
 
-  return process_once (on_cpu, caps, buffer);
+  return harness_new (on_cpu, caps, NULL);
+}
+
+GstBuffer *
+process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer)
+{
+  g_autoptr (GstHarness) harness = harness_on_cpu (description, caps);
+
+  return process (harness, buffer);
 }
 
 const GstStructure *

@@ -73,7 +73,10 @@ GstBuffer *frame_offered_to (GstPad *srcpad);
 
 /* Takes the buffer, and fails unless one comes out. */
 GstBuffer *process (GstHarness *harness, GstBuffer *buffer);
-/* The same through a harness of its own, which is gone by the time that this returns. */
+GstHarness *harness_on_cpu (const gchar *description, const gchar *caps);
+/* As a seek to the start does. */
+void flush (GstHarness *harness);
+/* Processes a buffer through a harness of its own, which is gone by the time that this returns. */
 GstBuffer *process_once (const gchar *description, const gchar *caps, GstBuffer *buffer);
 GstBuffer *process_on_cpu (const gchar *description, const gchar *caps, GstBuffer *buffer);
 

@@ -119,6 +119,38 @@ const Element element_table[] = {
       .idle = "cudadeinterlace method=linear fields=top",
       .wakes = { "mode", "interlaced" },
   },
+  {
+      .name = "cudacolor",
+      .busy = "cudacolor contrast=0.9 hue=0.02",
+      .idle = "cudacolor",
+      .wakes = { "gamma", "2" },
+      .maps_levels = TRUE,
+  },
+  {
+      .name = "cudaequalize",
+      .busy = "cudaequalize tiles=2x2 post-messages=false",
+      .maps_levels = TRUE,
+      .more_steps = 1,
+  },
+  {
+      .name = "cudadenoise",
+      .busy = "cudadenoise sigma=4",
+      .idle = "cudadenoise strength=0",
+      .wakes = { "strength", "1" },
+      .remembers = TRUE,
+  },
+  {
+      .name = "cudastabilize",
+      .busy = "cudastabilize zoom=1.02",
+      .remembers = TRUE,
+      .more_steps = 2,
+  },
+  {
+      .name = "cudaoverlay",
+      .busy = "cudaoverlay x=1 alpha=0.5",
+      .aggregates = TRUE,
+      .mixes = TRUE,
+  },
   { NULL },
 };
 
@@ -157,6 +189,8 @@ last_measurement (GstHarness *harness)
 GstBuffer *
 result_of (const Element *element, GstHarness *harness, const gchar *caps, GstBuffer *frame)
 {
+  if (element->remembers)
+    flush (harness);
   if (!element->measures)
     return process (harness, frame);
 
@@ -168,8 +202,7 @@ result_of (const Element *element, GstHarness *harness, const gchar *caps, GstBu
 GstBuffer *
 result_on_cpu (const Element *element, const gchar *caps, GstBuffer *frame)
 {
-  g_autofree gchar *description = g_strconcat (element->busy, " backend=cpu", NULL);
-  g_autoptr (GstHarness) harness = harness_new (description, caps, NULL);
+  g_autoptr (GstHarness) harness = harness_on_cpu (element->busy, caps);
 
   return result_of (element, harness, caps, frame);
 }

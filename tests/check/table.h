@@ -28,6 +28,12 @@ typedef struct {
   gboolean mixes;
   /* It takes streams whose buffers are single fields. */
   gboolean takes_alternate;
+  /* Its picture depends on the frames since the last flush. */
+  gboolean remembers;
+  /* It gives each pixel a new level, and reads no neighbour for it. */
+  gboolean maps_levels;
+  /* How often it goes to the GPU for a frame, besides its run. One that measures does so once. */
+  gint more_steps;
 } Element;
 
 /* Ends with an entry without a name. */

@@ -5,6 +5,7 @@
 
 #include "common/format.h"
 #include "gst/input/calibration/gstcufcalibration.h"
+#include "gst/input/gstcufcube.h"
 #include "gst/input/gstcufnamelist.h"
 #include "gst/input/gstcufnpy.h"
 #include "gst/input/gstcufpolygons.h"
@@ -14,6 +15,7 @@
 #define READER_NPY 3
 #define READER_POLYGONS 4
 #define READER_NAMES 5
+#define READER_CUBE 6
 
 int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 
@@ -122,12 +124,31 @@ check_calibration (const GstCufCalibration *calibration)
     check_pick (calibration, calibration->candidates[i].path);
 }
 
+static void
+check_table (const CufLutTable *table, gint count)
+{
+  for (gint c = 0; c < 3; c++)
+    g_assert_true (table->least[c] < table->most[c]);
+  for (gint i = 0; i < 4 * count; i++)
+    g_assert_true (isfinite (table->entries[i]));
+}
+
+static void
+check_lut (const CufLut *lut)
+{
+  g_assert_true (
+      lut->shaper.size != 1 && lut->cube.size != 1 && lut->shaper.size + lut->cube.size > 0);
+  check_table (&lut->shaper, lut->shaper.size);
+  check_table (&lut->cube, lut->cube.size * lut->cube.size * lut->cube.size);
+}
+
 static gboolean
 fuzz_file (gchar *data, gsize size, CufError *error)
 {
   FILE *file = fmemopen (data, size + 1, "rb");
-  g_autoptr (GBytes) result =
-      (READER == READER_NPY ? gst_cuf_npy_read : gst_cuf_calibration_read) (file, size, error);
+  g_autoptr (GBytes) result = (READER == READER_NPY ? gst_cuf_npy_read
+          : READER == READER_CUBE                   ? gst_cuf_cube_read
+                                                    : gst_cuf_calibration_read) (file, size, error);
 
   fclose (file);
   if (result && READER == READER_NPY) {
@@ -136,6 +157,8 @@ fuzz_file (gchar *data, gsize size, CufError *error)
         npy->width > 0 && npy->height > 0 && MAX (npy->width, npy->height) <= CUF_MAX_SIZE);
     g_assert_true (g_bytes_get_size (result) ==
         sizeof *npy + sizeof *npy->values * npy->width * npy->height * npy->channels);
+  } else if (result && READER == READER_CUBE) {
+    check_lut (g_bytes_get_data (result, NULL));
   } else if (result) {
     check_calibration (g_bytes_get_data (result, NULL));
   }

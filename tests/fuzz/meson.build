@@ -11,6 +11,7 @@ foreach reader, names : {
     'aliases.yaml', 'camera-info.yaml', 'groups.json', 'kalibr.yaml', 'opencv.yaml', 'orb-slam.yaml',
     'ros.yaml', 'stereo.xml',
   ],
+  'cube': ['adobe.cube', 'resolve.cube'],
   'npy': ['both.npy', 'fortran.npy', 'fractions.npy', 'whole.npy'],
 }
   seeds = []

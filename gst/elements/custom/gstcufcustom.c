@@ -137,15 +137,6 @@ finalize (GObject *object)
 }
 
 static void
-add_text (GstCufFilterClass *klass, GstCufFields id, GstCufParse parse, const gchar *name,
-    const gchar *nick, const gchar *blurb)
-{
-  gst_cuf_core_class_add (
-      klass, id, g_param_spec_string (name, nick, blurb, NULL, GST_CUF_PARAM_TEXT))
-      ->parse = parse;
-}
-
-static void
 gst_cuf_custom_class_init (GstCufCustomClass *klass)
 {
   GstCufFilterClass *filter_class = GST_CUF_FILTER_CLASS (klass);
@@ -165,12 +156,12 @@ gst_cuf_custom_class_init (GstCufCustomClass *klass)
   GST_BASE_TRANSFORM_CLASS (klass)->decide_allocation = decide_allocation;
   G_OBJECT_CLASS (klass)->finalize = finalize;
 
-  add_text (filter_class, FIELD (kernel), gst_cuf_parse_kernel, "kernel", "Kernel",
-      "CUDA source that defines float4 pixel (Frame frame, int x, int y)");
-  add_text (filter_class, FIELD (kernel_file), gst_cuf_parse_kernel_file, "kernel-file",
-      "Kernel file", "A file with that source");
-  add_text (filter_class, FIELD (uniforms), gst_cuf_parse_uniforms, "uniforms", "Uniforms",
-      "The numbers that the kernel reads, as name=number between commas");
+  gst_cuf_add_text (klass, FIELD (kernel), "kernel", "Kernel",
+      "CUDA source that defines float4 pixel (Frame frame, int x, int y)", gst_cuf_parse_kernel);
+  gst_cuf_add_text (klass, FIELD (kernel_file), "kernel-file", "Kernel file",
+      "A file with that source", gst_cuf_parse_kernel_file);
+  gst_cuf_add_text (klass, FIELD (uniforms), "uniforms", "Uniforms",
+      "The numbers that the kernel reads, as name=number between commas", gst_cuf_parse_uniforms);
   gst_cuf_core_class_add (filter_class, FIELD (in_place),
       g_param_spec_boolean ("in-place", "In place",
           "Give callbacks one writable frame, which starts as the input", FALSE, GST_CUF_PARAM));

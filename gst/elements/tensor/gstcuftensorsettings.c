@@ -79,17 +79,7 @@ parse_std (const gchar *text, CufError *error)
 static GBytes *
 parse_tiles (const gchar *text, CufError *error)
 {
-  g_auto (GStrv) parts =
-      g_regex_split_simple ("^\\s*(\\d)\\s*(?:[xX]|\u00d7)\\s*(\\d)\\s*$", text, G_REGEX_RAW, 0);
-  const GstCufTiles tiles = g_strv_length (parts) >= 3
-      ? (GstCufTiles){ g_ascii_digit_value (*parts[1]), g_ascii_digit_value (*parts[2]) }
-      : (GstCufTiles){ 0 };
-
-  if (MIN (tiles.columns, tiles.rows) >= 1 && MAX (tiles.columns, tiles.rows) <= GST_CUF_MAX_TILES)
-    return g_bytes_new (&tiles, sizeof tiles);
-  cuf_error_set (
-      error, CUF_ERROR_INVALID, "give columns and rows from 1 to %d, as in 3x2", GST_CUF_MAX_TILES);
-  return NULL;
+  return gst_cuf_parse_tiles (text, GST_CUF_MAX_TILES, error);
 }
 
 GstCufTiles

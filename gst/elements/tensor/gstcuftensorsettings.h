@@ -4,6 +4,7 @@
 
 #include "gst/element/gstcufreport.h"
 #include "gst/element/gstcufsettings.h"
+#include "gst/input/gstcufnumbers.h"
 #include "kernels/tensor/tensor.h"
 
 typedef struct {
@@ -19,10 +20,6 @@ typedef struct {
   gdouble margin, overlap;
   GstCufText *mean, *std, *labels, *tiles;
 } GstCufTensorSettings;
-
-typedef struct {
-  gint columns, rows;
-} GstCufTiles;
 
 void gst_cuf_tensor_settings_install (GstCufSchema *schema, GObjectClass *klass);
 
