@@ -11,6 +11,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from footage import cube, logo
 from launcher import (
     ROOT,
     assert_within,
@@ -70,6 +71,8 @@ def stereo_calibration():
 def write_pictures(folder, line):
     pictures = {
         "coins.png": lambda: photo("coins"),
+        "logo.png": lambda: logo()[..., [2, 1, 0, 3]],
+        "room.jpg": lambda: photo("coffee")[..., ::-1],
         "dark.png": lambda: np.full(SIZE[::-1], 600, np.uint16),
         "flat.png": lambda: np.full(SIZE[::-1], 30000, np.uint16),
     }
@@ -83,6 +86,7 @@ def write_models(folder):
     needs_runtime()
     graphs.finder(folder / "yolo11n.onnx")
     graphs.finder(folder / "yunet.onnx", names={0: "face", 1: "other"})
+    graphs.masker(folder / "portrait.onnx")
     graphs.classifier(folder / "yolo11n-cls.onnx")
 
 
@@ -100,6 +104,7 @@ def run(gst, line, **environment):
         ros_file("equidistant", 4).replace("600", "640").replace("400", "480")
     )
     (gst.folder / "stereo.yaml").write_text(opencv_file(**stereo_calibration()[0]))
+    (gst.folder / "look.cube").write_text(cube(9))
     write_pictures(gst.folder, line)
     line = line.replace("=docs/", f"={ROOT}/docs/")
     if ".onnx" in line:
