@@ -15,7 +15,7 @@ typedef struct {
   const Feed *feed;
   GstElement *pipeline, *element;
   GstPad *inputs[MOST_INPUTS];
-  gint n_inputs;
+  gint n_inputs, most_inputs;
 
   /* For the output's thread, until `is_done`. */
   gint outputs;
@@ -156,7 +156,7 @@ add_input (GstElement *element, GstPad *pad, gpointer data)
 
   gst_pad_link_full (input, pad, GST_PAD_LINK_CHECK_NOTHING);
   gst_pad_set_active (input, TRUE);
-  return self->n_inputs < MOST_INPUTS;
+  return self->n_inputs < self->most_inputs;
 }
 
 static void
@@ -261,7 +261,7 @@ feed_time (Feed *self, const Variant *variant, const gchar *moving)
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, NULL));
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), "element");
   g_autoptr (GstCaps) caps = caps_for (self, element);
-  Run run = { self, pipeline, element };
+  Run run = { self, pipeline, element, .most_inputs = variant->has_one_input ? 1 : MOST_INPUTS };
 
   if (!caps)
     return run.result;

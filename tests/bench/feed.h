@@ -14,6 +14,7 @@ typedef struct {
   const gchar *out_format; /* or NULL, which leaves the choice to the element */
   const gchar *moves;      /* a property, or NULL for the first double */
   gint n_regions;          /* that each frame gets */
+  gboolean has_one_input;  /* although the element has two pads */
 } Variant;
 
 /* NULL if the element has nothing to move. */

@@ -13,12 +13,18 @@
 #include "tests/bench/order.h"
 #include "tests/support/device.h"
 
-#define MAP "sweep-map.npy" /* in the working folder, while the sweep runs */
+/* In the working folder, while the sweep runs. */
+#define MAP "sweep-map.npy"
+#define LUT "sweep-lut.cube"
+#define LOGO "sweep-logo.png"
 
 /* An element that is not listed runs with its defaults, and its first double moves. */
 static const Variant variants[] = {
   { "cudaresize", "", "NV12" },
   { "cudaresize", "", "RGBA" },
+  { "cudaresize", "width=1920 height=1080", "NV12" },
+  { "cudaresize", "width=1920 height=1080 antialias=false", "NV12" },
+  { "cudaresize", "width=224 height=224 method=catrom", "RGB" },
   { "cudaresize", "width=480 height=270", .moves = "crop-left" },
   { "cudaresize", "width=480 height=270 method=lanczos", .moves = "crop-left" },
   { "cudawarpaffine", "angle=10", .moves = "angle" },
@@ -28,6 +34,13 @@ static const Variant variants[] = {
   { "cudaremap", "map-x=" MAP },
   { "cudamath", "value=1" },
   { "cudamath", "operation=power value=0.5" },
+  { "cudablur", "" },
+  { "cudablur", "method=unsharp" },
+  { "cudacolor", "contrast=1.1 hue=0.1" },
+  { "cudacolor", "white-balance=auto" },
+  { "cudacolor", "lut-file=" LUT },
+  { "cudaoverlay", "x=-40 y=40 location=" LOGO, .moves = "y", .has_one_input = TRUE },
+  { "cudaoverlay", "key-color=0x00b140", .moves = "similarity" },
   { "cudadeinterlace", "mode=interlaced" },
   { "cudatensor", "" },
   { "cudatensor", "width=224 height=224 method=catrom" },
@@ -38,8 +51,8 @@ static const Variant variants[] = {
   { "cudajsonenc", "", .n_regions = 20 },
 };
 
-static const gchar *const formats[] = { "NV12", "YUY2", "RGBA", "P010_10LE", "GRAY8", "GRAY16_LE",
-  "RGBA64_LE" };
+static const gchar *const formats[] = { "NV12", "YUY2", "RGBA", "RGB", "P010_10LE", "GRAY8",
+  "GRAY16_LE", "RGBA64_LE", "Y444_12LE", "Y210" };
 static const gint sizes[][2] = { { 640, 480 }, { 1920, 1080 }, { 3840, 2160 }, { 7680, 4320 } };
 
 typedef struct {
@@ -106,6 +119,32 @@ write_map (void)
     }
   }
   g_file_set_contents (MAP, file->str, (gssize) file->len, NULL);
+}
+
+static void
+write_lut (void)
+{
+  const gint side = 33;
+  g_autoptr (GString) file = g_string_new ("LUT_3D_SIZE 33\n");
+
+  for (gint i = 0; i < side * side * side; i++)
+    g_string_append_printf (
+        file, "%de-3 %de-3 %de-3\n", i % side * 31, i / side % side * 29, i / side / side * 27);
+  g_file_set_contents (LUT, file->str, (gssize) file->len, NULL);
+}
+
+static void
+write_logo (void)
+{
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (
+      "videotestsrc num-buffers=1 alpha=0.8 ! video/x-raw,format=RGBA,width=400,height=200 ! "
+      "pngenc ! filesink location=" LOGO,
+      NULL));
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  gst_message_unref (gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
+  gst_element_set_state (pipeline, GST_STATE_NULL);
 }
 
 /* One that reads and writes so many bytes together, in memory far larger than any cache. */
@@ -198,6 +237,8 @@ main (int argc, char **argv)
 
   device_open (&self.stream, NULL);
   write_map ();
+  write_lut ();
+  write_logo ();
   for (gsize size = 0; size < G_N_ELEMENTS (sizes); size++) {
     for (gsize format = 0; format < G_N_ELEMENTS (formats); format++) {
       Feed feed = { formats[format], sizes[size][0], sizes[size][1], self.stream.gpu };
@@ -208,6 +249,8 @@ main (int argc, char **argv)
     }
   }
   remove (MAP);
+  remove (LUT);
+  remove (LOGO);
   print_rows (&self);
   return 0;
 }
