@@ -73,23 +73,41 @@ bench_show_photos (const gchar *path)
       size == (gsize) PHOTOS_WIDTH * PHOTOS_HEIGHT;
 }
 
+/* The photos are grey, so other parts of them give the colours. */
+static void
+draw_component (GstVideoFrame *frame, gint c)
+{
+  const GstVideoFormatInfo *format = frame->info.finfo;
+  const gsize step = GST_VIDEO_FRAME_COMP_PSTRIDE (frame, c);
+  const guint shift = format->depth[c] + format->shift[c] - 8;
+  const gboolean is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB (format);
+
+  for (gsize y = 0; y < (gsize) GST_VIDEO_FRAME_COMP_HEIGHT (frame, c); y++) {
+    guint8 *row = GST_VIDEO_FRAME_COMP_DATA (frame, c) + y * GST_VIDEO_FRAME_COMP_STRIDE (frame, c);
+    const gchar *lumas = photos + y % PHOTOS_HEIGHT * PHOTOS_WIDTH,
+                *tints = photos + (y + 700 * (gsize) c) % PHOTOS_HEIGHT * PHOTOS_WIDTH;
+
+    for (gsize x = 0; x < (gsize) GST_VIDEO_FRAME_COMP_WIDTH (frame, c); x++) {
+      const guint luma = (guint8) lumas[x % PHOTOS_WIDTH], tint = (guint8) tints[x % PHOTOS_WIDTH],
+                  code = (3 * (is_rgb || c == 0 ? luma : 128) + tint) / 4;
+
+      if (shift == 0)
+        row[x * step] = (guint8) code;
+      else
+        GST_WRITE_UINT16_LE (row + x * step, code << shift);
+    }
+  }
+}
+
 static void
 draw_photos (BenchSrc *self, GstBuffer *buffer)
 {
   GstVideoFrame frame;
-  const gsize bytes = GST_VIDEO_INFO_COMP_DEPTH (&self->info, 0) > 8 ? 2 : 1;
 
-  if (!photos || (gsize) GST_VIDEO_INFO_COMP_PSTRIDE (&self->info, 0) != bytes ||
-      !gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READWRITE))
+  if (!photos || !gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_READWRITE))
     return;
-  for (gsize y = 0; y < MIN ((gsize) self->info.height, PHOTOS_HEIGHT); y++) {
-    guint8 *row =
-        GST_VIDEO_FRAME_COMP_DATA (&frame, 0) + y * GST_VIDEO_FRAME_COMP_STRIDE (&frame, 0);
-
-    /* Of P010, this is the upper byte. */
-    for (gsize x = 0; x < MIN ((gsize) self->info.width, PHOTOS_WIDTH); x++)
-      row[(x + 1) * bytes - 1] = photos[y * PHOTOS_WIDTH + x];
-  }
+  for (gint c = 0; c < MIN ((gint) GST_VIDEO_INFO_N_COMPONENTS (&self->info), 3); c++)
+    draw_component (&frame, c);
   gst_video_frame_unmap (&frame);
 }
 

@@ -4,7 +4,7 @@
  * Times every element of the plugin that takes video, in several formats and sizes, with still and
  * with moving values. On a GPU the frames stay there. PATTERN is a regular expression that
  * picks rows. Prints Markdown, in microseconds for each output, with the furthest from a copy
- * first. */
+ * first. Until then, each row goes to the standard error. */
 #include <math.h>
 #include <stdio.h>
 
@@ -137,7 +137,7 @@ static void
 write_logo (void)
 {
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (
-      "videotestsrc num-buffers=1 alpha=0.8 ! video/x-raw,format=RGBA,width=400,height=200 ! "
+      "videotestsrc num-buffers=1 pattern=ball background-color=0 ! video/x-raw,format=RGBA,width=400,height=200 ! "
       "pngenc ! filesink location=" LOGO,
       NULL));
 
@@ -175,7 +175,7 @@ time_variant (Sweep *self, Feed *feed, const Variant *variant, gboolean moves)
   const gchar *moving = moves ? variant_moving_property (variant) : NULL;
   g_autofree gchar *name =
       g_strdup_printf ("%s %s%s%s | %s | %dx%d | %s", variant->element, variant->properties,
-          variant->out_format ? "to " : "", variant->out_format ? variant->out_format : "",
+          variant->out_format ? " to " : "", variant->out_format ? variant->out_format : "",
           feed->format, feed->width, feed->height, moving ? moving : "nothing");
 
   if ((moves && !moving) || g_strcmp0 (variant->out_format, feed->format) == 0 ||
@@ -186,6 +186,7 @@ time_variant (Sweep *self, Feed *feed, const Variant *variant, gboolean moves)
   if (result.time > 0) {
     const Row row = { g_steal_pointer (&name), result.time, time_copy (self, result.bytes) };
 
+    g_printerr ("%s | %.1f | %.1f\n", row.name, row.time, row.copy);
     g_array_append_val (self->rows, row);
   } else if (result.fault && !strstr (self->untimed->str, result.fault)) {
     g_string_append_printf (self->untimed, "- %s: %s\n", variant->element, result.fault);
