@@ -26,7 +26,7 @@ kernel_sources = files(
   'overlay/cpu.c', 'overlay/overlay.c',
   'redact/cpu.c', 'redact/groups.c', 'redact/redact.c', 'redact/stencil.c',
   'resize/bands.c', 'resize/cpu.c', 'resize/parts.c', 'resize/resize.c', 'resize/sparse.c',
-  'resize/sparse-cpu.c', 'resize/tables.c', 'resize/weights.c',
+  'resize/sparse-cpu.c', 'resize/tables-cpu.c', 'resize/weights.c',
   'resize/fields.c', 'resize/stages.c',
   'shared/grey/cpu.c', 'shared/grey/grey.c',
   'shared/label/label.c',

@@ -22,7 +22,12 @@ typedef enum {
   LikeV210,
   LikeRgbp,
   LikeRgb,
-  LikeRgba
+  LikeRgba,
+  LikeGrey,
+  LikeGrey16,
+  LikeY210,
+  LikeRgbp16,
+  LikeRgba64
 } Input;
 
 typedef struct {
@@ -32,20 +37,28 @@ typedef struct {
 } Convert;
 
 static Input
-find_input (const CufFormat *format)
+find_input (const CufFormat *format, int depth)
 {
-  const bool deep = format->depth > 8;
+  const CufPackingKind packing = format->packing.kind;
+  const bool deep = depth > 8;
 
-  if (format->packing.kind == CUF_PACKING_THIRDS_422)
-    return LikeV210;
-  if (format->planar || format->depth > CUF_CONVERT_MAX_DEPTH || format->n_grids == CUF_MAX_GRIDS)
+  if (depth > CUF_CONVERT_MAX_DEPTH)
     return LikeNothing;
+  if (format->planar)
+    return packing == CUF_PACKING_THIRDS_422 ? LikeV210
+        : packing == CUF_PACKING_HALVES_422  ? LikeY210
+        : packing == CUF_PACKING_HALVES      ? LikeRgba64
+                                             : LikeNothing;
+  if (format->n_grids == CUF_MAX_GRIDS)
+    return LikeNothing;
+  if (format->family == CUF_FAMILY_GRAY)
+    return deep ? LikeGrey16 : LikeGrey;
   if (format->sub_x && format->n_grids == 3)
     return deep ? LikeI010 : LikeI420;
   if (format->sub_x)
     return format->grids[0].step > 1 ? LikeYuy2 : deep ? LikeP010 : LikeNv12;
   if (format->n_grids == 3)
-    return deep ? LikeNothing : LikeRgbp;
+    return deep ? LikeRgbp16 : LikeRgbp;
   return format->grids[0].channels == 4 ? LikeRgba
       : format->grids[0].channels == 3  ? LikeRgb
                                         : LikeNothing;
@@ -79,6 +92,8 @@ find_kernel (Input input, CufConvertShape shape)
 static uint8_t
 skew_of (const CufFormat *format)
 {
+  if (format->planar)
+    return format->packing.components[0] == CUF_ALPHA;
   return format->grids[0].offset || format->grids[0].components[0] == CUF_ALPHA;
 }
 
@@ -95,20 +110,22 @@ has_usual_sources (const CufConvertJob *job)
   return parts[0].n_sources == 1 && parts[1].n_sources == 1 && parts[1].sources[0].first_grid == 1;
 }
 
-/* Also finds where the cells are, and so the rims. `host` is the job with the host's tables. */
+/* Also finds where the cells are, and so the rims. */
 static bool
-plan_inputs (CufConvertJob *job, const CufResizeJob *host, int sub_y)
+plan_inputs (CufConvertJob *job, const CufResizeFilters *filters, int sub_y)
 {
-  const CufResizePart *first = &host->parts[0], *last = &host->parts[host->n_parts - 1];
+  const CufResizeJob *resize = &job->resize;
+  const CufResizePart *first = &resize->parts[0], *last = &resize->parts[resize->n_parts - 1];
   const int halo = cuf_convert_has_halo (job->shape), whole_cells = first->width / CUF_CELL;
   CufStretch cells = { halo, whole_cells - halo }, rows = { 0, first->height };
 
-  if (!cuf_input_plan (&job->inputs[0], cuf_input_shape (job->shape, 0), host, &first->sources[0],
-          &cells, &rows))
+  if (!cuf_input_plan (&job->inputs[0], cuf_input_shape (job->shape, 0), resize, &first->sources[0],
+          filters->axes[0][0], &cells, &rows))
     return false;
   rows = (CufStretch){ (rows.first + sub_y) >> sub_y, cuf_min (rows.end >> sub_y, last->height) };
-  if (!cuf_input_plan (&job->inputs[1], cuf_input_shape (job->shape, 1), host,
-          &last->sources[last->n_sources - 1], &cells, &rows))
+  if (!cuf_input_plan (&job->inputs[1], cuf_input_shape (job->shape, 1), resize,
+          &last->sources[last->n_sources - 1],
+          filters->axes[resize->n_parts - 1][last->n_sources - 1], &cells, &rows))
     return false;
 
   job->first_cell = cells.first;
@@ -116,8 +133,8 @@ plan_inputs (CufConvertJob *job, const CufResizeJob *host, int sub_y)
   job->last_whole_cell = whole_cells - 1;
   job->top = rows.first << sub_y;
   job->bottom = rows.end << sub_y;
-  for (int i = 0; i < host->n_parts; i++)
-    job->rims[i] = (CufRim){ host->parts[i].width, host->parts[i].height,
+  for (int i = 0; i < resize->n_parts; i++)
+    job->rims[i] = (CufRim){ resize->parts[i].width, resize->parts[i].height,
       { cells.first * CUF_CELL >> i, job->top >> (i & sub_y),
           (cells.end - cells.first) * CUF_CELL >> i, (job->bottom - job->top) >> (i & sub_y) } };
   return true;
@@ -170,37 +187,60 @@ plan_mix (CufConvertJob *job)
         part->outputs[output].grid != place.grid || part->outputs[output].channel != place.channel)
       output++;
     job->offsets[slot] = part->mix_offset[output] >> zeros;
-    for (int i = 0; i < cuf_max (resize->src[0].channels, 3); i++)
-      job->gains[slot][i] = find_gain (part, output, cuf_slot_place (resize->src, job->in_skew, i));
+    for (int i = 0; i < job->n_in_slots; i++)
+      job->gains[slot][i] = find_gain (part, output, job->in_slots[i]);
   }
   job->chroma_of_first = find_chroma_of_first (job);
 }
 
+static void
+plan_slots (CufConvertJob *job, const CufFormat *format, const CufWeighPlan *weigh)
+{
+  const int32_t *order = format->packing.components;
+
+  job->packing = format->packing.kind;
+  job->n_in_slots = format->family == CUF_FAMILY_GRAY ? 1
+      : format->has_alpha                             ? 4
+                                                      : cuf_max (format->grids[0].channels, 3);
+  for (int slot = 0; slot < job->n_in_slots; slot++)
+    job->in_slots[slot] = cuf_slot_place (job->resize.src, job->in_skew, slot);
+  job->weighs_packed = format->planar && weigh->weighs;
+  for (int grid = 0; format->planar && grid < format->n_grids; grid++) {
+    const int component = format->grids[grid].components[0];
+    int first = 0;
+
+    while (order[first] != component)
+      first++;
+    job->packed_firsts[grid] = (uint8_t) first;
+    job->packed_backdrop[first] = (uint16_t) weigh->backdrop[component];
+    if (!format->sub_x)
+      job->in_slots[(first + CUF_MAX_CHANNELS - job->in_skew) % CUF_MAX_CHANNELS] =
+          (CufResizeOutput){ (uint8_t) grid };
+  }
+}
+
 void
-cuf_convert_plan (CufOp *step, const CufResizeJob *resize, const uint8_t *tables,
-    const CufPicture *in, const CufPicture *out)
+cuf_convert_plan (CufOp *step, const CufResizeJob *resize, const CufResizeFilters *filters,
+    const CufWeighPlan *weigh, const CufPicture *in, const CufPicture *out)
 {
   Convert *self = (Convert *) step;
   CufConvertJob *job = &self->job;
   const CufResizePart *part = &resize->parts[0];
   const CufConvertShape shape = { CUF_CELL * in->width / out->width, in->format->sub_x,
     out->format->sub_x };
-  const Input input = find_input (in->format);
-  CufResizeJob host = *resize;
 
-  host.tables = tables;
-  *job = (CufConvertJob){ *resize, shape, input == LikeV210, skew_of (in->format),
-    skew_of (out->format) };
-  self->kernel = find_kernel (input, shape);
+  *job = (CufConvertJob){ *resize, shape, skew_of (in->format), skew_of (out->format) };
+  self->kernel = find_kernel (find_input (in->format, resize->in_bits.depth), shape);
   /* The resize has faster kernels of its own for a format that stays. */
   if (self->kernel == NO_ROUTE || in->format == out->format || !can_write (out->format) ||
       out->width * shape.pixels != in->width * CUF_CELL ||
       out->height * shape.pixels != in->height * CUF_CELL || part->content.width != part->width ||
       part->content.height != part->height || !has_usual_sources (job) ||
-      !plan_inputs (job, &host, out->format->sub_y)) {
+      !plan_inputs (job, filters, out->format->sub_y)) {
     self->kernel = NO_ROUTE;
     return;
   }
+  plan_slots (job, in->format, weigh);
   plan_mix (job);
 
   int blocks = job->rim_blocks =
@@ -234,7 +274,7 @@ run (CufOp *step, const CufRun *images, CufError *error)
   CufResizeJob *resize = &self->job.resize;
   CufImage src = *images->in;
 
-  for (int plane = 1; self->job.is_v210 && plane < CUF_MAX_PLANES; plane++) {
+  for (int plane = 1; self->job.packing && plane < CUF_MAX_PLANES; plane++) {
     src.planes[plane] = src.planes[0];
     src.pitches[plane] = src.pitches[0];
   }

@@ -59,8 +59,7 @@ struct Resampler {
         break;
       if (tap > 0 && tap % BATCH == 0)
         load (tap);
-      if constexpr (HAS_WHOLE_TEXELS<Reader>)
-        weigh_texels (job.resize.weighing, rows[tap % BATCH].words);
+      prepare (job, rows[tap % BATCH]);
 
       const uint32_t weight =
           TAPS == 1 ? 1 << CUF_CONVERT_WEIGHT_BITS : job.inputs[INPUT].down[phase][tap];

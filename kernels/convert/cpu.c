@@ -8,7 +8,7 @@ input_sum (const CufConvertJob *job, int index, int slot, int x, int y)
 {
   const CufInputWeights *input = &job->inputs[index];
   const CufInputShape shape = cuf_input_shape (job->shape, index);
-  const CufResizeOutput from = cuf_slot_place (job->resize.src, job->in_skew, slot);
+  const CufResizeOutput from = job->in_slots[slot];
   const int output = x % shape.outputs, phase = y % CUF_CONVERT_PERIOD,
             left = x / shape.outputs * shape.inputs + 2 * cuf_window_start (shape, output);
   int sum = 0;

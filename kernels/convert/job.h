@@ -13,6 +13,7 @@
 #include "kernels/device/lanes.h"
 #include "kernels/resize/job.h"
 #include "kernels/shared/rim.h"
+#include "kernels/shared/weigh/job.h"
 
 enum {
   CUF_CELL = 8,         /* output pixels */
@@ -90,9 +91,16 @@ cuf_window_start (CufInputShape shape, int output)
 typedef struct {
   CufResizeJob resize; /* for its grids, and for the rim */
   CufConvertShape shape;
-  bool is_v210; /* so the input's grids only say where its rows are */
-  /* How many bytes late the first slot comes in a pixel, as in ARGB and UYVY. */
+  /* How many samples late the first slot comes in a pixel, as in ARGB and UYVY. */
   uint8_t in_skew, out_skew;
+  int32_t n_in_slots;
+  CufResizeOutput in_slots[CUF_MAX_CHANNELS]; /* where each lies */
+
+  /* With a packing, the input's grids only say where its rows are. */
+  CufPackingKind packing;
+  uint8_t packed_firsts[CUF_MAX_GRIDS]; /* each grid's place among the four samples that repeat */
+  bool weighs_packed;
+  uint16_t packed_backdrop[CUF_MAX_CHANNELS]; /* by that place */
 
   CufRim rims[2]; /* by part */
   int32_t rim_blocks;
@@ -129,18 +137,35 @@ cuf_convert_dither (const CufConvertJob *job, int x, int y)
   return cuf_dither_offset (x, y) * job->dither;
 }
 
+/* A stored sample of an input with a packing. */
+CUF_INLINE int
+cuf_convert_packed (const CufConvertJob *job, const uint8_t *row, int grid, int x)
+{
+  const int first = job->packed_firsts[grid], alpha = job->in_skew ? 0 : CUF_ALPHA,
+            index = (job->shape.from_subsampled && grid == 0 ? 2 : 4) * x + first;
+
+  if (job->packing == CUF_PACKING_THIRDS_422) {
+    const uint32_t word = cuf_load_word (row + index / 3 * 4);
+
+    return (int) cuf_packed_field (cuf_packing_unit (CUF_PACKING_THIRDS_422), &word, index % 3);
+  }
+
+  const int sample = cuf_load_sample (row + 2 * index, 2);
+  return job->weighs_packed && first != alpha
+      ? cuf_weigh_code (sample, cuf_load_sample (row + 2 * (4 * x + alpha), 2), UINT16_MAX,
+            job->packed_backdrop[first])
+      : sample;
+}
+
 /* `may_weigh` is false where the input's layout rules that out, which spares a kernel registers. */
 CUF_INLINE int
 cuf_convert_input (const CufConvertJob *job, bool may_weigh, int grid, int x, int y, int channel)
 {
   const CufGrid *src = &job->resize.src[grid];
 
-  if (job->is_v210) {
-    const int index = grid == 0 ? 2 * x + 1 : 4 * x + 2 * (grid - 1);
-    const uint32_t word = cuf_load_word (cuf_grid_row (src, y) + index / 3 * 4);
-
-    return (int) cuf_packed_field (cuf_packing_unit (CUF_PACKING_THIRDS_422), &word, index % 3);
-  }
+  if (job->packing)
+    return cuf_bits_decode (
+        job->resize.in_bits, cuf_convert_packed (job, cuf_grid_row (src, y), grid, x));
   if (may_weigh && job->resize.weighing.alpha_bits) {
     const uint32_t texel = cuf_load_word (cuf_grid_at (src, x, y, 0));
 

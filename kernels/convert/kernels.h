@@ -26,6 +26,11 @@ extern const CufCpuKernel cuf_convert_cpu;
   CUF_UNSCALED_ROUTES (R, X, rgbp, LikeRgbp) \
   CUF_UNSCALED_ROUTES (R, X, rgb, LikeRgb) \
   CUF_UNSCALED_ROUTES (R, X, rgba, LikeRgba) \
+  CUF_UNSCALED_ROUTES (R, X, grey, LikeGrey) \
+  CUF_UNSCALED_ROUTES (R, X, grey16, LikeGrey16) \
+  CUF_UNSCALED_ROUTES (R, X, y210, LikeY210) \
+  CUF_UNSCALED_ROUTES (R, X, rgbp16, LikeRgbp16) \
+  CUF_UNSCALED_ROUTES (R, X, rgba64, LikeRgba64) \
   CUF_SCALED_ROUTES (R, X, nv12, LikeNv12, false) \
   CUF_SCALED_ROUTES (R, X, i420, LikeI420, false) \
   CUF_SCALED_ROUTES (R, X, rgba, LikeRgba, true)

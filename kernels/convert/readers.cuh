@@ -83,12 +83,6 @@ struct Woven {
   }
 };
 
-/* Whether each of a reader's words is a pixel with all four of its bytes. */
-template <typename Reader>
-constexpr bool HAS_WHOLE_TEXELS = false;
-template <int CHANNELS, int COUNT>
-constexpr bool HAS_WHOLE_TEXELS<Woven<Layout<1, 4>, 0, CHANNELS, COUNT>> = true;
-
 /* The luma or the chroma of v210. A cell's 16 samples start anywhere in a word of three. */
 template <bool CHROMA>
 struct Thirds {
@@ -127,6 +121,96 @@ struct Thirds {
   }
 };
 
+/* The luma or the chroma of Y210, whose words each have a luma below a chroma. */
+template <bool CHROMA>
+struct Halves {
+  static constexpr int channels = 1 + CHROMA;
+  Words<CUF_CELL> words;
+
+  __device__ void load (const CufConvertJob &job, int cell, int y)
+  {
+    words = load_cell<4 * CUF_CELL> (cuf_grid_row (&job.resize.src[0], y), cell);
+  }
+
+  __device__ uint32_t pair (const CufConvertJob &job, int channel, int index) const
+  {
+    const int left = 2 * channels * index + channel;
+
+    return decode_pair (
+        job, __byte_perm (words[left], words[left + channels], CHROMA ? HIGH_HALVES : LOW_HALVES));
+  }
+};
+
+/* Pixels of four 16-bit samples, in two words each. */
+template <int CHANNELS>
+struct DeepTexels {
+  static constexpr int channels = CHANNELS;
+  Words<2 * CUF_CELL> words;
+
+  __device__ void load (const CufConvertJob &job, int cell, int y)
+  {
+    words = load_cell<8 * CUF_CELL> (cuf_grid_row (&job.resize.src[0], y), cell);
+  }
+
+  /* Puts alpha last, and weighs by it. */
+  __device__ void prepare (const CufConvertJob &job)
+  {
+    uint32_t shared = ~0U;
+
+    CUF_UNROLL
+    for (int i = 0; i < 2 * CUF_CELL; i += 2) {
+      const uint32_t low = __funnelshift_r (words[i], words[i + 1], 16 * job.in_skew);
+
+      words[i + 1] = __funnelshift_r (words[i + 1], words[i], 16 * job.in_skew);
+      words[i] = low;
+      shared &= words[i + 1];
+    }
+    if (!job.weighs_packed || shared >> 16 == UINT16_MAX)
+      return;
+    CUF_UNROLL
+    for (int i = 0; i < 2 * CUF_CELL; i += 2) {
+      const auto weigh = [&] (uint32_t code, int slot) {
+        return cuf_weigh_code (
+            code, words[i + 1] >> 16, UINT16_MAX, job.packed_backdrop[slot + job.in_skew]);
+      };
+
+      words[i] =
+          __byte_perm (weigh (words[i] & UINT16_MAX, 0), weigh (words[i] >> 16, 1), LOW_HALVES);
+      words[i + 1] =
+          __byte_perm (weigh (words[i + 1] & UINT16_MAX, 2), words[i + 1], pick (A0, A1, B2, B3));
+    }
+  }
+
+  __device__ uint32_t pair (const CufConvertJob &job, int channel, int index) const
+  {
+    const int left = 4 * index + channel / 2;
+
+    return decode_pair (
+        job, __byte_perm (words[left], words[left + 2], channel % 2 ? HIGH_HALVES : LOW_HALVES));
+  }
+};
+
+/* What a reader has to do between loading a row and handing out its pairs. */
+template <typename Reader>
+CUF_INLINE void
+prepare (const CufConvertJob &, Reader &)
+{
+}
+
+template <int CHANNELS, int COUNT>
+CUF_INLINE void
+prepare (const CufConvertJob &job, Woven<Layout<1, 4>, 0, CHANNELS, COUNT> &reader)
+{
+  weigh_texels (job.resize.weighing, reader.words);
+}
+
+template <int CHANNELS>
+CUF_INLINE void
+prepare (const CufConvertJob &job, DeepTexels<CHANNELS> &reader)
+{
+  reader.prepare (job);
+}
+
 /* The layouts of whole frames. One with subsampled chroma has a reader for each input. */
 
 template <int SAMPLE_BYTES>
@@ -155,18 +239,26 @@ struct LikeYuy2 {
   using Chroma = Woven<Layout<1, 2, 2>, 1, 2, COUNT>;
 };
 
-struct LikeV210 {
+template <template <bool> typename Reader>
+struct Packed422 {
   static constexpr bool subsampled = true, deep = true;
   template <int COUNT>
-  using Luma = Thirds<false>;
+  using Luma = Reader<false>;
   template <int COUNT>
-  using Chroma = Thirds<true>;
+  using Chroma = Reader<true>;
 };
 
-struct LikeRgbp {
-  static constexpr bool subsampled = false, deep = false;
+template <int SAMPLE_BYTES, int CHANNELS>
+struct FullPlanes {
+  static constexpr bool subsampled = false, deep = SAMPLE_BYTES == 2;
   template <int COUNT, bool WITH_ALPHA>
-  using Pixels = Planes<1, 0, 3, COUNT>;
+  using Pixels = Planes<SAMPLE_BYTES, 0, CHANNELS, COUNT>;
+};
+
+struct LikeRgba64 {
+  static constexpr bool subsampled = false, deep = true;
+  template <int COUNT, bool WITH_ALPHA>
+  using Pixels = DeepTexels<3 + WITH_ALPHA>;
 };
 
 template <int STEP>
@@ -182,3 +274,9 @@ using LikeI420 = Planar<1>;
 using LikeI010 = Planar<2>;
 using LikeRgb = WovenRgb<3>;
 using LikeRgba = WovenRgb<4>;
+using LikeV210 = Packed422<Thirds>;
+using LikeY210 = Packed422<Halves>;
+using LikeGrey = FullPlanes<1, 1>;
+using LikeGrey16 = FullPlanes<2, 1>;
+using LikeRgbp = FullPlanes<1, 3>;
+using LikeRgbp16 = FullPlanes<2, 3>;

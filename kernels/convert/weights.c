@@ -5,19 +5,23 @@ typedef struct {
   CufInputShape shape;
   const CufResizeJob *resize;
   const CufResizeSource *source;
+  const CufAxisFilter *filters;
 } Reading;
 
 /* Stores an output's weights in 64ths, from the input `first` on. False unless each lies within
  * `room` of that, and is a whole multiple of `coarsest` of them. */
 static bool
-read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, int output, int first,
-    int room, int coarsest, uint8_t *to)
+read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAxisFilter *filter,
+    int output, int first, int room, int coarsest, uint8_t *to)
 {
   const int unit = 1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) -
                        CUF_CONVERT_WEIGHT_BITS);
-  const CufTapSpan span = cuf_resize_spans (resize, axis)[output];
-  const int32_t *weights = cuf_resize_weights (resize, axis, output);
+  const CufTapSpan span = cuf_resize_span (axis, output);
+  int32_t weights[2 * CUF_CONVERT_MAX_PAIRS];
 
+  if (span.count > CUF_N_ELEMENTS (weights))
+    return false;
+  cuf_filter_weigh (filter, resize->wide, output, span, weights, NULL);
   memset (to, 0, room);
   for (int i = 0; i < span.count; i++) {
     const int place = span.first + i - first;
@@ -39,9 +43,9 @@ read_cell (const Reading *reading, int cell, CufInputWeights *input)
   for (int x = 0; x < shape.outputs; x++) {
     uint8_t weights[2 * CUF_CONVERT_MAX_PAIRS];
 
-    if (!read_weights (reading->resize, &reading->source->x, cell * shape.outputs + x,
-            cell * shape.inputs + 2 * cuf_window_start (shape, x), 2 * cuf_window_pairs (shape), 1,
-            weights))
+    if (!read_weights (reading->resize, &reading->source->x, &reading->filters[0],
+            cell * shape.outputs + x, cell * shape.inputs + 2 * cuf_window_start (shape, x),
+            2 * cuf_window_pairs (shape), 1, weights))
       return false;
     for (int i = 0; i < cuf_window_pairs (shape); i++)
       input->across[x][i] = weights[2 * i] | weights[2 * i + 1] << 8;
@@ -53,7 +57,7 @@ static bool
 read_row (const Reading *reading, int y, CufInputWeights *input)
 {
   const CufResizeJob *resize = reading->resize;
-  const CufTapSpan span = cuf_resize_spans (resize, &reading->source->y)[y];
+  const CufTapSpan span = cuf_resize_span (&reading->source->y, y);
   const int phase = y % CUF_CONVERT_PERIOD;
   /* Finer weights would have the narrow arithmetic round a column of deep samples. */
   const int coarsest = resize->wide
@@ -63,8 +67,8 @@ read_row (const Reading *reading, int y, CufInputWeights *input)
   input->top[phase] = span.first - y / CUF_CONVERT_PERIOD * input->advance;
   input->taps[phase] = span.count;
   return span.count <= reading->shape.most_taps &&
-      read_weights (
-          resize, &reading->source->y, y, span.first, span.count, coarsest, input->down[phase]);
+      read_weights (resize, &reading->source->y, &reading->filters[1], y, span.first, span.count,
+          coarsest, input->down[phase]);
 }
 
 typedef bool (*Read) (const Reading *reading, int index, CufInputWeights *input);
@@ -77,33 +81,44 @@ repeats (const Reading *reading, Read read, int index, const CufInputWeights *in
   return read (reading, index, &own) && memcmp (&own, input, sizeof own) == 0;
 }
 
-/* Takes `period` items from the middle as the pattern. */
+/* Whether a period of items from `first` on repeats the pattern. */
+static bool
+all_repeat (const Reading *reading, Read read, int first, int period, const CufInputWeights *input)
+{
+  for (int i = first; i < first + period; i++) {
+    if (!repeats (reading, read, i, input))
+      return false;
+  }
+  return true;
+}
+
+/* Takes `period` items from the middle as the pattern. Only those near an edge can differ. */
 static bool
 find_pattern (
     const Reading *reading, Read read, int period, CufInputWeights *input, CufStretch *stretch)
 {
   const int middle = (stretch->first + stretch->end - period) / 2;
-  CufStretch found = { middle, middle };
 
   if (stretch->end - stretch->first < period)
     return false;
-  for (; found.end < middle + period; found.end++) {
-    if (!read (reading, found.end, input))
+  for (int i = middle; i < middle + period; i++) {
+    if (!read (reading, i, input))
       return false;
   }
-  while (found.first > stretch->first && repeats (reading, read, found.first - 1, input))
-    found.first--;
-  while (found.end < stretch->end && repeats (reading, read, found.end, input))
-    found.end++;
-  *stretch = found;
+  while (stretch->first < middle && !all_repeat (reading, read, stretch->first, period, input))
+    stretch->first++;
+  while (stretch->end > middle + period &&
+      !all_repeat (reading, read, stretch->end - period, period, input))
+    stretch->end--;
   return true;
 }
 
 bool
 cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
-    const CufResizeSource *source, CufStretch *cells, CufStretch *rows)
+    const CufResizeSource *source, const CufAxisFilter filters[2], CufStretch *cells,
+    CufStretch *rows)
 {
-  const Reading reading = { shape, resize, source };
+  const Reading reading = { shape, resize, source, filters };
 
   *input = (CufInputWeights){ .advance = (int32_t) cuf_round_shift64 (
                                   source->y.stride * CUF_CONVERT_PERIOD, 32) };

@@ -13,30 +13,23 @@ enum {
 /* An axis's outputs, cut into tiles or bands whose inputs start on a multiple of `alignment`. */
 typedef struct {
   const CufResizeAxis *axis;
-  int outputs, size, alignment;
+  int first, count; /* the outputs that hold content */
+  int size, alignment;
 } Pieces;
-
-/* Where the inputs start for the piece that holds an output. */
-static int
-piece_start (Pieces pieces, int output)
-{
-  return cuf_resize_first_input (pieces.axis, output - output % pieces.size) & -pieces.alignment;
-}
 
 /* The most inputs that a piece reads. */
 static int
-longest_piece (const CufResizeTables *tables, Pieces pieces)
+longest_piece (Pieces pieces)
 {
-  const CufTapSpan *spans = (const CufTapSpan *) (tables->data + pieces.axis->spans);
+  const int end = pieces.first + pieces.count;
   int longest = 1;
 
-  for (int first = 0; first < pieces.outputs; first += pieces.size) {
-    int last = cuf_min (first + pieces.size, pieces.outputs) - 1;
+  for (int first = pieces.first - pieces.first % pieces.size; first < end; first += pieces.size) {
+    const CufTapSpan last = cuf_resize_span (pieces.axis, cuf_min (first + pieces.size, end) - 1);
 
-    while (last > first && spans[last].count == 0)
-      last--;
-    longest =
-        cuf_max (longest, spans[last].first + spans[last].count - piece_start (pieces, first));
+    longest = cuf_max (longest,
+        last.first + last.count -
+            (cuf_resize_first_input (pieces.axis, first) & -pieces.alignment));
   }
   return longest;
 }
@@ -44,100 +37,35 @@ longest_piece (const CufResizeTables *tables, Pieces pieces)
 static Pieces
 row_bands (const CufResizePart *part, const CufResizeSource *source)
 {
-  return (Pieces){ &source->y, part->height, CUF_BAND_ROWS, 1 };
+  return (Pieces){ &source->y, part->content.y, part->content.height, CUF_BAND_ROWS, 1 };
 }
 
 static Pieces
 column_bands (const CufResizePart *part, const CufResizeSource *source)
 {
-  return (Pieces){ &source->x, part->width, CUF_BAND_COLUMNS, BAND_ALIGNMENT };
+  return (
+      Pieces){ &source->x, part->content.x, part->content.width, CUF_BAND_COLUMNS, BAND_ALIGNMENT };
 }
 
 static Pieces
 column_tiles (const CufResizePart *part, const CufResizeSource *source)
 {
-  return (Pieces){ &source->x, part->width, part->tile_width, source->tile_alignment };
+  return (Pieces){ &source->x, part->content.x, part->content.width, part->tile_width,
+    source->tile_alignment };
 }
 
 static void
-count_steps (CufResizePart *part, const CufResizeTables *tables)
+count_steps (CufResizePart *part)
 {
   for (int i = 0; i < part->n_sources; i++) {
     CufResizeSource *source = &part->sources[i];
 
-    source->y.tile_inputs = longest_piece (tables, row_bands (part, source));
+    source->y.tile_inputs = longest_piece (row_bands (part, source));
     source->y.steps = cuf_div_up (source->y.tile_inputs, CUF_BAND_STEP);
-    source->x.steps =
-        cuf_div_up (longest_piece (tables, column_bands (part, source)), CUF_BAND_STEP);
+    source->x.steps = cuf_div_up (longest_piece (column_bands (part, source)), CUF_BAND_STEP);
     if (source->x.steps > 1)
       source->x.steps = cuf_round_up (source->x.steps, 2);
   }
-}
-
-/* Packs the bands of rows, as fragments.h draws them. */
-static bool
-add_row_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
-{
-  const ptrdiff_t band_bytes = cuf_round_up (source->y.steps, 2) * CUF_ROW_STEP_BYTES;
-  CufResizeAxis *axis = &source->y;
-
-  if (!cuf_resize_tables_add (
-          tables, band_bytes * cuf_div_up (part->height, CUF_BAND_ROWS), &axis->bands))
-    return false;
-
-  for (ptrdiff_t y = 0; y < part->height; y++) {
-    const CufTapSpan span = ((const CufTapSpan *) (tables->data + axis->spans))[y];
-    const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + y * axis->taps;
-    const int start = cuf_resize_band_top (axis, y - y % CUF_BAND_ROWS);
-    const ptrdiff_t group = y % CUF_GROUPS, bottom = y % CUF_BAND_ROWS / CUF_GROUPS;
-    uint8_t *band = tables->data + axis->bands + y / CUF_BAND_ROWS * band_bytes;
-
-    for (int tap = 0; tap < span.count; tap++) {
-      const int input = span.first + tap - start;
-      const int step = input / CUF_BAND_STEP, in_step = input % CUF_BAND_STEP;
-      const ptrdiff_t lane = group * CUF_GROUP_LANES + in_step % CUF_GROUP_LANES;
-      uint8_t *high = band + step * CUF_ROW_STEP_BYTES + lane * CUF_A_LANE_BYTES +
-          bottom * CUF_LANE_TAPS + in_step / CUF_GROUP_LANES;
-
-      high[0] = (uint8_t) (weights[tap] >> 8);
-      high[CUF_ROW_HALF_BYTES] = (uint8_t) weights[tap];
-    }
-  }
-  return true;
-}
-
-/* Packs the bands of columns, as fragments.h draws them. */
-static bool
-add_column_bands (CufResizeTables *tables, const CufResizePart *part, CufResizeSource *source)
-{
-  const ptrdiff_t lane_bytes = cuf_min (source->x.steps, 2) * CUF_COLUMN_LANE_BYTES;
-  const ptrdiff_t band_bytes = cuf_resize_band_bytes (&source->x);
-  CufResizeAxis *axis = &source->x;
-
-  if (!cuf_resize_tables_add (
-          tables, band_bytes * cuf_div_up (part->width, CUF_BAND_COLUMNS), &axis->bands))
-    return false;
-
-  for (ptrdiff_t x = part->content.x; x < part->content.x + part->content.width; x++) {
-    const CufTapSpan span = ((const CufTapSpan *) (tables->data + axis->spans))[x];
-    const int32_t *weights = (const int32_t *) (tables->data + axis->weights) + x * axis->taps;
-    const int start = piece_start (column_bands (part, source), (int) x);
-    const ptrdiff_t group = x % CUF_BAND_COLUMNS;
-    uint8_t *band = tables->data + axis->bands + x / CUF_BAND_COLUMNS * band_bytes;
-
-    *(int32_t *) band = start - piece_start (column_tiles (part, source), (int) x);
-    for (int tap = 0; tap < span.count; tap++) {
-      const int input = span.first + tap - start;
-      const int step = input / CUF_BAND_STEP, in_step = input % CUF_BAND_STEP;
-      const ptrdiff_t lane = group * CUF_GROUP_LANES + in_step / CUF_LANE_TAPS;
-      uint8_t *pair = band + CUF_COLUMN_HEADER_BYTES + (step - step % 2) * CUF_COLUMN_STEP_BYTES;
-      uint8_t *high = pair + lane * lane_bytes + step % 2 * CUF_LANE_TAPS + in_step % CUF_LANE_TAPS;
-
-      high[0] = (uint8_t) (weights[tap] >> 8);
-      high[lane_bytes / 2] = (uint8_t) weights[tap];
-    }
-  }
-  return true;
 }
 
 /* The input columns that one warp filters at a time. */
@@ -156,18 +84,17 @@ spread_pitch (int bytes, int remainder, int period)
 
 /* Starts the tiles' inputs on whole sectors, unless that takes another strip. */
 static void
-measure_tiles (const CufResizePart *part, CufResizeSource *source, const CufResizeTables *tables,
-    const CufGrid *grid)
+measure_tiles (const CufResizePart *part, CufResizeSource *source, const CufGrid *grid)
 {
   const int strip = strip_width (grid);
 
   source->tile_alignment = TILE_ALIGNMENT;
-  source->x.tile_inputs = longest_piece (tables, column_tiles (part, source));
+  source->x.tile_inputs = longest_piece (column_tiles (part, source));
 
   Pieces on_sectors = column_tiles (part, source);
   on_sectors.alignment = cuf_max (SECTOR_BYTES / (grid->step & -grid->step), TILE_ALIGNMENT);
 
-  const int inputs = longest_piece (tables, on_sectors);
+  const int inputs = longest_piece (on_sectors);
   if (inputs <= cuf_round_up (source->x.tile_inputs, strip)) {
     source->tile_alignment = on_sectors.alignment;
     source->x.tile_inputs = inputs;
@@ -176,8 +103,7 @@ measure_tiles (const CufResizePart *part, CufResizeSource *source, const CufResi
 
 /* Places a tile in shared memory. Returns its bytes, and the strips that it has to filter. */
 static int
-lay_out_tile (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
-    int tile_width, int *strips)
+lay_out_tile (const CufResizeJob *job, CufResizePart *part, int tile_width, int *strips)
 {
   int bytes = 0;
 
@@ -187,7 +113,7 @@ lay_out_tile (const CufResizeJob *job, CufResizePart *part, const CufResizeTable
     CufResizeSource *source = &part->sources[i];
     const int strip = strip_width (&job->src[source->first_grid]);
 
-    measure_tiles (part, source, tables, &job->src[source->first_grid]);
+    measure_tiles (part, source, &job->src[source->first_grid]);
     *strips += cuf_div_up (source->x.tile_inputs, strip) * source->n_grids;
 
     /* A band may read past the end of a line of intermediates, with weights of 0, so what follows
@@ -268,15 +194,15 @@ narrowest_tile (const CufResizePart *part)
 }
 
 static int
-choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResizeTables *tables,
-    const CufGpuLimits *limits, int most_strips)
+choose_tile_width (
+    const CufResizeJob *job, CufResizePart *part, const CufGpuLimits *limits, int most_strips)
 {
   int best = narrowest_tile (part);
   double best_time = INFINITY;
 
   for (int width = best; width <= CUF_BANDS_MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
     int strips;
-    const int bytes = lay_out_tile (job, part, tables, width, &strips);
+    const int bytes = lay_out_tile (job, part, width, &strips);
 
     if (bytes > CUF_BANDS_LARGE_SHARED_BYTES ||
         resident_blocks (limits, bytes) < CUF_BANDS_WANTED_BLOCKS || strips > most_strips)
@@ -292,16 +218,15 @@ choose_tile_width (const CufResizeJob *job, CufResizePart *part, const CufResize
 }
 
 bool
-cuf_resize_bands_fit (
-    const CufResizeJob *job, const CufResizeTables *tables, const CufGpuLimits *limits)
+cuf_resize_bands_fit (const CufResizeJob *job, const CufGpuLimits *limits)
 {
   for (int i = 0; i < job->n_parts; i++) {
     CufResizePart part = job->parts[i];
     int strips;
 
-    count_steps (&part, tables);
+    count_steps (&part);
     if (part.sources[0].y.steps > CUF_BANDS_MAX_STEPS ||
-        lay_out_tile (job, &part, tables, narrowest_tile (&part), &strips) >
+        lay_out_tile (job, &part, narrowest_tile (&part), &strips) >
             cuf_min (
                 CUF_BANDS_MAX_SHARED_BYTES, cuf_shared_bytes_for (limits, CUF_BANDS_LEAST_BLOCKS)))
       return false;
@@ -309,33 +234,35 @@ cuf_resize_bands_fit (
   return true;
 }
 
-bool
-cuf_resize_plan_bands (
-    CufResizeJob *job, CufResizeTables *tables, const CufGpuLimits *limits, int *shared_bytes)
+int
+cuf_resize_plan_bands (CufResizeJob *job, const CufGpuLimits *limits)
 {
-  int most_strips = INT32_MAX;
+  int most_strips = INT32_MAX, shared_bytes = 0;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     int strips;
 
-    count_steps (part, tables);
-    const int width = choose_tile_width (job, part, tables, limits, most_strips);
-    *shared_bytes = cuf_max (*shared_bytes, lay_out_tile (job, part, tables, width, &strips));
+    count_steps (part);
+    const int width = choose_tile_width (job, part, limits, most_strips);
+    shared_bytes = cuf_max (shared_bytes, lay_out_tile (job, part, width, &strips));
     /* The next part's tiles come last, where longer ones would leave the GPU half idle. */
     most_strips = cuf_round_up (strips, WARPS);
-    for (int i = 0; i < part->n_sources; i++) {
-      if (!add_row_bands (tables, part, &part->sources[i]) ||
-          !add_column_bands (tables, part, &part->sources[i]))
-        return false;
+    for (CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
+         source++) {
+      source->y.bands = cuf_resize_add_table (job,
+          cuf_div_up (part->height, CUF_BAND_ROWS) * cuf_round_up (source->y.steps, 2) *
+              CUF_ROW_STEP_BYTES);
+      source->x.bands = cuf_resize_add_table (
+          job, cuf_div_up (part->width, CUF_BAND_COLUMNS) * cuf_resize_band_bytes (&source->x));
     }
   }
   job->small_input =
       job->src[0].height * cuf_grid_row_bytes (&job->src[0]) <= CUF_BANDS_SMALL_INPUT_BYTES;
   /* Between the two sizes, a sixth block would take the cache's room. */
-  if (*shared_bytes > CUF_BANDS_SMALL_SHARED_BYTES &&
+  if (shared_bytes > CUF_BANDS_SMALL_SHARED_BYTES &&
       resident_blocks (limits, CUF_BANDS_LARGE_SHARED_BYTES) == CUF_BANDS_LARGE_BLOCKS)
-    *shared_bytes = cuf_max (*shared_bytes, CUF_BANDS_LARGE_SHARED_BYTES);
-  return true;
+    shared_bytes = cuf_max (shared_bytes, CUF_BANDS_LARGE_SHARED_BYTES);
+  return shared_bytes;
 }
 
 bool

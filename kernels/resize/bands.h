@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Plans a resize for the tensor-core kernels. It chooses their tiles, and packs the weights into
- * the bands that fragments.h draws. */
+/* Plans a resize for the tensor-core kernels. It chooses their tiles, and makes room for the bands
+ * that fragments.h draws. */
 #pragma once
 
 #include "common/gpu.h"
-#include "kernels/resize/tables.h"
+#include "kernels/resize/job.h"
 
 enum {
   /* Of tiles in a part. CufDivisor is exact for twice as many, as two woven parts have. */
@@ -13,14 +13,11 @@ enum {
 
 /* Whether these kernels can take a job with narrow arithmetic. They cannot where it reduces so
  * steeply that a tile would read too many rows, or overflow shared memory. */
-bool cuf_resize_bands_fit (
-    const CufResizeJob *job, const CufResizeTables *tables, const CufGpuLimits *limits);
+bool cuf_resize_bands_fit (const CufResizeJob *job, const CufGpuLimits *limits);
 
-/* For a job that fits. Chooses each part's tile width, adds the bands to the tables, and raises
- * `shared_bytes` to what a block needs. The job's grids must have their sizes and layouts, but need
- * no pixels yet. False if the host is out of memory. */
-bool cuf_resize_plan_bands (
-    CufResizeJob *job, CufResizeTables *tables, const CufGpuLimits *limits, int *shared_bytes);
+/* For a job that fits. Its grids must have their sizes and layouts, but need no pixels yet. Returns
+ * the shared memory that a block needs. */
+int cuf_resize_plan_bands (CufResizeJob *job, const CufGpuLimits *limits);
 
 /* Whether a short kernel can take a planned job, or a tall one must. A short kernel needs bands of
  * few steps and aligned rows of input, so the answer can change from frame to frame. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where every byte lies in the tensor-core resize. bands.c packs the tables by this drawing,
+/* Where every byte lies in the tensor-core resize. tables.h packs the tables by this drawing,
  * strips.cuh and finish.cuh read them, and tests/kernels/bands.c unpacks them again.
  *
  * THE PRODUCT

@@ -35,16 +35,16 @@ typedef struct {
 
 /* One direction's weights. The unsigned fields are byte offsets into the job's tables. */
 typedef struct {
-  /* Output i's span starts at origin + i * stride, in 32.32 fixed point. With this a kernel can
-   * ask for its pixels without first waiting for a table. */
-  int64_t origin, stride;
+  /* Output i's span runs from origin + i * stride to last_origin + i * stride, in 32.32 fixed
+   * point. With this a kernel can ask for its pixels without first waiting for a table. */
+  int64_t origin, stride, last_origin;
   int32_t inputs;   /* the samples that the input has in this direction */
   int32_t taps;     /* no span is longer */
   uint32_t spans;   /* a CufTapSpan for each output, empty in the letterbox */
   uint32_t weights; /* `taps` int32_t for each output, zero past its span */
   /* The same weights as the tensor-core kernels read them, which fragments.h draws. */
   uint32_t bands;
-  int32_t steps;       /* of each band */
+  int32_t steps;       /* of each band; 0 if there are no bands */
   int32_t tile_inputs; /* the most inputs that a tile reads in this direction */
 } CufResizeAxis;
 
@@ -102,10 +102,11 @@ cuf_weave (int luma_columns, int chroma_columns, int luma_blocks)
 }
 
 typedef struct {
-  const uint8_t *tables;
+  uint8_t *tables;
   CufGrid src[CUF_MAX_GRIDS], dst[CUF_MAX_GRIDS];
   CufBits in_bits, out_bits;
   int32_t n_parts;
+  uint32_t table_bytes;
   bool wide;        /* which arithmetic */
   bool small_input; /* its tiles read it all at about the same time; only picks a cache hint */
   bool dithers;     /* its output, which then has 8 bits */
@@ -124,6 +125,27 @@ CUF_INLINE int
 cuf_resize_first_input (const CufResizeAxis *axis, uint32_t output)
 {
   return cuf_resize_span_start (axis->origin, axis->stride, axis->inputs, output);
+}
+
+/* Of an output that holds content. */
+CUF_INLINE CufTapSpan
+cuf_resize_span (const CufResizeAxis *axis, uint32_t output)
+{
+  const int first = cuf_resize_first_input (axis, output),
+            last = cuf_resize_span_start (axis->last_origin, axis->stride, axis->inputs, output);
+  const CufTapSpan span = { first, cuf_max (last - first + 1, 1) };
+
+  return span;
+}
+
+/* Makes room in the tables, and returns where that starts. */
+CUF_INLINE uint32_t
+cuf_resize_add_table (CufResizeJob *job, int bytes)
+{
+  const uint32_t offset = job->table_bytes;
+
+  job->table_bytes += cuf_round_up (bytes, 128);
+  return offset;
 }
 
 /* The first input row of the band that starts at `output`. Every band reads `tile_inputs` rows, so

@@ -3,8 +3,9 @@
 
 #include "kernels/kernel.h"
 #include "kernels/resize/sparse.h"
+#include "kernels/resize/tables.h"
 
-extern const CufCpuKernel cuf_resize_cpu, cuf_sparse_cpu;
+extern const CufCpuKernel cuf_resize_cpu, cuf_sparse_cpu, cuf_tables_cpu;
 
 /* clang-format off */
 /* The families of input formats, each with its name and its Layout in family.cuh. */
@@ -38,5 +39,6 @@ extern const CufCpuKernel cuf_resize_cpu, cuf_sparse_cpu;
   CUF_BANDS_KERNELS (X, short, false) \
   CUF_BANDS_KERNELS (X, tall, true) \
   X (resize_general, CufResizeJob, &cuf_resize_cpu, resize_general, CUF_GENERAL_THREADS, \
-      CUF_GENERAL_BLOCKS)
+      CUF_GENERAL_BLOCKS) \
+  X (resize_tables, CufTablesJob, &cuf_tables_cpu, fill_tables, CUF_TABLES_THREADS)
 /* clang-format on */

@@ -15,7 +15,8 @@ typedef struct {
   const CufResizeParams *params;
   const CufPicture *in, *out;
   CufColorTransform color;
-  CufResizeTables *tables;
+  CufResizeFilters *filters;
+  double input_error; /* from the bits that are left unread, as a fraction of its range */
 } Planner;
 
 static int
@@ -221,30 +222,49 @@ mix_gain (const Planner *planner, const CufResizePart *part)
   return most;
 }
 
-/* Adds every weight. Clears `*narrow_suffices` if narrow weights would be too coarse. */
-static bool
-add_weights (const Planner *planner, CufResizeJob *job, bool *narrow_suffices)
+static void
+add_axes (const Planner *planner, CufResizeJob *job, int index)
 {
-  const int bits = job->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS;
-  const double middle_error = ldexp (0.5, -CUF_NARROW_MIDDLE_BITS);
+  CufResizePart *part = &job->parts[index];
 
-  planner->tables->size = 0;
-  for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
-    for (CufResizeSource *source = part->sources; source < part->sources + part->n_sources;
-         source++) {
-      const CufScaling across = make_scaling (planner, part, source->first_grid, CUF_X);
-      const CufScaling down = make_scaling (planner, part, source->first_grid, CUF_Y);
-      CufWeightBounds x, y;
+  for (int i = 0; i < part->n_sources; i++) {
+    CufResizeSource *source = &part->sources[i];
+    CufAxisFilter *filters = planner->filters->axes[index][i];
+    const CufScaling across = make_scaling (planner, part, source->first_grid, CUF_X),
+                     down = make_scaling (planner, part, source->first_grid, CUF_Y);
 
-      if (!cuf_resize_add_weights (planner->tables, &across, bits, &source->x, &x) ||
-          !cuf_resize_add_weights (planner->tables, &down, bits, &source->y, &y))
-        return false;
+    filters[CUF_X] = cuf_resize_plan_axis (job, &across, &source->x);
+    filters[CUF_Y] = cuf_resize_plan_axis (job, &down, &source->y);
+  }
+}
 
-      double error = (y.error + middle_error) * x.gain + x.error * y.gain;
-      double codes = ldexp (error, job->in_bits.depth) * mix_gain (planner, part);
-      *narrow_suffices &= codes < (part->direct ? max_error : max_converted_error) &&
-          fmax (x.gain, y.gain) < max_narrow_gain;
-    }
+static bool
+are_within_tolerance (
+    const Planner *planner, const CufResizePart *part, CufWeightBounds x, CufWeightBounds y)
+{
+  const double middle_error = ldexp (0.5, -CUF_NARROW_MIDDLE_BITS),
+               error = (y.error + middle_error + planner->input_error * y.gain) * x.gain +
+      x.error * y.gain;
+
+  return ldexp (error, planner->in->format->depth) * mix_gain (planner, part) <
+      (part->direct ? max_error : max_converted_error) &&
+      fmax (x.gain, y.gain) < max_narrow_gain;
+}
+
+static bool
+narrow_suffices (const Planner *planner, const CufResizePart *part, int index)
+{
+  for (int i = 0; i < part->n_sources; i++) {
+    const CufResizeAxis *x = &part->sources[i].x, *y = &part->sources[i].y;
+    const CufAxisFilter *across = &planner->filters->axes[index][i][CUF_X],
+                        *down = &planner->filters->axes[index][i][CUF_Y];
+
+    if (cuf_max (x->taps, y->taps) > CUF_MOST_NARROW_TAPS ||
+        !(are_within_tolerance (planner, part, cuf_resize_estimate_bounds (x, across),
+              cuf_resize_estimate_bounds (y, down)) ||
+            are_within_tolerance (planner, part, cuf_resize_find_bounds (x, across),
+                cuf_resize_find_bounds (y, down))))
+      return false;
   }
   return true;
 }
@@ -262,34 +282,52 @@ find_out_bits (const Planner *planner)
   return bits;
 }
 
-bool
-cuf_resize_plan_parts (CufResizeJob *job, CufResizeTables *tables, const CufResizeParams *params,
-    const CufPicture *in, const CufPicture *out)
+static void
+plan_parts (const Planner *planner, CufResizeJob *job)
 {
-  const Planner planner = { params, in, out, cuf_color_transform (in, out), tables };
-  const int n_grids = out->format->n_grids,
-            split = is_uniform (out->format) ? n_grids : first_group_size (out->format);
-  bool narrow_suffices = true;
+  const CufFormat *format = planner->out->format;
+  const int split = is_uniform (format) ? format->n_grids : first_group_size (format);
 
-  job->in_bits = cuf_picture_bits (in);
-  job->out_bits = find_out_bits (&planner);
-  job->dithers = cuf_resize_dithers (params, in, out);
-  job->n_parts = split < n_grids ? 2 : 1;
+  job->in_bits = cuf_picture_bits (planner->in);
+  job->out_bits = find_out_bits (planner);
+  job->dithers = cuf_resize_dithers (planner->params, planner->in, planner->out);
+  job->n_parts = split < format->n_grids ? 2 : 1;
+  job->wide = job->in_bits.depth > CUF_NARROW_MAX_DEPTH;
   for (int i = 0; i < job->n_parts; i++) {
     CufResizePart *part = &job->parts[i];
 
     part->first_grid = (uint8_t) (i ? split : 0);
-    part->n_grids = (uint8_t) (i ? n_grids - split : split);
-    add_outputs (&planner, part);
-    add_sources (&planner, part);
-    add_mix (&planner, part, job->out_bits.depth);
+    part->n_grids = (uint8_t) (i ? format->n_grids - split : split);
+    add_outputs (planner, part);
+    add_sources (planner, part);
+    add_mix (planner, part, job->out_bits.depth);
+    add_axes (planner, job, i);
+    job->wide = job->wide || !narrow_suffices (planner, part, i);
   }
+}
 
-  job->wide = job->in_bits.depth > CUF_NARROW_MAX_DEPTH;
-  if (!add_weights (&planner, job, &narrow_suffices))
-    return false;
-  if (job->wide || narrow_suffices)
-    return true;
-  job->wide = true;
-  return add_weights (&planner, job, &narrow_suffices);
+void
+cuf_resize_plan_parts (CufResizeJob *job, CufResizeFilters *filters, const CufResizeParams *params,
+    const CufPicture *in, const CufPicture *out)
+{
+  const int spare_bits = in->format->depth - CUF_NARROW_MAX_DEPTH;
+
+  /* An output of 8 bits needs only as many of the input's as the fast kernels can take. */
+  if (spare_bits > 0 && out->format->depth == 8 && in->headroom == 0) {
+    CufFormat format = *in->format;
+    CufPicture coarse = *in;
+    CufResizeJob tried = *job;
+
+    format.depth -= spare_bits;
+    format.shift += spare_bits;
+    coarse.format = &format;
+    plan_parts (&(Planner){ params, &coarse, out, cuf_color_transform (&coarse, out), filters,
+                    ldexp (1, -format.depth) },
+        &tried);
+    if (!tried.wide) {
+      *job = tried;
+      return;
+    }
+  }
+  plan_parts (&(Planner){ params, in, out, cuf_color_transform (in, out), filters }, job);
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/resize/resize.h"
 
-#include <stdlib.h>
-
 #include "kernels/convert/convert.h"
 #include "kernels/resize/bands.h"
 #include "kernels/resize/kernels.h"
@@ -39,8 +37,9 @@ typedef struct {
   CufSparseJob sparse;
   Kind kind;
   int blocks, shared_bytes;
-  CufResizeTables tables;
-  CufTable device_tables;
+  CufResizeFilters filters;
+  CufBuffer tables;
+  bool has_tables; /* of this plan */
 } Resize;
 
 static Family
@@ -57,14 +56,14 @@ find_family (const CufGrid grids[CUF_MAX_GRIDS])
   return cuf_grid_is_dense (grid) ? FAMILY_planes : FAMILY_422;
 }
 
+/* Any number above 2 stands for all of those. */
 static int
-longest_span (const CufResizeTables *tables, const CufResizeAxis *axis, int outputs)
+longest_span (const CufResizeAxis *axis, int first, int count)
 {
-  const CufTapSpan *spans = (const CufTapSpan *) (tables->data + axis->spans);
   int longest = 0;
 
-  for (int i = 0; i < outputs; i++)
-    longest = cuf_max (longest, spans[i].count);
+  for (int i = first; i < first + count && longest < cuf_min (axis->taps, 3); i++)
+    longest = cuf_max (longest, cuf_resize_span (axis, i).count);
   return longest;
 }
 
@@ -79,8 +78,9 @@ count_own_taps (const Resize *self, const CufPicture *in, const CufPicture *out)
   for (const CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (in->format != out->format || !part->direct || part->n_sources > 1)
       return INT32_MAX;
-    taps = cuf_max (taps, longest_span (&self->tables, &part->sources[0].x, part->width));
-    taps = cuf_max (taps, longest_span (&self->tables, &part->sources[0].y, part->height));
+    taps = cuf_max (taps, longest_span (&part->sources[0].x, part->content.x, part->content.width));
+    taps =
+        cuf_max (taps, longest_span (&part->sources[0].y, part->content.y, part->content.height));
   }
   return taps;
 }
@@ -105,8 +105,7 @@ choose_kind (const Resize *self, CufFilter filter, const CufPicture *in, const C
     if (in->width > 2 && content->width * content->height <= in->width * in->height)
       return KIND_PAIRS;
   }
-  return cuf_resize_bands_fit (job, &self->tables, cuf_op_limits (&self->op)) ? KIND_TALL_BANDS
-                                                                              : KIND_GENERAL;
+  return cuf_resize_bands_fit (job, cuf_op_limits (&self->op)) ? KIND_TALL_BANDS : KIND_GENERAL;
 }
 
 /* Whether the short kernel can take a frame also depends on where its rows lie. */
@@ -139,18 +138,15 @@ is_sparse (Kind kind)
 }
 
 /* For the kernels that are not sparse. The tensor cores' add to the tables. */
-static bool
+static void
 plan_tiles (Resize *self)
 {
   const bool general = self->kind == KIND_GENERAL;
   CufResizeJob *job = &self->job;
 
-  if (general)
-    self->shared_bytes = (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * sizeof (int32_t);
-  else if (!cuf_resize_plan_bands (
-               job, &self->tables, cuf_op_limits (&self->op), &self->shared_bytes))
-    return false;
-
+  self->shared_bytes = general
+      ? (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * (int) sizeof (int32_t)
+      : cuf_resize_plan_bands (job, cuf_op_limits (&self->op));
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (general)
       part->tile_width = general_tile_width (part);
@@ -160,13 +156,6 @@ plan_tiles (Resize *self)
   if (!general && !cuf_grid_is_dense (&job->dst[0]))
     job->weave = cuf_weave (
         job->parts[0].tiling.columns, job->parts[1].tiling.columns, job->parts[0].tiling.end_block);
-  return true;
-}
-
-static bool
-no_memory (CufError *error)
-{
-  return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for the resize's weights");
 }
 
 static bool
@@ -174,12 +163,12 @@ plan_launch (Resize *self, Kind kind, CufError *error)
 {
   self->kind = kind;
   self->blocks = self->shared_bytes = 0;
-  if (!is_sparse (kind) && !plan_tiles (self))
-    return no_memory (error);
-  if (!cuf_table_write (
-          &self->device_tables, &self->op.stream, self->tables.data, self->tables.size, error))
+  self->has_tables = false;
+  if (!is_sparse (kind))
+    plan_tiles (self);
+  if (!cuf_buffer_reserve_zeroed (&self->tables, &self->op.stream, self->job.table_bytes, error))
     return false;
-  self->job.tables = self->device_tables.buffer.data;
+  self->job.tables = self->tables.data;
   if (is_sparse (kind))
     self->blocks =
         cuf_sparse_plan (&self->sparse, &self->job, kind == KIND_ENLARGE, &self->shared_bytes);
@@ -228,14 +217,13 @@ cuf_resize_plan (CufOp *op, const CufResizeParams *params, const CufPicture *in,
   self->job = (CufResizeJob){ .weighing = self->weigh.in_kernel };
   cuf_image_grids (&src, self->job.src);
   cuf_image_grids (&dst, self->job.dst);
-  if (!cuf_resize_plan_parts (&self->job, &self->tables, params, &from, &to))
-    return no_memory (error);
+  cuf_resize_plan_parts (&self->job, &self->filters, params, &from, &to);
   /* The other kinds differ only in how they use a GPU. */
   if (!op->stream.gpu)
     return plan_launch (self, KIND_GENERAL, error);
   if (!plan_launch (self, choose_kind (self, params->filter, &from, &to), error))
     return false;
-  cuf_convert_plan (op->steps[STEP_CONVERT], &self->job, self->tables.data, &from, &to);
+  cuf_convert_plan (op->steps[STEP_CONVERT], &self->job, &self->filters, &self->weigh, &from, &to);
   return true;
 }
 
@@ -271,9 +259,16 @@ run_cropped (CufOp *op, const CufRun *images, CufError *error)
 static bool
 run (CufOp *op, const CufRun *images, CufError *error)
 {
-  const CufImage src = cuf_image_crop (images->in, ((Resize *) op)->crop);
+  Resize *self = (Resize *) op;
+  const CufImage src = cuf_image_crop (images->in, self->crop);
   const CufRun cropped = { &src, 1, images->out };
 
+  if (!self->has_tables &&
+      !cuf_op_launch (op, KERNEL_resize_tables, &(CufTablesJob){ self->job, self->filters },
+          CUF_TABLES_AXES * cuf_div_up (cuf_tables_outputs (&self->job), CUF_TABLES_THREADS), 0,
+          error))
+    return false;
+  self->has_tables = true;
   if (op->stream.gpu && cuf_convert_takes (op->steps[STEP_CONVERT], &cropped))
     return cuf_op_run (op->steps[STEP_CONVERT], &cropped, error);
   return cuf_op_run_on_grids (op, run_cropped, &cropped, false, error);
@@ -282,10 +277,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
 static void
 clear (CufOp *op)
 {
-  Resize *self = (Resize *) op;
-
-  cuf_table_clear (&self->device_tables, &op->stream);
-  free (self->tables.data);
+  cuf_buffer_clear (&((Resize *) op)->tables, &op->stream);
 }
 
 CUF_DEFINE_OP (resize, Resize, .run = run, .clear = clear, .takes_packings = true,

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The filters, and their weights for one direction of a resize. */
+/* Plans one direction of a resize: its filter, its spans, and how accurate its weights are. */
 #pragma once
 
+#include "kernels/resize/filter.h"
 #include "kernels/resize/params.h"
-#include "kernels/resize/tables.h"
 
 /* How one grid of the input maps to one grid of the output, in one direction. */
 typedef struct {
@@ -14,17 +14,18 @@ typedef struct {
   int first, count;          /* the output samples that hold content */
 } CufScaling;
 
-/* The worst case over an axis's outputs, as fractions of the input's range. The planner works out
- * from these whether narrow arithmetic is accurate enough. */
-typedef struct {
-  double error; /* how far rounding the weights can move an output */
-  double gain;  /* the sum of the weights' magnitudes */
-} CufWeightBounds;
-
 /* Whether outputs may need clamping. False only for filters whose weights are never negative. */
 bool cuf_resize_filter_may_overshoot (CufFilter filter);
 
-/* Appends an axis's spans and weights to the tables, and fills in `axis` and `bounds`. Each
- * output's weights sum to exactly 2^bits. False if the host is out of memory. */
-bool cuf_resize_add_weights (CufResizeTables *tables, const CufScaling *scaling, int bits,
-    CufResizeAxis *axis, CufWeightBounds *bounds);
+enum {
+  CUF_MOST_NARROW_TAPS = 512
+};
+
+/* Also makes room for the axis's spans and weights in the job's tables. */
+CufAxisFilter cuf_resize_plan_axis (
+    CufResizeJob *job, const CufScaling *scaling, CufResizeAxis *axis);
+
+/* Of narrow weights, for an axis of no more taps than the above. The first is quick, and never less
+ * than the second, which looks at every weight. */
+CufWeightBounds cuf_resize_estimate_bounds (const CufResizeAxis *axis, const CufAxisFilter *filter);
+CufWeightBounds cuf_resize_find_bounds (const CufResizeAxis *axis, const CufAxisFilter *filter);

@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/resize/kernels.h"
 #include "kernels/resize/parts.h"
+#include "kernels/resize/weights.h"
 #include "tests/support/random.h"
 
 enum {
@@ -212,33 +214,28 @@ random_params (Random *random, const CufPicture *in, const CufPicture *out)
   return params;
 }
 
-static void
-need_memory (bool got_it)
-{
-  if (!got_it) {
-    puts ("Bail out! Out of memory");
-    exit (EXIT_FAILURE);
-  }
-}
-
 /* False for a resize that the tensor cores do not take. */
 static bool
-plan (CufResizeJob *job, CufResizeTables *tables, const CufResizeParams *params,
-    const CufPicture *in, const CufPicture *out, int multiprocessors)
+plan (CufTablesJob *tables, const CufResizeParams *params, const CufPicture *in,
+    const CufPicture *out, int multiprocessors)
 {
   const CufImage src = cuf_image_outline (in), dst = cuf_image_outline (out);
-  int shared_bytes = 0;
+  CufResizeJob *job = &tables->resize;
 
   for (int grid = 0; grid < in->format->n_grids; grid++)
     job->src[grid] = cuf_image_grid (&src, grid);
   for (int grid = 0; grid < out->format->n_grids; grid++)
     job->dst[grid] = cuf_image_grid (&dst, grid);
-  need_memory (cuf_resize_plan_parts (job, tables, params, in, out));
+  cuf_resize_plan_parts (job, &tables->filters, params, in, out);
   const CufGpuLimits limits = { multiprocessors, (multiprocessors % 2 ? 64 : 228) << 10, 1024 };
-  if (job->wide || !cuf_resize_bands_fit (job, tables, &limits))
+  if (job->wide || !cuf_resize_bands_fit (job, &limits))
     return false;
-  need_memory (cuf_resize_plan_bands (job, tables, &limits, &shared_bytes));
-  job->tables = tables->data;
+  cuf_resize_plan_bands (job, &limits);
+  job->tables = malloc (job->table_bytes);
+  if (!job->tables)
+    abort ();
+  memset (job->tables, 0xa5, job->table_bytes);
+  cuf_tables_cpu.run (tables, NULL, (CufSlice){ 0, 1 });
   return true;
 }
 
@@ -264,37 +261,53 @@ check_part (const CufResizeJob *job, const CufResizePart *part, Coverage *covera
 }
 
 static bool
-check_case (int seed, CufResizeTables *tables, Coverage *coverage)
+check_estimate (const CufResizeAxis *axis, const CufAxisFilter *filter)
+{
+  const CufWeightBounds quick = cuf_resize_estimate_bounds (axis, filter),
+                        real = cuf_resize_find_bounds (axis, filter);
+  const bool holds = quick.error >= real.error && quick.gain >= real.gain - 1e-9;
+
+  if (!holds)
+    printf ("# an error of %g and a gain of %g are estimated as %g and %g\n", real.error, real.gain,
+        quick.error, quick.gain);
+  return holds;
+}
+
+static bool
+check_case (int seed, Coverage *coverage)
 {
   Random random = { seed };
   const CufPicture in = random_picture (&random), out = random_picture (&random);
   const CufResizeParams params = random_params (&random, &in, &out);
-  CufResizeJob job = { 0 };
+  CufTablesJob tables = { 0 };
+  bool holds = true;
 
-  if (!plan (&job, tables, &params, &in, &out, random_int (&random, 1, 200)))
+  if (!plan (&tables, &params, &in, &out, random_int (&random, 1, 200)))
     return true;
   coverage->planned++;
-  for (int i = 0; i < job.n_parts; i++) {
-    if (!check_part (&job, &job.parts[i], coverage)) {
+  for (int i = 0; holds && i < tables.resize.n_parts; i++) {
+    const CufResizePart *part = &tables.resize.parts[i];
+
+    holds = check_part (&tables.resize, part, coverage) &&
+        check_estimate (&part->sources[0].x, &tables.filters.axes[i][0][CUF_X]) &&
+        check_estimate (&part->sources[0].y, &tables.filters.axes[i][0][CUF_Y]);
+    if (!holds)
       printf ("# seed %d, part %d: %s %dx%d to %s %dx%d, filter %d\n", seed, i, in.format->name,
           in.width, in.height, out.format->name, out.width, out.height, params.filter);
-      return false;
-    }
   }
-  return true;
+  free (tables.resize.tables);
+  return holds;
 }
 
 int
 main (void)
 {
-  CufResizeTables tables = { 0 };
   Coverage seen = { 0 };
   bool equal = true;
 
   puts ("1..2");
   for (int seed = 0; seed < CASES && equal; seed++)
-    equal = check_case (seed, &tables, &seen);
-  free (tables.data);
+    equal = check_case (seed, &seen);
   printf ("%sok 1 - the bands of %d plans hold their weights\n", equal ? "" : "not ", seen.planned);
 
   const bool covered = seen.letterboxes && seen.two_sources && seen.padded_rows &&

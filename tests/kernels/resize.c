@@ -404,7 +404,8 @@ check_routes (Case *test)
 {
   static const char *const scaled[] = { "NV12", "NV61", "I420", "Y42B", "RGBA", "xBGR" };
   static const char *const unscaled[] = { "NV12", "NV21", "I420", "Y42B", "P010_10LE", "I422_10LE",
-    "YUY2", "UYVY", "v210", "GBR", "Y444", "BGR", "RGBA", "ARGB" };
+    "YUY2", "UYVY", "v210", "GBR", "Y444", "BGR", "RGBA", "ARGB", "GRAY8", "GRAY16_LE", "Y210",
+    "Y444_12LE", "GBR_10LE", "P016_LE", "RGBA64_LE", "ARGB64" };
   Random *random = &test->random;
   const int factor = one_in (random, 3) ? 2 : 1, halves = one_in (random, 2);
   CufPicture pictures[] = { random_picture (test), random_picture (test) };
@@ -414,6 +415,9 @@ check_routes (Case *test)
   pictures[0].format = cuf_format_by_name (factor == 2
           ? scaled[random_int (random, 0, CUF_N_ELEMENTS (scaled) - 1)]
           : unscaled[random_int (random, 0, CUF_N_ELEMENTS (unscaled) - 1)]);
+  if (pictures[0].format->depth > 10)
+    pictures[1].format =
+        cuf_format_by_name (unscaled[random_int (random, 0, CUF_N_ELEMENTS (unscaled) - 1)]);
   if (!one_in (random, 4)) {
     const CufFormat *format = pictures[1].format;
 
