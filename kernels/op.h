@@ -50,7 +50,6 @@ struct CufOpClass {
   bool (*run) (CufOp *op, const CufRun *run, CufError *error);
   void (*clear) (CufOp *op); /* optional */
   bool takes_packings;       /* so `run` gets such images as they are, and not planar copies */
-  bool needs_dense_grids;    /* so `run` gets NV16 in place of YUY2 and its like */
 };
 
 typedef struct {

@@ -20,7 +20,6 @@ cuf_op_run (CufOp *op, const CufRun *run, CufError *error)
 {
   const CufOpClass *klass = op->klass;
 
-  return klass->takes_packings
-      ? klass->run (op, run, error)
-      : cuf_op_run_on_grids (op, klass->run, run, klass->needs_dense_grids, error);
+  return klass->takes_packings ? klass->run (op, run, error)
+                               : cuf_op_run_on_grids (op, klass->run, run, false, error);
 }

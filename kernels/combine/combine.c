@@ -5,6 +5,7 @@
 
 #include "kernels/combine/kernels.h"
 #include "kernels/shared/alpha.h"
+#include "kernels/shared/pack/pack.h"
 
 CUF_DEFINE_KERNELS (CUF_COMBINE_KERNELS)
 
@@ -61,11 +62,13 @@ cuf_combine_plan (
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+combine_grids (CufOp *op, const CufRun *images, CufError *error)
 {
   const Combine *self = (const Combine *) op;
   const CufPicture *picture = &images->out->picture;
-  CufCombineJob job = { .n_parts = picture->format->n_grids, .bits = cuf_picture_bits (picture) };
+  const bool is_woven = cuf_format_is_woven (picture->format);
+  CufCombineJob job = { .n_parts = is_woven ? 1 : picture->format->n_grids,
+    .bits = cuf_picture_bits (picture) };
   int blocks = 0;
 
   for (int grid = 0; grid < job.n_parts; grid++) {
@@ -78,15 +81,28 @@ run (CufOp *op, const CufRun *images, CufError *error)
         : self->luma;
     if (self->alpha.operation == CUF_COMBINE_FIRST)
       part->kept_bits = cuf_interleaved_alpha_bits (picture->format, grid);
+    if (is_woven && self->chroma.operation == CUF_COMBINE_FIRST)
+      part->kept_bits = cuf_woven_chroma_bits (picture->format);
     if (images->n_in == 1)
       part->how.operation = CUF_COMBINE_FIRST;
-    part->a = cuf_image_grid (&images->in[0], grid);
-    part->b = cuf_image_grid (&images->in[part->how.operation != CUF_COMBINE_FIRST], grid);
-    part->dst = cuf_image_grid (images->out, grid);
+    part->a = cuf_dense_grid (&images->in[0], grid);
+    part->b = cuf_dense_grid (&images->in[part->how.operation != CUF_COMBINE_FIRST], grid);
+    part->dst = cuf_dense_grid (images->out, grid);
     part->tiling = cuf_sweep_add (&blocks, &part->dst, CUF_COMBINE_ROUNDS);
   }
   return cuf_op_launch (
       op, job.bits.depth > 8 ? KERNEL_combine_16 : KERNEL_combine_8, &job, blocks, 0, error);
 }
 
-CUF_DEFINE_OP (combine, Combine, .run = run, .needs_dense_grids = true);
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  const Combine *self = (const Combine *) op;
+  const bool is_one_sum =
+      self->chroma.operation == CUF_COMBINE_FIRST || self->chroma.offset == self->luma.offset;
+
+  return cuf_op_run_on_grids (
+      op, combine_grids, images, !is_one_sum || !cuf_run_has_whole_pairs (images), error);
+}
+
+CUF_DEFINE_OP (combine, Combine, .run = run, .takes_packings = true);

@@ -3,6 +3,7 @@
 
 #include "kernels/math/formulas.h"
 #include "kernels/math/kernels.h"
+#include "kernels/shared/pack/pack.h"
 
 CUF_DEFINE_KERNELS (CUF_MATH_KERNELS)
 
@@ -10,7 +11,8 @@ typedef struct {
   CufOp op;
   CufMathJob job;
   bool normalizes;
-  CufBuffer draft; /* of the tables, on the host */
+  uint8_t table_of[CUF_MAX_CHANNELS]; /* each component */
+  CufBuffer draft;                    /* of the tables, on the host */
   CufTable tables;
   CufBuffer ranges; /* two, used in turn, so that a run needs no launch to zero its own */
 } Math;
@@ -33,7 +35,7 @@ count_formulas (const CufMathParams *params)
 
 /* The table after those with a formula changes nothing. */
 static void
-assign_tables (CufMathJob *job, const CufFormat *format, int n_formulas)
+assign_tables (Math *self, const CufFormat *format, int n_formulas)
 {
   const int colors = format->family == CUF_FAMILY_RGB ? 3 : 1;
 
@@ -42,8 +44,8 @@ assign_tables (CufMathJob *job, const CufFormat *format, int n_formulas)
       const int component = format->grids[grid].components[c];
       const int table = cuf_min (n_formulas == 1 && component < colors ? 0 : component, n_formulas);
 
-      job->parts[grid].tables[c] = (uint8_t) table;
-      job->n_tables = cuf_max (job->n_tables, table + 1);
+      self->table_of[component] = (uint8_t) table;
+      self->job.n_tables = cuf_max (self->job.n_tables, table + 1);
     }
   }
 }
@@ -112,7 +114,7 @@ cuf_math_plan (CufOp *op, const CufMathParams *params, const CufPicture *picture
     .most = (1 << depth) - 1,
     .black = is_full ? 0 : 16 << (depth - 8),
     .white = is_full ? (1 << depth) - 1 : 235 << (depth - 8) };
-  assign_tables (&self->job, picture->format, count_formulas (params));
+  assign_tables (self, picture->format, count_formulas (params));
   return write_tables (self, params, picture->format, error) &&
       (!self->normalizes || plan_ranges (self, error));
 }
@@ -145,17 +147,35 @@ write_stretch (Math *self, const CufFormat *format, CufError *error)
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+map_grids (CufOp *op, const CufRun *images, CufError *error)
 {
   Math *self = (Math *) op;
   const CufFormat *format = images->out->picture.format;
+  const bool is_woven = cuf_format_is_woven (format);
+  const int n_parts = is_woven ? 1 : format->n_grids;
 
-  for (int grid = 0; grid < format->n_grids; grid++) {
-    self->job.parts[grid].src = cuf_image_trimmed_grid (images->in, grid);
-    self->job.parts[grid].dst = cuf_image_grid (images->out, grid);
+  for (int grid = 0; grid < n_parts; grid++) {
+    CufMathPart *part = &self->job.parts[grid];
+
+    part->src =
+        is_woven ? cuf_woven_grid (images->in, 4) : cuf_image_trimmed_grid (images->in, grid);
+    part->dst = is_woven ? cuf_woven_grid (images->out, 4) : cuf_image_grid (images->out, grid);
+    for (int c = 0; c < part->src.channels; c++) {
+      const bool is_chroma = is_woven && c % 2 == format->grids[1].offset;
+
+      part->tables[c] =
+          self->table_of[is_chroma ? format->grids[1].components[c / 2]
+                                   : format->grids[grid].components[is_woven ? 0 : c]];
+    }
   }
   return (!self->normalizes || write_stretch (self, format, error)) &&
-      sweep (self, KERNEL_math_look_up, format->n_grids, CUF_LOOK_UP_ROUNDS, error);
+      sweep (self, KERNEL_math_look_up, n_parts, CUF_LOOK_UP_ROUNDS, error);
+}
+
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  return cuf_op_run_on_grids (op, map_grids, images, !cuf_run_has_whole_pairs (images), error);
 }
 
 static void
@@ -168,4 +188,4 @@ clear (CufOp *op)
   cuf_buffer_clear (&self->ranges, &op->stream);
 }
 
-CUF_DEFINE_OP (math, Math, .run = run, .clear = clear, .needs_dense_grids = true);
+CUF_DEFINE_OP (math, Math, .run = run, .clear = clear, .takes_packings = true);

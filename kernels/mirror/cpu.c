@@ -95,6 +95,9 @@ mirror (const void *data, void *scratch, CufSlice slice)
       case CUF_MIRROR_PIXELS_4:
         move_pixels (job, part, 4, slice);
         break;
+      case CUF_MIRROR_PIXELS_8:
+        move_pixels (job, part, 8, slice);
+        break;
       default:
         move_samples (job, part, slice);
     }

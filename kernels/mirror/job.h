@@ -19,12 +19,13 @@ enum {
   CUF_SAMPLES_TILE_HEIGHT = 32,
 };
 
-/* How the GPU moves a grid. The first four are dense pixels of so many bytes. */
+/* How the GPU moves a grid. The first five are dense pixels of so many bytes. */
 typedef enum {
   CUF_MIRROR_PIXELS_1 = 1,
   CUF_MIRROR_PIXELS_2,
   CUF_MIRROR_PIXELS_3,
   CUF_MIRROR_PIXELS_4,
+  CUF_MIRROR_PIXELS_8,
   CUF_MIRROR_YUY2, /* whole pairs of pixels, both grids at once */
   CUF_MIRROR_UYVY,
   CUF_MIRROR_SAMPLES, /* one by one */

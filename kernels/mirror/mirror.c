@@ -14,9 +14,29 @@ typedef struct {
 
 CUF_DEFINE_KERNELS (CUF_MIRROR_KERNELS)
 
+/* A packing whose units are single pixels can be moved as it lies. */
+static bool
+has_packed_pixels (const CufFormat *format)
+{
+  return format->planar && cuf_packing_unit (format->packing.kind).pixels == 1;
+}
+
+static CufGrid
+grid_of (const CufImage *image, int grid)
+{
+  if (!image->picture.format->planar)
+    return cuf_image_grid (image, grid);
+
+  const uint8_t bytes = (uint8_t) cuf_packing_unit (image->picture.format->packing.kind).bytes;
+  return (CufGrid){ image->planes[0] + image->skipped * bytes, image->pitches[0],
+    image->picture.width, image->picture.height, bytes, 2, bytes / 2, 2 };
+}
+
 static CufMirrorRoute
 choose_route (const CufImage *src, const CufImage *dst, const CufMirrorPart *part)
 {
+  if (part->src.step == 8)
+    return CUF_MIRROR_PIXELS_8;
   if (cuf_grid_is_dense (&part->src))
     return part->averages ? CUF_MIRROR_SAMPLES : (CufMirrorRoute) part->src.step;
   if (src->picture.phase[CUF_X] || src->picture.width % 2 || dst->picture.width % 2)
@@ -75,15 +95,15 @@ plan_launch (Mirror *self, const CufImage *src, const CufImage *dst)
   self->dst = *dst;
   self->blocks = 0;
   self->job = (CufMirrorJob){ .bits = cuf_picture_bits (&src->picture),
-    .n_parts = (uint8_t) format->n_grids,
+    .n_parts = (uint8_t) (format->planar ? 1 : format->n_grids),
     .transpose = params->transpose,
     .flip_x = params->flip_x,
     .flip_y = params->flip_y };
-  for (int grid = 0; grid < format->n_grids; grid++) {
+  for (int grid = 0; grid < self->job.n_parts; grid++) {
     CufMirrorPart *part = &self->job.parts[grid];
 
-    part->src = cuf_image_grid (src, grid);
-    part->dst = cuf_image_grid (dst, grid);
+    part->src = grid_of (src, grid);
+    part->dst = grid_of (dst, grid);
     part->averages = cuf_format_grid_is_chroma (format, grid) && params->transpose &&
         format->sub_x != format->sub_y;
     if (!part->averages) { /* A crop at an odd pixel can leave one chroma sample too many. */
@@ -97,16 +117,15 @@ plan_launch (Mirror *self, const CufImage *src, const CufImage *dst)
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+move (CufOp *op, const CufRun *images, CufError *error)
 {
   Mirror *self = (Mirror *) op;
   const CufImage *src = images->in, *dst = images->out;
-  const CufFormat *format = src->picture.format;
 
-  if (self->blocks == 0 || !cuf_image_is_alike (src, &self->src) ||
+  if (self->blocks == 0 || src->picture.format->planar || !cuf_image_is_alike (src, &self->src) ||
       !cuf_image_is_alike (dst, &self->dst))
     plan_launch (self, src, dst);
-  for (int grid = 0; grid < format->n_grids; grid++) {
+  for (int grid = 0; !src->picture.format->planar && grid < self->job.n_parts; grid++) {
     self->job.parts[grid].src.data = cuf_image_grid_start (src, grid);
     self->job.parts[grid].dst.data = cuf_image_grid_start (dst, grid);
   }
@@ -114,7 +133,15 @@ run (CufOp *op, const CufRun *images, CufError *error)
       self->params.transpose ? CUF_TURN_SHARED_BYTES : 0, error);
 }
 
-CUF_DEFINE_OP (mirror, Mirror, .run = run);
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  return has_packed_pixels (images->in->picture.format)
+      ? move (op, images, error)
+      : cuf_op_run_on_grids (op, move, images, false, error);
+}
+
+CUF_DEFINE_OP (mirror, Mirror, .run = run, .takes_packings = true);
 
 void
 cuf_mirror_plan (CufOp *op, const CufTurn *params)

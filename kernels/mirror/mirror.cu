@@ -10,7 +10,7 @@
 template <int ROUTE>
 struct Route {
   static constexpr bool pairs = ROUTE >= CUF_MIRROR_YUY2;
-  static constexpr int bytes = pairs ? 2 : ROUTE;
+  static constexpr int bytes = pairs ? 2 : ROUTE == CUF_MIRROR_PIXELS_8 ? 8 : ROUTE;
   static constexpr int luma_offset = ROUTE == CUF_MIRROR_UYVY;
 
   CUF_INLINE uint8_t *row (const CufGrid &grid, int y)
@@ -37,7 +37,7 @@ reverse_rgb (const Words<5> &in, unsigned offset)
   return out;
 }
 
-/* Mirrors pixels that do not straddle words. */
+/* Mirrors pixels that do not straddle chunks. */
 CUF_INLINE Chunk
 reverse_words (const Chunk &in, int route)
 {
@@ -50,7 +50,7 @@ reverse_words (const Chunk &in, int route)
 
   CUF_UNROLL
   for (int i = 0; i < 4; i++)
-    out[i] = __byte_perm (in[3 - i], 0, order);
+    out[i] = route == CUF_MIRROR_PIXELS_8 ? in[i ^ 2] : __byte_perm (in[3 - i], 0, order);
   return out;
 }
 
@@ -139,7 +139,7 @@ gather_column (int column, int chunk)
 
   CUF_UNROLL
   for (int i = 0; i < 4; i++) {
-    const uint8_t *at = top + i * (4 / R::bytes) * Tile::pitch;
+    const uint8_t *at = top + 4 * i / R::bytes * Tile::pitch + 4 * i % R::bytes;
 
     if constexpr (R::pairs) {
       const uint32_t *pair = (const uint32_t *) (at - column % 2 * 2);

@@ -26,6 +26,7 @@ typedef struct {
   CufMorphologyParams params;
   int reach[2]; /* by axis */
   int passes;   /* of a stage */
+  bool takes_woven;
   CufScratch scratch[N_SCRATCH];
 } Morphology;
 
@@ -41,8 +42,11 @@ cuf_morphology_plan (
     CufOp *op, const CufMorphologyParams *params, const CufPicture *picture, CufError *error)
 {
   Morphology *self = (Morphology *) op;
-  const CufPicture dense = cuf_dense_picture (picture);
+  const CufImage outline = cuf_image_outline (picture);
 
+  self->takes_woven = cuf_run_has_whole_pairs (&(CufRun){ &outline, 1, &outline });
+
+  const CufPicture dense = self->takes_woven ? *picture : cuf_dense_picture (picture);
   self->params = *params;
   self->reach[CUF_X] = params->width / 2;
   self->reach[CUF_Y] = (params->height > 0 ? params->height : params->width) / 2;
@@ -95,9 +99,11 @@ run_pass (Morphology *self, const CufRun *images, int pass, Stage stage, CufErro
   const int filtered = format->family == CUF_FAMILY_YUV ? 1
       : self->params.operation >= CUF_MORPH_GRADIENT    ? cuf_min (format->n_grids, CUF_ALPHA)
                                                         : format->n_grids;
-  CufMorphologyJob job = { .n_parts = stage.dst == images->out ? format->n_grids : filtered,
+  CufMorphologyJob job = {
+    .n_parts = stage.dst == images->out && !self->takes_woven ? format->n_grids : filtered,
     .tile_height = TILE_HEIGHT,
-    .erodes = stage.erodes };
+    .erodes = stage.erodes
+  };
   int blocks = 0;
 
   for (int row = 0; row <= reach_y; row++)
@@ -106,17 +112,21 @@ run_pass (Morphology *self, const CufRun *images, int pass, Stage stage, CufErro
   for (int grid = 0; grid < job.n_parts; grid++) {
     CufMorphologyPart *part = &job.parts[grid];
 
-    part->dst = cuf_image_grid (stage.dst, grid);
+    part->dst = cuf_dense_grid (stage.dst, grid);
     if (grid < filtered)
       part->src =
-          (CufHalo){ cuf_image_grid (stage.src, grid), bits, chord (shape, reach_x, reach_y, 0),
+          (CufHalo){ cuf_dense_grid (stage.src, grid), bits, chord (shape, reach_x, reach_y, 0),
             reach_y, CUF_BORDER_CONSTANT, stage.erodes ? cuf_bits_max (bits) : 0 };
     else
       part->src = (CufHalo){ cuf_image_trimmed_grid (images->in, grid), bits };
     if (grid < filtered && stage.other) {
-      part->other = cuf_image_grid (stage.other, grid);
-      part->input = cuf_image_grid (images->in, grid);
+      part->other = cuf_dense_grid (stage.other, grid);
+      part->input = cuf_dense_grid (images->in, grid);
       part->kept_bits = cuf_interleaved_alpha_bits (format, grid);
+    }
+    if (self->takes_woven && stage.dst == images->out) {
+      part->input = cuf_dense_grid (images->in, grid);
+      part->kept_bits = cuf_woven_chroma_bits (format);
     }
 
     const int tile_bytes = CUF_MORPHOLOGY_PITCH - 2 * cuf_halo_margin (&part->src);
@@ -143,7 +153,7 @@ run_stage (Morphology *self, const CufRun *images, Stage stage, CufError *error)
 }
 
 static bool
-run (CufOp *op, const CufRun *images, CufError *error)
+run_stages (CufOp *op, const CufRun *images, CufError *error)
 {
   Morphology *self = (Morphology *) op;
   const CufImage *in = images->in, *between = &self->scratch[BETWEEN].image, *out = images->out;
@@ -163,6 +173,12 @@ run (CufOp *op, const CufRun *images, CufError *error)
       (!own[1].dst || run_stage (self, images, own[1], error));
 }
 
+static bool
+run (CufOp *op, const CufRun *images, CufError *error)
+{
+  return cuf_op_run_on_grids (op, run_stages, images, !((Morphology *) op)->takes_woven, error);
+}
+
 static void
 clear (CufOp *op)
 {
@@ -170,4 +186,4 @@ clear (CufOp *op)
     cuf_scratch_clear (&((Morphology *) op)->scratch[i], &op->stream);
 }
 
-CUF_DEFINE_OP (morphology, Morphology, .run = run, .clear = clear, .needs_dense_grids = true);
+CUF_DEFINE_OP (morphology, Morphology, .run = run, .clear = clear, .takes_packings = true);

@@ -23,6 +23,37 @@ cuf_dense_picture (const CufPicture *picture)
   return dense;
 }
 
+bool
+cuf_run_has_whole_pairs (const CufRun *run)
+{
+  bool is_whole = cuf_format_is_woven (run->out->picture.format) &&
+      run->out->picture.width % 2 == 0 && !run->out->picture.phase[CUF_X];
+
+  for (int i = 0; i < run->n_in; i++)
+    is_whole &= !run->in[i].picture.phase[CUF_X];
+  return is_whole;
+}
+
+CufGrid
+cuf_woven_grid (const CufImage *image, int channels)
+{
+  return (CufGrid){ image->planes[0], image->pitches[0], 2 * image->picture.width / channels,
+    image->picture.height, (uint8_t) channels, 1, (uint8_t) channels, 1 };
+}
+
+CufGrid
+cuf_dense_grid (const CufImage *image, int grid)
+{
+  return cuf_format_is_woven (image->picture.format) ? cuf_woven_grid (image, 2)
+                                                     : cuf_image_grid (image, grid);
+}
+
+uint32_t
+cuf_woven_chroma_bits (const CufFormat *format)
+{
+  return 0x00ff00ffU << 8 * format->grids[1].offset;
+}
+
 static bool
 needs_copy (const CufImage *image, bool dense)
 {
