@@ -27,6 +27,7 @@
 enum {
   CUF_TENSOR_BATCH_THREADS = 128,
   CUF_TENSOR_SINGLE_THREADS = 256, /* for a tensor of one slot */
+  CUF_TENSOR_STEEP_BLOCKS = 8,     /* that share a tile which is reduced steeply */
   CUF_TENSOR_TILE_WIDTH = 32,
   CUF_TENSOR_TILE_HEIGHT = 32,
   CUF_COLORS = 3, /* components of a source, and at most of a slot */

@@ -6,6 +6,12 @@
 #include "kernels/shared/weigh/weigh.h"
 #include "kernels/tensor/kernels.h"
 
+/* The bytes of a strip's row from which it pays to give it a warp. */
+enum {
+  STEEP_SINGLE_BYTES = 200,
+  STEEP_BATCH_BYTES = 400
+};
+
 typedef struct {
   CufOp op;
   CufTensorParams params;
@@ -256,12 +262,32 @@ entry_bytes (const CufRun *images)
       cuf_min (most_grids, CUF_COLORS) * sizeof (CufTensorSource);
 }
 
-static int
-kernel_for (CufFilter filter, int n_slots)
+/* Whether a strip's row is long, on average, and has many rows to filter. */
+static bool
+is_steep (const Tensor *self, const CufRun *images)
 {
-  if (filter == CUF_FILTER_CATROM)
-    return n_slots == 1 ? KERNEL_tensor_one_cubic : KERNEL_tensor_cubic;
-  return n_slots == 1 ? KERNEL_tensor_one_linear : KERNEL_tensor_linear;
+  int64_t bytes = 0;
+
+  for (const CufCut *cut = self->cuts; cut < self->cuts + self->n_cuts; cut++)
+    bytes += CUF_TENSOR_TILE_WIDTH * cut->source.width *
+        cuf_image_grid (&images->in[cut->image], 0).step /
+        cuf_max (cut->turn.transpose ? cut->content.height : cut->content.width, 1);
+  return self->params.antialias && self->params.filter != CUF_FILTER_NEAREST &&
+      bytes >
+      (self->job.n_slots == 1 ? STEEP_SINGLE_BYTES : STEEP_BATCH_BYTES) * (int64_t) self->n_cuts;
+}
+
+static bool
+launch (Tensor *self, const CufRun *images, CufError *error)
+{
+  const CufTensorJob *job = &self->job;
+  const bool steep = is_steep (self, images);
+  const int linear = steep ? KERNEL_tensor_steep_linear
+      : job->n_slots == 1  ? KERNEL_tensor_one_linear
+                           : KERNEL_tensor_linear;
+
+  return cuf_op_launch (&self->op, linear + (self->params.filter == CUF_FILTER_CATROM), job,
+      job->n_slots * job->tiling.end_block * (steep ? CUF_TENSOR_STEEP_BLOCKS : 1), 0, error);
 }
 
 static bool
@@ -290,8 +316,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
   job->data = images->tensor;
   job->table = job->n_slots > 1 ? self->table.buffer.data : NULL;
   job->entry_bytes = (uint32_t) entry;
-  return cuf_op_launch (op, kernel_for (self->params.filter, job->n_slots), job,
-      job->n_slots * job->tiling.end_block, 0, error);
+  return launch (self, images, error);
 }
 
 static void

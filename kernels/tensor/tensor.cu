@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A block makes a tile of 32 x 32 pixels of one slot, and each of its warps a strip of 8 rows. A
- * single slot cannot fill the GPU, so there twice as many warps take 4 rows each.
+ * single slot cannot fill the GPU, so there twice as many warps take 4 rows each. In a steep
+ * reduction a strip would take too long, so eight blocks share a tile, and a warp has one row.
  *
- * For each grid of the source, a warp takes the columns that it needs in spans of 192 bytes, so
+ * For each grid of the source, a warp takes the columns that it needs in spans of some bytes, so
  * that any scale fits the same shared memory. A span has two steps:
  *
  * - Down. The lanes share out the strip's rows. They read whole chunks, whatever channels those
@@ -15,12 +16,14 @@
 #include "kernels/shared/weigh/texels.cuh"
 #include "kernels/tensor/kernels.h"
 
-constexpr int SPAN_BYTES = 192;
+template <int ROWS>
+constexpr int SPAN_BYTES = ROWS == 1 ? CUF_LANES *CHUNK : 192;
 
 static_assert (CUF_TENSOR_TILE_WIDTH == CUF_LANES, "a lane has a column");
 
 /* The four spare floats put neighbouring rows in different banks. */
-using MeanRow = float[SPAN_BYTES + 4];
+template <int ROWS>
+using MeanRow = float[SPAN_BYTES<ROWS> + 4];
 
 /* Some of a grid's columns. */
 struct Span {
@@ -63,12 +66,12 @@ has_aligned_chunks (const CufGrid &grid)
 }
 
 CUF_INLINE Span
-span_from (const CufGrid &grid, int first, int last_needed)
+span_from (const CufGrid &grid, int span_bytes, int first, int last_needed)
 {
   const int offset = first * grid.step;
   const int lead = has_aligned_chunks (grid) ? int (uintptr_t (grid.data + offset) % CHUNK) : 0;
   const int pixel_bytes = (grid.channels - 1) * grid.channel_step + grid.sample_bytes;
-  const int room = SPAN_BYTES - lead - pixel_bytes;
+  const int room = span_bytes - lead - pixel_bytes;
   /* Most strips need one span, and so no division. */
   const int last =
       (last_needed - first) * grid.step <= room ? last_needed : first + room / grid.step;
@@ -94,7 +97,8 @@ add_two_rows (
   }
 }
 
-template <bool CUBIC, int SAMPLE_BYTES, bool ALIGNED>
+/* AT_ONCE rows are in flight together. */
+template <bool CUBIC, int SAMPLE_BYTES, bool ALIGNED, int AT_ONCE = 2>
 CUF_INLINE void
 filter_chunk_down (
     const CufTensorSource &source, const CufTaps &taps, int offset, int end, float *means)
@@ -109,15 +113,23 @@ filter_chunk_down (
   int sums[CHUNK] = {}, total = 0;
 
 #pragma unroll 1
-  for (int tap = taps.first; tap <= taps.last; tap += 2) {
-    Chunk rows[] = { load (tap), load (min (tap + 1, taps.last)) };
-    const int first = cuf_row_weight (&source, &taps, tap, CUBIC),
-              second = cuf_row_weight (&source, &taps, tap + 1, CUBIC) * (tap < taps.last);
+  for (int top = taps.first; top <= taps.last; top += AT_ONCE) {
+    Chunk rows[AT_ONCE];
 
-    total += first + second;
+    CUF_UNROLL
+    for (int i = 0; i < AT_ONCE; i++)
+      rows[i] = load (i ? min (top + i, taps.last) : top);
     if (SAMPLE_BYTES == 1 && source.weighing.alpha_bits)
       weigh_texels (source.weighing, rows);
-    add_two_rows (rows[0], rows[1], mask, __byte_perm (first, second, LOW_HALVES), sums);
+    CUF_UNROLL
+    for (int i = 0; i < AT_ONCE; i += 2) {
+      const int tap = top + i,
+                first = cuf_row_weight (&source, &taps, tap, CUBIC) * (i == 0 || tap <= taps.last),
+                second = cuf_row_weight (&source, &taps, tap + 1, CUBIC) * (tap < taps.last);
+
+      total += first + second;
+      add_two_rows (rows[i], rows[i + 1], mask, __byte_perm (first, second, LOW_HALVES), sums);
+    }
   }
 
   const float share = 1 / float (total);
@@ -129,14 +141,15 @@ filter_chunk_down (
 
 template <bool CUBIC, int ROW_LANES, int SAMPLE_BYTES>
 CUF_INLINE void
-filter_down (const CufTensorSource &source, const Span &span, const CufTaps &taps, MeanRow &means)
+filter_down (const CufTensorSource &source, const Span &span, const CufTaps &taps, float *means)
 {
 #pragma unroll 1
   for (int at = lane () % ROW_LANES * CHUNK; span.start + at < span.end; at += ROW_LANES * CHUNK) {
     float *to = &means[at / SAMPLE_BYTES];
 
     if (has_aligned_chunks (source.grid))
-      filter_chunk_down<CUBIC, SAMPLE_BYTES, true> (source, taps, span.start + at, span.end, to);
+      filter_chunk_down<CUBIC, SAMPLE_BYTES, true, ROW_LANES == CUF_LANES ? 8 : 2> (
+          source, taps, span.start + at, span.end, to);
     else
       filter_chunk_down<CUBIC, SAMPLE_BYTES, false> (source, taps, span.start + at, span.end, to);
   }
@@ -146,7 +159,7 @@ filter_down (const CufTensorSource &source, const Span &span, const CufTaps &tap
 template <bool CUBIC, int ROWS>
 CUF_INLINE void
 filter_along (const CufTensorSource &source, const Span &span, const CufTaps &taps,
-    const MeanRow *means, Column<ROWS> &sums, float &total)
+    const MeanRow<ROWS> *means, Column<ROWS> &sums, float &total)
 {
   const int halve = source.grid.sample_bytes - 1, step = source.grid.step >> halve;
   const int first = max (taps.first, span.first), last = min (taps.last, span.last);
@@ -175,7 +188,7 @@ filter_along (const CufTensorSource &source, const Span &span, const CufTaps &ta
 template <bool CUBIC, int ROWS>
 CUF_INLINE void
 filter_source (const CufTensorSource &source, const CufRect &content, const CufRect &strip,
-    MeanRow *means, Column<ROWS> &components)
+    MeanRow<ROWS> *means, Column<ROWS> &components)
 {
   constexpr int ROW_LANES = CUF_LANES / ROWS;
   const int row = lane () / ROW_LANES;
@@ -187,14 +200,14 @@ filter_source (const CufTensorSource &source, const CufRect &content, const CufR
   float total = 0;
 
   for (int first = __shfl_sync (ALL_LANES, across.first, 0); first <= last_needed;) {
-    const Span span = span_from (source.grid, first, last_needed);
+    const Span span = span_from (source.grid, SPAN_BYTES<ROWS>, first, last_needed);
 
     if (source.grid.sample_bytes == 1)
       filter_down<CUBIC, ROW_LANES, 1> (source, span, down, means[row]);
     else
       filter_down<CUBIC, ROW_LANES, 2> (source, span, down, means[row]);
     __syncwarp ();
-    filter_along<CUBIC> (source, span, across, means, components, total);
+    filter_along<CUBIC, ROWS> (source, span, across, means, components, total);
     __syncwarp ();
     first = span.last + 1;
   }
@@ -207,12 +220,12 @@ filter_source (const CufTensorSource &source, const CufRect &content, const CufR
 template <bool CUBIC, int ROWS>
 CUF_INLINE void
 find_codes (const CufTensorJob &job, const CufTensorSlot &slot, const CufRect &strip,
-    MeanRow *means, Column<ROWS> &codes)
+    MeanRow<ROWS> *means, Column<ROWS> &codes)
 {
   Column<ROWS> components = {};
 
   for (int i = 0; i < slot.n_sources; i++)
-    filter_source<CUBIC> (slot.sources[i], slot.content, strip, means, components);
+    filter_source<CUBIC, ROWS> (slot.sources[i], slot.content, strip, means, components);
 
   if (slot.light) {
     CUF_UNROLL
@@ -269,15 +282,16 @@ store_column (const CufTensorJob &job, int slot, const CufTurnedOrder &order, in
   }
 }
 
-template <bool CUBIC, int THREADS>
+template <bool CUBIC, int THREADS, int SHARERS>
 CUF_INLINE void
 make_tile (const CufTensorJob &job)
 {
-  constexpr int WARPS = THREADS / CUF_LANES, ROWS = CUF_TENSOR_TILE_HEIGHT / WARPS;
+  constexpr int WARPS = THREADS / CUF_LANES, ROWS = CUF_TENSOR_TILE_HEIGHT / WARPS / SHARERS;
   __shared__ CufTensorSlot slot;
-  __shared__ __align__ (16) MeanRow means[WARPS][ROWS];
-  const unsigned slot_tiles = job.tiling.end_block, index = blockIdx.x / slot_tiles;
-  const int2 tile = locate_block (blockIdx.x - index * slot_tiles, job.tiling);
+  __shared__ __align__ (16) MeanRow<ROWS> means[WARPS][ROWS];
+  const unsigned slot_tiles = job.tiling.end_block, number = blockIdx.x / SHARERS,
+                 index = number / slot_tiles;
+  const int2 tile = locate_block (number - index * slot_tiles, job.tiling);
   Column<ROWS> codes;
 
   static_assert (
@@ -285,11 +299,12 @@ make_tile (const CufTensorJob &job)
   fetch_slot (job, index, slot);
 
   const int2 place = slot.turn.transpose ? make_int2 (tile.y, tile.x) : tile;
-  const CufRect strip = { place.x * CUF_LANES, place.y * CUF_TENSOR_TILE_HEIGHT + warp () * ROWS,
+  const CufRect strip = { place.x * CUF_LANES,
+    place.y * CUF_TENSOR_TILE_HEIGHT + (int (blockIdx.x % SHARERS) * WARPS + warp ()) * ROWS,
     CUF_LANES, ROWS };
   const int x = strip.x + lane ();
   if (slot.n_sources > 0 && cuf_rects_overlap (strip, slot.content)) {
-    find_codes<CUBIC> (job, slot, strip, means[warp ()], codes);
+    find_codes<CUBIC, ROWS> (job, slot, strip, means[warp ()], codes);
     add_border (job, slot.content, strip, codes);
   } else {
     for_each_number<ROWS> ([&] (int c, int row) { codes[c][row] = job.border[c]; });
