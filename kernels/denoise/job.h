@@ -153,11 +153,13 @@ cuf_settle_noise (const CufDenoiseJob *job, CufSquareEnergy found, CufNoise *noi
 
 /* A tile with its halo. Each step below needs the last one done, and takes a place in these. */
 typedef struct {
-  float changes[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH];
+  union {
+    float changes[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH],
+        estimates[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH];
+  };
   uint32_t memories[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH];
   float sums[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH],
       squares[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH]; /* along a row */
-  float estimates[CUF_DENOISE_ROWS][CUF_DENOISE_PITCH];
 } CufDenoiseTile;
 
 typedef struct {
@@ -213,7 +215,7 @@ cuf_denoise_weigh (CufDenoiseTile *tile, CufDenoiseLevel level, int row, int i)
                   cuf_denoise_column (tile->squares, row, i), level.per_variance, -1.5F * expected),
               faint = fmaf (mean * mean, level.per_variance, -0.16F * expected);
   const float doubt = left + 2 * (fine > 0 ? fine : 0) + 4 * (faint > 0 ? faint : 0),
-              gain = doubt / (doubt + 1);
+              gain = 1 - 1 / (doubt + 1);
   const float share = level.is_cut ? 1
       : gain > 0.06F               ? gain
                                    : 0.06F,
@@ -230,8 +232,8 @@ cuf_denoise_smooth (const CufDenoiseTile *tile, CufDenoiseLevel level, int row, 
   /* Each ring is four turns of one step. */
   const int steps[][2] = { { 1, 0 }, { 1, 1 }, { 2, 0 } };
   const float nearness[] = { 0.8F, 0.65F, 0.45F }, own = tile->estimates[row][i];
-  const float falloff = level.per_variance / (-22 * cuf_share_of (tile->memories[row][i]));
-  float sum = 0, weights = 1;
+  const float likeness = 22 * level.variance * cuf_share_of (tile->memories[row][i]);
+  float sum = 0, weights = likeness;
 
   CUF_UNROLL
   for (int ring = 0; ring < 3; ring++) {
@@ -241,7 +243,8 @@ cuf_denoise_smooth (const CufDenoiseTile *tile, CufDenoiseLevel level, int row, 
     CUF_UNROLL
     for (int turn = 0; turn < 4; turn++) {
       const float difference = tile->estimates[row + y][i + x] - own,
-                  weight = cuf_saturate (fmaf (difference * difference, falloff, 1));
+                  margin = fmaf (-difference, difference, likeness),
+                  weight = margin > 0 ? margin : 0;
       const int next_y = x;
 
       ring_sum = fmaf (weight, difference, ring_sum);

@@ -44,6 +44,25 @@ cuf_key_apply (const CufKey *key, float codes[3])
       excess / (axes[0] > CUF_KEY_DARKEST ? axes[0] : CUF_KEY_DARKEST), key->gain, key->offset));
 }
 
+/* `over` is the layer's pixel. */
+CUF_INLINE void
+cuf_overlay_blend (const CufOverlayJob *job, float over[CUF_MAX_CHANNELS], bool is_covered,
+    float codes[CUF_MAX_CHANNELS])
+{
+  float share = fmaf (over[CUF_ALPHA], job->alpha_gain, job->alpha_offset);
+
+  if (job->has_key)
+    share *= cuf_key_apply (&job->key, over);
+  share = is_covered ? share : 0;
+  if (job->opaque > 0) {
+    codes[CUF_ALPHA] = fmaf (job->opaque - codes[CUF_ALPHA], share, codes[CUF_ALPHA]);
+    share = share > 0 ? share * job->opaque / codes[CUF_ALPHA] : 0;
+  }
+  CUF_UNROLL
+  for (int c = 0; c < 3; c++)
+    codes[c] = fmaf (over[c] - codes[c], share, codes[c]);
+}
+
 CUF_INLINE void
 cuf_overlay_pixel (const CufOverlayJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
 {
@@ -54,24 +73,23 @@ cuf_overlay_pixel (const CufOverlayJob *job, int x, int y, float codes[CUF_MAX_C
   const int u = cuf_clamp (column, 0, layer->quads.width - 1),
             v = cuf_clamp (row, 0, layer->quads.height - 1);
   float over[] = { cuf_pixel_code (layer, 0, u, v), cuf_pixel_code (layer, 1, u, v),
-    cuf_pixel_code (layer, 2, u, v) };
-  float share = job->alpha_offset;
+    cuf_pixel_code (layer, 2, u, v),
+    job->alpha_gain > 0 ? cuf_pixel_code (layer, CUF_ALPHA, u, v) : 0 };
 
-  if (job->alpha_gain > 0)
-    share = cuf_pixel_code (layer, CUF_ALPHA, u, v) * job->alpha_gain;
-  if (job->has_key)
-    share *= cuf_key_apply (&job->key, over);
-  share = u == column && v == row ? share : 0;
-  if (job->opaque > 0) {
-    codes[CUF_ALPHA] = fmaf (job->opaque - codes[CUF_ALPHA], share, codes[CUF_ALPHA]);
-    share = share > 0 ? share * job->opaque / codes[CUF_ALPHA] : 0;
-  }
-  CUF_UNROLL
-  for (int c = 0; c < 3; c++)
-    codes[c] = fmaf (over[c] - codes[c], share, codes[c]);
+  cuf_overlay_blend (job, over, u == column && v == row, codes);
 }
 
 extern const CufCpuKernel cuf_overlay_cpu;
 
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are template arguments */
+#define CUF_ALIKE_KERNEL(kind, width, bytes, sub_x, sub_y, p0, p1, p2, p3, X) \
+  X (overlay_alike_##kind, CufOverlayJob, &cuf_overlay_cpu, \
+      (lay_alike<CUF_ARRANGEMENT (bytes, sub_x, sub_y, p0, p1, p2, p3), width>), CUF_PIXEL_THREADS)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A layer is alike if its patches are the frame's. A grey one never is, since it is converted. */
 #define CUF_OVERLAY_KERNELS(X) \
-  CUF_PIXEL_KERNELS (X, overlay, CufOverlayJob, &cuf_overlay_cpu, cuf_overlay_pixel)
+  CUF_PIXEL_KERNELS (X, overlay, CufOverlayJob, &cuf_overlay_cpu, cuf_overlay_pixel) \
+  CUF_COLOR_ARRANGEMENTS (CUF_ALIKE_KERNEL, X)
+/* clang-format on */

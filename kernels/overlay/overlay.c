@@ -198,6 +198,20 @@ cuf_overlay_repeat_layer (CufOp *op)
   ((Overlay *) op)->repeats = true;
 }
 
+/* Whether the layer's patches are the frame's, and cover the area. */
+static bool
+is_alike (const Overlay *self, const CufImage *frame, const CufImage *layer)
+{
+  const int32_t (*map)[3] = self->job.to_layer;
+  const CufRect area = self->area;
+
+  return layer->picture.format == frame->picture.format && cuf_pixels_allow_patches (layer) &&
+      map[0][0] == 1 && map[1][1] == 1 && map[0][2] % WIDEST_PATCH == 0 && map[1][2] % 2 == 0 &&
+      area.x + area.width + map[0][2] <= layer->picture.width &&
+      cuf_min (cuf_round_up (area.y + area.height, 2), frame->picture.height) + map[1][2] <=
+      layer->picture.height;
+}
+
 static bool
 run (CufOp *op, const CufRun *images, CufError *error)
 {
@@ -217,6 +231,9 @@ run (CufOp *op, const CufRun *images, CufError *error)
     return false;
   self->is_converted = self->converts;
   self->job.layer = cuf_pixel_image (layer);
+  if (is_alike (self, images->in, layer))
+    return cuf_pixels_run_two (op, KERNEL_overlay, KERNEL_overlay_alike_nv12 - 1, &self->job.pixels,
+        &self->job.layer, images, self->out_bits, self->area, error);
   return cuf_pixels_run (
       op, KERNEL_overlay, &self->job.pixels, images, self->out_bits, self->area, error);
 }

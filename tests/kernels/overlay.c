@@ -53,23 +53,25 @@ check_overlay (Case *test)
 {
   Random *random = &test->random;
   const CufPicture picture = random_pixel_picture (test);
-  const bool is_plain = one_in (random, 2);
-  CufPicture layer = is_plain ? picture : random_picture (test);
+  const bool is_plain = one_in (random, 3), is_alike = !is_plain && one_in (random, 2);
+  CufPicture layer = is_plain || is_alike ? picture : random_picture (test);
   Scene scene = { .params = { .alpha = random_real (random, 0, 1), .similarity = 0.5, 0.3, 1 } };
   CufOverlayParams *params = &scene.params;
 
-  layer.width = random_int (random, 1, 150);
+  layer.width = is_alike ? 8 * random_int (random, 1, 40) : random_int (random, 1, 150);
   layer.height = random_int (random, 1, 150);
   scene.frame = frame_new_input (test, &picture);
   scene.layer = frame_new_input (test, &layer);
-  params->frame_turn = random_turn (random);
-  params->layer_turn = random_turn (random);
+  if (!is_alike) {
+    params->frame_turn = random_turn (random);
+    params->layer_turn = random_turn (random);
+  }
   params->place =
       turned (params->layer_turn, (CufRect){ 0, 0, layer.width, layer.height }, scene.layer.crop);
-  params->place.x = random_int (random, -20, 60);
-  params->place.y = random_int (random, -20, 60);
-  params->place.width =
-      is_plain || one_in (random, 2) ? params->place.width : random_int (random, 1, 300);
+  params->place.x = random_int (random, -20, 60) & (is_alike ? ~7 : ~0);
+  params->place.y = random_int (random, -20, 60) & (is_alike ? ~1 : ~0);
+  params->place.width = is_plain || is_alike || one_in (random, 2) ? params->place.width
+                                                                   : random_int (random, 1, 300);
   params->key_color = is_plain || one_in (random, 2) ? 0 : 0x20e040;
 
   Frame out = frame_new_output (test, &picture);

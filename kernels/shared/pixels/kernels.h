@@ -10,6 +10,8 @@
 /* clang-format off */
 #define CUF_USUAL_ARRANGEMENTS(Y, ...) \
   Y (grey, 8, 1, 0, 0, CUF_PLACE (0, 0, 1), 0, 0, 0, __VA_ARGS__) \
+  CUF_COLOR_ARRANGEMENTS (Y, __VA_ARGS__)
+#define CUF_COLOR_ARRANGEMENTS(Y, ...) \
   Y (nv12, 8, 1, 1, 1, CUF_PLACE (0, 0, 1), CUF_PLACE (1, 0, 2), CUF_PLACE (1, 1, 2), 0, __VA_ARGS__) \
   Y (p010, 8, 2, 1, 1, CUF_PLACE (0, 0, 1), CUF_PLACE (1, 0, 2), CUF_PLACE (1, 1, 2), 0, __VA_ARGS__) \
   Y (i420, 8, 1, 1, 1, CUF_PLACE (0, 0, 1), CUF_PLACE (1, 0, 1), CUF_PLACE (2, 0, 1), 0, __VA_ARGS__) \
@@ -18,9 +20,11 @@
       __VA_ARGS__)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are template arguments */
+#define CUF_ARRANGEMENT(bytes, sub_x, sub_y, p0, p1, p2, p3) \
+  Arrangement<bytes, sub_x, sub_y, p0, p1, p2, p3, ((p2) & 15) != 1>
 #define CUF_PATCH_KERNEL(kind, width, bytes, sub_x, sub_y, p0, p1, p2, p3, X, name, Job, cpu, function) \
   X (name##_##kind, Job, cpu, \
-      (map_usual<Arrangement<bytes, sub_x, sub_y, p0, p1, p2, p3, ((p2) & 15) != 1>, width, function>), \
+      (map_usual<CUF_ARRANGEMENT (bytes, sub_x, sub_y, p0, p1, p2, p3), width, function>), \
       CUF_PIXEL_THREADS)
 
 /* For an operation's list. `function` takes the job, x, y and the codes. The first kernel has the

@@ -147,8 +147,8 @@ launch_own (void *data, bool in_patches, CufError *error)
 }
 
 bool
-cuf_pixels_run (CufOp *op, int first_kernel, CufPixelJob *job, const CufRun *images,
-    CufBits out_bits, CufRect area, CufError *error)
+cuf_pixels_run_two (CufOp *op, int first_kernel, int first_usual, CufPixelJob *job,
+    CufPixelImage *second, const CufRun *images, CufBits out_bits, CufRect area, CufError *error)
 {
   const CufFormat *format = images->out->picture.format;
   int places[CUF_MAX_CHANNELS], usual = -1;
@@ -162,7 +162,17 @@ cuf_pixels_run (CufOp *op, int first_kernel, CufPixelJob *job, const CufRun *ima
   if (usual >= 0) {
     arrange (&job->in, images->in, places, &usuals[usual]);
     arrange (&job->out, images->out, places, &usuals[usual]);
+    if (second)
+      arrange (second, &images->in[1], places, &usuals[usual]);
   }
   return cuf_pixels_cover (job, area, usual >= 0 ? usuals[usual].patch_width : 0, launch_own,
-      &(Launcher){ op, job, first_kernel, first_kernel + 1 + usual }, error);
+      &(Launcher){ op, job, first_kernel, first_usual + usual }, error);
+}
+
+bool
+cuf_pixels_run (CufOp *op, int first_kernel, CufPixelJob *job, const CufRun *images,
+    CufBits out_bits, CufRect area, CufError *error)
+{
+  return cuf_pixels_run_two (
+      op, first_kernel, first_kernel + 1, job, NULL, images, out_bits, area, error);
 }

@@ -21,16 +21,14 @@ find_quad (const CufPixelJob &job, int quads, int &column, int &row)
   return x < job.part.width && y < job.part.height;
 }
 
+/* Here the function's x and y count within the patch that starts at this quad. */
 template <typename In, typename Out, int WIDTH, typename Function>
 CUF_INLINE void
-map_patches (const CufPixelJob &job, Function function)
+map_patch (const CufPixelJob &job, int column, int row, Function function)
 {
   Patch<In, WIDTH> in;
   Patch<Out, WIDTH> out;
-  int column, row;
 
-  if (!find_quad (job, WIDTH / 2, column, row))
-    return;
   in.template move<false> (job.in, 2 * column, 2 * row);
   CUF_UNROLL
   for (int left = 0; left < WIDTH; left += 2) {
@@ -41,7 +39,7 @@ map_patches (const CufPixelJob &job, Function function)
       const int x = left + pixel % 2, y = pixel / 2;
       float codes[] = { in.get (0, x, y), in.get (1, x, y), in.get (2, x, y), in.get (3, x, y) };
 
-      function (2 * column + x, 2 * row + y, codes);
+      function (x, y, codes);
       CUF_UNROLL
       for (int c = 0; c < CUF_MAX_CHANNELS; c++)
         values[c][pixel] = codes[c];
@@ -57,6 +55,17 @@ map_patches (const CufPixelJob &job, Function function)
     }
   }
   out.template move<true> (job.out, 2 * column, 2 * row);
+}
+
+template <typename In, typename Out, int WIDTH, typename Function>
+CUF_INLINE void
+map_patches (const CufPixelJob &job, Function function)
+{
+  int column, row;
+
+  if (find_quad (job, WIDTH / 2, column, row))
+    map_patch<In, Out, WIDTH> (job, column, row,
+        [&] (int x, int y, float *codes) { function (2 * column + x, 2 * row + y, codes); });
 }
 
 template <bool READS_INPUT = true, typename Function>

@@ -24,3 +24,8 @@ bool cuf_pixels_cover (CufPixelJob *job, CufRect area, int patch_width, CufPixel
  * the start of the step's own. The output is held to `out_bits`. */
 bool cuf_pixels_run (CufOp *op, int first_kernel, CufPixelJob *job, const CufRun *images,
     CufBits out_bits, CufRect area, CufError *error);
+
+/* The same, with the kernels of patches from `first_usual` on. Those also read the run's second
+ * input, which has the format of the first and allows patches, through `second`. */
+bool cuf_pixels_run_two (CufOp *op, int first_kernel, int first_usual, CufPixelJob *job,
+    CufPixelImage *second, const CufRun *images, CufBits out_bits, CufRect area, CufError *error);
