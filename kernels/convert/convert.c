@@ -174,7 +174,7 @@ static void
 plan_mix (CufConvertJob *job)
 {
   const CufResizeJob *resize = &job->resize;
-  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - 2 * CUF_CONVERT_WEIGHT_BITS;
+  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - CUF_CONVERT_WEIGHT_BITS - cuf_convert_down_bits (resize->in_bits.depth > 8);
 
   job->shift = CUF_MIX_BITS - resize->out_bits.depth - zeros - 32;
   job->dither = resize->dithers ? 1 << (job->shift - CUF_DITHER_BITS) : 0;

@@ -12,9 +12,10 @@
 /* The most words that a thread has in flight for one input. */
 constexpr int WORDS_IN_FLIGHT = 32;
 
-template <bool FROM_SUBSAMPLED, int PIXELS, bool TO_SUBSAMPLED>
+template <typename Input, int PIXELS, bool TO_SUBSAMPLED>
 struct Shape {
-  static constexpr CufConvertShape whole = { PIXELS, FROM_SUBSAMPLED, TO_SUBSAMPLED };
+  static constexpr int down_bits = cuf_convert_down_bits (Input::deep);
+  static constexpr CufConvertShape whole = { PIXELS, Input::subsampled, TO_SUBSAMPLED };
 };
 
 /* Filters the samples of one input to the output's places. The constructor starts the first loads.
@@ -62,7 +63,7 @@ struct Resampler {
       prepare (job, rows[tap % BATCH]);
 
       const uint32_t weight =
-          TAPS == 1 ? 1 << CUF_CONVERT_WEIGHT_BITS : job.inputs[INPUT].down[phase][tap];
+          TAPS == 1 ? 1 << S::down_bits : job.inputs[INPUT].down[phase][tap];
       CUF_UNROLL
       for (int i = 0; i < Reader::channels * PAIRS; i++) {
         uint32_t &column = columns[i / PAIRS][i % PAIRS];
@@ -222,7 +223,7 @@ template <typename Input, int PIXELS, bool TO_SUBSAMPLED>
 CUF_INLINE void
 convert (const CufConvertJob &job)
 {
-  using S = Shape<Input::subsampled, PIXELS, TO_SUBSAMPLED>;
+  using S = Shape<Input, PIXELS, TO_SUBSAMPLED>;
   constexpr int CELLS = cuf_cells_of_warp (S::whole), HALO = (CUF_LANES - CELLS) / 2;
 
   if (blockIdx.x < job.rim_blocks)

@@ -20,12 +20,19 @@ enum {
   CUF_CONVERT_ROWS = 8, /* of a block, a warp each */
   CUF_CONVERT_THREADS = CUF_CONVERT_ROWS * CUF_LANES,
   CUF_CONVERT_WEIGHT_BITS = 6, /* of a weight's fraction */
+  CUF_CONVERT_DEEP_BITS = 4, /* the same, down the columns of a deep input */
   CUF_CONVERT_PERIOD = 4,      /* output rows */
   CUF_CONVERT_MAX_TAPS = 8,
   CUF_CONVERT_MAX_PAIRS = 5,
   CUF_CONVERT_MAX_DEPTH =
-      16 - CUF_CONVERT_WEIGHT_BITS, /* of the input, for a column's sum to fit 16 bits */
+      16 - CUF_CONVERT_DEEP_BITS, /* of the input, for a column's sum to fit 16 bits */
 };
+
+CUF_CONSTANT int
+cuf_convert_down_bits (bool is_deep)
+{
+  return is_deep ? CUF_CONVERT_DEEP_BITS : CUF_CONVERT_WEIGHT_BITS;
+}
 
 /* How samples of one size become samples of another. */
 typedef struct {

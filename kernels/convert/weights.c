@@ -8,14 +8,13 @@ typedef struct {
   const CufAxisFilter *filters;
 } Reading;
 
-/* Stores an output's weights in 64ths, from the input `first` on. False unless each lies within
- * `room` of that, and is a whole multiple of `coarsest` of them. */
+/* Stores an output's weights with so many bits of fraction, from the input `first` on. False unless
+ * that is exact, and each lies within `room` of that input. */
 static bool
 read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAxisFilter *filter,
-    int output, int first, int room, int coarsest, uint8_t *to)
+    int output, int first, int room, int bits, uint8_t *to)
 {
-  const int unit = 1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) -
-                       CUF_CONVERT_WEIGHT_BITS);
+  const int unit = 1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) - bits);
   const CufTapSpan span = cuf_resize_span (axis, output);
   int32_t weights[2 * CUF_CONVERT_MAX_PAIRS];
 
@@ -28,7 +27,7 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAx
 
     if (weights[i] == 0)
       continue;
-    if (weights[i] < 0 || weights[i] % (unit * coarsest) != 0 || place < 0 || place >= room)
+    if (weights[i] < 0 || weights[i] % unit != 0 || place < 0 || place >= room)
       return false;
     to[place] = (uint8_t) (weights[i] / unit);
   }
@@ -45,7 +44,7 @@ read_cell (const Reading *reading, int cell, CufInputWeights *input)
 
     if (!read_weights (reading->resize, &reading->source->x, &reading->filters[0],
             cell * shape.outputs + x, cell * shape.inputs + 2 * cuf_window_start (shape, x),
-            2 * cuf_window_pairs (shape), 1, weights))
+            2 * cuf_window_pairs (shape), CUF_CONVERT_WEIGHT_BITS, weights))
       return false;
     for (int i = 0; i < cuf_window_pairs (shape); i++)
       input->across[x][i] = weights[2 * i] | weights[2 * i + 1] << 8;
@@ -59,16 +58,12 @@ read_row (const Reading *reading, int y, CufInputWeights *input)
   const CufResizeJob *resize = reading->resize;
   const CufTapSpan span = cuf_resize_span (&reading->source->y, y);
   const int phase = y % CUF_CONVERT_PERIOD;
-  /* Finer weights would have the narrow arithmetic round a column of deep samples. */
-  const int coarsest = resize->wide
-      ? 1
-      : 1 << (resize->in_bits.depth + CUF_CONVERT_WEIGHT_BITS - CUF_NARROW_MIDDLE_BITS);
 
   input->top[phase] = span.first - y / CUF_CONVERT_PERIOD * input->advance;
   input->taps[phase] = span.count;
   return span.count <= reading->shape.most_taps &&
       read_weights (resize, &reading->source->y, &reading->filters[1], y, span.first, span.count,
-          coarsest, input->down[phase]);
+          cuf_convert_down_bits (resize->in_bits.depth > 8), input->down[phase]);
 }
 
 typedef bool (*Read) (const Reading *reading, int index, CufInputWeights *input);

@@ -310,9 +310,10 @@ void
 cuf_resize_plan_parts (CufResizeJob *job, CufResizeFilters *filters, const CufResizeParams *params,
     const CufPicture *in, const CufPicture *out)
 {
-  const int spare_bits = in->format->depth - CUF_NARROW_MAX_DEPTH;
+  const bool dithers = cuf_resize_dithers (params, in, out);
+  const int spare_bits = in->format->depth - (dithers ? 8 + CUF_DITHER_BITS : CUF_NARROW_MAX_DEPTH);
 
-  /* An output of 8 bits needs only as many of the input's as the fast kernels can take. */
+  /* An output of 8 bits cannot show all of a deep input's, and fewer take faster kernels. */
   if (spare_bits > 0 && out->format->depth == 8 && in->headroom == 0) {
     CufFormat format = *in->format;
     CufPicture coarse = *in;
@@ -324,7 +325,7 @@ cuf_resize_plan_parts (CufResizeJob *job, CufResizeFilters *filters, const CufRe
     plan_parts (&(Planner){ params, &coarse, out, cuf_color_transform (&coarse, out), filters,
                     ldexp (1, -format.depth) },
         &tried);
-    if (!tried.wide) {
+    if (dithers || !tried.wide) {
       *job = tried;
       return;
     }
