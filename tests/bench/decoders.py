@@ -23,6 +23,13 @@ gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
 
+def decoded(clip: Path, decoder: str) -> str:
+    # Left to a fakesink, nvcodec would download each frame.
+    memory = "(memory:CUDAMemory)" if decoder.startswith("nv") else ""
+    return f"""{clip.resolve().as_uri()} ! qtdemux ! h264parse
+        ! {decoder} ! video/x-raw{memory} ! queue max-size-buffers=4 max-size-bytes=0"""
+
+
 def prerolled(description: str) -> Gst.Pipeline:
     pipeline = Gst.parse_launch(description)
     pipeline.set_state(Gst.State.PAUSED)
@@ -93,10 +100,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
 
-    # Left to a fakesink, nvcodec would download each frame.
-    memory = "(memory:CUDAMemory)" if arguments.decoder.startswith("nv") else ""
-    stream = f"""{arguments.clip.resolve().as_uri()} ! qtdemux ! h264parse
-        ! {arguments.decoder} ! video/x-raw{memory} ! queue max-size-buffers=4 max-size-bytes=0"""
+    stream = decoded(arguments.clip, arguments.decoder)
 
     with tempfile.NamedTemporaryFile("r") as log:
         os.environ.update(GST_DEBUG="cudafilters-transfer:5", GST_DEBUG_FILE=log.name)
