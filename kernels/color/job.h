@@ -49,14 +49,14 @@ typedef struct {
 } CufWhiteJob;
 
 CUF_INLINE void
-cuf_color_balance (const CufColorJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
+cuf_color_balance (const CufColorJob *job, CufPixelSite at, float codes[CUF_MAX_CHANNELS])
 {
   cuf_color_apply (&job->first, codes, codes);
   codes[CUF_ALPHA] = fmaf (codes[CUF_ALPHA], job->alpha_gain, job->alpha_offset);
 }
 
 CUF_INLINE void
-cuf_color_balance_white (const CufColorJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
+cuf_color_balance_white (const CufColorJob *job, CufPixelSite at, float codes[CUF_MAX_CHANNELS])
 {
   cuf_color_apply (&job->white->first, codes, codes);
   codes[CUF_ALPHA] = fmaf (codes[CUF_ALPHA], job->alpha_gain, job->alpha_offset);
@@ -113,12 +113,12 @@ cuf_lut_tetrahedral (const CufLutView *lut, float rgb[3])
 }
 
 CUF_INLINE void
-cuf_color_look_up (const CufColorJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
+cuf_color_look_up (const CufColorJob *job, CufPixelSite at, float codes[CUF_MAX_CHANNELS])
 {
   if (job->white)
-    cuf_color_balance_white (job, x, y, codes);
+    cuf_color_balance_white (job, at, codes);
   else
-    cuf_color_balance (job, x, y, codes);
+    cuf_color_balance (job, at, codes);
   if (job->gamma.entries) {
     CUF_UNROLL
     for (int c = 0; c < 3; c++)

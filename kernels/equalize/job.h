@@ -163,7 +163,7 @@ cuf_table_code (
 }
 
 typedef struct {
-  int first, second;
+  uint32_t first, second;
   float share; /* of the second */
 } CufTilePair;
 
@@ -171,35 +171,38 @@ CUF_INLINE CufTilePair
 cuf_tile_pair (int pixel, float per_size, int count, int stride)
 {
   const float place = (float) pixel * per_size - 0.5F, below = floorf (place);
-  const CufTilePair pair = { cuf_max ((int) below, 0) * stride,
-    cuf_min ((int) below + 1, count - 1) * stride, place - below };
+  const CufTilePair pair = { (uint32_t) (cuf_max ((int) below, 0) * stride),
+    (uint32_t) (cuf_min ((int) below + 1, count - 1) * stride), place - below };
 
   return pair;
 }
 
 CUF_INLINE float
-cuf_blend_across (const CufBin *bins, CufTilePair across)
+cuf_blend_across (const CufBin *bins, uint32_t bin, CufTilePair across)
 {
-  return bins[across.first].code * (1 - across.share) + bins[across.second].code * across.share;
+  return bins[bin + across.first].code * (1 - across.share) +
+      bins[bin + across.second].code * across.share;
 }
 
-/* RGB gets the change of its luma in each channel. */
 CUF_INLINE void
-cuf_equalize_pixel (const CufEqualizeJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
+cuf_equalize_pixel (const CufEqualizeJob *job, CufPixelSite at, float codes[CUF_MAX_CHANNELS])
 {
   const CufTiles *tiles = &job->tiles;
+  const bool is_rgb = at.may_be_rgb && job->is_rgb;
   const int luma =
-      job->is_rgb ? cuf_luma ((int) codes[0], (int) codes[1], (int) codes[2]) : (int) codes[0];
-  const CufTilePair across = cuf_tile_pair (x, job->per_width, tiles->columns, tiles->n_bins),
+      is_rgb ? cuf_luma ((int) codes[0], (int) codes[1], (int) codes[2]) : (int) codes[0];
+  const CufTilePair across = cuf_tile_pair (at.x, job->per_width, tiles->columns, tiles->n_bins),
                     down = cuf_tile_pair (
-                        y, job->per_height, tiles->rows, tiles->n_bins * tiles->columns);
-  const int bin = cuf_bin_of (tiles, luma);
+                        at.y, job->per_height, tiles->rows, tiles->n_bins * tiles->columns);
+  const uint32_t bin = cuf_bin_of (tiles, luma);
   const float blended =
-      cuf_blend_across (tiles->bins + (bin + down.first), across) * (1 - down.share) +
-      cuf_blend_across (tiles->bins + (bin + down.second), across) * down.share;
-  const float change = rintf (blended) + (float) (tiles->black - luma);
+      cuf_blend_across (tiles->bins, bin + down.first, across) * (1 - down.share) +
+      cuf_blend_across (tiles->bins, bin + down.second, across) * down.share;
+  /* Adding 2^23 rounds to a whole number. */
+  const float code = blended + 0x1p23F + ((float) tiles->black - 0x1p23F);
 
-  codes[0] += change;
-  codes[1] += job->is_rgb ? change : 0;
-  codes[2] += job->is_rgb ? change : 0;
+  if (is_rgb)
+    cuf_add_to_luma (true, code - (float) luma, codes);
+  else
+    codes[0] = code;
 }

@@ -64,11 +64,11 @@ cuf_overlay_blend (const CufOverlayJob *job, float over[CUF_MAX_CHANNELS], bool 
 }
 
 CUF_INLINE void
-cuf_overlay_pixel (const CufOverlayJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
+cuf_overlay_pixel (const CufOverlayJob *job, CufPixelSite at, float codes[CUF_MAX_CHANNELS])
 {
   const CufPixelImage *layer = &job->layer;
-  const int column = job->to_layer[0][0] * x + job->to_layer[0][1] * y + job->to_layer[0][2],
-            row = job->to_layer[1][0] * x + job->to_layer[1][1] * y + job->to_layer[1][2];
+  const int column = job->to_layer[0][0] * at.x + job->to_layer[0][1] * at.y + job->to_layer[0][2],
+            row = job->to_layer[1][0] * at.x + job->to_layer[1][1] * at.y + job->to_layer[1][2];
   /* A pixel beside the layer reads its edge, so that no load waits for a branch. */
   const int u = cuf_clamp (column, 0, layer->quads.width - 1),
             v = cuf_clamp (row, 0, layer->quads.height - 1);

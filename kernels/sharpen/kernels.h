@@ -23,15 +23,13 @@ cuf_sharpen_code (const CufSharpenJob *job, const CufGrid *grid, int x, int y)
 }
 
 CUF_INLINE void
-cuf_sharpen_pixel (const CufSharpenJob *job, int x, int y, float codes[CUF_MAX_CHANNELS])
+cuf_sharpen_pixel (const CufSharpenJob *job, CufPixelSite at, float codes[CUF_MAX_CHANNELS])
 {
   const float change = job->amount *
-      (float) (cuf_sharpen_code (job, &job->luma, x, y) -
-          cuf_sharpen_code (job, &job->blurred, x, y));
+      (float) (cuf_sharpen_code (job, &job->luma, at.x, at.y) -
+          cuf_sharpen_code (job, &job->blurred, at.x, at.y));
 
-  codes[0] += change;
-  codes[1] += job->is_rgb ? change : 0;
-  codes[2] += job->is_rgb ? change : 0;
+  cuf_add_to_luma (at.may_be_rgb && job->is_rgb, change, codes);
 }
 
 extern const CufCpuKernel cuf_sharpen_cpu;

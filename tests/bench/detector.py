@@ -59,7 +59,8 @@ def time_job(stream: str, count: int, model: Model) -> tuple[int, float, float]:
         f"cudatensor name=t type={TYPE} ! queue max-size-buffers=2 max-size-bytes=0"
         " ! cudatensorsplit name=s class-names=person "
         + "".join(
-            f"{stream} ! t.sink_{i} s.src_{i} ! cudaredact ! cudadraw ! fakesink " for i in range(count)
+            f"{stream} ! t.sink_{i} s.src_{i} ! cudaredact ! cudadraw ! fakesink "
+            for i in range(count)
         ),
         s=detect,
     )

@@ -18,8 +18,8 @@ typedef struct {
 void cuf_pixel_run_load (CufPixelRun *run, const CufPixelImage *image);
 void cuf_pixel_run_store (CufPixelRun *run, const CufPixelImage *image);
 
-/* Defines the CufCpuKernel of a function that takes the job, x, y and the codes. A last odd row is
- * made twice, as a quad's is. */
+/* Defines the CufCpuKernel of a function that takes the job, the site and the codes. A last odd row
+ * is made twice, as a quad's is. */
 #define CUF_DEFINE_PIXEL_CPU(name, Job, function) \
   static void function##_rows (const void *data, void *scratch, CufSlice slice) \
   { \
@@ -41,7 +41,7 @@ void cuf_pixel_run_store (CufPixelRun *run, const CufPixelImage *image);
             float codes[] = { run.codes[0][line][i], run.codes[1][line][i], run.codes[2][line][i], \
               run.codes[3][line][i] }; \
 \
-            function (&job, x + i, y, codes); \
+            function (&job, (CufPixelSite){ x + i, y, true }, codes); \
             CUF_UNROLL \
             for (int c = 0; c < CUF_MAX_CHANNELS; c++) \
               run.codes[c][line][i] = codes[c]; \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The frames of a step that makes each pixel from all components of the same pixel of its input.
  *
- * Such a step is a function of a pixel's place and its four codes, as floats. Each pixel takes the
+ * Such a step is a function of a pixel's site and its four codes, as floats. Each pixel takes the
  * chroma of its quad, and the output's chroma is the mean over the pixels that share it. A
  * component that the input lacks is 0. */
 #pragma once
@@ -35,6 +35,22 @@ typedef struct {
   CufRect part;          /* that this launch makes, in quads */
   CufTiling tiling;
 } CufPixelJob;
+
+typedef struct {
+  int x, y;
+  bool may_be_rgb; /* false where a kernel's layout rules that out */
+} CufPixelSite;
+
+/* In RGB, each channel gains what the luma does. */
+CUF_INLINE void
+cuf_add_to_luma (bool is_rgb, float change, float codes[CUF_MAX_CHANNELS])
+{
+  codes[0] += change;
+  if (is_rgb) {
+    codes[1] += change;
+    codes[2] += change;
+  }
+}
 
 /* The value of the sample that `pixel` owns. */
 CUF_INLINE float

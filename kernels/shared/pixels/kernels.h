@@ -27,7 +27,7 @@
       (map_usual<CUF_ARRANGEMENT (bytes, sub_x, sub_y, p0, p1, p2, p3), width, function>), \
       CUF_PIXEL_THREADS)
 
-/* For an operation's list. `function` takes the job, x, y and the codes. The first kernel has the
+/* For an operation's list. `function` takes the job, the site and the codes. The first kernel has the
  * name as it is given. */
 #define CUF_PIXEL_KERNELS(X, name, Job, cpu, function) \
   X (name, Job, cpu, map_any<function>, CUF_PIXEL_THREADS) \
@@ -42,14 +42,17 @@ template <typename A, int WIDTH, auto FUNCTION, typename Job>
 CUF_INLINE void
 map_usual (const Job &job)
 {
-  map_patches<A, A, WIDTH> (
-      job.pixels, [&] (int x, int y, float *codes) { FUNCTION (&job, x, y, codes); });
+  map_patches<A, A, WIDTH> (job.pixels, [&] (int x, int y, float *codes) {
+    FUNCTION (&job, { x, y, A::place (CUF_ALPHA) != 0 }, codes);
+  });
 }
 
 template <auto FUNCTION, typename Job>
 CUF_INLINE void
 map_any (const Job &job)
 {
-  map_quads (job.pixels, [&] (int x, int y, float *codes) { FUNCTION (&job, x, y, codes); });
+  map_quads (job.pixels, [&] (int x, int y, float *codes) {
+    FUNCTION (&job, { x, y, true }, codes);
+  });
 }
 #endif
