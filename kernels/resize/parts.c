@@ -11,6 +11,10 @@ static const double max_error = 0.98, max_converted_error = 1.9;
 /* Beyond this gain in one direction, 16-bit intermediates could overflow. */
 static const double max_narrow_gain = 1.9;
 
+enum {
+  DITHERED_DEPTH = 12 /* what the 16 steps of the dither make of 8 bits */
+};
+
 typedef struct {
   const CufResizeParams *params;
   const CufPicture *in, *out;
@@ -311,7 +315,7 @@ cuf_resize_plan_parts (CufResizeJob *job, CufResizeFilters *filters, const CufRe
     const CufPicture *in, const CufPicture *out)
 {
   const bool dithers = cuf_resize_dithers (params, in, out);
-  const int spare_bits = in->format->depth - (dithers ? 8 + CUF_DITHER_BITS : CUF_NARROW_MAX_DEPTH);
+  const int spare_bits = in->format->depth - (dithers ? DITHERED_DEPTH : CUF_NARROW_MAX_DEPTH);
 
   /* An output of 8 bits cannot show all of a deep input's, and fewer take faster kernels. */
   if (spare_bits > 0 && out->format->depth == 8 && in->headroom == 0) {

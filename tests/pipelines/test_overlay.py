@@ -82,6 +82,7 @@ def test_each_frame_of_yuv_gets_the_logo(gst):
 
 
 def test_a_logo_is_upright_on_a_phones_clip(gst):
+    needs("taginject")
     save_logo(gst.folder)
     turned = 'taginject tags="image-orientation=rotate-90"'
     stamp, upright = "cudaoverlay location=logo.png x=-10 y=20", "cudamirror video-direction=auto"
