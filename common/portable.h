@@ -10,10 +10,12 @@
 #define CUF_INLINE static __device__ __forceinline__
 #define CUF_CONSTANT static constexpr __host__ __device__ /* a template may call it too */
 #define CUF_UNROLL _Pragma ("unroll")
+#define CUF_NO_UNROLL _Pragma ("unroll 1")
 #else
 /* Always inlined, so that constant arguments specialise a loop as a template would. */
 #define CUF_INLINE static inline __attribute__ ((always_inline))
 #define CUF_CONSTANT CUF_INLINE
+#define CUF_NO_UNROLL _Pragma ("GCC unroll 1")
 /* With a sanitizer's checks, the unrolled loops would take minutes to compile. */
 #ifdef CUF_IS_SANITIZED
 #define CUF_UNROLL

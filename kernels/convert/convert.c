@@ -141,7 +141,7 @@ plan_inputs (CufConvertJob *job, const CufResizeFilters *filters, int sub_y)
 }
 
 /* What a part's output takes of one channel of the input. */
-static int32_t
+static float
 find_gain (const CufResizePart *part, int output, CufResizeOutput input)
 {
   int level = 0;
@@ -157,27 +157,14 @@ find_gain (const CufResizePart *part, int output, CufResizeOutput input)
   return 0;
 }
 
-static int
-find_chroma_of_first (const CufConvertJob *job)
-{
-  const int32_t (*gains)[CUF_MAX_CHANNELS] = job->gains;
-  const int chroma = gains[0][1] ? 1 : 2;
-
-  return gains[0][0] == gains[1][0] && gains[2][0] == gains[1][0] && gains[0][3 - chroma] == 0 &&
-          gains[2][chroma] == 0
-      ? chroma
-      : 0;
-}
-
-/* A level is an input's sum with zeros below it. Those bits of the offset cannot change a code. */
+/* A level is an input's sum with zeros below it. */
 static void
 plan_mix (CufConvertJob *job)
 {
   const CufResizeJob *resize = &job->resize;
-  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - CUF_CONVERT_WEIGHT_BITS - cuf_convert_down_bits (resize->in_bits.depth > 8);
+  const int zeros = CUF_LEVEL_BITS - resize->in_bits.depth - CUF_CONVERT_WEIGHT_BITS -
+      cuf_convert_down_bits (resize->in_bits.depth > 8);
 
-  job->shift = CUF_MIX_BITS - resize->out_bits.depth - zeros - 32;
-  job->dither = resize->dithers ? 1 << (job->shift - CUF_DITHER_BITS) : 0;
   for (int slot = 0; slot < cuf_max (resize->dst[0].channels, 3); slot++) {
     const CufResizeOutput place = cuf_slot_place (resize->dst, job->out_skew, slot);
     const CufResizePart *part = &resize->parts[job->shape.to_subsampled && slot > 0];
@@ -186,11 +173,11 @@ plan_mix (CufConvertJob *job)
     while (
         part->outputs[output].grid != place.grid || part->outputs[output].channel != place.channel)
       output++;
-    job->offsets[slot] = part->mix_offset[output] >> zeros;
+    job->offsets[slot] = part->mix_offset[output];
     for (int i = 0; i < job->n_in_slots; i++)
-      job->gains[slot][i] = find_gain (part, output, job->in_slots[i]);
+      job->gains[slot][i] =
+          ldexpf (find_gain (part, output, cuf_slot_place (resize->src, job->in_skew, i)), zeros);
   }
-  job->chroma_of_first = find_chroma_of_first (job);
 }
 
 static void
@@ -202,8 +189,6 @@ plan_slots (CufConvertJob *job, const CufFormat *format, const CufWeighPlan *wei
   job->n_in_slots = format->family == CUF_FAMILY_GRAY ? 1
       : format->has_alpha                             ? 4
                                                       : cuf_max (format->grids[0].channels, 3);
-  for (int slot = 0; slot < job->n_in_slots; slot++)
-    job->in_slots[slot] = cuf_slot_place (job->resize.src, job->in_skew, slot);
   job->weighs_packed = format->planar && weigh->weighs;
   for (int grid = 0; format->planar && grid < format->n_grids; grid++) {
     const int component = format->grids[grid].components[0];
@@ -213,9 +198,6 @@ plan_slots (CufConvertJob *job, const CufFormat *format, const CufWeighPlan *wei
       first++;
     job->packed_firsts[grid] = (uint8_t) first;
     job->packed_backdrop[first] = (uint16_t) weigh->backdrop[component];
-    if (!format->sub_x)
-      job->in_slots[(first + CUF_MAX_CHANNELS - job->in_skew) % CUF_MAX_CHANNELS] =
-          (CufResizeOutput){ (uint8_t) grid };
   }
 }
 

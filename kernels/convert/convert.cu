@@ -62,8 +62,7 @@ struct Resampler {
         load (tap);
       prepare (job, rows[tap % BATCH]);
 
-      const uint32_t weight =
-          TAPS == 1 ? 1 << S::down_bits : job.inputs[INPUT].down[phase][tap];
+      const uint32_t weight = TAPS == 1 ? 1 << S::down_bits : job.inputs[INPUT].down[phase][tap];
       CUF_UNROLL
       for (int i = 0; i < Reader::channels * PAIRS; i++) {
         uint32_t &column = columns[i / PAIRS][i % PAIRS];
@@ -74,7 +73,7 @@ struct Resampler {
   }
 
   /* The whole warp calls this. Fills in `sums` for each of the reader's channels. */
-  __device__ void sum (int (*sums)[OUTPUTS])
+  __device__ void sum (float (*sums)[OUTPUTS])
   {
     constexpr CufInputShape SHAPE = { INPUTS, OUTPUTS, TAPS, HAS_HALO };
     constexpr int WINDOW = cuf_window_pairs (SHAPE), BEFORE = -cuf_window_start (SHAPE, 0),
@@ -96,71 +95,33 @@ struct Resampler {
       }
       CUF_UNROLL
       for (int x = 0; x < OUTPUTS; x++) {
-        uint32_t sum = 0;
+        /* Under the exponent of 2^23, a sum is a float that much greater. */
+        uint32_t sum = 0x4b000000;
 
         CUF_UNROLL
         for (int i = 0; i < WINDOW; i++)
           sum = __dp2a_lo (
               line[BEFORE + cuf_window_start (SHAPE, x) + i], job.inputs[INPUT].across[x][i], sum);
-        sums[c][x] = sum;
+        sums[c][x] = __uint_as_float (sum) - 0x1p23F;
       }
     }
   }
 };
 
-/* The dither of a row's samples. A cell holds whole periods of it. */
-template <typename Input>
-struct Dither {
-  int offsets[CUF_DITHER_PERIOD];
-
-  __device__ Dither (const CufConvertJob &job, int y)
-  {
-    CUF_UNROLL
-    for (int x = 0; x < CUF_DITHER_PERIOD; x++)
-      offsets[x] = Input::deep ? cuf_convert_dither (&job, x, y) : 0;
-  }
-
-  __device__ int code (const CufConvertJob &job, int64_t sum, int x) const
-  {
-    return (int (sum >> 32) + offsets[x % CUF_DITHER_PERIOD]) >> job.shift;
-  }
-};
-
-/* One slot's codes, from the sums of N input slots that start with FIRST. */
-template <int FIRST, int N, int COUNT, typename Input>
+/* One slot's codes in row y, from the sums of N input slots that start with FIRST. A cell holds
+ * whole periods of the dither. */
+template <typename Input, int FIRST, int N, int COUNT>
 CUF_INLINE void
-mix (const CufConvertJob &job, const Dither<Input> &dither, int slot, const int (*sums)[COUNT],
-    int (&codes)[COUNT])
+mix (const CufConvertJob &job, int y, int slot, const float (*sums)[COUNT], float (&codes)[COUNT])
 {
   CUF_UNROLL
   for (int x = 0; x < COUNT; x++) {
-    int64_t sum = job.offsets[slot];
-
+    codes[x] = job.offsets[slot];
+    if (Input::deep)
+      codes[x] += cuf_resize_dither (job.resize.dithers, x, y);
     CUF_UNROLL
     for (int i = 0; i < N; i++)
-      sum += int64_t (job.gains[slot][FIRST + i]) * sums[i][x];
-    codes[x] = dither.code (job, sum, x);
-  }
-}
-
-/* The same codes for three slots from five products, which are what takes the time. The slots share
- * their luma's, and the outer ones each take only one chroma. */
-template <int CHROMA_OF_FIRST, typename Input>
-CUF_INLINE void
-mix_yuv_to_rgb (const CufConvertJob &job, const Dither<Input> &dither, const int (*sums)[CUF_CELL],
-    int (*codes)[CUF_CELL])
-{
-  CUF_UNROLL
-  for (int x = 0; x < CUF_CELL; x++) {
-    const auto term = [&] (int slot, int i) { return int64_t (job.gains[slot][i]) * sums[i][x]; };
-    const int64_t luma = job.offsets[1] + term (1, 0);
-    const int64_t mixed[] = { luma + (job.offsets[0] - job.offsets[1]) + term (0, CHROMA_OF_FIRST),
-      luma + term (1, 1) + term (1, 2),
-      luma + (job.offsets[2] - job.offsets[1]) + term (2, 3 - CHROMA_OF_FIRST) };
-
-    CUF_UNROLL
-    for (int slot = 0; slot < 3; slot++)
-      codes[slot][x] = dither.code (job, mixed[slot], x);
+      codes[x] = fmaf (job.gains[slot][FIRST + i], sums[i][x], codes[x]);
   }
 }
 
@@ -168,7 +129,7 @@ template <typename Input, typename S, int PIXELS>
 CUF_INLINE void
 convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
 {
-  int sums[4][CUF_CELL] = {}, codes[4][CUF_CELL];
+  float sums[4][CUF_CELL] = {}, codes[4][CUF_CELL];
 
   if constexpr (Input::subsampled) {
     Resampler<typename Input::template Luma<PIXELS>, S, 0> luma (job, from, cell.y);
@@ -180,17 +141,11 @@ convert_to_full (const CufConvertJob &job, const Cell &cell, int from)
     Resampler<typename Input::template Pixels<PIXELS, true>, S, 0> (job, from, cell.y).sum (sums);
   }
 
-  const Dither<Input> dither (job, cell.y);
-  if (Input::subsampled && job.chroma_of_first == 1) {
-    mix_yuv_to_rgb<1> (job, dither, sums, codes);
-  } else if (Input::subsampled && job.chroma_of_first == 2) {
-    mix_yuv_to_rgb<2> (job, dither, sums, codes);
-  } else {
-    CUF_UNROLL
-    for (int slot = 0; slot < 3; slot++)
-      mix<0, 3> (job, dither, slot, sums, codes[slot]);
-  }
-  mix<CUF_ALPHA, 1> (job, dither, CUF_ALPHA, sums + CUF_ALPHA, codes[CUF_ALPHA]);
+  CUF_UNROLL
+  for (int slot = 0; slot < 3; slot++)
+    mix<Input, 0, 3> (job, cell.y, slot, sums, codes[slot]);
+  mix<Input, CUF_ALPHA, !Input::subsampled> (
+      job, cell.y, CUF_ALPHA, sums + CUF_ALPHA, codes[CUF_ALPHA]);
   store_pixels (job, cell, codes);
 }
 
@@ -203,19 +158,19 @@ convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
   const bool has_chroma = (cell.y & sub_y) == 0;
   Resampler<LumaReader, S, 0> luma_rows (job, from, cell.y);
   Resampler<ChromaReader, S, 1> chroma_rows (job, from, cell.y >> sub_y, has_chroma);
-  int luma_sums[LumaReader::channels][CUF_CELL], luma[CUF_CELL];
-  int chroma_sums[ChromaReader::channels][CUF_CELL / 2], chroma[2][CUF_CELL / 2];
+  float luma_sums[LumaReader::channels][CUF_CELL], luma[CUF_CELL];
+  float chroma_sums[ChromaReader::channels][CUF_CELL / 2], chroma[2][CUF_CELL / 2];
 
   luma_rows.sum (luma_sums);
-  mix<0, LumaReader::channels> (job, Dither<Input> (job, cell.y), 0, luma_sums, luma);
+  mix<Input, 0, LumaReader::channels> (job, cell.y, 0, luma_sums, luma);
   if (!has_chroma)
     return store_luma (job, cell, luma);
 
   chroma_rows.sum (chroma_sums);
   CUF_UNROLL
   for (int c = 0; c < 2; c++)
-    mix<3 - ChromaReader::channels, ChromaReader::channels> (
-        job, Dither<Input> (job, cell.y >> sub_y), 1 + c, chroma_sums, chroma[c]);
+    mix<Input, 3 - ChromaReader::channels, ChromaReader::channels> (
+        job, cell.y >> sub_y, 1 + c, chroma_sums, chroma[c]);
   store_luma_and_chroma (job, cell, luma, chroma, cell.y >> sub_y);
 }
 
@@ -249,5 +204,13 @@ convert (const CufConvertJob &job)
     convert_to_subsampled<Input, Reader, Reader, S> (job, cell, from);
   }
 }
+
+/* A thread is over soon, so its loads are hidden only by other threads' work. Readers of large
+ * pixels need the registers more, and the oldest cards hold only four blocks. */
+template <typename Input, int PIXELS>
+constexpr int CONVERT_BLOCKS =
+    !Input::subsampled && (PIXELS > CUF_CELL || std::is_same_v<Input, LikeRgba64>) ? 3
+    : Input::subsampled && PIXELS == CUF_CELL && __CUDA_ARCH__ >= 800              ? 6
+                                                                                   : 4;
 
 CUF_DEFINE_KERNELS (CUF_CONVERT_KERNELS)

@@ -8,7 +8,7 @@ input_sum (const CufConvertJob *job, int index, int slot, int x, int y)
 {
   const CufInputWeights *input = &job->inputs[index];
   const CufInputShape shape = cuf_input_shape (job->shape, index);
-  const CufResizeOutput from = job->in_slots[slot];
+  const CufResizeOutput from = cuf_slot_place (job->resize.src, job->in_skew, slot);
   const int output = x % shape.outputs, phase = y % CUF_CONVERT_PERIOD,
             left = x / shape.outputs * shape.inputs + 2 * cuf_window_start (shape, output);
   int sum = 0;
@@ -34,16 +34,15 @@ convert_slot (const CufConvertJob *job, int slot)
 
   for (int y = inside.y; y < inside.y + inside.height; y++) {
     for (int x = inside.x; x < inside.x + inside.width; x++) {
-      int64_t sum = job->offsets[slot];
+      float sum = job->offsets[slot] + cuf_resize_dither (job->resize.dithers, x, y);
 
       for (int i = 0; i < CUF_MAX_CHANNELS; i++) {
         if (job->gains[slot][i] != 0)
-          sum += (int64_t) job->gains[slot][i] *
-              input_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y);
+          sum = fmaf (job->gains[slot][i],
+              (float) input_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y), sum);
       }
       cuf_store_sample (cuf_grid_at (dst, x, y, to.channel), dst->sample_bytes,
-          cuf_bits_encode (job->resize.out_bits,
-              ((int) (sum >> 32) + cuf_convert_dither (job, x, y)) >> job->shift));
+          cuf_resize_mixed_sample (job->resize.out_bits, sum));
     }
   }
 }

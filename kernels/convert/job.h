@@ -6,7 +6,7 @@
  * of eight outputs in a row then needs no table, and two samples share each multiplication. The
  * rim, where weights differ, is made by the resize's own definition.
  *
- * Slots are a frame's channels in the order that they are stored, but with alpha last. */
+ * Slots are a frame's channels in the order of its grids, but with alpha last. */
 #pragma once
 
 #include "common/packing.h"
@@ -20,7 +20,7 @@ enum {
   CUF_CONVERT_ROWS = 8, /* of a block, a warp each */
   CUF_CONVERT_THREADS = CUF_CONVERT_ROWS * CUF_LANES,
   CUF_CONVERT_WEIGHT_BITS = 6, /* of a weight's fraction */
-  CUF_CONVERT_DEEP_BITS = 4, /* the same, down the columns of a deep input */
+  CUF_CONVERT_DEEP_BITS = 4,   /* the same, down the columns of a deep input */
   CUF_CONVERT_PERIOD = 4,      /* output rows */
   CUF_CONVERT_MAX_TAPS = 8,
   CUF_CONVERT_MAX_PAIRS = 5,
@@ -101,7 +101,6 @@ typedef struct {
   /* How many samples late the first slot comes in a pixel, as in ARGB and UYVY. */
   uint8_t in_skew, out_skew;
   int32_t n_in_slots;
-  CufResizeOutput in_slots[CUF_MAX_CHANNELS]; /* where each lies */
 
   /* With a packing, the input's grids only say where its rows are. */
   CufPackingKind packing;
@@ -115,13 +114,8 @@ typedef struct {
   int32_t first_cell, end_cell, last_whole_cell, top, bottom;
 
   CufInputWeights inputs[2];
-  /* A slot's code is its offset plus its gains times the inputs' sums, shifted down. */
-  int32_t gains[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
-  int64_t offsets[CUF_MAX_CHANNELS];
-  int32_t shift;  /* beyond 32 bits */
-  int32_t dither; /* the worth of one unit of its offsets there, or 0 */
-  /* From YUV to RGB or BGR: the one chroma slot that the first slot takes. Otherwise 0. */
-  int32_t chroma_of_first;
+  /* The resize's mix, by slot and for the inputs' sums. */
+  float gains[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS], offsets[CUF_MAX_CHANNELS];
 } CufConvertJob;
 
 /* With a halo, the outer lanes of a warp only fetch their neighbours' inputs. */
@@ -135,13 +129,6 @@ CUF_INLINE int
 cuf_input_top (const CufInputWeights *input, unsigned row)
 {
   return (int) (row / CUF_CONVERT_PERIOD) * input->advance + input->top[row % CUF_CONVERT_PERIOD];
-}
-
-/* What the dither adds to a code before that is shifted down. */
-CUF_INLINE int
-cuf_convert_dither (const CufConvertJob *job, int x, int y)
-{
-  return cuf_dither_offset (x, y) * job->dither;
 }
 
 /* A stored sample of an input with a packing. */
@@ -194,9 +181,12 @@ cuf_rim_level (const CufConvertJob *job, bool may_weigh, const CufResizeSource *
   const int grid = source->first_grid + (source->n_grids > 1 ? channel : 0);
   int64_t sum = 0;
 
+  /* Unrolled, the rim would take more registers than the cells. */
+  CUF_NO_UNROLL
   for (int x = 0; x < across.count; x++) {
     int64_t column = 0;
 
+    CUF_NO_UNROLL
     for (int y = 0; y < down.count; y++)
       column += (int64_t) weights_y[y] *
           cuf_convert_input (job, may_weigh, grid, across.first + x, down.first + y,
@@ -221,6 +211,7 @@ cuf_convert_rim_place (const CufConvertJob *job, bool may_weigh, int index)
 
   const CufRimPlace place = cuf_rim_place (&job->rims[second], index);
   const int firsts = part->sources[0].channels;
+  CUF_NO_UNROLL
   for (int level = 0; level < firsts + part->sources[1].channels; level++) {
     const int32_t value = cuf_rim_level (job, may_weigh, &part->sources[level >= firsts],
         level >= firsts ? level - firsts : level, place);
@@ -230,6 +221,7 @@ cuf_convert_rim_place (const CufConvertJob *job, bool may_weigh, int index)
     for (int i = 0; i < CUF_MAX_CHANNELS; i++)
       levels[i] = i == level ? value : levels[i];
   }
+  CUF_NO_UNROLL
   for (int i = 0; i < part->n_outputs; i++) {
     const CufGrid *dst = &job->resize.dst[part->outputs[i].grid];
 

@@ -38,7 +38,7 @@ extern const CufCpuKernel cuf_convert_cpu;
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments of a template */
 #define CUF_CONVERT_KERNEL(X, name, Input, pixels, to_subsampled) \
   X (convert_##name, CufConvertJob, &cuf_convert_cpu, (convert<Input, pixels, to_subsampled>), \
-      CUF_CONVERT_THREADS)
+      CUF_CONVERT_THREADS, (CONVERT_BLOCKS<Input, pixels>))
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define CUF_CONVERT_KERNELS(X) CUF_CONVERT_ROUTES (CUF_CONVERT_KERNEL, X)
 /* clang-format on */

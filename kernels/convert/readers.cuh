@@ -183,10 +183,12 @@ struct DeepTexels {
 
   __device__ uint32_t pair (const CufConvertJob &job, int channel, int index) const
   {
-    const int left = 4 * index + channel / 2;
+    /* The grids are green, blue and red. */
+    const int place = channel == CUF_ALPHA ? channel : (channel + 1) % 3,
+              left = 4 * index + place / 2;
 
     return decode_pair (
-        job, __byte_perm (words[left], words[left + 2], channel % 2 ? HIGH_HALVES : LOW_HALVES));
+        job, __byte_perm (words[left], words[left + 2], place % 2 ? HIGH_HALVES : LOW_HALVES));
   }
 };
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How a warp stores its cells' codes, which are not yet clamped. The output's layout is the same
- * for the whole launch, so it is a branch and not a kernel of its own. */
+/* How a warp stores its cells' codes, which are floats and not yet clamped. The output's layout is
+ * the same for the whole launch, so it is a branch and not a kernel of its own. */
 #pragma once
 
 #include "kernels/convert/job.h"
@@ -29,6 +29,14 @@ store_cell (uint8_t *row, const Cell &cell, const Words<N> &words)
     ((Vector *) row)[cell.index] = vector;
 }
 
+/* So many words of codes, each rounded down into a byte. */
+template <int N, typename CodeAt>
+CUF_INLINE Words<N>
+bytes_of (CodeAt code)
+{
+  return words_of<N, 1> ([&] (int i) { return int (code (i)); });
+}
+
 /* COUNT samples of a dense grid, which `code (index)` gives. */
 template <int COUNT, typename CodeAt>
 CUF_INLINE void
@@ -37,20 +45,20 @@ store_samples (const CufConvertJob &job, int grid, const Cell &cell, int y, Code
   const CufGrid &dst = job.resize.dst[grid];
 
   if (dst.sample_bytes == 1)
-    store_cell (cuf_grid_row (&dst, y), cell, words_of<COUNT / 4, 1> (code));
+    store_cell (cuf_grid_row (&dst, y), cell, bytes_of<COUNT / 4> (code));
   else
     store_cell (cuf_grid_row (&dst, y), cell, words_of<COUNT / 2, 2> ([&] (int i) {
-      return cuf_bits_encode (job.resize.out_bits, code (i));
+      return cuf_resize_mixed_sample (job.resize.out_bits, code (i));
     }));
 }
 
 template <int CHANNELS>
 CUF_INLINE void
-store_woven_pixels (const CufConvertJob &job, const Cell &cell, const int (&codes)[4][CUF_CELL],
+store_woven_pixels (const CufConvertJob &job, const Cell &cell, const float (&codes)[4][CUF_CELL],
     Stretch<CUF_CELL> &memory)
 {
-  auto words = words_of<CUF_CELL * CHANNELS / 4, 1> (
-      [&] (int i) { return codes[i % CHANNELS][i / CHANNELS]; });
+  auto words =
+      bytes_of<CUF_CELL * CHANNELS / 4> ([&] (int i) { return codes[i % CHANNELS][i / CHANNELS]; });
 
   CUF_UNROLL
   for (int i = 0; i < CUF_CELL && CHANNELS == 4; i++)
@@ -61,7 +69,7 @@ store_woven_pixels (const CufConvertJob &job, const Cell &cell, const int (&code
 }
 
 CUF_INLINE void
-store_pixels (const CufConvertJob &job, const Cell &cell, const int (&codes)[4][CUF_CELL])
+store_pixels (const CufConvertJob &job, const Cell &cell, const float (&codes)[4][CUF_CELL])
 {
   __shared__ Stretch<CUF_CELL> stretches[CUF_CONVERT_ROWS];
   Stretch<CUF_CELL> &memory = stretches[threadIdx.x / CUF_LANES];
@@ -76,21 +84,21 @@ store_pixels (const CufConvertJob &job, const Cell &cell, const int (&codes)[4][
 }
 
 CUF_INLINE void
-store_luma (const CufConvertJob &job, const Cell &cell, const int (&luma)[CUF_CELL])
+store_luma (const CufConvertJob &job, const Cell &cell, const float (&luma)[CUF_CELL])
 {
   store_samples<CUF_CELL> (job, 0, cell, cell.y, [&] (int i) { return luma[i]; });
 }
 
 /* `y` is the chroma's row. */
 CUF_INLINE void
-store_luma_and_chroma (const CufConvertJob &job, const Cell &cell, const int (&luma)[CUF_CELL],
-    const int (&chroma)[2][CUF_CELL / 2], int y)
+store_luma_and_chroma (const CufConvertJob &job, const Cell &cell, const float (&luma)[CUF_CELL],
+    const float (&chroma)[2][CUF_CELL / 2], int y)
 {
   const CufGrid *dst = job.resize.dst;
   const auto in_turn = [&] (int i) { return chroma[i % 2][i / 2]; };
 
   if (!cuf_grid_is_dense (&dst[0])) {
-    Chunk words = words_of<4, 1> ([&] (int i) { return i % 2 ? in_turn (i / 2) : luma[i / 2]; });
+    Chunk words = bytes_of<4> ([&] (int i) { return i % 2 ? in_turn (i / 2) : luma[i / 2]; });
 
     CUF_UNROLL
     for (int i = 0; i < 4; i++)

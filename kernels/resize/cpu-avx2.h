@@ -21,7 +21,6 @@
 #define filter_across_with_avx2(...) (void) 0
 #define pair_weights(...) (void) 0
 #define filter_pixels_with_avx2(...) (void) 0
-#define mix_levels_with_avx2 mix_levels
 #else
 #include <immintrin.h>
 
@@ -204,34 +203,5 @@ filter_pixels_with_avx2 (const CufRowFilter *filter, const uint8_t *groups, ptrd
     filter_pixels_as (filter, groups, channels, 1, middles, pixels);
   else
     filter_pixels_as (filter, groups, channels, cuf_div_up (filter->taps, 2), middles, pixels);
-}
-
-/* A multiplication takes the even lanes, so the odd outputs have sums of their own. */
-CUF_AVX2 static inline void
-mix_levels_with_avx2 (CufRowMix mix, int n_levels, int count, uint16_t *samples)
-{
-  const __m128i most = _mm_set1_epi16 ((int16_t) cuf_bits_white (mix.bits));
-  const __m256i to_code = _mm256_set1_epi32 (CUF_MIX_BITS - 32 - mix.bits.depth);
-  const __m256i dithers = _mm256_loadu_si256 ((const __m256i *) mix.dithers);
-  const __m128i to_sample = _mm_cvtsi32_si128 (mix.bits.shift);
-
-  for (int x = 0; x < count; x += CUF_ROW_GROUP) {
-    __m256i even = _mm256_set1_epi64x (mix.offset), odd = even;
-
-    for (int i = 0; i < n_levels; i++) {
-      const __m256i levels = _mm256_loadu_si256 ((const __m256i *) (mix.levels[i] + x)),
-                    gain = _mm256_set1_epi32 (mix.gains[i]);
-
-      even = _mm256_add_epi64 (even, _mm256_mul_epi32 (levels, gain));
-      odd = _mm256_add_epi64 (odd, _mm256_mul_epi32 (_mm256_srli_epi64 (levels, 32), gain));
-    }
-
-    const __m256i upper_words = _mm256_blend_epi32 (_mm256_srli_epi64 (even, 32), odd, 0xaa),
-                  codes = _mm256_srav_epi32 (_mm256_add_epi32 (upper_words, dithers), to_code);
-    const __m128i unsigned_codes =
-        _mm_packus_epi32 (_mm256_castsi256_si128 (codes), _mm256_extracti128_si256 (codes, 1));
-    _mm_storeu_si128 (
-        (__m128i *) (samples + x), _mm_sll_epi16 (_mm_min_epu16 (unsigned_codes, most), to_sample));
-  }
 }
 #endif

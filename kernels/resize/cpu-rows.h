@@ -20,10 +20,9 @@ typedef struct {
 typedef struct {
   int n_levels;
   const int32_t *levels[CUF_MAX_CHANNELS];
-  int32_t gains[CUF_MAX_CHANNELS];
-  int64_t offset;
+  float gains[CUF_MAX_CHANNELS];
   CufBits bits;
-  int32_t dithers[CUF_ROW_GROUP]; /* for each group of outputs */
+  float offsets[CUF_ROW_GROUP]; /* with the dither, for each group of outputs */
 } CufRowMix;
 
 /* In narrow arithmetic. */
@@ -42,15 +41,19 @@ filter_across (const CufRowFilter *filter, const int16_t *middles, int32_t *rest
   }
 }
 
-/* `n_levels` repeats the mix's, as a constant. */
+/* `n_levels` repeats the mix's, as a constant. It fills up the last group. */
 CUF_INLINE void
 mix_levels (CufRowMix mix, int n_levels, int count, uint16_t *restrict samples)
 {
-  for (int x = 0; x < count; x++) {
-    int64_t sum = mix.offset + mix.dithers[x % CUF_ROW_GROUP] * ((int64_t) 1 << 32);
+  for (int first = 0; first < count; first += CUF_ROW_GROUP) {
+    /* Unrolled, this loop would not become vector code. */
+    CUF_NO_UNROLL
+    for (int x = 0; x < CUF_ROW_GROUP; x++) {
+      float sum = mix.offsets[x];
 
-    for (int i = 0; i < n_levels; i++)
-      sum += (int64_t) mix.gains[i] * mix.levels[i][x];
-    samples[x] = (uint16_t) cuf_resize_mixed_sample (mix.bits, sum);
+      for (int i = 0; i < n_levels; i++)
+        sum = fmaf (mix.gains[i], (float) mix.levels[i][first + x], sum);
+      samples[first + x] = (uint16_t) cuf_resize_mixed_sample (mix.bits, sum);
+    }
   }
 }

@@ -215,24 +215,16 @@ round_levels (const int32_t *levels, CufBits bits, int count, uint16_t *restrict
 }
 
 CUF_INLINE void
-mix_as (bool avx2, CufRowMix mix, int n_levels, int count, uint16_t *samples)
-{
-  if (avx2)
-    mix_levels_with_avx2 (mix, n_levels, count, samples);
-  else
-    mix_levels (mix, n_levels, count, samples);
-}
-
-CUF_INLINE void
 find_samples (const Work *work, int n_levels, int output, int y)
 {
   const CufResizePart *part = work->part;
   const int count = part->content.width;
-  CufRowMix mix = { .offset = part->mix_offset[output], .bits = work->job->out_bits };
+  CufRowMix mix = { .bits = work->job->out_bits };
   uint16_t *samples = work->rows.samples[output];
 
-  for (int x = 0; work->job->dithers && x < CUF_ROW_GROUP; x++)
-    mix.dithers[x] = cuf_resize_dither (true, part->content.x + x, y);
+  for (int x = 0; x < CUF_ROW_GROUP; x++)
+    mix.offsets[x] =
+        part->mix_offset[output] + cuf_resize_dither (work->job->dithers, part->content.x + x, y);
   for (int i = 0; i < n_levels; i++) {
     if (part->mix[output][i] != 0) {
       mix.levels[mix.n_levels] = work->rows.levels[i];
@@ -242,15 +234,16 @@ find_samples (const Work *work, int n_levels, int output, int y)
   if (part->direct)
     round_levels (work->rows.levels[output], mix.bits, count, samples);
   else if (mix.n_levels == 0)
-    fill_samples (samples, count, (uint16_t) cuf_resize_mixed_sample (mix.bits, mix.offset));
+    fill_samples (
+        samples, count, (uint16_t) cuf_resize_mixed_sample (mix.bits, part->mix_offset[output]));
   else if (mix.n_levels == 1)
-    mix_as (work->avx2, mix, 1, count, samples);
+    mix_levels (mix, 1, count, samples);
   else if (mix.n_levels == 2)
-    mix_as (work->avx2, mix, 2, count, samples);
+    mix_levels (mix, 2, count, samples);
   else if (mix.n_levels == 3)
-    mix_as (work->avx2, mix, 3, count, samples);
+    mix_levels (mix, 3, count, samples);
   else
-    mix_as (work->avx2, mix, CUF_MAX_CHANNELS, count, samples);
+    mix_levels (mix, CUF_MAX_CHANNELS, count, samples);
 }
 
 /* `spread` is 2 where another grid's samples lie in between. */

@@ -176,7 +176,7 @@ finish_bytes (const CufResizeJob &job, const CufResizePart &part, const CufRect 
 template <typename Sample, int N>
 CUF_INLINE void
 mix_pixels (const CufResizeJob &job, const CufResizePart &part, const int (&levels)[N][4], int x,
-    unsigned inside, const int (&dithers)[4])
+    unsigned inside, const float (&dithers)[4])
 {
   const CufBits bits = sizeof (Sample) == 1 ? CufBits{ 8, 0 } : job.out_bits;
   const int channels = job.dst[part.first_grid].channels;
@@ -209,7 +209,8 @@ finish_samples (const CufResizeJob &job, const CufResizePart &part, const CufRec
 #pragma unroll 1
   for (int band = warp (); band * CUF_BAND_COLUMNS < tile.width; band += BAND_WARPS) {
     const int x = band * CUF_BAND_COLUMNS + 2 * lane_in_group ();
-    int levels[FIRST + SECOND][4], dithers[4];
+    int levels[FIRST + SECOND][4];
+    float dithers[4];
     unsigned inside = 0;
 
     RowFilter<FIRST> (part.sources[0]).template filter<1> (band, band, 0, levels);

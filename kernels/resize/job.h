@@ -3,12 +3,15 @@
  *
  * The first pass filters down each column of input, and rounds the sums to intermediates, which the
  * code calls middles. The second filters along each row of those. That gives each channel a level,
- * which is 2^28 at full scale whatever the depth. A matrix mixes levels into output codes.
+ * which is 2^28 at full scale whatever the depth. A matrix of floats mixes levels into output
+ * codes.
  *
  * Narrow arithmetic has weights with 14 bits of fraction and 16-bit intermediates, which tensor
  * cores can multiply. The planner takes it wherever its worst case stays within tolerance. Wide
  * arithmetic has 30 bits of fraction and 64-bit sums. */
 #pragma once
+
+#include <math.h>
 
 #include "common/grid.h"
 #include "common/limits.h"
@@ -24,7 +27,6 @@ enum {
   CUF_WIDE_WEIGHT_BITS = 30,
   CUF_NARROW_MIDDLE_BITS = 14, /* an intermediate at full scale */
   CUF_WIDE_MIDDLE_BITS = 24,
-  CUF_MIX_BITS = 56,         /* a mixed sum at full scale */
   CUF_NARROW_MAX_DEPTH = 10, /* of the input */
 };
 
@@ -79,9 +81,8 @@ typedef struct {
   CufResizeOutput outputs[CUF_MAX_CHANNELS];
   /* Their channels, in order, are the levels. */
   CufResizeSource sources[2];
-  /* Output i is mix_offset[i] plus the sum of mix[i][j] times level j. */
-  int32_t mix[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS];
-  int64_t mix_offset[CUF_MAX_CHANNELS];
+  /* Output i is mix_offset[i] plus mix[i][j] times each level j in turn, rounded down. */
+  float mix[CUF_MAX_CHANNELS][CUF_MAX_CHANNELS], mix_offset[CUF_MAX_CHANNELS];
 } CufResizePart;
 
 /* The luma and chroma of packed 4:2:2 share every 32-byte sector of memory. One that is left half
@@ -206,7 +207,7 @@ cuf_resize_level (bool wide, int64_t sum)
           : sum);
 }
 
-/* What the mix gives in a direct part, before clamping. */
+/* What a direct part has in place of the mix, before clamping. */
 CUF_INLINE int
 cuf_resize_direct_code (int32_t level, int depth)
 {
@@ -214,27 +215,31 @@ cuf_resize_direct_code (int32_t level, int depth)
 }
 
 CUF_INLINE int
-cuf_resize_mixed_sample (CufBits bits, int64_t sum)
+cuf_resize_mixed_sample (CufBits bits, float sum)
 {
-  return cuf_bits_encode (bits, (int32_t) (sum >> 32) >> (CUF_MIX_BITS - 32 - bits.depth));
+  return cuf_bits_encode (bits, (int) sum);
 }
 
-/* What the dither adds to the upper word of a sample's mixed sum. */
-CUF_INLINE int32_t
+/* What the dither adds to the mix's offset. */
+CUF_INLINE float
 cuf_resize_dither (bool dithers, int x, int y)
 {
-  return dithers ? cuf_dither_offset (x, y) * (1 << (CUF_MIX_BITS - 32 - 8 - CUF_DITHER_BITS)) : 0;
+  return dithers ? (float) cuf_dither_offset (x, y) * (1.0F / (1 << CUF_DITHER_BITS)) : 0;
 }
 
 /* One output's stored sample. */
 CUF_INLINE int
 cuf_resize_finish (const CufResizePart *part, CufBits bits, int output, const int32_t *levels,
-    int n_levels, int32_t dither)
+    int n_levels, float dither)
 {
-  int64_t sum = part->mix_offset[output] + dither * ((int64_t) 1 << 32);
+  float sum = part->mix_offset[output] + dither;
+  int32_t own = 0;
 
   CUF_UNROLL
-  for (int i = 0; i < n_levels; i++)
-    sum += (int64_t) part->mix[output][i] * levels[i];
-  return cuf_resize_mixed_sample (bits, sum);
+  for (int i = 0; i < n_levels; i++) {
+    sum = fmaf (part->mix[output][i], (float) levels[i], sum);
+    own = i == output ? levels[i] : own;
+  }
+  return part->direct ? cuf_bits_encode (bits, cuf_resize_direct_code (own, bits.depth))
+                      : cuf_resize_mixed_sample (bits, sum);
 }

@@ -154,7 +154,6 @@ static void
 add_mix (const Planner *planner, CufResizePart *part, int out_depth)
 {
   const int in_depth = planner->in->format->depth;
-  const int code_bits = CUF_MIX_BITS - out_depth;
   int components[CUF_MAX_CHANNELS] = { 0 };
   const int n_levels = list_levels (planner, part, components);
 
@@ -176,10 +175,10 @@ add_mix (const Planner *planner, CufResizePart *part, int out_depth)
     const int component = output_component (planner, part->outputs[i]);
     const double offset = planner->color.offset[component];
 
-    part->mix_offset[i] = llrint (ldexp (offset + 0.5, code_bits));
+    part->mix_offset[i] = (float) (offset + 0.5);
     for (int level = 0; level < n_levels; level++) {
       double gain = planner->color.gain[component][components[level]];
-      part->mix[i][level] = (int32_t) lrint (ldexp (gain, code_bits + in_depth - CUF_LEVEL_BITS));
+      part->mix[i][level] = (float) ldexp (gain, in_depth - CUF_LEVEL_BITS);
       part->direct &= offset == 0 && gain == (i == level ? ldexp (1, out_depth - in_depth) : 0);
     }
     part->packed_bytes &= part->outputs[i].channel == i;
@@ -273,19 +272,6 @@ narrow_suffices (const Planner *planner, const CufResizePart *part, int index)
   return true;
 }
 
-/* Where the input's white lies far below its largest code, the mix's gains would overflow. So the
- * output then counts as that much deeper, with the same white. */
-static CufBits
-find_out_bits (const Planner *planner)
-{
-  const int deeper = cuf_max (planner->in->headroom - planner->out->headroom, 0);
-  CufBits bits = cuf_picture_bits (planner->out);
-
-  bits.depth += deeper;
-  bits.headroom += deeper;
-  return bits;
-}
-
 static void
 plan_parts (const Planner *planner, CufResizeJob *job)
 {
@@ -293,7 +279,7 @@ plan_parts (const Planner *planner, CufResizeJob *job)
   const int split = is_uniform (format) ? format->n_grids : first_group_size (format);
 
   job->in_bits = cuf_picture_bits (planner->in);
-  job->out_bits = find_out_bits (planner);
+  job->out_bits = cuf_picture_bits (planner->out);
   job->dithers = cuf_resize_dithers (planner->params, planner->in, planner->out);
   job->n_parts = split < format->n_grids ? 2 : 1;
   job->wide = job->in_bits.depth > CUF_NARROW_MAX_DEPTH;
