@@ -8,7 +8,7 @@
 enum {
   /* The white balance looks at a grid of this many pixels each way. */
   CUF_WHITE_GRID = 64,
-  CUF_WHITE_THREADS = 512,
+  CUF_WHITE_THREADS = 1024,
   CUF_WHITE_UNIT = 1 << 16, /* of a pixel's weighed channel */
 };
 

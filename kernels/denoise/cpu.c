@@ -13,8 +13,13 @@ measure_noise (const void *data, void *scratch, CufSlice slice)
   const CufDenoiseJob *job = data;
 
   for (int c = 0; c < cuf_min (job->n_parts, CUF_ALPHA); c++) {
-    for (int i = 0; i < CUF_NOISE_SQUARES; i++)
-      job->noise[c].squares[i] = cuf_measure_square (job, c, i);
+    for (int i = 0; i < CUF_NOISE_SQUARES; i++) {
+      CufNoiseSquare square;
+
+      for (int sample = 0; sample < CUF_NOISE_AREA; sample++)
+        cuf_read_square (job, c, i, sample, &square);
+      job->noise[c].squares[i] = cuf_measure_square (&square);
+    }
   }
 }
 
@@ -25,9 +30,16 @@ settle_noise (const void *data, void *scratch, CufSlice slice)
 
   for (int c = 0; c < cuf_min (job->n_parts, CUF_ALPHA); c++) {
     CufSquareEnergy found = { 0 };
+    const CufSquareEnergy *squares = job->noise[c].squares;
+    CufSquareKeys keys[CUF_NOISE_SQUARES];
+    int count = 0;
 
+    for (int i = 0; i < CUF_NOISE_SQUARES; i++) {
+      keys[i] = cuf_square_keys (squares[i], i);
+      count += squares[i].detail > 0;
+    }
     for (int i = 0; i < CUF_NOISE_SQUARES; i++)
-      cuf_rank_square (job->noise[c].squares, i, &found);
+      cuf_rank_square (keys, count, i, squares[i], &found);
     cuf_settle_noise (job, found, &job->noise[c]);
   }
 }

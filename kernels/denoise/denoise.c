@@ -84,8 +84,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
 
   const bool ran =
       (job->has_memory || cuf_stream_zero (&op->stream, before.data, self->memory_bytes, error)) &&
-      cuf_op_launch (op, KERNEL_measure_noise, job, colors * CUF_NOISE_SQUARES / CUF_NOISE_THREADS,
-          0, error) &&
+      cuf_op_launch (op, KERNEL_measure_noise, job, colors * CUF_NOISE_SQUARES, 0, error) &&
       cuf_op_launch (op, KERNEL_settle_noise, job, colors, 0, error) &&
       cuf_op_launch (op, job->in.sample_bytes == 1 ? KERNEL_denoise_8 : KERNEL_denoise_16, job,
           self->blocks, 0, error);

@@ -1,29 +1,32 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A block takes a tile through all steps in shared memory. A thread has a column of eight places,
- * so that the rows of one window serve the next from registers. The noise is measured by a thread
- * for each square, and ranked by a block for each component, so nothing waits for the host. */
+ * so that the rows of one window serve the next from registers. The noise is measured by a block
+ * for each square, and ranked by one for each component, so nothing waits for the host. */
 #include "kernels/denoise/kernels.h"
 
 CUF_INLINE void
 measure_noise (const CufDenoiseJob &job)
 {
-  const int index = blockIdx.x * CUF_NOISE_THREADS + threadIdx.x,
-            component = index / CUF_NOISE_SQUARES;
+  __shared__ CufNoiseSquare square;
+  const int index = blockIdx.x % CUF_NOISE_SQUARES, component = blockIdx.x / CUF_NOISE_SQUARES;
 
-  job.noise[component].squares[index % CUF_NOISE_SQUARES] =
-      cuf_measure_square (&job, component, index % CUF_NOISE_SQUARES);
+  cuf_read_square (&job, component, index, threadIdx.x, &square);
+  __syncthreads ();
+  if (threadIdx.x == 0)
+    job.noise[component].squares[index] = cuf_measure_square (&square);
 }
 
 CUF_INLINE void
 settle_noise (const CufDenoiseJob &job)
 {
-  __shared__ CufSquareEnergy squares[CUF_NOISE_SQUARES], found;
+  __shared__ alignas (16) CufSquareKeys keys[CUF_NOISE_SQUARES];
+  __shared__ CufSquareEnergy found;
+  const CufSquareEnergy own = job.noise[blockIdx.x].squares[threadIdx.x];
 
-  squares[threadIdx.x] = job.noise[blockIdx.x].squares[threadIdx.x];
+  keys[threadIdx.x] = cuf_square_keys (own, threadIdx.x);
   if (threadIdx.x == 0)
     found = {};
-  __syncthreads ();
-  cuf_rank_square (squares, threadIdx.x, &found);
+  cuf_rank_square (keys, __syncthreads_count (own.detail > 0), threadIdx.x, own, &found);
   __syncthreads ();
   if (threadIdx.x == 0)
     cuf_settle_noise (&job, found, &job.noise[blockIdx.x]);

@@ -22,7 +22,7 @@ enum {
   CUF_NOISE_GRID = 16,
   CUF_NOISE_SQUARES = CUF_NOISE_GRID * CUF_NOISE_GRID,
   CUF_NOISE_SIDE = 8,
-  CUF_NOISE_THREADS = 32,
+  CUF_NOISE_AREA = CUF_NOISE_SIDE * CUF_NOISE_SIDE,
   CUF_NOISE_PERCENTILE = 30,
 };
 
@@ -69,33 +69,42 @@ cuf_share_of (uint32_t memory)
   return (float) (int32_t) (memory & 255) * (1.0F / 255);
 }
 
-/* Immerkær's mask gives nothing for a slope or a straight edge along an axis. */
-CUF_INLINE CufSquareEnergy
-cuf_measure_square (const CufDenoiseJob *job, int component, int index)
+typedef struct {
+  float codes[CUF_NOISE_AREA], changes[CUF_NOISE_AREA]; /* The second are squared, and scaled. */
+} CufNoiseSquare;
+
+CUF_INLINE void
+cuf_read_square (const CufDenoiseJob *job, int component, int index, int i, CufNoiseSquare *square)
 {
   const CufDenoisePart *part = &job->parts[component];
   const int left = (2 * (index % CUF_NOISE_GRID) + 1) * cuf_max (part->width - CUF_NOISE_SIDE, 0) /
       (2 * CUF_NOISE_GRID),
             top = (2 * (index / CUF_NOISE_GRID) + 1) * cuf_max (part->height - CUF_NOISE_SIDE, 0) /
       (2 * CUF_NOISE_GRID);
+  const int x = cuf_min (left + i % CUF_NOISE_SIDE, part->width - 1),
+            y = cuf_min (top + i / CUF_NOISE_SIDE, part->height - 1);
+  const uint32_t memory = part->before[y * part->width + x];
+  const float code = cuf_sample_code (&job->in, job->in.sample_bytes, component, x, y),
+              change = code - cuf_estimate_of (memory);
+
+  square->codes[i] = code;
+  square->changes[i] = change * change * (1 - 0.5F * cuf_share_of (memory));
+}
+
+/* Immerkær's mask gives nothing for a slope or a straight edge along an axis. */
+CUF_INLINE CufSquareEnergy
+cuf_measure_square (const CufNoiseSquare *square)
+{
   float bends[CUF_NOISE_SIDE][CUF_NOISE_SIDE - 2];
   CufSquareEnergy energy = { 0, 0 };
 
   CUF_UNROLL
   for (int row = 0; row < CUF_NOISE_SIDE; row++) {
-    const int y = cuf_min (top + row, part->height - 1);
-    float codes[CUF_NOISE_SIDE];
+    const float *codes = square->codes + row * CUF_NOISE_SIDE;
 
     CUF_UNROLL
-    for (int i = 0; i < CUF_NOISE_SIDE; i++) {
-      const int x = cuf_min (left + i, part->width - 1);
-      const uint32_t memory = part->before[y * part->width + x];
-
-      codes[i] = cuf_sample_code (&job->in, job->in.sample_bytes, component, x, y);
-
-      const float change = codes[i] - cuf_estimate_of (memory);
-      energy.change += change * change * (1 - 0.5F * cuf_share_of (memory));
-    }
+    for (int i = 0; i < CUF_NOISE_SIDE; i++)
+      energy.change += square->changes[row * CUF_NOISE_SIDE + i];
     CUF_UNROLL
     for (int i = 0; i < CUF_NOISE_SIDE - 2; i++) {
       bends[row][i] = codes[i] - 2 * codes[i + 1] + codes[i + 2];
@@ -106,27 +115,44 @@ cuf_measure_square (const CufDenoiseJob *job, int component, int index)
   }
   /* The last factors are what the percentile of pure noise falls short by. */
   energy.detail *= 1 / (36.0F * (CUF_NOISE_SIDE - 2) * (CUF_NOISE_SIDE - 2) * 0.76F);
-  energy.change *= 1 / (CUF_NOISE_SIDE * CUF_NOISE_SIDE * 0.92F);
+  energy.change *= 1 / (CUF_NOISE_AREA * 0.92F);
   return energy;
 }
 
-/* Sets each member of `found` for which this square is at the percentile. Squares without any
- * detail are borders or have clipped, and do not count. */
-CUF_INLINE void
-cuf_rank_square (const CufSquareEnergy *squares, int index, CufSquareEnergy *found)
+/* Numbers that sort as the squares' energies do, and of which no two are equal. */
+typedef struct {
+  uint32_t detail, change;
+} CufSquareKeys;
+
+CUF_INLINE uint32_t
+cuf_energy_key (float energy, int index)
 {
-  const CufSquareEnergy own = squares[index];
-  int count = 0, less_detail = 0, less_change = 0;
+  uint32_t bits;
+
+  memcpy (&bits, &energy, sizeof bits);
+  return bits / CUF_NOISE_SQUARES * CUF_NOISE_SQUARES + index;
+}
+
+/* Squares without any detail are borders or have clipped. They come last, and do not count. */
+CUF_INLINE CufSquareKeys
+cuf_square_keys (CufSquareEnergy energy, int index)
+{
+  const CufSquareKeys keys = { cuf_energy_key (energy.detail > 0 ? energy.detail : INFINITY, index),
+    cuf_energy_key (energy.detail > 0 ? energy.change : INFINITY, index) };
+
+  return keys;
+}
+
+/* Sets each member of `found` for which this square is at the percentile of the `count`. */
+CUF_INLINE void
+cuf_rank_square (
+    const CufSquareKeys *keys, int count, int index, CufSquareEnergy own, CufSquareEnergy *found)
+{
+  int less_detail = 0, less_change = 0;
 
   for (int i = 0; i < CUF_NOISE_SQUARES; i++) {
-    const CufSquareEnergy other = squares[i];
-    const int counts = other.detail > 0, is_earlier = i < index;
-
-    count += counts;
-    less_detail +=
-        counts & ((other.detail < own.detail) | ((other.detail == own.detail) & is_earlier));
-    less_change +=
-        counts & ((other.change < own.change) | ((other.change == own.change) & is_earlier));
+    less_detail += keys[i].detail < keys[index].detail;
+    less_change += keys[i].change < keys[index].change;
   }
   if (own.detail > 0 && less_detail == count * CUF_NOISE_PERCENTILE / 100)
     found->detail = own.detail;
