@@ -54,11 +54,11 @@ gst_cuf_results_set_table (
     for (gsize row = 0; row < rows->len; row++) {
       gconstpointer member = rows->data + row * row_size + column->offset;
 
-      if (column->type == G_TYPE_INT)
-        g_value_set_int (&cell, *(const gint *) member);
-      else
-        g_value_set_double (&cell, *(const gdouble *) member);
       cells[row] = cell;
+      if (column->type == G_TYPE_INT)
+        g_value_set_int (&cells[row], *(const gint *) member);
+      else
+        g_value_set_double (&cells[row], *(const gdouble *) member);
     }
   }
 }

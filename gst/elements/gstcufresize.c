@@ -87,8 +87,11 @@ shape (GstCufFilter *filter, gconstpointer data, const GstCufVideo *in, GstCufSh
     return gst_cuf_complain (complaint, FIELD (crop_top) | FIELD (crop_bottom),
         "crop-top %d and crop-bottom %d leave nothing of %d rows", settings->crop_top,
         settings->crop_bottom, in->picture.height);
-  shape->natural_width = crop.width;
-  shape->natural_height = crop.height;
+
+  /* With both sides given, a crop that moves cannot change the caps, and need not ask. */
+  const gboolean is_fixed = settings->width && settings->height;
+  shape->natural_width = is_fixed ? settings->width : crop.width;
+  shape->natural_height = is_fixed ? settings->height : crop.height;
   return TRUE;
 }
 

@@ -23,6 +23,8 @@ static const Variant variants[] = {
   { "cudaresize", "", "NV12" },
   { "cudaresize", "", "RGBA" },
   { "cudaresize", "width=1920 height=1080", "NV12" },
+  { "cudaresize", "width=1920 height=1080 crop-top=2", .moves = "crop-left" },
+  { "cudaresize", "width=1920 height=1080 crop-top=2 method=lanczos", .moves = "crop-left" },
   { "cudaresize", "width=1920 height=1080 antialias=false", "NV12" },
   { "cudaresize", "width=224 height=224 method=catrom", "RGB" },
   { "cudaresize", "width=480 height=270", .moves = "crop-left" },
@@ -136,10 +138,11 @@ write_lut (void)
 static void
 write_logo (void)
 {
-  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (
-      "videotestsrc num-buffers=1 pattern=ball background-color=0 ! video/x-raw,format=RGBA,width=400,height=200 ! "
-      "pngenc ! filesink location=" LOGO,
-      NULL));
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (
+      gst_parse_launch ("videotestsrc num-buffers=1 pattern=ball background-color=0 ! "
+                        "video/x-raw,format=RGBA,width=400,height=200 ! "
+                        "pngenc ! filesink location=" LOGO,
+          NULL));
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   gst_message_unref (gst_bus_timed_pop_filtered (
