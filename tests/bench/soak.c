@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* soak FRAMES [SEED]
  *
- * Eight kinds of pipeline, which between them have every element, share the frames, with random
- * changes of size, format, interlacing, property and state. Short and empty frames, edited metas
- * and sizes that downstream refuses are thrown in. No good frame may be lost or reordered, and
- * sampled ones must equal the CPU backend's. Prints the memory in use as it goes, and what is
- * left once the pipelines are gone. */
+ * Twelve kinds of pipeline, which between them have every element but the camera source, share the
+ * frames, with random changes of size, format, interlacing, property and state. Short and empty
+ * frames, edited metas and sizes that downstream refuses are thrown in. No good frame may be lost
+ * or reordered, and sampled ones must equal the CPU backend's. Prints the memory in use as it goes,
+ * and what is left once the pipelines are gone. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
 #include <malloc.h>
@@ -17,8 +17,8 @@
 #include "tests/support/random.h"
 
 enum {
-  KINDS = 8,
-  MAX_PIPELINES = 2 * KINDS, /* where there is a core for each */
+  KINDS = 12,
+  MAX_PIPELINES = 2 * KINDS, /* as far as there is a core for each */
   REPORTS = 10,
   LONGEST_BURST = 400,
   /* A change takes as long as a hundred frames. So a longer soak has as many as one of this length,
@@ -69,6 +69,22 @@ static const struct {
       "! "
       "tee name=t ! queue ! c.sink_1 t. ! queue ! cudacombine name=c operation=multiply "
       "scale=0.01" },
+  { "",
+      "cudacolor gamma=1.2 hue=0.1 ! cudaequalize method=stretch ! cudablur method=unsharp ! "
+      "cudacustom name=custom in-place=true" },
+  /* The other chain has not seen the frames that these remember, so their picture is covered. */
+  { "",
+      "cudaresize width=96 height=64 ! video/x-raw,format=NV12,colorimetry=bt709,chroma-site=mpeg2 "
+      "! "
+      "tee name=t ! queue ! o.sink_1 t. ! queue ! cudacolor white-balance=auto ! cudadenoise ! "
+      "cudastabilize ! cudaoverlay name=o" },
+  { "",
+      "cudablobs max-count=9 ! cudatrack ! cudazones lines=\"0.5 0 0.5 1\" ! tee name=t ! queue ! "
+      "cudajsonenc ! fakesink async=false t. ! queue" },
+  /* The second camera dies soon after each start. */
+  { "",
+      "t.sink_0 videotestsrc num-buffers=9 ! video/x-raw,framerate=25/1 ! t.sink_1 $BATCH "
+      "s.src_1 ! fakesink async=false s.src_0" },
 };
 
 typedef struct {
@@ -113,6 +129,28 @@ use_cpu (const GValue *element, gpointer unused)
     gst_util_set_object_arg (g_value_get_object (element), "backend", "cpu");
 }
 
+static gboolean
+keep_frame (GstElement *element, gpointer input, gpointer output, gpointer stream)
+{
+  return TRUE;
+}
+
+/* A model's element, if the tests' models and a runtime are there. */
+static void
+fill_in_batch (GString *description)
+{
+  const gchar *models = g_getenv ("CUDAFILTERS_TEST_MODELS");
+  g_autofree gchar *model = g_build_filename (models ? models : ".", "finder.onnx", NULL);
+  const gboolean has_model =
+      g_getenv ("CUDAFILTERS_ONNXRUNTIME") && g_file_test (model, G_FILE_TEST_EXISTS);
+  g_autofree gchar *batch = has_model
+      ? g_strdup_printf ("cudainfer name=t model=\"%s\"", model)
+      : g_strdup ("cudatensor name=t width=64 height=64 ! cudatensorsplit name=s");
+
+  if (g_string_replace (description, "$BATCH", batch, 0) && has_model)
+    g_string_replace (description, " s.src_", " t.src_", 0);
+}
+
 static Chain
 chain_new (gint index, gboolean on_cpu)
 {
@@ -124,10 +162,14 @@ chain_new (gint index, gboolean on_cpu)
       "appsink name=sink sync=false caps=video/x-raw,width=[1,4000]",
       extras[index].head, extras[index].middle);
   g_string_replace (description, "$MAP", map_path, 0);
+  fill_in_batch (description);
 
   GstElement *pipeline = gst_parse_launch (description->str, NULL);
   gst_object_set_name (GST_OBJECT (pipeline), extras[index].middle);
   g_autoptr (GstIterator) elements = gst_bin_iterate_elements (GST_BIN (pipeline));
+  g_autoptr (GstElement) custom = gst_bin_get_by_name (GST_BIN (pipeline), "custom");
+  if (custom)
+    g_signal_connect (custom, "process", G_CALLBACK (keep_frame), NULL);
   if (on_cpu)
     gst_iterator_foreach (elements, use_cpu, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
@@ -249,7 +291,8 @@ check_messages (const Chain *chain)
       gst_message_parse_warning (message, &warning, NULL);
     if (!warning ||
         !g_regex_match_simple (
-            "dropping such frames|bad width: downstream", warning->message, 0, 0))
+            "dropping such frames|bad width: downstream|the model runs on the CPU",
+            warning->message, 0, 0))
       g_error ("%s: %s", warning ? warning->message : "an error",
           gst_structure_to_string (gst_message_get_structure (message)));
   }
@@ -381,7 +424,7 @@ report (gint frames)
 int
 main (int argc, char **argv)
 {
-  const gint pipelines = g_get_num_processors () >= MAX_PIPELINES ? MAX_PIPELINES : KINDS;
+  const gint pipelines = CLAMP ((gint) g_get_num_processors (), KINDS, MAX_PIPELINES);
   Soak soaks[MAX_PIPELINES];
   GThread *threads[MAX_PIPELINES];
 
