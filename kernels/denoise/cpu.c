@@ -29,7 +29,7 @@ settle_noise (const void *data, void *scratch, CufSlice slice)
   const CufDenoiseJob *job = data;
 
   for (int c = 0; c < cuf_min (job->n_parts, CUF_ALPHA); c++) {
-    CufSquareEnergy found = { 0 };
+    CufFrameEnergy found = { 0 };
     const CufSquareEnergy *squares = job->noise[c].squares;
     CufSquareKeys keys[CUF_NOISE_SQUARES];
     int count = 0;

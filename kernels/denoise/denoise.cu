@@ -20,7 +20,7 @@ CUF_INLINE void
 settle_noise (const CufDenoiseJob &job)
 {
   __shared__ alignas (16) CufSquareKeys keys[CUF_NOISE_SQUARES];
-  __shared__ CufSquareEnergy found;
+  __shared__ CufFrameEnergy found;
   const CufSquareEnergy own = job.noise[blockIdx.x].squares[threadIdx.x];
 
   keys[threadIdx.x] = cuf_square_keys (own, threadIdx.x);

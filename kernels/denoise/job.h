@@ -23,7 +23,8 @@ enum {
   CUF_NOISE_SQUARES = CUF_NOISE_GRID * CUF_NOISE_GRID,
   CUF_NOISE_SIDE = 8,
   CUF_NOISE_AREA = CUF_NOISE_SIDE * CUF_NOISE_SIDE,
-  CUF_NOISE_PERCENTILE = 30,
+  CUF_QUIET_PERCENTILE = 12,
+  CUF_BUSY_PERCENTILE = 60,
 };
 
 /* The mean squares of a square's finest detail and of its change, each scaled so that noise gives
@@ -70,7 +71,8 @@ cuf_share_of (uint32_t memory)
 }
 
 typedef struct {
-  float codes[CUF_NOISE_AREA], changes[CUF_NOISE_AREA]; /* The second are squared, and scaled. */
+  float codes[CUF_NOISE_AREA],
+      changes[CUF_NOISE_AREA]; /* The second are scaled as one frame's noise is. */
 } CufNoiseSquare;
 
 CUF_INLINE void
@@ -88,7 +90,7 @@ cuf_read_square (const CufDenoiseJob *job, int component, int index, int i, CufN
               change = code - cuf_estimate_of (memory);
 
   square->codes[i] = code;
-  square->changes[i] = change * change * (1 - 0.5F * cuf_share_of (memory));
+  square->changes[i] = change * (1 - 0.29F * cuf_share_of (memory));
 }
 
 /* Immerkær's mask gives nothing for a slope or a straight edge along an axis. */
@@ -97,14 +99,19 @@ cuf_measure_square (const CufNoiseSquare *square)
 {
   float bends[CUF_NOISE_SIDE][CUF_NOISE_SIDE - 2];
   CufSquareEnergy energy = { 0, 0 };
+  float sum = 0;
 
   CUF_UNROLL
   for (int row = 0; row < CUF_NOISE_SIDE; row++) {
     const float *codes = square->codes + row * CUF_NOISE_SIDE;
 
     CUF_UNROLL
-    for (int i = 0; i < CUF_NOISE_SIDE; i++)
-      energy.change += square->changes[row * CUF_NOISE_SIDE + i];
+    for (int i = 0; i < CUF_NOISE_SIDE; i++) {
+      const float change = square->changes[row * CUF_NOISE_SIDE + i];
+
+      sum += change;
+      energy.change += change * change;
+    }
     CUF_UNROLL
     for (int i = 0; i < CUF_NOISE_SIDE - 2; i++) {
       bends[row][i] = codes[i] - 2 * codes[i + 1] + codes[i + 2];
@@ -113,9 +120,11 @@ cuf_measure_square (const CufNoiseSquare *square)
       energy.detail += detail * detail;
     }
   }
-  /* The last factors are what the percentile of pure noise falls short by. */
-  energy.detail *= 1 / (36.0F * (CUF_NOISE_SIDE - 2) * (CUF_NOISE_SIDE - 2) * 0.76F);
-  energy.change *= 1 / (CUF_NOISE_AREA * 0.92F);
+  /* The last factors are what the quiet percentile of pure noise falls short by. A fade is no
+   * change. */
+  energy.detail *= 1 / (36.0F * (CUF_NOISE_SIDE - 2) * (CUF_NOISE_SIDE - 2) * 0.55F);
+  energy.change =
+      fabsf (energy.change - sum * sum / CUF_NOISE_AREA) * (1 / (CUF_NOISE_AREA * 0.8F));
   return energy;
 }
 
@@ -143,10 +152,15 @@ cuf_square_keys (CufSquareEnergy energy, int index)
   return keys;
 }
 
+typedef struct {
+  float detail, change; /* at the quiet percentile */
+  float busy_change;
+} CufFrameEnergy;
+
 /* Sets each member of `found` for which this square is at the percentile of the `count`. */
 CUF_INLINE void
 cuf_rank_square (
-    const CufSquareKeys *keys, int count, int index, CufSquareEnergy own, CufSquareEnergy *found)
+    const CufSquareKeys *keys, int count, int index, CufSquareEnergy own, CufFrameEnergy *found)
 {
   int less_detail = 0, less_change = 0;
 
@@ -154,18 +168,26 @@ cuf_rank_square (
     less_detail += keys[i].detail < keys[index].detail;
     less_change += keys[i].change < keys[index].change;
   }
-  if (own.detail > 0 && less_detail == count * CUF_NOISE_PERCENTILE / 100)
+  if (own.detail > 0 && less_detail == count * CUF_QUIET_PERCENTILE / 100)
     found->detail = own.detail;
-  if (own.detail > 0 && less_change == count * CUF_NOISE_PERCENTILE / 100)
+  if (own.detail > 0 && less_change == count * CUF_QUIET_PERCENTILE / 100)
     found->change = own.change;
+  if (own.detail > 0 && less_change == count * CUF_BUSY_PERCENTILE / 100)
+    found->busy_change = own.change;
 }
 
-/* Detail overrates the noise of a fine texture, and change that of a moving picture. A camera's
- * noise is coarser than the mask, so change is believed somewhat beyond the detail. */
+/* Detail overrates the noise of a fine texture, and underrates a camera's coarse noise. Change is
+ * believed somewhat beyond the detail, if it is alike all over the frame, as noise is. Otherwise
+ * the picture moves, and the noise is taken not to have grown. */
 CUF_INLINE void
-cuf_settle_noise (const CufDenoiseJob *job, CufSquareEnergy found, CufNoise *noise)
+cuf_settle_noise (const CufDenoiseJob *job, CufFrameEnergy found, CufNoise *noise)
 {
-  const float most = 2 * found.detail, now = found.change < most ? found.change : most;
+  const bool is_even = found.busy_change < 3.5F * found.change;
+  const float most = 8 * found.detail, believed = found.change < most ? found.change : most;
+  const float least = found.change < found.detail ? found.change : found.detail,
+              now = is_even     ? believed
+      : least < noise->variance ? least
+                                : noise->variance;
 
   noise->is_cut = !job->has_memory ||
       (found.change > 9 * found.detail && found.change > job->cut_variance &&

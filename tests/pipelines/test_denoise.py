@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 from footage import handheld, luma, noisy, play, psnr, to_nv12, walkers
+from launcher import photo
 
 
 def street(count):
@@ -40,6 +41,27 @@ def test_measuring_is_as_good_as_being_told(gst, sigma):
         for given in (0, sigma)
     )
     assert measured > told - 0.5
+
+
+def test_coarse_noise_is_found_too(gst):
+    clean = street(30)
+    grain = np.random.default_rng(0).normal(0, 22, clean.shape)
+    frames = np.uint8(
+        (clean + [cv2.GaussianBlur(each, (0, 0), 0.8) for each in grain]).round().clip(0, 255)
+    )
+    assert (
+        psnr(luma(play(gst, frames, "cudadenoise")), luma(clean))
+        > psnr(luma(frames), luma(clean)) + 2
+    )
+
+
+@pytest.mark.parametrize("name", ["grass", "gravel", "coffee"])
+def test_a_clean_pan_keeps_its_texture(gst, name):
+    picture = cv2.cvtColor(
+        cv2.resize(photo(name, grey=True), None, fx=1.5, fy=1.5), cv2.COLOR_GRAY2BGR
+    )
+    clean = to_nv12([picture[200:440, 3 * i : 3 * i + 320] for i in range(30)])
+    assert psnr(luma(play(gst, clean, "cudadenoise")), luma(clean)) > 45
 
 
 def cut(frames):
