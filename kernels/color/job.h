@@ -10,6 +10,8 @@ enum {
   CUF_WHITE_GRID = 64,
   CUF_WHITE_THREADS = 1024,
   CUF_WHITE_UNIT = 1 << 16, /* of a pixel's weighed channel */
+  /* A warm pixel may be skin, so it takes this many to be as sure as of one other. */
+  CUF_WHITE_COOL_COUNT = 10,
 };
 
 typedef struct __attribute__ ((aligned (16))) {
@@ -150,8 +152,8 @@ typedef struct {
 } CufWhiteSums;
 
 /* Only what could be grey under some lamp counts, and the brighter the more. That leaves out a
- * green screen, a blue sky, and what has clipped. The warmer counts less too, or a face would be
- * taken for a warm lamp. */
+ * green screen, a blue sky, what has clipped, and most skin, which is redder than a lamp. The
+ * warmer counts less too, for the rest of it. */
 CUF_INLINE void
 cuf_white_add (const CufWhiteJob *job, int index, CufWhiteSums *sums)
 {
@@ -167,7 +169,7 @@ cuf_white_add (const CufWhiteJob *job, int index, CufWhiteSums *sums)
 
   const float r = rgb[0], g = rgb[1], b = rgb[2];
   if (g < 0.1F || r > 0.97F || g > 0.97F || b > 0.97F || r > 1.8F * b || b > 1.4F * r ||
-      g * g > 1.2F * r * b || g * g < 0.85F * r * b)
+      g * g > 1.2F * r * b || g * g < (r > b ? 1.25F * r - 0.35F * b : 0.9F * r) * b)
     return;
 
   const float warmth = r > b ? 12 * (r - b) / g : 0,
@@ -175,14 +177,14 @@ cuf_white_add (const CufWhiteJob *job, int index, CufWhiteSums *sums)
   CUF_UNROLL
   for (int c = 0; c < 3; c++)
     sums->channels[c] += (uint32_t) (rgb[c] * weight);
-  sums->count++;
+  sums->count += warmth > 2 ? 1 : CUF_WHITE_COOL_COUNT;
 }
 
 /* No gain is below 1, so that what has clipped stays white. With too little to go by, they stay. */
 CUF_INLINE void
 cuf_white_settle (const CufWhiteJob *job, const CufWhiteSums *sums)
 {
-  const bool is_known = sums->count >= CUF_WHITE_GRID * CUF_WHITE_GRID / 50;
+  const bool is_known = sums->count >= CUF_WHITE_COOL_COUNT * CUF_WHITE_GRID * CUF_WHITE_GRID / 50;
   const int most =
       cuf_max (cuf_max ((int) sums->channels[0], (int) sums->channels[1]), (int) sums->channels[2]);
   CufWhiteState state;

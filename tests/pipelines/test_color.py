@@ -158,6 +158,15 @@ def test_a_face_is_no_cast(gst):
     assert blue / red < 1.1
 
 
+@pytest.mark.parametrize(
+    "skin", [(140, 172, 224), (177, 219, 255), (125, 194, 241), (66, 134, 198)]
+)
+def test_skin_alone_before_a_screen_is_no_cast(gst, skin):
+    frame = np.full((240, 320, 3), (64, 177, 0), np.uint8)
+    frame[60:180, 110:210] = np.array(skin) * 0.9
+    assert_within(balanced(gst, [frame]), from_nv12(to_nv12([frame])), 2)
+
+
 def test_white_follows_the_light_without_a_jump(gst):
     frames = walkers(1) * 5 + cast(walkers(1), (0.7, 0.87, 1)) * 90
     tints = [road_tint(frame) for frame in balanced(gst, frames)]
@@ -187,7 +196,7 @@ def test_limited_range_keeps_its_black_and_white(gst):
 
 PLAYER = """
 import gi
-gi.require_version("GstVideo", "1.0")
+gi.require_versions({"Gst": "1.0", "GstVideo": "1.0"})
 from gi.repository import Gst, GstVideo
 
 Gst.init(None)
