@@ -115,6 +115,15 @@ open_first (GstCufMixerPrivate *priv, GstCufFrame *frame, CufError *error)
       check_fits (priv, FIRST, frame, error);
 }
 
+static GstVideoOrientationMethod
+direction_of (GstSample *sample)
+{
+  gint direction = GST_VIDEO_ORIENTATION_IDENTITY;
+
+  gst_structure_get_int (gst_sample_get_info (sample), "direction", &direction);
+  return direction;
+}
+
 /* From `sample`, or else from the pad. */
 static gboolean
 open_second (GstCufMixer *self, GstSample *sample, CufError *error)
@@ -136,7 +145,7 @@ open_second (GstCufMixer *self, GstSample *sample, CufError *error)
   if (second->repeats && klass->repeat_second)
     klass->repeat_second (backend->op);
   return replan (priv, SECOND, frame->port, cuf_picture_crop (&frame->whole, frame->crop),
-      sample ? GST_VIDEO_ORIENTATION_IDENTITY : pad->orientation.direction, error);
+      sample ? direction_of (sample) : pad->orientation.direction, error);
 }
 
 /* The field of the picture that stands in for the second input, or NULL. */
@@ -283,6 +292,10 @@ get_next_time (GstAggregator *aggregator)
 {
   GstCufMixerInput **pads = private_of (aggregator)->pads;
 
+  /* The end is due at once, even if the second input never starts. */
+  if (gst_aggregator_pad_is_eos (&pads[FIRST]->parent) &&
+      !gst_aggregator_pad_has_buffer (&pads[FIRST]->parent))
+    return 0;
   if (!gst_aggregator_pad_has_buffer (&pads[FIRST]->parent))
     return gst_cuf_mixer_input_next_time (pads[SECOND]);
 

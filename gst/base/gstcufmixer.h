@@ -38,7 +38,8 @@ struct _GstCufMixerClass {
   /* The second input need not have the first's format, size and colours. It is deinterlaced. */
   gboolean takes_any_second;
 
-  /* Optional. A field of the settings whose GstSample, while it is set, is the second input. */
+  /* Optional. A field of the settings whose GstSample, while it is set, is the second input. Its
+   * info has the `direction` that turns it upright. */
   const GstCufText *(*own_second) (gconstpointer settings);
 
   /* Called on the streaming thread, when the settings or either of the two videos have changed. */

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from footage import before_a_screen, from_nv12, handheld, logo, luma, nv12_source, play, to_nv12
 from launcher import assert_within, needs, photo
-from PIL import Image
+from PIL import Image, ImageOps
 
 
 def save_logo(folder):
@@ -69,6 +69,42 @@ def test_a_bad_picture_names_its_cause(gst, content, cause):
         (gst.folder / "logo.png").write_bytes(content)
     log = gst.launch("videotestsrc ! cudaoverlay location=logo.png ! fakesink", succeeds=False)
     assert "logo.png" in log and cause in log
+
+
+@pytest.mark.parametrize("orientation", [3, 6])
+def test_a_phones_photo_is_upright(gst, orientation):
+    needs("jpegparse", "jpegdec")
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    Image.fromarray(photo("coffee")[:80, :120]).save(gst.folder / "a.jpg", exif=exif)
+    upright = ImageOps.exif_transpose(Image.open(gst.folder / "a.jpg")).convert("RGBA")
+    got = gst.one(photo(), "cudaoverlay location=a.jpg")
+    assert np.abs(got - pasted(photo(), upright, 0, 0).astype(int))[:120, :120].mean() < 1.5
+
+
+@pytest.mark.parametrize("name", ["deep.png", "keyed.png", "a.bmp", "a.tiff"])
+def test_rarer_pictures(gst, name):
+    needs("gdkpixbufdec")
+    colours = logo()[..., :3]
+    cv2.imwrite(
+        str(gst.folder / name),
+        colours[..., ::-1] * (np.uint16(257) if name == "deep.png" else np.uint8(1)),
+    )
+    if name == "keyed.png":
+        Image.fromarray(colours).save(gst.folder / name, transparency=(0, 0, 0))
+    layer = Image.open(gst.folder / name) if name == "keyed.png" else Image.fromarray(colours)
+    assert_within(
+        gst.one(photo(), f"cudaoverlay location={name}"),
+        pasted(photo(), layer.convert("RGBA"), 0, 0),
+        1,
+    )
+
+
+@pytest.mark.parametrize("element", ["cudaoverlay", "cudacombine"])
+def test_a_live_stream_ends_without_a_second_input(gst, element):
+    assert "Got EOS" in gst.launch(
+        f"videotestsrc is-live=true num-buffers=3 ! {element} ! fakesink"
+    )
 
 
 def test_each_frame_of_yuv_gets_the_logo(gst):
