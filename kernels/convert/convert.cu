@@ -208,9 +208,9 @@ convert (const CufConvertJob &job)
 /* A thread is over soon, so its loads are hidden only by other threads' work. Readers of large
  * pixels need the registers more, and the oldest cards hold only four blocks. */
 template <typename Input, int PIXELS>
-constexpr int CONVERT_BLOCKS =
-    !Input::subsampled && (PIXELS > CUF_CELL || std::is_same_v<Input, LikeRgba64>) ? 3
-    : Input::subsampled && PIXELS == CUF_CELL && __CUDA_ARCH__ >= 800              ? 6
-                                                                                   : 4;
+constexpr int CONVERT_BLOCKS = std::is_same_v<Input, LikeRgba64> ? 3
+    : !Input::subsampled                                         ? (PIXELS > CUF_CELL ? 2 : 4)
+    : PIXELS == CUF_CELL && __CUDA_ARCH__ >= 800                 ? 6
+                                                                 : 4;
 
 CUF_DEFINE_KERNELS (CUF_CONVERT_KERNELS)

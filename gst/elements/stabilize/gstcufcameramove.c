@@ -108,6 +108,8 @@ choose (const Match *matches, gint count, gdouble reach, GstCufSimilarity *move)
   gdouble all = 0, best = 0;
   gint n_agreeing;
 
+  if (count < LEAST_MATCHES)
+    return FALSE;
   for (gint i = 0; i < count; i++)
     all += matches[i].weight;
 
@@ -148,7 +150,7 @@ gst_cuf_find_camera_move (const CufMatches *found, GstCufFrameShape shape, GstCu
   }
   for (Match *match = matches; match < matches + count; match++)
     match->weight = (1 - MOST_DOUBT * doubts->cells[match->cell]) / in_cell[match->cell];
-  if (count < LEAST_MATCHES || !choose (matches, count, reach, move)) {
+  if (!choose (matches, count, reach, move)) {
     *doubts = (GstCufMoveDoubts){ 0 };
     return FALSE;
   }

@@ -7,6 +7,11 @@
 #include "gst/gstcuf.h"
 #include "kernels/flow/flow.h"
 
+/* glibc defines it only for GCC. */
+#ifndef CMPLX
+#define CMPLX(real, imaginary) __builtin_complex ((double) (real), (double) (imaginary))
+#endif
+
 /* A point z goes to turn * z + shift. Points count square pixels from the frame's centre. */
 typedef struct {
   double complex turn, shift;
