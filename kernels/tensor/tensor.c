@@ -268,10 +268,13 @@ is_steep (const Tensor *self, const CufRun *images)
 {
   int64_t bytes = 0;
 
-  for (const CufCut *cut = self->cuts; cut < self->cuts + self->n_cuts; cut++)
+  for (int i = 0; i < self->n_cuts; i++) {
+    const CufCut *cut = &self->cuts[i];
+
     bytes += CUF_TENSOR_TILE_WIDTH * cut->source.width *
         cuf_image_grid (&images->in[cut->image], 0).step /
         cuf_max (cut->turn.transpose ? cut->content.height : cut->content.width, 1);
+  }
   return self->params.antialias && self->params.filter != CUF_FILTER_NEAREST &&
       bytes >
       (self->job.n_slots == 1 ? STEEP_SINGLE_BYTES : STEEP_BATCH_BYTES) * (int64_t) self->n_cuts;

@@ -13,13 +13,12 @@
 
 GST_START_TEST (a_frame_crosses_the_bus_once)
 {
-  /* A resize uploads its tables once. */
   static const struct {
     const gchar *description;
     gint uploads, downloads;
   } cases[] = {
-    { SOURCE " ! " ALL_FOUR " ! " FILE_SINK, 21, 20 },
-    { SOURCE " ! " ALL_FOUR " ! fakesink", 21, 0 },
+    { SOURCE " ! " ALL_FOUR " ! " FILE_SINK, 20, 20 },
+    { SOURCE " ! " ALL_FOUR " ! fakesink", 20, 0 },
     { SOURCE " ! cudamirror ! queue ! " RAW "format=NV12 ! identity ! cudacanny ! " RAW
              "format=GRAY8 ! queue ! cudamirror ! " FILE_SINK,
         20, 20 },
