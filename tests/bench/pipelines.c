@@ -288,7 +288,8 @@ time_elements (gboolean on_gpu)
     "cudawarpaffine angle=10 scale-x=0.3333 scale-y=0.3333 antialias=true",
     "cudaundistort camera-matrix=\"1500 0 960 0 1500 540 0 0 1\" dist-coeffs=\"-0.05 0 0 0\"",
     "cudablur", "cudamorphology", "cudathreshold", "cudamath value=1", "cudacanny",
-    "cudacanny blur-sigma=1.4", "cudacorners", "cudalines", "cudablobs", "cudamotion" };
+    "cudacanny blur-sigma=1.4", "cudacorners", "cudalines", "cudablobs", "cudamotion",
+    "cudacolor contrast=1.1 hue=0.1", "cudaequalize", "cudadenoise", "cudastabilize" };
   static const Work works[] = { { "1080p", 1920, 1080, 1920, 1080 },
     { "4K", 3840, 2160, 3840, 2160 } };
 
