@@ -11,7 +11,6 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
-import skimage.data
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 SAMPLES = pathlib.Path(
@@ -45,7 +44,7 @@ def walking_people():
 
 
 def photo(name="astronaut", grey=False):
-    picture = getattr(skimage.data, name)()
+    picture = getattr(pytest.importorskip("skimage.data"), name)()
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if grey and picture.ndim == 3 else picture
 
 
