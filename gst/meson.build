@@ -68,7 +68,7 @@ plugin = shared_module(
     'elements/redact/gstcufupstream.c',
     'elements/split/gstcufannotate.c', 'elements/split/gstcufbranch.c', 'elements/split/gstcufbranchitem.c',
     'elements/split/gstcufbranchqueue.c', 'elements/split/gstcufmodellatency.c',
-    'elements/split/gstcufrows.c', 'elements/split/gstcufsharedlatency.c',
+    'elements/split/gstcufrows.c', 'elements/split/gstcufsender.c', 'elements/split/gstcufsharedlatency.c',
     'elements/split/gstcuffindings.c', 'elements/split/gstcufsightings.c', 'elements/split/gstcuftensorsplit.c',
     'elements/stabilize/gstcufcameramove.c', 'elements/stabilize/gstcufpath.c',
     'elements/stabilize/gstcufstabilize.c',

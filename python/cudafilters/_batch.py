@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _dlpack
-from ._boxes import BoxChoice, Format, to_host
+from ._boxes import BoxChoice, ComingRows, Format, Rows, to_host
 from ._callbacks import check_has_run, holds_boxes
 from ._gst import GLib, Gst, array, owned, structures
 from ._regions import Rectangle, Region, read_region
@@ -119,7 +119,7 @@ class Slot:
 class _Annotation:
     """What a batch shares with its slots, which must not keep its tensor alive."""
 
-    rows: list[NDArray[np.float32]] | None = None
+    rows: list[Rows] | None = None
     """A list for as long as cudatensorsplit waits for results."""
 
 
@@ -249,15 +249,17 @@ class Batch:
             raise RuntimeError("boxes can only be added during a callback of cudatensorsplit")
         if not hasattr(rows, "__len__"):
             raise TypeError(f"boxes are an array or a list of arrays, not {type(rows).__name__}")
-        if not isinstance(rows, list | tuple):
-            rows = to_host(rows)
         if len(rows) not in (0, self._slot_count, self.shape[0]):
             raise ValueError(f"got boxes for {len(rows)} slots, but there are {self._slot_count}")
-
+        if ComingRows.can_take(rows):
+            self._annotation.rows.append(ComingRows(rows[: self._slot_count], choice))
+            return
+        if not isinstance(rows, list | tuple):
+            rows = to_host(rows)
         self._annotation.rows.append(choice.rows(rows[: self._slot_count], "slot", 0))
 
 
-def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:
+def annotate(batch: Batch, callback: Callable[[Batch], object]) -> list[Rows]:
     """The rows that the callback adds, for cudatensorsplit. No model is run on nothing."""
     rows = batch._annotation.rows = []
     try:
@@ -267,4 +269,4 @@ def annotate(batch: Batch, callback: Callable[[Batch], object]) -> bytes:
             raise TypeError("a callback does not return its boxes: give them to batch.add_boxes")
     finally:
         batch._annotation.rows = None
-    return b"".join(part.tobytes() for part in rows)
+    return rows

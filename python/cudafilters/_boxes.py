@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """From the boxes that a model gives to the rows that cudatensorsplit takes."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -42,6 +43,38 @@ class BoxChoice:
         rows = rows[np.lexsort((-rows[:, 5], rows[:, 0]))]
         owned = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
         return np.concatenate([_suppress(own, self.nms) for own in owned])
+
+
+class ComingRows:
+    """The rows of a PyTorch tensor that the GPU has yet to make. Its stream will copy it."""
+
+    def __init__(self, boxes: Any, choice: BoxChoice) -> None:
+        cuda = sys.modules["torch"].cuda
+        self._choice = choice
+        # Or else another stream could be given its memory before the copy.
+        self._boxes = boxes.detach()
+        self._copy = self._boxes.to("cpu", non_blocking=True)
+        self._copied = cuda.Event(blocking=True)
+        self._copied.record(cuda.current_stream(boxes.device))
+
+    @staticmethod
+    def can_take(boxes: Any) -> bool:
+        torch = sys.modules.get("torch")
+        return (
+            torch is not None
+            and isinstance(boxes, torch.Tensor)
+            and boxes.is_cuda
+            and boxes.shape[2:] == (6,)
+            and not torch.cuda.current_stream(boxes.device).query()
+        )
+
+    def tobytes(self) -> bytes:
+        """Waits for them."""
+        self._copied.synchronize()
+        return self._choice.rows(to_host(self._copy), "slot", 0).tobytes()
+
+
+Rows = NDArray[np.float32] | ComingRows
 
 
 def _join(groups: Any, owner: str, first: int) -> tuple[NDArray[np.float32], Sequence[int]]:

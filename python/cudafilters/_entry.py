@@ -2,18 +2,17 @@
 """Runs a pipeline with callbacks, or as an iterator over its tensors."""
 
 import atexit
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import ExitStack, suppress
-from functools import partial
-from operator import eq
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 from . import _graph
-from ._batch import Batch, annotate
-from ._callbacks import Callback, Worker
+from ._annotator import Annotator
+from ._batch import Batch
+from ._callbacks import Callback
 from ._custom import Processor
-from ._gst import GLib, Gst, factory_name, listed
+from ._gst import Gst, factory_name, listed
 from ._player import PipelineError, Player, build
 
 # How long a wait for a batch may keep Ctrl-C and errors unnoticed.
@@ -191,8 +190,7 @@ def attach(player: Player, callbacks: dict[str, Callback]) -> None:
         if factory_name(element) in (*_TENSOR_MAKERS, "appsink"):
             raise ValueError(f"{name} takes no callback: name a cudatensorsplit, or use batches()")
         if factory_name(element) == "cudatensorsplit":
-            handler = element.connect("annotate", _Annotator(player, callback))
-            stack.callback(element.disconnect, handler)
+            Annotator(player, element, callback)
             if not listed(element.iterate_src_pads):
                 _give_sink(stack, element)
         elif factory_name(element) == "cudacustom":
@@ -215,43 +213,3 @@ def _give_sink(stack: ExitStack, split: Gst.Element) -> None:
 
     pad = split.get_static_pad("sink")
     stack.callback(pad.remove_probe, pad.add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, pass_on))
-
-
-class _Annotator:
-    """Handles the signal `annotate` of one cudatensorsplit."""
-
-    def __init__(self, player: Player, callback: Callback) -> None:
-        self._player = player
-        self._worker = player.attachments.enter_context(Worker.borrowed())
-        self._callback: Callback | None = callback
-
-    def __call__(self, split: Gst.Element, sample: Gst.Sample) -> GLib.Bytes | None:
-        if self._callback is None:
-            return None
-        batch = Batch(split, sample.get_buffer())
-        try:
-            rows = self._worker.call(partial(annotate, batch, self._callback))
-        except BaseException as exception:
-            self._callback = None
-            self._hold_back_frames(split, batch)
-            self._player.fail(exception)
-            return None
-        return GLib.Bytes.new(rows) if rows else None
-
-    def _hold_back_frames(self, split: Gst.Element, batch: Batch) -> None:
-        """A frame that the model has not seen must not reach a file with nobody hidden.
-
-        Those are this batch's and all later ones. Earlier ones may still be on their way out.
-        """
-        self._drop(split.get_static_pad("sink"), lambda _: True)
-        for frame in batch.frames:
-            if pad := split.get_static_pad(f"src_{frame.stream}"):
-                self._drop(pad, partial(eq, frame.sample.get_buffer().pts))
-
-    def _drop(self, pad: Gst.Pad, has_time: Callable[[int], bool]) -> None:
-        def drop_unseen(_: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
-            unseen = has_time(info.get_buffer().pts)
-            return Gst.PadProbeReturn.DROP if unseen else Gst.PadProbeReturn.OK
-
-        probe = pad.add_probe(Gst.PadProbeType.BUFFER, drop_unseen)
-        self._player.attachments.callback(pad.remove_probe, probe)

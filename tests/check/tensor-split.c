@@ -306,11 +306,62 @@ GST_START_TEST (one_frames_first_tensor_is_not_joined_to_anothers_last)
 }
 GST_END_TEST
 
+/* A model whose rows come when a test gives them. */
+typedef struct {
+  GAsyncQueue *started, *rows;
+} LateModel;
+
+static GBytes *
+start_late_model (GstElement *split, GstSample *sample, LateModel *model)
+{
+  gboolean deferred = FALSE;
+
+  g_signal_emit_by_name (split, "defer-rows", &deferred);
+  fail_unless (deferred);
+  g_async_queue_push (model->started, model);
+  return ROWS (0, 0, 4, 8, 8, 1, 9);
+}
+
+static GBytes *
+collect_late_rows (GstElement *split, LateModel *model)
+{
+  return g_async_queue_pop (model->rows);
+}
+
+GST_START_TEST (the_next_tensor_is_annotated_while_deferred_rows_are_awaited)
+{
+  g_autoptr (GAsyncQueue) started = g_async_queue_new ();
+  g_autoptr (GAsyncQueue) rows = g_async_queue_new ();
+  LateModel model = { started, rows };
+  g_autoptr (Rig) rig = rig_new (SLOT, "", FALSE);
+  gboolean deferred = TRUE;
+
+  g_signal_emit_by_name (rig->split, "defer-rows", &deferred);
+  fail_if (deferred);
+  g_signal_connect (rig->split, "annotate", G_CALLBACK (start_late_model), &model);
+  g_signal_connect (rig->split, "collect-rows", G_CALLBACK (collect_late_rows), &model);
+  rig_add_camera (rig, 0, SMALL);
+  for (guint number = 0; number < 2; number++) {
+    rig_push_noise (rig, 0, number);
+    g_async_queue_pop (started);
+  }
+  fail_unless_equals_int (g_async_queue_length (rig->streams[0].items), 0);
+
+  g_async_queue_push (rows, ROWS (0, 2, 6, 10, 14, 0.5F, 1));
+  expect_regions (rig, 0, "9 0,0,16,8 100% 1<-1; 1 4,4,16,16 50% 2<-1");
+  rig_send (rig, 0, gst_event_new_eos ());
+  g_async_queue_push (rows, g_bytes_new (NULL, 0));
+  expect_regions (rig, 0, "9 0,0,16,8 100% 1<-1");
+  rig_pull_end (rig, &rig->streams[0]);
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, frames_come_back_with_their_caps_times_and_events);
   tcase_add_test (tests, a_frame_of_our_pool_is_annotated_in_place);
+  tcase_add_test (tests, the_next_tensor_is_annotated_while_deferred_rows_are_awaited);
   tcase_add_test (tests, rows_become_regions_in_the_frames_pixels);
   tcase_add_test (tests, a_frame_waits_for_all_of_its_slots_and_their_rows_are_children);
   tcase_add_test (tests, detections_are_written_and_related_in_the_analytics_meta);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/elements/split/gstcufannotate.h"
 
+#include "common/driver.h"
 #include "gst/tensor/gstcufstreams.h"
 
 /* An element has one while it emits `annotate`. The object lock guards it, since a handler may use
@@ -11,7 +12,7 @@ typedef struct {
 } Emission;
 
 static G_DEFINE_QUARK (GstCufEmission, emission);
-static guint annotate_signal;
+static guint annotate_signal, collect_signal;
 
 static const Emission *
 emission_of (GstElement *element)
@@ -72,6 +73,17 @@ add_frame_rows (GstElement *element, GBytes *rows)
   return TRUE;
 }
 
+static gboolean
+defer_rows (GstElement *element)
+{
+  GST_CUF_LOCK_SCOPE (GST_OBJECT_GET_LOCK (element));
+  const Emission *emission = emission_of (element);
+
+  if (emission)
+    emission->findings->awaits_rows = TRUE;
+  return emission != NULL;
+}
+
 void
 gst_cuf_annotate (GstPad *sinkpad, GstBuffer *tensor, const GstCufTensorContents *contents,
     GBytes *names, GstCufFindings *findings)
@@ -87,11 +99,26 @@ gst_cuf_annotate (GstPad *sinkpad, GstBuffer *tensor, const GstCufTensorContents
 }
 
 void
+gst_cuf_annotate_collect (GstElement *element, GstCufFindings *findings)
+{
+  /* The handler may wait for the GPU while the next `annotate` captures a graph. */
+  cuf_driver_ignore_captures_for_good ();
+  g_signal_emit (element, collect_signal, 0, &findings->late_rows);
+  if (!findings->late_rows)
+    findings->fault = "collect-rows gave nothing for it";
+}
+
+void
 gst_cuf_annotate_install_signals (GstElementClass *klass)
 {
   annotate_signal = g_signal_new_class_handler ("annotate", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST, G_CALLBACK (annotate_nothing), g_signal_accumulator_first_wins, NULL, NULL,
       G_TYPE_BYTES, 1, GST_TYPE_SAMPLE);
+  collect_signal = g_signal_new ("collect-rows", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0,
+      g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_BYTES, 0);
+  g_signal_new_class_handler ("defer-rows", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (defer_rows), NULL, NULL, NULL,
+      G_TYPE_BOOLEAN, 0);
   g_signal_new_class_handler ("set-attribute", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (set_attribute), NULL, NULL, NULL,
       G_TYPE_BOOLEAN, 4, G_TYPE_UINT, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_DOUBLE);

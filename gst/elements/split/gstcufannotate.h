@@ -10,3 +10,5 @@ void gst_cuf_annotate_install_signals (GstElementClass *klass);
 /* Emits `annotate` on the pad's element, and fills in the findings. `names` may be NULL. */
 void gst_cuf_annotate (GstPad *sinkpad, GstBuffer *tensor, const GstCufTensorContents *contents,
     GBytes *names, GstCufFindings *findings);
+/* Adds the rows that the findings await. It may run beside the next tensor's `annotate`. */
+void gst_cuf_annotate_collect (GstElement *element, GstCufFindings *findings);

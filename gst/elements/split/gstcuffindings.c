@@ -33,6 +33,7 @@ gst_cuf_findings_clear (GstCufFindings *self)
   g_clear_pointer (&self->class_names, g_bytes_unref);
   g_clear_pointer (&self->given_names, g_bytes_unref);
   g_clear_pointer (&self->rows, g_bytes_unref);
+  g_clear_pointer (&self->late_rows, g_bytes_unref);
   g_clear_slist (&self->frame_rows, (GDestroyNotify) g_bytes_unref);
   g_clear_pointer (&self->notes, g_array_unref);
 }

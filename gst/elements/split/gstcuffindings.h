@@ -20,8 +20,10 @@ typedef struct {
   GBytes *class_names; /* or NULL */
   GBytes *given_names; /* those of them that rows can have */
 
-  GBytes *rows;       /* or NULL */
-  GSList *frame_rows; /* of GBytes, whose rows name a frame and count its pixels */
+  GBytes *rows;         /* or NULL */
+  GSList *frame_rows;   /* of GBytes, whose rows name a frame and count its pixels */
+  gboolean awaits_rows; /* from `collect-rows` */
+  GBytes *late_rows;    /* those, or NULL */
   gint n_points;
   GArray *notes; /* of GstCufSlotNote, or NULL */
 } GstCufFindings;

@@ -185,6 +185,8 @@ gst_cuf_rows_read (const GstCufFindings *findings, const GstCufTensorContents *c
 {
   if (findings->rows)
     read_rows (findings->rows, findings, contents, found, data, fault);
+  if (findings->late_rows)
+    read_rows (findings->late_rows, findings, contents, found, data, fault);
   if (!findings->frame_rows)
     return;
 

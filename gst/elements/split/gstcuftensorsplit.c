@@ -9,6 +9,7 @@
 #include "gst/elements/split/gstcufbranch.h"
 #include "gst/elements/split/gstcufmodellatency.h"
 #include "gst/elements/split/gstcufrows.h"
+#include "gst/elements/split/gstcufsender.h"
 #include "gst/elements/split/gstcufsharedlatency.h"
 #include "gst/tensor/gstcufexport.h"
 #include "gst/tensor/gstcufstreams.h"
@@ -40,10 +41,18 @@ typedef struct {
   guint32 last_seek, last_latency; /* the sequence numbers of the last events that succeeded */
   GstCufModelLatency model_latency;
 
-  /* For the streaming thread. */
+  /* The rest, and the branches, are for its job, or for the streaming thread while it is idle. */
+  GstCufSender sender;
   GstClockTime model_time; /* of the current batch */
   guint quiet_rows;        /* for gst_cuf_warn_once() */
 } GstCufTensorSplit;
+
+/* A tensor that the model has been given. */
+typedef struct {
+  GstCufTensorContents *contents;
+  GstClockTime pts, model_time;
+  GstCufFindings findings;
+} Examined;
 
 GType gst_cuf_tensor_split_get_type (void);
 G_DEFINE_TYPE (GstCufTensorSplit, gst_cuf_tensor_split, GST_TYPE_ELEMENT)
@@ -67,24 +76,28 @@ validate (gpointer unused, gconstpointer values, GstCufComplaint *complaint)
           "class-names and class-names-file are both set; unset one");
 }
 
+static GstClockTime
+time_since (GstCufTensorSplit *self, GstClockTime start)
+{
+  const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
+
+  return GST_CLOCK_TIME_IS_VALID (end) && end > start ? end - start : 0;
+}
+
 /* Takes the tensor. */
 static GstFlowReturn
-run_model (GstCufTensorSplit *self, GstBuffer *tensor, const GstCufTensorContents *contents,
-    GstCufFindings *findings)
+run_model (GstCufTensorSplit *self, GstBuffer *tensor, Examined *examined)
 {
   const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
   GstFlowReturn flow = GST_FLOW_OK;
 
   if (self->examine)
-    flow = self->examine (self->examine_data, tensor, contents, findings);
+    flow = self->examine (self->examine_data, tensor, examined->contents, &examined->findings);
   else
-    gst_cuf_annotate (self->sinkpad, tensor, contents,
-        class_names_of (self->core.settings.active->data), findings);
+    gst_cuf_annotate (self->sinkpad, tensor, examined->contents,
+        class_names_of (self->core.settings.active->data), &examined->findings);
   gst_buffer_unref (tensor);
-
-  const GstClockTime end = gst_element_get_current_clock_time (GST_ELEMENT (self));
-  if (GST_CLOCK_TIME_IS_VALID (end) && end > start)
-    self->model_time += end - start;
+  examined->model_time = time_since (self, start);
   return flow;
 }
 
@@ -215,6 +228,29 @@ end_batch (GstCufTensorSplit *self, GstClockTime pts)
   gst_element_foreach_src_pad (GST_ELEMENT (self), end_branch_batch, &running_time);
 }
 
+/* Takes what was examined. */
+static void
+finish_tensor (gpointer job, gpointer data)
+{
+  GstCufTensorSplit *self = data;
+  g_autofree Examined *examined = job;
+  g_auto (GstCufFindings) findings = examined->findings;
+  const gboolean ends_batch = examined->contents->ends_batch;
+
+  self->model_time += examined->model_time;
+  if (findings.awaits_rows) {
+    const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
+
+    gst_cuf_annotate_collect (GST_ELEMENT (self), &findings);
+    self->model_time += time_since (self, start);
+  }
+  if (ends_batch && examined->contents->is_live)
+    update_model_latency (self);
+  send_frames (self, examined->contents, &findings);
+  if (ends_batch)
+    end_batch (self, examined->pts);
+}
+
 static GstCufBranchQueue *
 queue_of (GstPad *pad)
 {
@@ -247,7 +283,6 @@ static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (parent);
-  const GstClockTime pts = GST_BUFFER_PTS (tensor);
   CufError fault = { 0 };
   GstCufTensorContents *contents = gst_cuf_core_replan (&self->core, FALSE, &fault)
       ? gst_cuf_tensor_meta_read (tensor, &fault)
@@ -260,18 +295,20 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
   gst_cuf_settings_note_frame (&self->core.settings);
   gst_cuf_core_note_good_frame (&self->core);
 
-  const gboolean ends_batch = contents->ends_batch;
-  g_auto (GstCufFindings) findings = { 0 };
-  const GstFlowReturn flow = run_model (self, tensor, contents, &findings);
+  Examined examined = { contents, GST_BUFFER_PTS (tensor) };
+  const GstFlowReturn flow = run_model (self, tensor, &examined);
+  gst_cuf_sender_await (&self->sender);
   if (flow != GST_FLOW_OK) {
+    gst_cuf_findings_clear (&examined.findings);
     gst_cuf_tensor_contents_unref (contents);
     return flow;
   }
-  if (ends_batch && contents->is_live)
-    update_model_latency (self);
-  send_frames (self, contents, &findings);
-  if (ends_batch)
-    end_batch (self, pts);
+
+  Examined *job = g_memdup2 (&examined, sizeof examined);
+  if (self->examine || examined.findings.awaits_rows)
+    gst_cuf_sender_start (&self->sender, job);
+  else
+    finish_tensor (job, self);
   return combine_flows (self);
 }
 
@@ -308,6 +345,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   GstClockTime pts;
   guint stream;
 
+  if (GST_EVENT_IS_SERIALIZED (event))
+    gst_cuf_sender_await (&GST_CUF_TENSOR_SPLIT (parent)->sender);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
     gst_element_foreach_src_pad (element, close_branch, NULL);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
@@ -335,10 +374,12 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return TRUE;
 }
 
-/* No tensor is held here, so there is nothing to drain. */
+/* An idle sender holds no tensor, so there is nothing more to drain. */
 static gboolean
 sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
+  if (GST_QUERY_IS_SERIALIZED (query))
+    gst_cuf_sender_await (&GST_CUF_TENSOR_SPLIT (parent)->sender);
   return GST_QUERY_TYPE (query) == GST_QUERY_DRAIN ||
       gst_cuf_stream_answer_query (GST_ELEMENT (parent), GST_PAD_SRC, query) ||
       gst_cuf_stream_list_branches (GST_ELEMENT (parent), query) ||
@@ -451,6 +492,7 @@ stop (GstElement *element)
 {
   GstCufTensorSplit *self = GST_CUF_TENSOR_SPLIT (element);
 
+  gst_cuf_sender_await (&self->sender);
   gst_element_foreach_src_pad (element, reset_branch, NULL);
   GST_OBJECT_LOCK (self);
   self->model_latency = (GstCufModelLatency){ 0 };
@@ -475,6 +517,7 @@ static void
 clear (GstElement *element)
 {
   gst_cuf_shared_latency_clear (&GST_CUF_TENSOR_SPLIT (element)->upstream_latency);
+  gst_cuf_sender_clear (&GST_CUF_TENSOR_SPLIT (element)->sender);
 }
 
 static void
@@ -523,6 +566,7 @@ static void
 gst_cuf_tensor_split_init (GstCufTensorSplit *self)
 {
   gst_cuf_shared_latency_init (&self->upstream_latency);
+  gst_cuf_sender_init (&self->sender, finish_tensor, self);
   gst_cuf_detector_set_names (GST_ELEMENT (self), NULL);
   self->sinkpad =
       gst_pad_new_from_template (gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");

@@ -93,6 +93,29 @@ def test_boxes_from_pytorch(tensors):
 
 @off_cpu
 @pytest.mark.parametrize("stream", ["default_stream", "Stream"])
+def test_boxes_that_the_gpu_has_yet_to_make_reach_their_own_frames(tensors, stream):
+    """The model writes each batch's boxes over the last one's, as a CUDA graph does."""
+    torch = pytorch()
+    own, was_busy = getattr(torch.cuda, stream)(), []
+    rows = torch.tensor([[[2, 3, 10, 9, 1, -1]]], dtype=torch.float16, device="cuda")
+    torch.cuda.synchronize()
+
+    def detect(batch):
+        with torch.cuda.stream(own):
+            torch.cuda._sleep(DELAY)
+            rows[..., 5] += 1
+            batch.add_boxes(rows)
+            was_busy.append(not own.query())
+
+    description = f"{tensors} ! cudatensorsplit name=s  s.src_0 ! cudatensor width=8 height=8"
+    batches = cudafilters.batches(description, s=detect)
+    found = [regions(batch.frames[0].sample.get_buffer()) for batch in batches]
+    assert found == [[Region(str(i), (2, 3, 8, 6))] for i in range(len(PICTURES))]
+    assert any(was_busy)
+
+
+@off_cpu
+@pytest.mark.parametrize("stream", ["default_stream", "Stream"])
 def test_a_slow_pytorch_stream_never_sees_a_tensor_overwritten(tensors, stream):
     """The host lets go of each tensor long before the GPU reads it."""
     torch = pytorch()
