@@ -8,6 +8,9 @@
 
 enum {
   EAGER_DOWNLOADS = 8,
+  /* Pageable uploads hold up the driver too, so that with hundreds of sources no turn would come.
+   */
+  MOST_MISSED_TURNS = 8,
   ROW_ALIGNMENT = 16,
   PITCH_ALIGNMENT = 128,
   PAGE = 4096
@@ -18,7 +21,7 @@ struct GstCufBlock {
   GMutex lock;
   guint8 *host, *device;
   gboolean pinned;
-  gboolean awaits_pinning; /* It was not its turn. */
+  gint missed_turns; /* at pinning, for as long as it awaits one */
 
   /* A side is current as soon as the work that makes it so is queued. */
   gboolean host_current, device_current;
@@ -94,10 +97,10 @@ ensure_host (GstCufBlock *block, gboolean may_put_off_pinning, CufError *error)
 
   if (block->host)
     return TRUE;
-  block->awaits_pinning = may_put_off_pinning && !gst_cuf_pin_turn_begin ();
-  block->pinned =
-      !block->awaits_pinning && cuf_gpu_alloc_pinned (block->kind->gpu, size, &block->host, &cause);
-  if (may_put_off_pinning && !block->awaits_pinning)
+  block->missed_turns = may_put_off_pinning && !gst_cuf_pin_turn_begin ();
+  block->pinned = block->missed_turns == 0 &&
+      cuf_gpu_alloc_pinned (block->kind->gpu, size, &block->host, &cause);
+  if (may_put_off_pinning && block->missed_turns == 0)
     gst_cuf_pin_turn_end ();
   if (cause.kind != CUF_ERROR_NONE)
     GST_CAT_WARNING (gst_cuf_transfer_debug, "using slower, pageable memory: %s", cause.message);
@@ -114,13 +117,15 @@ ensure_host (GstCufBlock *block, gboolean may_put_off_pinning, CufError *error)
 static void
 catch_up_on_pinning (GstCufBlock *block)
 {
+  const gboolean has_turn = gst_cuf_pin_turn_begin ();
   guint8 *pinned;
 
-  if (!gst_cuf_pin_turn_begin ())
+  if (!has_turn && ++block->missed_turns <= MOST_MISSED_TURNS)
     return;
-  block->awaits_pinning = FALSE;
+  block->missed_turns = 0;
   block->pinned = cuf_gpu_alloc_pinned (block->kind->gpu, block->kind->host_size, &pinned, NULL);
-  gst_cuf_pin_turn_end ();
+  if (has_turn)
+    gst_cuf_pin_turn_end ();
   if (block->pinned) {
     memcpy (pinned, block->host, block->kind->host_size);
     free (block->host);
@@ -260,7 +265,7 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
   if (((access & GST_MAP_WRITE) || block->last_copy == CUF_DOWNLOAD) &&
       !cuf_fence_wait (&block->copied, error))
     return NULL;
-  if ((access & GST_MAP_WRITE) && block->awaits_pinning && block->device && block->host_maps == 0)
+  if ((access & GST_MAP_WRITE) && block->missed_turns > 0 && block->device && block->host_maps == 0)
     catch_up_on_pinning (block);
   block->host_maps++;
   if (access & GST_MAP_WRITE) {

@@ -371,6 +371,38 @@ GST_START_TEST (a_frame_does_not_wait_for_another_to_be_pinned)
 }
 GST_END_TEST
 
+#define CROWDED RAW "format=NV12,width=326,height=206,framerate=25/1"
+
+static void
+use_latecomer_often (void)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CROWDED, NULL);
+  g_autoptr (GstBuffer) frame = offered_frame (harness);
+  GstMapInfo map;
+
+  draw_noise (frame, 2);
+  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
+
+  const gint before = counts ().allocations;
+  for (gint i = 0; i < 10; i++) {
+    fail_unless (gst_buffer_map (frame, &map, GST_MAP_WRITE));
+    gst_buffer_unmap (frame, &map);
+  }
+  fail_unless_equals_int (counts ().allocations, before + 1);
+}
+
+GST_START_TEST (a_frame_that_is_used_often_is_pinned_out_of_turn)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CROWDED, NULL);
+  g_autoptr (GstBuffer) first = offered_frame (harness);
+  const gint before = counts ().allocations;
+
+  set_faults ((SimFaults){ .during_pinning = use_latecomer_often });
+  draw_noise (first, 1);
+  fail_unless (counts ().allocations > before + 1);
+}
+GST_END_TEST
+
 GST_START_TEST (a_full_gpu_is_one_clear_error)
 {
   FOR_EACH (output, both_memories)
@@ -491,6 +523,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, no_kernel_outlasts_an_error);
   tcase_add_test (tests, pageable_memory_stands_in_for_pinned);
   tcase_add_test (tests, a_frame_does_not_wait_for_another_to_be_pinned);
+  tcase_add_test (tests, a_frame_that_is_used_often_is_pinned_out_of_turn);
   tcase_add_test (tests, a_full_gpu_is_one_clear_error);
   tcase_add_test (tests, any_call_may_fail);
   tcase_add_test (tests, a_camera_starts_on_the_memory_that_another_left);
