@@ -14,7 +14,8 @@ enum {
 typedef struct {
   CufOp op;
   int median_reach; /* 0 for the other methods */
-  CufOp *sharpen;   /* NULL for the other methods */
+  bool takes_woven;
+  CufOp *sharpen; /* NULL for the other methods */
 } Blur;
 
 int
@@ -48,8 +49,10 @@ cuf_blur_plan (CufOp *op, const CufBlurParams *params, const CufPicture *picture
   }
   /* The median of one sample is its mean. */
   self->median_reach = params->method == CUF_BLUR_MEDIAN ? smooth.size[CUF_X] / 2 : 0;
-  return (
-      self->median_reach > 0 || cuf_smooth_plan (op->steps[STEP_SMOOTH], &smooth, &dense, error));
+  self->takes_woven = cuf_smooth_takes_woven (op, &smooth, picture);
+  return self->median_reach > 0 ||
+      cuf_smooth_plan (
+          op->steps[STEP_SMOOTH], &smooth, self->takes_woven ? picture : &dense, error);
 }
 
 static bool
@@ -80,10 +83,10 @@ blur_grids (CufOp *op, const CufRun *images, CufError *error)
 static bool
 run (CufOp *op, const CufRun *images, CufError *error)
 {
-  CufOp *sharpen = ((Blur *) op)->sharpen;
+  const Blur *self = (Blur *) op;
 
-  return sharpen ? cuf_op_run (sharpen, images, error)
-                 : cuf_op_run_on_grids (op, blur_grids, images, true, error);
+  return self->sharpen ? cuf_op_run (self->sharpen, images, error)
+                       : cuf_op_run_on_grids (op, blur_grids, images, !self->takes_woven, error);
 }
 
 CUF_DEFINE_OP (

@@ -22,6 +22,9 @@ typedef struct {
   int32_t reach_x, reach_y; /* in pixels, each way */
   CufBorderMode border;
   int32_t fill; /* the code outside, for CUF_BORDER_CONSTANT */
+  /* Unless 0, the grid's pixels are pairs of YUY2 or its like, and these bits of each are chroma.
+   * The fill is then the chroma's, and the luma's is 0. */
+  uint32_t chroma_bits;
 
   /* A staged row has `bytes`, with `margin` of them on each side of the tile's own. */
   int32_t margin, bytes;
@@ -46,19 +49,30 @@ cuf_halo_set_tile (CufHalo *halo, int bytes)
   halo->rows_at_once = CUF_HALO_THREADS / (halo->bytes / 16);
 }
 
+CUF_INLINE bool
+cuf_halo_is_chroma (const CufHalo *halo, int channel)
+{
+  return halo->chroma_bits >> 8 * channel & 1;
+}
+
 /* The code of the `index`th sample of any row. It lies within reach of the grid's columns. */
 CUF_INLINE int
 cuf_halo_code (const CufHalo *halo, int index, int y)
 {
   const CufGrid *grid = &halo->grid;
   const unsigned from_halo = index + halo->reach_x * grid->channels;
-  const int column = cuf_border_index (
-                halo->border, (int) (from_halo / grid->channels) - halo->reach_x, grid->width),
+  const int pixel = (int) (from_halo / grid->channels) - halo->reach_x,
+            channel = (int) (from_halo % grid->channels);
+  const int column = cuf_border_index (halo->border, pixel, grid->width),
             row = cuf_border_index (halo->border, y, grid->height);
 
+  if (halo->chroma_bits && !cuf_halo_is_chroma (halo, channel)) {
+    const int x = cuf_border_index (halo->border, 2 * pixel + channel / 2, 2 * grid->width);
+
+    return x < 0 || row < 0 ? 0 : cuf_grid_row (grid, row)[2 * x + channel % 2];
+  }
   if (column < 0 || row < 0)
     return halo->fill;
-  return cuf_bits_decode (halo->bits,
-      cuf_load_sample (
-          cuf_grid_at (grid, column, row, (int) (from_halo % grid->channels)), grid->sample_bytes));
+  return cuf_bits_decode (
+      halo->bits, cuf_load_sample (cuf_grid_at (grid, column, row, channel), grid->sample_bytes));
 }

@@ -20,7 +20,8 @@ fetch_chunk (const CufHalo &halo, int offset, int y)
 {
   const CufGrid &grid = halo.grid;
   const int row = cuf_border_index (halo.border, y, grid.height);
-  const uint32_t fill = halo.fill * (grid.sample_bytes == 1 ? 0x01010101 : IN_BOTH_HALVES);
+  const uint32_t fill = halo.fill * (grid.sample_bytes == 1 ? 0x01010101 : IN_BOTH_HALVES) &
+      (halo.chroma_bits ? halo.chroma_bits : ~0U);
   Chunk chunk = { { fill, fill, fill, fill } };
 
   if (row < 0)

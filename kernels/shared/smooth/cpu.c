@@ -204,6 +204,29 @@ smooth_part (const CufSmoothPart *part, bool narrow, int bytes, void *scratch, C
   }
 }
 
+/* Only a GPU takes a woven grid, so this runs only where a simulated one stands in. */
+static void
+smooth_woven (const CufSmoothPart *part, CufSlice slice)
+{
+  const CufHalo *src = &part->src;
+
+  CUF_FOR_EACH_IN_SLICE (y, slice, part->dst.height) {
+    for (int i = 0; i < cuf_grid_row_bytes (&part->dst); i++) {
+      const bool is_chroma = cuf_halo_is_chroma (src, i % 4);
+      const int filter = is_chroma ? CUF_SMOOTH_CHROMA : CUF_SMOOTH_ACROSS,
+                reach = part->radii[filter], spacing = is_chroma ? 4 : 2;
+      uint32_t sum = part->scale.half;
+
+      for (int dy = -src->reach_y; dy <= src->reach_y; dy++) {
+        for (int dx = -reach; dx <= reach; dx++)
+          sum += part->taps[CUF_SMOOTH_DOWN][cuf_abs (dy)] * part->taps[filter][cuf_abs (dx)] *
+              cuf_halo_code (src, i + dx * spacing, y + dy);
+      }
+      cuf_grid_row (&part->dst, y)[i] = (uint8_t) cuf_smooth_divide (sum, part->scale);
+    }
+  }
+}
+
 static void
 smooth (const void *data, void *scratch, CufSlice slice)
 {
@@ -212,7 +235,9 @@ smooth (const void *data, void *scratch, CufSlice slice)
   for (const CufSmoothPart *part = job->parts; part < job->parts + job->n_parts; part++) {
     const bool narrow = job->arithmetic == CUF_SMOOTH_NARROW && !is_box (part);
 
-    if (part->dst.sample_bytes == 1)
+    if (part->src.chroma_bits)
+      smooth_woven (part, slice);
+    else if (part->dst.sample_bytes == 1)
       smooth_part (part, narrow, 1, scratch, slice);
     else
       smooth_part (part, false, 2, scratch, slice);

@@ -14,6 +14,14 @@ enum {
   CUF_SMOOTH_ENTRY_ROW_BYTES = 4 * CUF_SMOOTH_TILE_SAMPLES,
 };
 
+/* A part has a filter for each axis, and one across the chroma of a woven grid. */
+enum {
+  CUF_SMOOTH_ACROSS,
+  CUF_SMOOTH_DOWN,
+  CUF_SMOOTH_CHROMA,
+  CUF_SMOOTH_FILTERS
+};
+
 typedef enum {
   CUF_SMOOTH_NARROW, /* samples and weights are bytes */
   CUF_SMOOTH_FINE,   /* weights have 16 bits */
@@ -32,7 +40,8 @@ typedef struct {
 typedef struct {
   CufHalo src;
   CufGrid dst;
-  const uint32_t *taps[2]; /* by axis, from the centre outwards */
+  const uint32_t *taps[CUF_SMOOTH_FILTERS]; /* from the centre outwards */
+  int32_t radii[CUF_SMOOTH_FILTERS];
   CufSmoothScale scale;
 
   /* For the GPU. */

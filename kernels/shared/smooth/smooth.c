@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/shared/smooth/smooth.h"
 
+#include "kernels/shared/pack/pack.h"
 #include "kernels/shared/smooth/kernels.h"
 
 CUF_DEFINE_KERNELS (CUF_SMOOTH_KERNELS)
@@ -12,6 +13,8 @@ enum {
   MOST_TALL_BYTES = 40 << 10,
   TALL_BLOCKS = 3,
   LEAST_BLOCKS = 2, /* of a short tile, or else the halo gets a launch of its own */
+  /* A woven row takes twice the steps across. Beyond this size, dense copies cost less. */
+  MOST_WOVEN_SIZE = 17,
   LANE = CUF_SMOOTH_LANE_SAMPLES,
   /* Steps across, steps down and the taps themselves, with room for their padding. */
   MAX_PART_WORDS = (LANE * CUF_MAX_CHANNELS + 2) * (CUF_MAX_GAUSSIAN_SIZE + LANE),
@@ -31,7 +34,7 @@ typedef struct {
   int count;
   uint32_t words[CUF_MAX_GRIDS * MAX_PART_WORDS];
   struct {
-    int weights, taps[2];
+    int weights, taps[CUF_SMOOTH_FILTERS];
   } starts[CUF_MAX_GRIDS];
 } Draft;
 
@@ -89,18 +92,24 @@ make_scale (const CufTaps taps[2])
 
 /* A step across takes one input, which is a word of four samples unless they are deep. */
 static int
-add_steps_across (Draft *draft, const CufTaps *taps, int channels, CufSmoothArithmetic arithmetic)
+add_steps_across (Draft *draft, const CufSmoothPart *part, const CufTaps taps[CUF_SMOOTH_FILTERS],
+    CufSmoothArithmetic arithmetic)
 {
   static const int weight_bytes[] = {
     [CUF_SMOOTH_NARROW] = 1, [CUF_SMOOTH_FINE] = 2, [CUF_SMOOTH_DEEP] = 4
   };
   const int samples = arithmetic == CUF_SMOOTH_DEEP ? 1 : 4, bytes = weight_bytes[arithmetic];
-  const int lead = cuf_round_up (taps->radius * channels, samples);
+  const int channels = part->by_pixels ? 1 : part->src.grid.channels;
+  const int lead = cuf_round_up (part->src.reach_x * channels, samples);
   uint8_t *at = (uint8_t *) (draft->words + draft->count);
 
   for (int input = -lead; input < LANE + lead; input += samples) {
     for (int i = 0; i < LANE * samples; i++, at += bytes) {
-      const uint32_t weight = weight_at (taps, input + i % samples - i / samples, channels);
+      const int output = i / samples, distance = input + i % samples - output;
+      const uint32_t weight = cuf_halo_is_chroma (&part->src, output)
+          ? weight_at (&taps[CUF_SMOOTH_CHROMA], distance, channels)
+          : weight_at (&taps[CUF_SMOOTH_ACROSS], distance,
+                part->src.chroma_bits ? channels / 2 : channels);
 
       memcpy (at, &weight, bytes);
     }
@@ -138,6 +147,26 @@ entry_bytes (const CufSmoothJob *job, int rows)
   return rows * CUF_SMOOTH_ENTRY_ROW_BYTES / (job->arithmetic == CUF_SMOOTH_NARROW ? 2 : 1);
 }
 
+bool
+cuf_smooth_takes_woven (const CufOp *op, const CufSmoothParams *params, const CufPicture *picture)
+{
+  const CufImage outline = cuf_image_outline (picture);
+
+  /* Luma and chroma share a divisor, which a box or a lone weight would make differ. */
+  return op->stream.gpu && params->kind == CUF_SMOOTH_GAUSSIAN &&
+      params->size[CUF_X] <= MOST_WOVEN_SIZE &&
+      cuf_run_has_whole_pairs (&(CufRun){ &outline, 1, &outline }) &&
+      (make_taps (params, CUF_X, 1, true).radius == 0) ==
+      (make_taps (params, CUF_X, 2, true).radius == 0);
+}
+
+static CufGrid
+source_grid (const CufImage *image, int grid)
+{
+  return cuf_format_is_woven (image->picture.format) ? cuf_woven_grid (image, 4)
+                                                     : cuf_image_trimmed_grid (image, grid);
+}
+
 static void
 plan_part (CufSmoothJob *job, int grid, const CufSmoothParams *params, const CufPicture *picture,
     Draft *draft)
@@ -147,27 +176,36 @@ plan_part (CufSmoothJob *job, int grid, const CufSmoothParams *params, const Cuf
   const bool is_chroma = cuf_format_grid_is_chroma (picture->format, grid);
   const bool narrow = job->arithmetic == CUF_SMOOTH_NARROW;
   CufSmoothPart *part = &job->parts[grid];
-  CufTaps taps[2];
+  const bool is_woven = cuf_format_is_woven (picture->format);
+  CufTaps taps[CUF_SMOOTH_FILTERS];
 
-  for (CufAxis axis = CUF_X; axis <= CUF_Y; axis++) {
-    taps[axis] = make_taps (params, axis, cuf_picture_sites (picture, grid, axis).spacing, narrow);
-    draft->starts[grid].taps[axis] = draft->count;
-    for (int i = 0; i <= taps[axis].radius; i++)
-      draft->words[draft->count++] = taps[axis].weights[i];
+  for (int filter = 0; filter < CUF_SMOOTH_CHROMA + is_woven; filter++) {
+    const CufAxis axis = filter == CUF_SMOOTH_DOWN ? CUF_Y : CUF_X;
+
+    taps[filter] = make_taps (params, axis,
+        cuf_picture_sites (picture, filter == CUF_SMOOTH_CHROMA ? 1 : grid, axis).spacing, narrow);
+    part->radii[filter] = taps[filter].radius;
+    draft->starts[grid].taps[filter] = draft->count;
+    for (int i = 0; i <= taps[filter].radius; i++)
+      draft->words[draft->count++] = taps[filter].weights[i];
   }
   pad_to_chunk (draft);
 
-  part->src = (CufHalo){ cuf_image_trimmed_grid (&outline, grid), bits, taps[CUF_X].radius,
-    taps[CUF_Y].radius, params->border, is_chroma ? 1 << (bits.depth - 1) : 0 };
+  const int *radii = part->radii;
+  const int reach_x = is_woven
+      ? cuf_max (cuf_div_up (radii[CUF_SMOOTH_ACROSS], 2), radii[CUF_SMOOTH_CHROMA])
+      : radii[CUF_SMOOTH_ACROSS];
+  part->src = (CufHalo){ source_grid (&outline, grid), bits, reach_x, radii[CUF_SMOOTH_DOWN],
+    params->border, is_chroma || is_woven ? 1 << (bits.depth - 1) : 0,
+    is_woven ? cuf_woven_chroma_bits (picture->format) : 0 };
   cuf_halo_set_tile (&part->src, CUF_SMOOTH_TILE_SAMPLES * part->src.grid.sample_bytes);
   part->src.pitch = cuf_max (part->src.pitch, entry_bytes (job, 1));
-  part->by_pixels = narrow && part->src.grid.channels == 4;
+  part->by_pixels = narrow && part->src.grid.channels == 4 && !is_woven;
   part->scale = make_scale (taps);
 
   draft->starts[grid].weights = draft->count;
-  part->steps_across = add_steps_across (
-      draft, &taps[CUF_X], part->by_pixels ? 1 : part->src.grid.channels, job->arithmetic);
-  part->steps_down = add_steps_down (draft, &taps[CUF_Y], narrow);
+  part->steps_across = add_steps_across (draft, part, taps, job->arithmetic);
+  part->steps_down = add_steps_down (draft, &taps[CUF_SMOOTH_DOWN], narrow);
   pad_to_chunk (draft);
   part->weight_bytes = 4 * (draft->count - draft->starts[grid].weights);
 }
@@ -243,11 +281,13 @@ cuf_smooth_plan (
   CufSmoothJob *job = &self->job;
   Draft draft;
 
-  *job = (CufSmoothJob){ .n_parts = picture->format->n_grids,
+  *job = (CufSmoothJob){ .n_parts =
+                             cuf_format_is_woven (picture->format) ? 1 : picture->format->n_grids,
     .arithmetic = picture->format->depth > 8       ? CUF_SMOOTH_DEEP
         : params->kind == CUF_SMOOTH_FINE_GAUSSIAN ? CUF_SMOOTH_FINE
                                                    : CUF_SMOOTH_NARROW };
   draft.count = 0;
+  memset (draft.starts, 0, sizeof draft.starts);
   for (int grid = 0; grid < job->n_parts; grid++)
     plan_part (job, grid, params, picture, &draft);
   if (!cuf_table_write (
@@ -257,8 +297,8 @@ cuf_smooth_plan (
   const uint32_t *words = (const uint32_t *) self->table.buffer.data;
   for (int grid = 0; grid < job->n_parts; grid++) {
     job->parts[grid].weights = words + draft.starts[grid].weights;
-    for (CufAxis axis = CUF_X; axis <= CUF_Y; axis++)
-      job->parts[grid].taps[axis] = words + draft.starts[grid].taps[axis];
+    for (int filter = 0; filter < CUF_SMOOTH_FILTERS; filter++)
+      job->parts[grid].taps[filter] = words + draft.starts[grid].taps[filter];
   }
   choose_tiles (self);
   return !op->stream.gpu || !self->takes_two_launches || reserve_entries (self, error);
@@ -279,8 +319,9 @@ run (CufOp *op, const CufRun *images, CufError *error)
   CufSmoothJob *job = &self->job;
 
   for (int grid = 0; grid < job->n_parts; grid++) {
-    job->parts[grid].src.grid = cuf_image_trimmed_grid (images->in, grid);
-    job->parts[grid].dst = cuf_image_grid (images->out, grid);
+    job->parts[grid].src.grid = source_grid (images->in, grid);
+    job->parts[grid].dst = job->parts[grid].src.chroma_bits ? cuf_woven_grid (images->out, 4)
+                                                            : cuf_image_grid (images->out, grid);
   }
   if (self->takes_two_launches)
     return launch (self, KERNEL_smooth_across, error) && launch (self, KERNEL_smooth_down, error);

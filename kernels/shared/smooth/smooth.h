@@ -23,5 +23,9 @@ typedef struct {
 
 extern const CufOpClass cuf_smooth_class;
 
+/* Whether it also takes this picture, of YUY2 or its like, as it lies. */
+bool cuf_smooth_takes_woven (
+    const CufOp *op, const CufSmoothParams *params, const CufPicture *picture);
+
 bool cuf_smooth_plan (
     CufOp *op, const CufSmoothParams *params, const CufPicture *picture, CufError *error);
