@@ -17,21 +17,37 @@ typedef struct {
   int size, alignment;
 } Pieces;
 
-/* The most inputs that a piece reads. */
+static int
+count_inputs (Pieces pieces, int first_output)
+{
+  const CufTapSpan last = cuf_resize_span (
+      pieces.axis, cuf_min (first_output + pieces.size, pieces.first + pieces.count) - 1);
+
+  return last.first + last.count -
+      (cuf_resize_first_input (pieces.axis, first_output) & -pieces.alignment);
+}
+
+/* No piece reads more inputs. A moving crop asks this hundreds of times for each frame. The pieces
+ * between the first and the last differ only in how far past a multiple of the alignment they
+ * start.
+ */
 static int
 longest_piece (Pieces pieces)
 {
-  const int end = pieces.first + pieces.count;
-  int longest = 1;
+  const CufResizeAxis *axis = pieces.axis;
+  const int end = pieces.first + pieces.count, first = pieces.first - pieces.first % pieces.size,
+            last = end - 1 - (end - 1) % pieces.size;
+  const int64_t step = pieces.size * axis->stride, mask = ((int64_t) pieces.alignment << 32) - 1,
+                reach = (axis->last_origin > axis->origin ? axis->last_origin - axis->origin : 0) +
+      step - axis->stride;
+  const int longest = cuf_max (count_inputs (pieces, first), count_inputs (pieces, last));
+  int64_t latest = -1;
 
-  for (int first = pieces.first - pieces.first % pieces.size; first < end; first += pieces.size) {
-    const CufTapSpan last = cuf_resize_span (pieces.axis, cuf_min (first + pieces.size, end) - 1);
-
-    longest = cuf_max (longest,
-        last.first + last.count -
-            (cuf_resize_first_input (pieces.axis, first) & -pieces.alignment));
-  }
-  return longest;
+  for (int64_t start = axis->origin + first * axis->stride + step;
+       start < axis->origin + last * axis->stride; start += step)
+    latest = (start & mask) > latest ? start & mask : latest;
+  return latest < 0 ? longest
+                    : cuf_clamp ((int) ((latest + reach) >> 32) + 1, longest, axis->inputs);
 }
 
 static Pieces
