@@ -20,39 +20,46 @@ fetch_chunk (const CufHalo &halo, int offset, int y)
 {
   const CufGrid &grid = halo.grid;
   const int row = cuf_border_index (halo.border, y, grid.height);
-  const uint32_t fill = halo.fill * (grid.sample_bytes == 1 ? 0x01010101 : IN_BOTH_HALVES) &
+  const uint32_t fill =
+      (halo.fill << halo.bits.shift) * (grid.sample_bytes == 1 ? 0x01010101 : IN_BOTH_HALVES) &
       (halo.chroma_bits ? halo.chroma_bits : ~0U);
-  Chunk chunk = { { fill, fill, fill, fill } };
 
-  if (row < 0)
-    return chunk;
-  chunk = load_words<4> (cuf_grid_row (&grid, row), offset + CHUNK, offset);
-  if (grid.sample_bytes == 2) {
-    CUF_UNROLL
-    for (int i = 0; i < 4; i++)
-      chunk[i] = decode_pair (halo.bits, chunk[i]);
-  }
-  return chunk;
+  return row < 0 ? Chunk{ { fill, fill, fill, fill } }
+                 : load_words<4> (cuf_grid_row (&grid, row), offset + CHUNK, offset);
 }
 
-/* A thread keeps to one column of chunks. */
+/* A thread keeps to one column of chunks. It decodes them only once all are under way. */
 CUF_INLINE void
 stage_chunks (const CufHalo &halo, int2 corner, int rows, int whole_bytes, uint8_t *tile)
 {
   const CufGrid &grid = halo.grid;
   const int first = cuf_divide (threadIdx.x, halo.by_chunks), down = halo.rows_at_once;
   const int column = threadIdx.x * CHUNK - first * halo.bytes, offset = corner.x + column;
-  const bool is_plain = halo.bits.depth % 8 == 0 && cuf_grid_is_aligned (&grid, CHUNK);
+  const bool is_aligned = cuf_grid_is_aligned (&grid, CHUNK);
   uint8_t *to = tile + first * halo.pitch + column;
 
   if (first >= down || unsigned (offset) >= unsigned (whole_bytes))
     return;
 #pragma unroll 1
   for (int y = corner.y + first; y < corner.y + rows; y += down, to += down * halo.pitch) {
-    if (is_plain && unsigned (y) < unsigned (grid.height))
+    if (is_aligned && unsigned (y) < unsigned (grid.height))
       start_copy (to, cuf_grid_row (&grid, y) + offset);
     else
       store_aligned (to, fetch_chunk (halo, offset, y));
+  }
+  if (halo.bits.depth % 8 == 0)
+    return;
+
+  finish_copies ();
+#pragma unroll 1
+  for (int row = first; row < rows; row += down) {
+    uint8_t *at = tile + row * halo.pitch + column;
+    Chunk chunk = load_shared_chunk (at);
+
+    CUF_UNROLL
+    for (int i = 0; i < 4; i++)
+      chunk[i] = decode_pair (halo.bits, chunk[i]);
+    store_aligned (at, chunk);
   }
 }
 

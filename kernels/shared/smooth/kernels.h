@@ -11,7 +11,7 @@ extern const CufCpuKernel cuf_smooth_cpu;
 #define CUF_SMOOTH_KERNELS(X) \
   X (smooth_narrow, CufSmoothJob, &cuf_smooth_cpu, smooth_narrow_tile, CUF_HALO_THREADS, 8) \
   X (smooth_fine, CufSmoothJob, &cuf_smooth_cpu, smooth_fine_tile, CUF_HALO_THREADS) \
-  X (smooth_deep, CufSmoothJob, &cuf_smooth_cpu, smooth_tile<Deep>, CUF_HALO_THREADS) \
+  X (smooth_deep, CufSmoothJob, &cuf_smooth_cpu, smooth_deep_tile, CUF_HALO_THREADS) \
   X (smooth_across, CufSmoothJob, NULL, first_of_two, CUF_HALO_THREADS) \
   X (smooth_down, CufSmoothJob, &cuf_smooth_cpu, second_of_two, CUF_HALO_THREADS)
 /* clang-format on */

@@ -68,18 +68,27 @@ smooth_tile (const CufSmoothJob &job)
     filter (Sized<Arithmetic> ());
 }
 
-/* Kernels of 3, 5 and 7 taps on one channel, and the adaptive threshold's default of 11. */
+/* Kernels of 3, 5 and 7 taps on one channel, the default on YUY2, and the adaptive threshold's
+ * default of 11. */
 CUF_INLINE void
 smooth_narrow_tile (const CufSmoothJob &job)
 {
   smooth_tile<Narrow, Sized<Narrow, 3, 2>, Sized<Narrow, 3, 3>, Sized<Narrow, 3, 4>,
-      Sized<Narrow, 5, 6>> (job);
+      Sized<Narrow, 5, 4>, Sized<Narrow, 5, 6>> (job);
 }
 
 CUF_INLINE void
 smooth_fine_tile (const CufSmoothJob &job)
 {
   smooth_tile<Fine, Sized<Fine, 5, 11>> (job);
+}
+
+/* The default's and one of 3 taps, for luma and for a pair of chromas. */
+CUF_INLINE void
+smooth_deep_tile (const CufSmoothJob &job)
+{
+  smooth_tile<Deep, Sized<Deep, 14, 11>, Sized<Deep, 12, 5>, Sized<Deep, 6, 3>, Sized<Deep, 8, 3>> (
+      job);
 }
 
 template <typename Body>
