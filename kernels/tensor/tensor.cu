@@ -16,8 +16,9 @@
 #include "kernels/shared/weigh/texels.cuh"
 #include "kernels/tensor/kernels.h"
 
+/* In each span, the warp waits for the lane with the most taps there. So a steep one is long. */
 template <int ROWS>
-constexpr int SPAN_BYTES = ROWS == 1 ? CUF_LANES *CHUNK : 192;
+constexpr int SPAN_BYTES = ROWS == 1 ? 3 * CUF_LANES *CHUNK : 192;
 
 static_assert (CUF_TENSOR_TILE_WIDTH == CUF_LANES, "a lane has a column");
 
