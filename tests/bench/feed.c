@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/bench/feed.h"
 
+#include <stdlib.h>
+
+#include "tests/bench/order.h"
+
 enum {
   MOST_FRAMES = 128,
   WARM_UP = 3, /* outputs. A GPU gets more, for its pools to fill. */
   GPU_WARM_UP = 40,
   LEAST_OUTPUTS = 3,
   TIMED_MICROSECONDS = 50000,
+  GPU_ROUNDS =
+      5, /* that share those. The driver can stall one, as it frees earlier rows' memory. */
   MOST_INPUTS = 2,
   MOVES = 32, /* values that a moving property goes through */
 };
@@ -18,8 +24,9 @@ typedef struct {
   gint n_inputs, most_inputs;
 
   /* For the output's thread, until `is_done`. */
-  gint outputs;
-  gdouble started;
+  gint outputs; /* of this round, from below 0 during the warm-up */
+  gint rounds;
+  gdouble started, times[GPU_ROUNDS];
   FeedResult result;
   gint is_done;
 } Run;
@@ -134,13 +141,18 @@ note_output (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Run *self = data;
   GstBuffer *output = GST_PAD_PROBE_INFO_BUFFER (info);
-  const gint timed = self->outputs++ - (self->feed->gpu ? GPU_WARM_UP : WARM_UP);
+  const gint timed = self->outputs++, rounds = self->feed->gpu ? GPU_ROUNDS : 1;
 
   if (timed == 0)
     self->started = time_when_done (self->feed);
-  if (timed < LEAST_OUTPUTS || bench_now () - self->started < TIMED_MICROSECONDS)
+  if (timed < LEAST_OUTPUTS || (bench_now () - self->started) * rounds < TIMED_MICROSECONDS)
     return GST_PAD_PROBE_OK;
-  self->result.time = (time_when_done (self->feed) - self->started) / timed;
+  self->times[self->rounds++] = (time_when_done (self->feed) - self->started) / timed;
+  self->outputs = 0;
+  if (self->rounds < rounds)
+    return GST_PAD_PROBE_OK;
+  qsort (self->times, rounds, sizeof *self->times, compare_doubles);
+  self->result.time = self->times[rounds / 2];
   self->result.bytes = self->n_inputs * gst_buffer_get_size (self->feed->frames->pdata[0]) +
       (is_passed_on (self->feed, output) ? 0 : gst_buffer_get_size (output));
   g_atomic_int_set (&self->is_done, TRUE);
@@ -261,7 +273,8 @@ feed_time (Feed *self, const Variant *variant, const gchar *moving)
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, NULL));
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), "element");
   g_autoptr (GstCaps) caps = caps_for (self, element);
-  Run run = { self, pipeline, element, .most_inputs = variant->has_one_input ? 1 : MOST_INPUTS };
+  Run run = { self, pipeline, element, .most_inputs = variant->has_one_input ? 1 : MOST_INPUTS,
+    .outputs = self->gpu ? -GPU_WARM_UP : -WARM_UP };
 
   if (!caps)
     return run.result;
