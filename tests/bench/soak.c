@@ -45,7 +45,7 @@ static const struct {
   { "canny", "blur-sigma", 0, 2 },
 };
 
-/* What each pipeline has besides the four elements of the knobs: first, and in their middle. */
+/* What each pipeline has besides a mirror, a resize and a warp: first, and in their middle. */
 static const struct {
   const gchar *head, *middle;
 } extras[KINDS] = {
@@ -53,7 +53,8 @@ static const struct {
       "cudaremap map-x=$MAP ! cudadeinterlace mode=interlaced method=linear fields=top" },
   { "",
       "cudawarpperspective matrix=\"1 0.1 0 0 1.1 0 0 0.002 1\" antialias=true ! "
-      "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"0.1 0 0 0\"" },
+      "cudaundistort camera-matrix=\"50 0 30 0 50 20 0 0 1\" dist-coeffs=\"0.1 0 0 0\" ! "
+      "cudacanny name=canny" },
   { "", "cudablur ! cudamorphology ! cudathreshold method=otsu output=masked" },
   { "",
       "cudamath value=9 ! cudablobs max-count=9 ! cudaredact labels=blob hold-time=0 "
@@ -158,7 +159,7 @@ chain_new (gint index, gboolean on_cpu)
 
   g_string_printf (description,
       "appsrc name=source format=time ! %s cudamirror name=mirror ! cudaresize name=resize ! "
-      "queue ! %s ! cudawarpaffine name=warp ! cudacanny name=canny ! "
+      "queue ! %s ! cudawarpaffine name=warp ! "
       "appsink name=sink sync=false caps=video/x-raw,width=[1,4000]",
       extras[index].head, extras[index].middle);
   g_string_replace (description, "$MAP", map_path, 0);
@@ -187,7 +188,8 @@ turn_knob (Soak *self)
   for (gint i = 0; i < 2; i++) {
     g_autoptr (GstElement) element =
         gst_bin_get_by_name (GST_BIN (self->chains[i].pipeline), knobs[knob].element);
-    gst_util_set_object_arg (G_OBJECT (element), knobs[knob].property, value);
+    if (element)
+      gst_util_set_object_arg (G_OBJECT (element), knobs[knob].property, value);
   }
 }
 
