@@ -110,6 +110,24 @@ has_usual_sources (const CufConvertJob *job)
   return parts[0].n_sources == 1 && parts[1].n_sources == 1 && parts[1].sources[0].first_grid == 1;
 }
 
+/* The first input is the first part's first source, and the second the last part's last. */
+static bool
+plan_end (CufConvertJob *job, const CufResizeFilters *filters, int cell)
+{
+  for (int input = 0; input < CUF_N_ELEMENTS (job->inputs); input++) {
+    const int index = input * (job->resize.n_parts - 1);
+    const CufResizePart *part = &job->resize.parts[index];
+    const int source = input * (part->n_sources - 1);
+
+    /* A direct part rounds the integer, which a float of all its bits might not equal. */
+    job->inputs[input].end_mask = part->direct ? ~0U << CUF_CONVERT_END_BITS : ~0U;
+    if (!cuf_input_plan_end (&job->inputs[input], cuf_input_shape (job->shape, input), &job->resize,
+            &part->sources[source], filters->axes[index][source], cell))
+      return false;
+  }
+  return true;
+}
+
 /* Also finds where the cells are, and so the rims. */
 static bool
 plan_inputs (CufConvertJob *job, const CufResizeFilters *filters, int sub_y)
@@ -127,6 +145,11 @@ plan_inputs (CufConvertJob *job, const CufResizeFilters *filters, int sub_y)
           &last->sources[last->n_sources - 1],
           filters->axes[resize->n_parts - 1][last->n_sources - 1], &cells, &rows))
     return false;
+
+  if (halo && cells.first == 1 && plan_end (job, filters, 0))
+    cells.first--;
+  if (halo && (cells.end + 1) * CUF_CELL == first->width && plan_end (job, filters, cells.end))
+    cells.end++;
 
   job->first_cell = cells.first;
   job->end_cell = cells.end;
@@ -225,8 +248,10 @@ cuf_convert_plan (CufOp *step, const CufResizeJob *resize, const CufResizeFilter
   plan_slots (job, in->format, weigh);
   plan_mix (job);
 
-  int blocks = job->rim_blocks =
-      cuf_div_up (cuf_rim_size (&job->rims[0]) + cuf_rim_size (&job->rims[1]), CUF_CONVERT_THREADS);
+  int blocks = 0;
+  for (int i = 0; i < CUF_N_ELEMENTS (job->rims); i++)
+    job->rim_ends[i] = blocks +=
+        cuf_div_up (cuf_rim_size (&job->rims[i]) * cuf_rim_sharers (shape), CUF_CONVERT_THREADS);
   job->tiling = cuf_tiling_add (&blocks,
       cuf_div_up (job->end_cell - job->first_cell, cuf_cells_of_warp (shape)),
       cuf_div_up (job->bottom - job->top, CUF_CONVERT_ROWS));

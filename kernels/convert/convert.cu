@@ -10,7 +10,7 @@
 #include "kernels/convert/writers.cuh"
 
 /* The most words that a thread has in flight for one input. */
-constexpr int WORDS_IN_FLIGHT = 32;
+constexpr int WORDS_IN_FLIGHT = 16;
 
 template <typename Input, int PIXELS, bool TO_SUBSAMPLED>
 struct Shape {
@@ -26,7 +26,7 @@ struct Resampler {
                        OUTPUTS = cuf_input_shape (S::whole, INPUT).outputs,
                        TAPS = cuf_input_shape (S::whole, INPUT).most_taps, PAIRS = INPUTS / 2;
   static constexpr bool HAS_HALO = cuf_input_shape (S::whole, INPUT).has_halo;
-  static constexpr int BATCH = TAPS * sizeof (Reader) <= 4 * WORDS_IN_FLIGHT ? TAPS : 2;
+  static constexpr int BATCH = TAPS * sizeof (Reader) <= 4 * WORDS_IN_FLIGHT ? TAPS : 1;
 
   const CufConvertJob &job;
   const int cell, phase, top, taps;
@@ -104,7 +104,25 @@ struct Resampler {
               line[BEFORE + cuf_window_start (SHAPE, x) + i], job.inputs[INPUT].across[x][i], sum);
         sums[c][x] = __uint_as_float (sum) - 0x1p23F;
       }
+      if (HAS_HALO && cell == 0)
+        sums[c][0] = sum_end<WINDOW> (0, line);
+      if (HAS_HALO && cell == job.last_whole_cell)
+        sums[c][OUTPUTS - 1] = sum_end<WINDOW> (1, line + BEFORE + END - WINDOW);
     }
+  }
+
+  template <int WINDOW>
+  __device__ float sum_end (int side, const uint32_t *window) const
+  {
+    const CufInputWeights &input = job.inputs[INPUT];
+    uint32_t whole = 0, further = 0;
+
+    CUF_UNROLL
+    for (int i = 0; i < WINDOW; i++) {
+      whole = __dp2a_lo (window[i], input.ends[side][i], whole);
+      further = __dp2a_hi (window[i], input.ends[side][i], further);
+    }
+    return cuf_end_sum (&input, whole, further);
   }
 };
 
@@ -174,6 +192,19 @@ convert_to_subsampled (const CufConvertJob &job, const Cell &cell, int from)
   store_luma_and_chroma (job, cell, luma, chroma, cell.y >> sub_y);
 }
 
+/* The threads beyond a rim repeat its last sample. */
+template <int SHARERS>
+CUF_INLINE void
+convert_rim (const CufConvertJob &job, bool may_weigh)
+{
+  const int part = blockIdx.x >= job.rim_ends[0];
+  const int thread =
+      (blockIdx.x - (part ? job.rim_ends[0] : 0)) * CUF_CONVERT_THREADS + threadIdx.x;
+
+  cuf_convert_rim_sample (&job, may_weigh, part,
+      min (thread / SHARERS, cuf_rim_size (&job.rims[part]) - 1), thread % SHARERS, SHARERS);
+}
+
 template <typename Input, int PIXELS, bool TO_SUBSAMPLED>
 CUF_INLINE void
 convert (const CufConvertJob &job)
@@ -181,15 +212,14 @@ convert (const CufConvertJob &job)
   using S = Shape<Input, PIXELS, TO_SUBSAMPLED>;
   constexpr int CELLS = cuf_cells_of_warp (S::whole), HALO = (CUF_LANES - CELLS) / 2;
 
-  if (blockIdx.x < job.rim_blocks)
-    return cuf_convert_rim_place (
-        &job, std::is_same_v<Input, LikeRgba>, blockIdx.x * CUF_CONVERT_THREADS + threadIdx.x);
+  if (blockIdx.x < job.rim_ends[1])
+    return convert_rim<cuf_rim_sharers (S::whole)> (job, std::is_same_v<Input, LikeRgba>);
 
   const int2 tile = locate_block (blockIdx.x, job.tiling);
   const int left = job.first_cell + tile.x * CELLS - HALO;
   const Cell cell = { left + lane (), job.top + tile.y * CUF_CONVERT_ROWS + warp (), HALO,
     min (HALO + CELLS, job.end_cell - left) };
-  const int from = min (cell.index, job.last_whole_cell);
+  const int from = cuf_clamp (cell.index, 0, job.last_whole_cell);
 
   if (cell.y >= job.bottom)
     return;
@@ -206,11 +236,11 @@ convert (const CufConvertJob &job)
 }
 
 /* A thread is over soon, so its loads are hidden only by other threads' work. Readers of large
- * pixels need the registers more, and the oldest cards hold only four blocks. */
+ * pixels and of scaled rows need the registers more, and the oldest cards hold only four blocks. */
 template <typename Input, int PIXELS>
-constexpr int CONVERT_BLOCKS = std::is_same_v<Input, LikeRgba64> ? 3
-    : !Input::subsampled                                         ? (PIXELS > CUF_CELL ? 2 : 4)
-    : PIXELS == CUF_CELL && __CUDA_ARCH__ >= 800                 ? 6
-                                                                 : 4;
+constexpr int CONVERT_BLOCKS = std::is_same_v<Input, LikeRgba64>                           ? 3
+    : PIXELS > CUF_CELL || (PIXELS < CUF_CELL && Input::subsampled) || __CUDA_ARCH__ < 800 ? 4
+    : std::is_same_v<Input, LikeY210>                                                      ? 5
+                                                                                           : 6;
 
 CUF_DEFINE_KERNELS (CUF_CONVERT_KERNELS)

@@ -3,7 +3,7 @@
  * the resize, so this runs only where a simulated GPU stands in for a real one. */
 #include "kernels/convert/kernels.h"
 
-static int
+static float
 input_sum (const CufConvertJob *job, int index, int slot, int x, int y)
 {
   const CufInputWeights *input = &job->inputs[index];
@@ -11,17 +11,24 @@ input_sum (const CufConvertJob *job, int index, int slot, int x, int y)
   const CufResizeOutput from = cuf_slot_place (job->resize.src, job->in_skew, slot);
   const int output = x % shape.outputs, phase = y % CUF_CONVERT_PERIOD,
             left = x / shape.outputs * shape.inputs + 2 * cuf_window_start (shape, output);
-  int sum = 0;
+  const bool is_end =
+      shape.has_halo && (x == 0 || x == (job->last_whole_cell + 1) * shape.outputs - 1);
+  const uint32_t *words = is_end ? input->ends[x > 0] : input->across[output];
+  uint32_t whole = 0, further = 0;
 
   for (int i = 0; i < 2 * cuf_window_pairs (shape); i++) {
-    const int weight = (uint8_t) (input->across[output][i / 2] >> 8 * (i % 2));
+    const uint32_t weights = words[i / 2] >> 8 * (i % 2) & 0x00ff00ff;
 
-    for (int tap = 0; weight > 0 && tap < input->taps[phase]; tap++)
-      sum += weight * input->down[phase][tap] *
+    for (int tap = 0; weights && tap < input->taps[phase]; tap++) {
+      const uint32_t term = input->down[phase][tap] *
           cuf_convert_input (
               job, true, from.grid, left + i, cuf_input_top (input, y) + tap, from.channel);
+
+      whole += term * (uint16_t) weights;
+      further += term * (weights >> 16);
+    }
   }
-  return sum;
+  return is_end ? cuf_end_sum (input, whole, further) : (float) whole;
 }
 
 static void
@@ -39,7 +46,7 @@ convert_slot (const CufConvertJob *job, int slot)
       for (int i = 0; i < CUF_MAX_CHANNELS; i++) {
         if (job->gains[slot][i] != 0)
           sum = fmaf (job->gains[slot][i],
-              (float) input_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y), sum);
+              input_sum (job, part || (job->shape.from_subsampled && i > 0), i, x, y), sum);
       }
       cuf_store_sample (cuf_grid_at (dst, x, y, to.channel), dst->sample_bytes,
           cuf_resize_mixed_sample (job->resize.out_bits, sum));
@@ -52,8 +59,10 @@ convert (const void *data, void *scratch, CufSlice slice)
 {
   const CufConvertJob *job = data;
 
-  for (int i = 0; i < job->rim_blocks * CUF_CONVERT_THREADS; i++)
-    cuf_convert_rim_place (job, true, i);
+  for (int part = 0; part < job->resize.n_parts; part++) {
+    for (int i = 0; i < cuf_rim_size (&job->rims[part]); i++)
+      cuf_convert_rim_sample (job, true, part, i, 0, 1);
+  }
   for (int slot = 0; slot < cuf_max (job->resize.dst[0].channels, 3); slot++)
     convert_slot (job, slot);
 }

@@ -3,8 +3,9 @@
  *
  * Away from the edges, such a resize's weights repeat. If they are also whole 64ths, as a tent's
  * are, then none of its sums is ever rounded, and any order of adding gives the same bytes. A cell
- * of eight outputs in a row then needs no table, and two samples share each multiplication. The
- * rim, where weights differ, is made by the resize's own definition.
+ * of eight outputs in a row then needs no table, and two samples share each multiplication. A
+ * row's first and last outputs have weights of their own. The rim, where still others differ, is
+ * made by the resize's own definition.
  *
  * Slots are a frame's channels in the order of its grids, but with alpha last. */
 #pragma once
@@ -21,6 +22,7 @@ enum {
   CUF_CONVERT_THREADS = CUF_CONVERT_ROWS * CUF_LANES,
   CUF_CONVERT_WEIGHT_BITS = 6, /* of a weight's fraction */
   CUF_CONVERT_DEEP_BITS = 4,   /* the same, down the columns of a deep input */
+  CUF_CONVERT_END_BITS = 8,    /* that the weights of a row's ends have besides */
   CUF_CONVERT_PERIOD = 4,      /* output rows */
   CUF_CONVERT_MAX_TAPS = 8,
   CUF_CONVERT_MAX_PAIRS = 5,
@@ -43,6 +45,9 @@ typedef struct {
   /* For each output of a cell, and each pair of inputs in its window: their weights, a byte each.
    */
   uint32_t across[CUF_CELL][CUF_CONVERT_MAX_PAIRS];
+  /* The same for the first and the last output of a row. The upper halves have the further bits. */
+  uint32_t ends[2][CUF_CONVERT_MAX_PAIRS];
+  uint32_t end_mask; /* of the bits of their sums that the mix may see */
 } CufInputWeights;
 
 /* What a kernel fixes about an input. */
@@ -95,6 +100,14 @@ cuf_window_start (CufInputShape shape, int output)
   return (output * shape.inputs / shape.outputs - before) >> 1;
 }
 
+/* The sum at an end of a row, from those by the lower and the upper halves of its weights. */
+CUF_INLINE float
+cuf_end_sum (const CufInputWeights *input, uint32_t whole, uint32_t further)
+{
+  return (float) (((whole << CUF_CONVERT_END_BITS) + further) & input->end_mask) *
+      (1.0F / (1 << CUF_CONVERT_END_BITS));
+}
+
 typedef struct {
   CufResizeJob resize; /* for its grids, and for the rim */
   CufConvertShape shape;
@@ -108,8 +121,8 @@ typedef struct {
   bool weighs_packed;
   uint16_t packed_backdrop[CUF_MAX_CHANNELS]; /* by that place */
 
-  CufRim rims[2]; /* by part */
-  int32_t rim_blocks;
+  CufRim rims[2];      /* by part */
+  int32_t rim_ends[2]; /* in blocks */
   CufTiling tiling;
   int32_t first_cell, end_cell, last_whole_cell, top, bottom;
 
@@ -123,6 +136,14 @@ CUF_CONSTANT int
 cuf_cells_of_warp (CufConvertShape shape)
 {
   return CUF_LANES - (cuf_convert_has_halo (shape) ? 2 : 0);
+}
+
+/* The threads that share out the columns of a rim's sample. Where it has many taps, a lone one
+ * would take longer than the GPU does for all cells. */
+CUF_CONSTANT int
+cuf_rim_sharers (CufConvertShape shape)
+{
+  return shape.pixels > CUF_CELL ? 4 : 1;
 }
 
 CUF_INLINE int
@@ -171,7 +192,7 @@ cuf_convert_input (const CufConvertJob *job, bool may_weigh, int grid, int x, in
 
 CUF_INLINE int32_t
 cuf_rim_level (const CufConvertJob *job, bool may_weigh, const CufResizeSource *source, int channel,
-    CufRimPlace place)
+    CufRimPlace place, int sharer, int n_sharers)
 {
   const CufResizeJob *resize = &job->resize;
   const CufTapSpan across = cuf_resize_spans (resize, &source->x)[place.x],
@@ -183,7 +204,7 @@ cuf_rim_level (const CufConvertJob *job, bool may_weigh, const CufResizeSource *
 
   /* Unrolled, the rim would take more registers than the cells. */
   CUF_NO_UNROLL
-  for (int x = 0; x < across.count; x++) {
+  for (int x = sharer; x < across.count; x += n_sharers) {
     int64_t column = 0;
 
     CUF_NO_UNROLL
@@ -194,27 +215,27 @@ cuf_rim_level (const CufConvertJob *job, bool may_weigh, const CufResizeSource *
     sum += weights_x[x] *
         cuf_round_shift64 (column, cuf_resize_middle_shift (resize->wide, resize->in_bits.depth));
   }
+#ifdef __CUDACC__
+  for (int distance = 1; distance < n_sharers; distance *= 2)
+    sum += __shfl_xor_sync (~0U, sum, distance);
+#endif
   return cuf_resize_level (resize->wide, sum);
 }
 
-/* The rims of both parts are numbered as one. A number beyond them does nothing. */
+/* On a GPU, whole warps call this. A CPU has one sharer. */
 CUF_INLINE void
-cuf_convert_rim_place (const CufConvertJob *job, bool may_weigh, int index)
+cuf_convert_rim_sample (
+    const CufConvertJob *job, bool may_weigh, int part_index, int index, int sharer, int n_sharers)
 {
-  const int first_size = cuf_rim_size (&job->rims[0]), second = index >= first_size;
-  const CufResizePart *part = &job->resize.parts[second];
+  const CufResizePart *part = &job->resize.parts[part_index];
+  const CufRimPlace place = cuf_rim_place (&job->rims[part_index], index);
   int32_t levels[CUF_MAX_CHANNELS] = { 0 };
 
-  index -= second ? first_size : 0;
-  if (index >= cuf_rim_size (&job->rims[second]))
-    return;
-
-  const CufRimPlace place = cuf_rim_place (&job->rims[second], index);
   const int firsts = part->sources[0].channels;
   CUF_NO_UNROLL
   for (int level = 0; level < firsts + part->sources[1].channels; level++) {
     const int32_t value = cuf_rim_level (job, may_weigh, &part->sources[level >= firsts],
-        level >= firsts ? level - firsts : level, place);
+        level >= firsts ? level - firsts : level, place, sharer, n_sharers);
 
     /* Constant indices keep the levels in registers. */
     CUF_UNROLL
@@ -222,7 +243,7 @@ cuf_convert_rim_place (const CufConvertJob *job, bool may_weigh, int index)
       levels[i] = i == level ? value : levels[i];
   }
   CUF_NO_UNROLL
-  for (int i = 0; i < part->n_outputs; i++) {
+  for (int i = sharer; i < part->n_outputs; i += n_sharers) {
     const CufGrid *dst = &job->resize.dst[part->outputs[i].grid];
 
     cuf_store_sample (cuf_grid_at (dst, place.x, place.y, part->outputs[i].channel),

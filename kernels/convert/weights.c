@@ -12,7 +12,7 @@ typedef struct {
  * that is exact, and each lies within `room` of that input. */
 static bool
 read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAxisFilter *filter,
-    int output, int first, int room, int bits, uint8_t *to)
+    int output, int first, int room, int bits, uint16_t *to)
 {
   const int unit = 1 << ((resize->wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS) - bits);
   const CufTapSpan span = cuf_resize_span (axis, output);
@@ -21,7 +21,7 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAx
   if (span.count > CUF_N_ELEMENTS (weights))
     return false;
   cuf_filter_weigh (filter, resize->wide, output, span, weights, NULL);
-  memset (to, 0, room);
+  memset (to, 0, room * sizeof *to);
   for (int i = 0; i < span.count; i++) {
     const int place = span.first + i - first;
 
@@ -29,7 +29,28 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAx
       continue;
     if (weights[i] < 0 || weights[i] % unit != 0 || place < 0 || place >= room)
       return false;
-    to[place] = (uint8_t) (weights[i] / unit);
+    to[place] = (uint16_t) (weights[i] / unit);
+  }
+  return true;
+}
+
+/* An output's words, from weights with so many further bits. */
+static bool
+read_output (const Reading *reading, int cell, int x, int further_bits, uint32_t *words)
+{
+  const CufInputShape shape = reading->shape;
+  uint16_t weights[2 * CUF_CONVERT_MAX_PAIRS];
+
+  if (!read_weights (reading->resize, &reading->source->x, &reading->filters[0],
+          cell * shape.outputs + x, cell * shape.inputs + 2 * cuf_window_start (shape, x),
+          2 * cuf_window_pairs (shape), CUF_CONVERT_WEIGHT_BITS + further_bits, weights))
+    return false;
+  memset (words, 0, CUF_CONVERT_MAX_PAIRS * sizeof *words);
+  for (int i = 0; i < 2 * cuf_window_pairs (shape); i++) {
+    const uint32_t whole = weights[i] >> further_bits,
+                   further = weights[i] - (whole << further_bits);
+
+    words[i / 2] |= (whole | further << 16) << 8 * (i % 2);
   }
   return true;
 }
@@ -37,17 +58,9 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAx
 static bool
 read_cell (const Reading *reading, int cell, CufInputWeights *input)
 {
-  const CufInputShape shape = reading->shape;
-
-  for (int x = 0; x < shape.outputs; x++) {
-    uint8_t weights[2 * CUF_CONVERT_MAX_PAIRS];
-
-    if (!read_weights (reading->resize, &reading->source->x, &reading->filters[0],
-            cell * shape.outputs + x, cell * shape.inputs + 2 * cuf_window_start (shape, x),
-            2 * cuf_window_pairs (shape), CUF_CONVERT_WEIGHT_BITS, weights))
+  for (int x = 0; x < reading->shape.outputs; x++) {
+    if (!read_output (reading, cell, x, 0, input->across[x]))
       return false;
-    for (int i = 0; i < cuf_window_pairs (shape); i++)
-      input->across[x][i] = weights[2 * i] | weights[2 * i + 1] << 8;
   }
   return true;
 }
@@ -58,12 +71,17 @@ read_row (const Reading *reading, int y, CufInputWeights *input)
   const CufResizeJob *resize = reading->resize;
   const CufTapSpan span = cuf_resize_span (&reading->source->y, y);
   const int phase = y % CUF_CONVERT_PERIOD;
+  uint16_t weights[CUF_CONVERT_MAX_TAPS];
 
+  if (span.count > reading->shape.most_taps ||
+      !read_weights (resize, &reading->source->y, &reading->filters[1], y, span.first, span.count,
+          cuf_convert_down_bits (resize->in_bits.depth > 8), weights))
+    return false;
   input->top[phase] = span.first - y / CUF_CONVERT_PERIOD * input->advance;
   input->taps[phase] = span.count;
-  return span.count <= reading->shape.most_taps &&
-      read_weights (resize, &reading->source->y, &reading->filters[1], y, span.first, span.count,
-          cuf_convert_down_bits (resize->in_bits.depth > 8), input->down[phase]);
+  for (int i = 0; i < span.count; i++)
+    input->down[phase][i] = (uint8_t) weights[i];
+  return true;
 }
 
 typedef bool (*Read) (const Reading *reading, int index, CufInputWeights *input);
@@ -119,4 +137,24 @@ cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob 
                                   source->y.stride * CUF_CONVERT_PERIOD, 32) };
   return find_pattern (&reading, read_cell, 1, input, cells) &&
       find_pattern (&reading, read_row, CUF_CONVERT_PERIOD, input, rows);
+}
+
+bool
+cuf_input_plan_end (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
+    const CufResizeSource *source, const CufAxisFilter filters[2], int cell)
+{
+  const Reading reading = { shape, resize, source, filters };
+  const int side = cell > 0, end = shape.has_halo ? side * (shape.outputs - 1) : -1;
+
+  for (int x = 0; x < shape.outputs; x++) {
+    uint32_t words[CUF_CONVERT_MAX_PAIRS];
+
+    /* Wide arithmetic would round sums with further bits. */
+    if (x == end ? !read_output (&reading, cell, x, resize->wide ? 0 : CUF_CONVERT_END_BITS,
+                       input->ends[side])
+                 : !read_output (&reading, cell, x, 0, words) ||
+                memcmp (words, input->across[x], sizeof words) != 0)
+      return false;
+  }
+  return true;
 }

@@ -15,3 +15,8 @@ typedef struct {
 bool cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
     const CufResizeSource *source, const CufAxisFilter filters[2], CufStretch *cells,
     CufStretch *rows);
+
+/* After that, for the first cell of a row or its last. False unless only the outermost output
+ * differs from the others'. */
+bool cuf_input_plan_end (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
+    const CufResizeSource *source, const CufAxisFilter filters[2], int cell);
