@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A block counts a part of one tile in shared memory, with each thread walking down a column, which
- * gives the Laplacian for two more loads. Deep codes have too many bins for that, and are counted
- * in place. Then a block for each tile sums its bins into a table. */
+ * gives the Laplacian for two more loads. Codes of over 12 bits have too many bins for that, and
+ * are counted in place. Then a block for each tile sums its bins into a table. */
 #include "kernels/device/block.cuh"
 #include "kernels/equalize/kernels.h"
+
+constexpr int MOST_SHARED_BINS = 1 << 12;
 
 static_assert (CUF_COUNT_THREADS == CUF_HISTOGRAM_BINS);
 
@@ -22,6 +24,7 @@ count_luma (const CufCountJob &job)
 {
   using Square = std::conditional_t<SAMPLE_BYTES == 1, int32_t, int64_t>;
   __shared__ uint32_t histogram[CUF_HISTOGRAM_BINS];
+  __shared__ uint32_t deep_counts[SAMPLE_BYTES == 1 ? 1 : MOST_SHARED_BINS];
   __shared__ CufLumaSums sums;
   const CufTiles &tiles = job.tiles;
   const CufGrid &grey = job.grey;
@@ -38,10 +41,14 @@ count_luma (const CufCountJob &job)
     return cuf_count_code (&job, SAMPLE_BYTES, line, at);
   };
   CufBin *bins = tiles.bins + tile * tiles.n_bins;
+  const int n_deep_counts =
+      SAMPLE_BYTES == 2 && tiles.n_bins <= MOST_SHARED_BINS ? tiles.n_bins : 0;
   int luma = 0, edges = 0;
   Square squared_edges = 0;
 
   histogram[threadIdx.x] = 0;
+  for (int bin = threadIdx.x; bin < n_deep_counts; bin += CUF_COUNT_THREADS)
+    deep_counts[bin] = 0;
   if (threadIdx.x == 0)
     sums = {};
   __syncthreads ();
@@ -60,7 +67,9 @@ count_luma (const CufCountJob &job)
                 edge = above + below + code (line, left) + code (line, right) - 4 * own;
 
       atomicAdd (&histogram[SAMPLE_BYTES == 1 ? own : cuf_histogram_bin (&job, own)], 1);
-      if (SAMPLE_BYTES == 2)
+      if (n_deep_counts > 0)
+        atomicAdd (&deep_counts[cuf_bin_of (&tiles, own)], 1);
+      else if (SAMPLE_BYTES == 2)
         atomicAdd (&bins[cuf_bin_of (&tiles, own)].count, 1);
       luma += own;
       edges += edge;
@@ -85,6 +94,10 @@ count_luma (const CufCountJob &job)
     atomicAdd (&job.results->histogram[threadIdx.x], count);
   if (count > 0 && SAMPLE_BYTES == 1)
     atomicAdd (&bins[cuf_bin_of (&tiles, threadIdx.x)].count, count);
+  for (int bin = threadIdx.x; bin < n_deep_counts; bin += CUF_COUNT_THREADS) {
+    if (deep_counts[bin] > 0)
+      atomicAdd (&bins[bin].count, deep_counts[bin]);
+  }
   if (threadIdx.x < sizeof sums / sizeof sums.luma)
     atomicAdd (&job.results->sums.luma + threadIdx.x, (&sums.luma)[threadIdx.x]);
 }

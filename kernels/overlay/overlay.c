@@ -232,7 +232,7 @@ run (CufOp *op, const CufRun *images, CufError *error)
   self->is_converted = self->converts;
   self->job.layer = cuf_pixel_image (layer);
   if (is_alike (self, images->in, layer))
-    return cuf_pixels_run_two (op, KERNEL_overlay, KERNEL_overlay_alike_nv12 - 1, &self->job.pixels,
+    return cuf_pixels_run_two (op, KERNEL_overlay, KERNEL_overlay_alike_nv12, &self->job.pixels,
         &self->job.layer, images, self->out_bits, self->area, error);
   return cuf_pixels_run (
       op, KERNEL_overlay, &self->job.pixels, images, self->out_bits, self->area, error);

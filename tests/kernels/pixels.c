@@ -5,10 +5,10 @@ CufPicture
 random_pixel_picture (Case *test)
 {
   static const char *const usual[] = { "GRAY8", "NV12", "NV21", "P010_10LE", "I420", "YV12", "YUY2",
-    "UYVY", "BGRA", "xRGB" };
+    "UYVY", "BGRA", "xRGB", "RGB", "BGR", "GRAY16_LE", "I420_10LE" };
   CufPicture picture = random_picture (test);
 
-  if (one_in (&test->random, 2))
+  if (one_in (&test->random, 3))
     return picture;
   test->aligns_rows = true;
   picture.format =

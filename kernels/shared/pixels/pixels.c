@@ -104,8 +104,9 @@ find_usual (const CufFormat *format, const int places[CUF_MAX_CHANNELS])
         usual->sub_x == format->sub_x && usual->sub_y == format->sub_y;
 
     for (int c = 0; fits && c < CUF_MAX_CHANNELS; c++)
-      fits = usual->sample_bytes == 2 ? places[c] == usual->places[c]
-                                      : step_of (places[c]) == step_of (usual->places[c]);
+      fits = usual->sample_bytes == 2 || step_of (usual->places[c]) == 3
+          ? places[c] == usual->places[c]
+          : step_of (places[c]) == step_of (usual->places[c]);
     if (fits)
       return i;
   }
