@@ -14,3 +14,7 @@ gst_cuf_init_debug (void)
   GST_DEBUG_CATEGORY_INIT (
       gst_cuf_transfer_debug, "cudafilters-transfer", 0, "Uploads and downloads, and their causes");
 }
+
+/* clang-format off */
+G_DEFINE_QUARK (gst-copy, gst_cuf_copy)
+/* clang-format on */

@@ -36,3 +36,6 @@ void gst_cuf_init_debug (void);
     } \
     return type; \
   }
+
+/* The transform that copies a meta. Looking a quark up takes a lock that all streams share. */
+GQuark gst_cuf_copy_quark (void);

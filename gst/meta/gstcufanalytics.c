@@ -75,8 +75,7 @@ add_transformed (const Move *move, GstAnalyticsMtd *entry, GQuark type, gpointer
 static void
 add_copy (const Move *move, GstAnalyticsMtd *entry)
 {
-  add_transformed (move, entry, g_quark_from_static_string ("gst-copy"),
-      &(GstMetaTransformCopy){ FALSE, 0, -1 });
+  add_transformed (move, entry, gst_cuf_copy_quark (), &(GstMetaTransformCopy){ FALSE, 0, -1 });
 }
 
 #if GST_CHECK_VERSION(1, 26, 0)

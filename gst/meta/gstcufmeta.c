@@ -21,7 +21,7 @@ static gboolean
 copy_meta (const Copy *copy, GstMeta *meta)
 {
   return transform_meta (
-      copy, meta, g_quark_from_static_string ("gst-copy"), &(GstMetaTransformCopy){ FALSE, 0, -1 });
+      copy, meta, gst_cuf_copy_quark (), &(GstMetaTransformCopy){ FALSE, 0, -1 });
 }
 
 static void

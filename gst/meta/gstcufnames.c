@@ -202,12 +202,21 @@ has_name (const Names *self, guint64 number)
 GQuark
 gst_cuf_names_get (GBytes *names, guint number)
 {
+  /* Looking a quark up takes a lock that all streams share. */
+  static GQuark usual[1024];
+  const gboolean is_usual = number < G_N_ELEMENTS (usual);
   gchar digits[16];
 
   if (has_name (names_of (names), number))
     return names_of (names)->names[number];
+  if (is_usual && g_atomic_int_get (&usual[number]))
+    return g_atomic_int_get (&usual[number]);
   g_snprintf (digits, sizeof digits, "%u", number);
-  return g_quark_from_string (digits);
+
+  const GQuark name = g_quark_from_string (digits);
+  if (is_usual)
+    g_atomic_int_set (&usual[number], name);
+  return name;
 }
 
 gboolean
