@@ -305,7 +305,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *tensor)
   }
 
   Examined *job = g_memdup2 (&examined, sizeof examined);
-  if (self->examine || examined.findings.awaits_rows)
+  if (examined.findings.awaits_rows)
     gst_cuf_sender_start (&self->sender, job);
   else
     finish_tensor (job, self);
