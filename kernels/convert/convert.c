@@ -270,8 +270,11 @@ is_aligned (const CufImage *image)
 bool
 cuf_convert_takes (const CufOp *step, const CufRun *run)
 {
-  return ((const Convert *) step)->kernel != NO_ROUTE && is_aligned (run->in) &&
-      is_aligned (run->out);
+  const Convert *self = (const Convert *) step;
+
+  /* An operation further out may have put a planar copy in place of the planned input. */
+  return self->kernel != NO_ROUTE && run->in->picture.format->packing.kind == self->job.packing &&
+      is_aligned (run->in) && is_aligned (run->out);
 }
 
 static bool

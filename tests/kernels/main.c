@@ -80,7 +80,7 @@ static const Suite suites[] = {
   { "color", &cuf_color_class, check_color, 600 },
   { "equalize", &cuf_equalize_class, check_equalize, 200 },
   { "unsharp", &cuf_blur_class, check_unsharp, 150 },
-  { "overlay", &cuf_overlay_class, check_overlay, 400 },
+  { "overlay", &cuf_overlay_class, check_overlay, 600 },
   { "denoise", &cuf_denoise_class, check_denoise, 60 },
   { "flow", &cuf_flow_class, check_flow, 20 },
 };
