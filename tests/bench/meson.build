@@ -11,7 +11,7 @@ executable('track-bench', 'track.c', dependencies: gst_video_dep)
 executable('model-bench', 'model.c', runtime_source, dependencies: [device_dep, gst_video_dep])
 shared_module('beside', 'beside.c', dependencies: [timing_dep, device_dep])
 
-soak = executable('soak', 'soak.c', tsan_support, dependencies: [device_dep, test_deps])
+soak = executable('soak', 'soak.c', 'soak-camera.c', tsan_support, dependencies: [device_dep, test_deps])
 foreach backend, environment : backends
   test('soak', soak, args: '1600', env: environment, suite: [backend, 'soak'], timeout: 600)
 endforeach

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* soak FRAMES [SEED]
+/* soak FRAMES [SEED [URI]]
  *
  * Twelve kinds of pipeline, which between them have every element but the camera source, share the
  * frames, with random changes of size, format, interlacing, property and state. Short and empty
  * frames, edited metas and sizes that downstream refuses are thrown in. No good frame may be lost
- * or reordered, and sampled ones must equal the CPU backend's. Prints the memory in use as it goes,
+ * or reordered, and sampled ones must equal the CPU backend's. Beside them, cudacamerasrc
+ * reads the clip at URI or one of our own, again and again. Prints the memory in use as it goes,
  * and what is left once the pipelines are gone. */
 #include <gst/app/app.h>
 #include <gst/video/video.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "common/format.h"
+#include "tests/bench/soak-camera.h"
 #include "tests/support/device.h"
 #include "tests/support/random.h"
 
@@ -441,6 +443,7 @@ main (int argc, char **argv)
     return 77;
   }
 
+  SoakCamera *camera = soak_camera_start (argc > 3 ? argv[3] : NULL);
   write_map ();
   /* Each is sure of its first burst. The rest go to whichever is ready. */
   const gint first_burst = MIN (frames / pipelines / 2, LONGEST_BURST);
@@ -460,6 +463,7 @@ main (int argc, char **argv)
     g_thread_join (threads[i]);
     printf ("%d frames through %s\n", soaks[i].frames, extras[soaks[i].index].middle);
   }
+  soak_camera_finish (camera);
   unlink (map_path);
   g_free (map_path);
   gst_element_set_state (probe, GST_STATE_NULL);
