@@ -73,13 +73,15 @@ cuf_demosaic_plan (CufOp *op, const CufDemosaicParams *params, const CufPicture 
   return plan_curves (self, params, 2 * from->red_x, cuf_bits_max (cuf_picture_bits (out)), error);
 }
 
-/* Whole cells, with all that they read around them. A GPU also needs their rows aligned. */
+/* The pixels that have all that they read around them. A GPU needs whole cells, in aligned rows. */
 static CufRect
 find_inside (const CufDemosaicJob *job, bool on_gpu)
 {
-  const int cell = CUF_DEMOSAIC_CELL, top = CUF_DEMOSAIC_REACH + !job->green_row;
+  const int cell = CUF_DEMOSAIC_CELL, top = CUF_DEMOSAIC_REACH + !job->green_row,
+            left = on_gpu ? cell : CUF_DEMOSAIC_REACH;
   /* The word after a cell holds up to four samples. */
-  const CufRect inside = { cell, top, (job->src.width - 4 - cell) / cell * cell,
+  const CufRect inside = { left, top,
+    on_gpu ? (job->src.width - 4 - cell) / cell * cell : job->src.width - 2 * left,
     (job->src.height - CUF_DEMOSAIC_REACH - top) / 2 * 2 };
   const bool aligned =
       cuf_grid_is_aligned (&job->src, cell * job->src.step) && cuf_grid_is_aligned (&job->dst, 16);

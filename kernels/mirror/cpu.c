@@ -10,8 +10,13 @@ enum {
 CUF_INLINE void
 reverse_row (const uint8_t *in, int bytes, ptrdiff_t count, uint8_t *restrict out)
 {
-  for (ptrdiff_t x = 0; x < count; x++)
-    memcpy (out + x * bytes, in + (count - 1 - x) * bytes, bytes);
+  /* Three bytes move as one word, whose last the next pixel overwrites. */
+  const int moved = bytes == 3 ? 4 : bytes;
+
+  memcpy (out, in + (count - 1) * bytes, bytes);
+  for (ptrdiff_t x = 1; x < count - 1; x++)
+    memcpy (out + x * bytes, in + (count - 1 - x) * bytes, moved);
+  memcpy (out + (count - 1) * bytes, in, bytes);
 }
 
 CUF_INLINE void

@@ -71,6 +71,14 @@ map_bytes (const void *data)
   return (size_t) (((const CufThresholdJob *) data)->mask.grey.width + 1) * (BAND + 1);
 }
 
+/* Whether the output is the mask itself, as GRAY8 in white on black. */
+static bool
+is_bare_mask (const CufPaint *paint)
+{
+  return paint->n_grids == 1 && paint->dst[0].step == 1 && !paint->picture_on &&
+      !paint->picture_off && paint->on[0][0] == UINT8_MAX && paint->off[0][0] == 0;
+}
+
 static void
 threshold (const void *data, void *scratch, CufSlice slice)
 {
@@ -79,6 +87,11 @@ threshold (const void *data, void *scratch, CufSlice slice)
 
   if (job->otsu)
     mask.level = job->otsu->level;
+  if (is_bare_mask (&job->paint)) {
+    CUF_FOR_EACH_IN_SLICE (y, slice, mask.grey.height)
+      cuf_level_mask_row (mask, y, cuf_grid_row (&job->paint.dst[0], y));
+    return;
+  }
   memset (scratch, 0, map_bytes (job));
   CUF_FOR_EACH_IN_SLICE (band, slice, cuf_div_up (mask.grey.height, BAND)) {
     const CufGrid map = { scratch, mask.grey.width + 1, mask.grey.width,
