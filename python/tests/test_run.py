@@ -15,7 +15,7 @@ import zlib
 import cudafilters
 import numpy as np
 import pytest
-from support import Gst, camera, needs, read_video, recorded_frames, recorder
+from support import Gst, camera, needs, read_video, recorded_frames, recorder, regions
 
 pytestmark = pytest.mark.usefixtures("plugin")
 
@@ -125,6 +125,31 @@ def test_an_exception_finishes_the_file_with_only_the_frames_that_were_examined(
     with pytest.raises(KeyError, match="call 6"):
         cudafilters.run(f"{camera()} ! {SPLIT} ! {recorder(movie)}", s=fail_at(6))
     assert recorded_frames(movie) == 5
+
+
+def test_rows_that_fail_to_come_let_no_unexamined_frame_out(monkeypatch):
+    """As after an error of CUDA, which shows only when a later call waits."""
+    calls, passed, fail = itertools.count(1), [], fail_at(6)
+
+    class LateRows(cudafilters._boxes.ComingRows):
+        can_take = staticmethod(lambda _: True)
+
+        def __init__(self, *_):
+            self.number = next(calls)
+
+        def tobytes(self):
+            fail(None)
+            return np.float32([0, 2, 2, 8, 8, 1, self.number]).tobytes()
+
+    def note(sink, frame, pad):
+        passed.append([region.label for region in regions(frame)])
+
+    monkeypatch.setattr("cudafilters._batch.ComingRows", LateRows)
+    pipeline = Gst.parse_launch(f"{camera()} ! {SPLIT} ! fakesink name=sink signal-handoffs=true")
+    pipeline.get_by_name("sink").connect("handoff", note)
+    with pytest.raises(KeyError, match="call 6"):
+        cudafilters.run(pipeline, s=lambda batch: batch.add_boxes(np.zeros((1, 1, 6))))
+    assert 0 < len(passed) <= 5 and passed == [[str(i + 1)] for i in range(len(passed))]
 
 
 def test_a_splitter_without_branches_ends_with_its_longest_stream():
