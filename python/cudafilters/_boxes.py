@@ -59,13 +59,10 @@ class ComingRows:
 
     @staticmethod
     def can_take(boxes: Any) -> bool:
-        torch = sys.modules.get("torch")
         return (
-            torch is not None
-            and isinstance(boxes, torch.Tensor)
-            and boxes.is_cuda
+            getattr(boxes, "is_cuda", False)
             and boxes.shape[2:] == (6,)
-            and not torch.cuda.current_stream(boxes.device).query()
+            and not sys.modules["torch"].cuda.current_stream(boxes.device).query()
         )
 
     def tobytes(self) -> bytes:
