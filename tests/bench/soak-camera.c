@@ -60,11 +60,21 @@ note_frame (GstElement *sink, GstBuffer *frame, GstPad *pad, SoakCamera *self)
   self->frames++;
 }
 
+static gboolean
+has_element (const gchar *name)
+{
+  return gst_registry_check_feature_version (gst_registry_get (), name, 1, 0, 0);
+}
+
 SoakCamera *
 soak_camera_start (const gchar *uri)
 {
-  SoakCamera *self = g_new0 (SoakCamera, 1);
+  if (!has_element ("uridecodebin3") || (!uri && !has_element ("matroskamux"))) {
+    printf ("SKIPPED: cudacamerasrc needs the plugins playback and matroska\n");
+    return NULL;
+  }
 
+  SoakCamera *self = g_new0 (SoakCamera, 1);
   self->own_clip = uri ? NULL : write_clip ();
   self->pipeline = gst_parse_launch (
       "cudacamerasrc name=camera ! cudaresize width=320 height=180 ! cudablobs ! cudatrack ! "

@@ -463,7 +463,8 @@ main (int argc, char **argv)
     g_thread_join (threads[i]);
     printf ("%d frames through %s\n", soaks[i].frames, extras[soaks[i].index].middle);
   }
-  soak_camera_finish (camera);
+  if (camera)
+    soak_camera_finish (camera);
   unlink (map_path);
   g_free (map_path);
   gst_element_set_state (probe, GST_STATE_NULL);
