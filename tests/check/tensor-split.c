@@ -325,7 +325,7 @@ start_late_model (GstElement *split, GstSample *sample, LateModel *model)
 static GBytes *
 collect_late_rows (GstElement *split, LateModel *model)
 {
-  return g_async_queue_pop (model->rows);
+  return g_async_queue_timeout_pop (model->rows, G_TIME_SPAN_MINUTE);
 }
 
 GST_START_TEST (the_next_tensor_is_annotated_while_deferred_rows_are_awaited)
@@ -343,7 +343,7 @@ GST_START_TEST (the_next_tensor_is_annotated_while_deferred_rows_are_awaited)
   rig_add_camera (rig, 0, SMALL);
   for (guint number = 0; number < 2; number++) {
     rig_push_noise (rig, 0, number);
-    g_async_queue_pop (started);
+    fail_unless (g_async_queue_timeout_pop (started, G_TIME_SPAN_MINUTE));
   }
   fail_unless_equals_int (g_async_queue_length (rig->streams[0].items), 0);
 

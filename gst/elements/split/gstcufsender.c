@@ -8,7 +8,11 @@ run_job (gpointer data, gpointer unused)
 {
   GstCufSender *self = data;
 
-  self->run (self->job, self->data);
+  g_mutex_lock (&self->lock);
+  gpointer job = self->job;
+  g_mutex_unlock (&self->lock);
+
+  self->run (job, self->data);
 
   GST_CUF_LOCK_SCOPE (&self->lock);
   self->job = NULL;
