@@ -336,6 +336,24 @@ GST_START_TEST (pageable_memory_stands_in_for_pinned)
 }
 GST_END_TEST
 
+/* Returns once the pause after a contended turn at pinning is over. No spare has these sizes. */
+static void
+await_pinning_turn (void)
+{
+  static gint width = 400;
+
+  for (gboolean was_pinned = FALSE; !was_pinned; g_usleep (10 * G_TIME_SPAN_MILLISECOND)) {
+    g_autofree gchar *caps =
+        g_strdup_printf (RAW "format=GRAY8,width=%d,height=1021,framerate=25/1", width += 16);
+    g_autoptr (GstHarness) harness = harness_new ("cudamirror", caps, NULL);
+    g_autoptr (GstBuffer) frame = offered_frame (harness);
+    const gint before = counts ().allocations;
+
+    gst_buffer_memset (frame, 0, 0, 1);
+    was_pinned = counts ().allocations > before;
+  }
+}
+
 static GstBuffer *latecomer;
 
 static void
@@ -368,6 +386,7 @@ GST_START_TEST (a_frame_does_not_wait_for_another_to_be_pinned)
     gst_buffer_unmap (latecomer, &map);
   }
   assert_same (process (harness, g_steal_pointer (&latecomer)), gst_buffer_ref (expected));
+  await_pinning_turn ();
 }
 GST_END_TEST
 
@@ -400,6 +419,7 @@ GST_START_TEST (a_frame_that_is_used_often_is_pinned_out_of_turn)
   set_faults ((SimFaults){ .during_pinning = use_latecomer_often });
   draw_noise (first, 1);
   fail_unless (counts ().allocations > before + 1);
+  await_pinning_turn ();
 }
 GST_END_TEST
 
