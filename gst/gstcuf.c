@@ -15,6 +15,12 @@ gst_cuf_init_debug (void)
       gst_cuf_transfer_debug, "cudafilters-transfer", 0, "Uploads and downloads, and their causes");
 }
 
-/* clang-format off */
-G_DEFINE_QUARK (gst-copy, gst_cuf_copy)
-/* clang-format on */
+GQuark
+gst_cuf_copy_quark (void)
+{
+  static gsize quark;
+
+  if (g_once_init_enter (&quark))
+    g_once_init_leave (&quark, g_quark_from_static_string ("gst-copy"));
+  return (GQuark) quark;
+}
