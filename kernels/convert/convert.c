@@ -111,21 +111,22 @@ has_usual_sources (const CufConvertJob *job)
 }
 
 /* The first input is the first part's first source, and the second the last part's last. */
-static bool
-plan_end (CufConvertJob *job, const CufResizeFilters *filters, int cell)
+static CufInputReading
+reading_of (const CufConvertJob *job, const CufResizeFilters *filters, int input)
 {
-  for (int input = 0; input < CUF_N_ELEMENTS (job->inputs); input++) {
-    const int index = input * (job->resize.n_parts - 1);
-    const CufResizePart *part = &job->resize.parts[index];
-    const int source = input * (part->n_sources - 1);
+  const int part = input * (job->resize.n_parts - 1),
+            source = input * (job->resize.parts[part].n_sources - 1);
 
-    /* A direct part rounds the integer, which a float of all its bits might not equal. */
-    job->inputs[input].end_mask = part->direct ? ~0U << CUF_CONVERT_END_BITS : ~0U;
-    if (!cuf_input_plan_end (&job->inputs[input], cuf_input_shape (job->shape, input), &job->resize,
-            &part->sources[source], filters->axes[index][source], cell))
-      return false;
-  }
-  return true;
+  return (CufInputReading){ cuf_input_shape (job->shape, input), &job->resize,
+    &job->resize.parts[part].sources[source], filters->axes[part][source],
+    job->resize.parts[part].direct };
+}
+
+static bool
+plan_end (CufConvertJob *job, const CufInputReading readings[2], int cell)
+{
+  return cuf_input_plan_end (&job->inputs[0], &readings[0], cell) &&
+      cuf_input_plan_end (&job->inputs[1], &readings[1], cell);
 }
 
 /* Also finds where the cells are, and so the rims. */
@@ -135,20 +136,18 @@ plan_inputs (CufConvertJob *job, const CufResizeFilters *filters, int sub_y)
   const CufResizeJob *resize = &job->resize;
   const CufResizePart *first = &resize->parts[0], *last = &resize->parts[resize->n_parts - 1];
   const int halo = cuf_convert_has_halo (job->shape), whole_cells = first->width / CUF_CELL;
+  const CufInputReading readings[] = { reading_of (job, filters, 0), reading_of (job, filters, 1) };
   CufStretch cells = { halo, whole_cells - halo }, rows = { 0, first->height };
 
-  if (!cuf_input_plan (&job->inputs[0], cuf_input_shape (job->shape, 0), resize, &first->sources[0],
-          filters->axes[0][0], &cells, &rows))
+  if (!cuf_input_plan (&job->inputs[0], &readings[0], &cells, &rows))
     return false;
   rows = (CufStretch){ (rows.first + sub_y) >> sub_y, cuf_min (rows.end >> sub_y, last->height) };
-  if (!cuf_input_plan (&job->inputs[1], cuf_input_shape (job->shape, 1), resize,
-          &last->sources[last->n_sources - 1],
-          filters->axes[resize->n_parts - 1][last->n_sources - 1], &cells, &rows))
+  if (!cuf_input_plan (&job->inputs[1], &readings[1], &cells, &rows))
     return false;
 
-  if (halo && cells.first == 1 && plan_end (job, filters, 0))
+  if (halo && cells.first == 1 && plan_end (job, readings, 0))
     cells.first--;
-  if (halo && (cells.end + 1) * CUF_CELL == first->width && plan_end (job, filters, cells.end))
+  if (halo && (cells.end + 1) * CUF_CELL == first->width && plan_end (job, readings, cells.end))
     cells.end++;
 
   job->first_cell = cells.first;

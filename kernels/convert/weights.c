@@ -1,13 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/convert/weights.h"
 
-typedef struct {
-  CufInputShape shape;
-  const CufResizeJob *resize;
-  const CufResizeSource *source;
-  const CufAxisFilter *filters;
-} Reading;
-
 /* Stores an output's weights with so many bits of fraction, from the input `first` on. False unless
  * that is exact, and each lies within `room` of that input. */
 static bool
@@ -36,7 +29,7 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAx
 
 /* An output's words, from weights with so many further bits. */
 static bool
-read_output (const Reading *reading, int cell, int x, int further_bits, uint32_t *words)
+read_output (const CufInputReading *reading, int cell, int x, int further_bits, uint32_t *words)
 {
   const CufInputShape shape = reading->shape;
   uint16_t weights[2 * CUF_CONVERT_MAX_PAIRS];
@@ -56,7 +49,7 @@ read_output (const Reading *reading, int cell, int x, int further_bits, uint32_t
 }
 
 static bool
-read_cell (const Reading *reading, int cell, CufInputWeights *input)
+read_cell (const CufInputReading *reading, int cell, CufInputWeights *input)
 {
   for (int x = 0; x < reading->shape.outputs; x++) {
     if (!read_output (reading, cell, x, 0, input->across[x]))
@@ -66,7 +59,7 @@ read_cell (const Reading *reading, int cell, CufInputWeights *input)
 }
 
 static bool
-read_row (const Reading *reading, int y, CufInputWeights *input)
+read_row (const CufInputReading *reading, int y, CufInputWeights *input)
 {
   const CufResizeJob *resize = reading->resize;
   const CufTapSpan span = cuf_resize_span (&reading->source->y, y);
@@ -84,10 +77,10 @@ read_row (const Reading *reading, int y, CufInputWeights *input)
   return true;
 }
 
-typedef bool (*Read) (const Reading *reading, int index, CufInputWeights *input);
+typedef bool (*Read) (const CufInputReading *reading, int index, CufInputWeights *input);
 
 static bool
-repeats (const Reading *reading, Read read, int index, const CufInputWeights *input)
+repeats (const CufInputReading *reading, Read read, int index, const CufInputWeights *input)
 {
   CufInputWeights own = *input;
 
@@ -96,7 +89,8 @@ repeats (const Reading *reading, Read read, int index, const CufInputWeights *in
 
 /* Whether a period of items from `first` on repeats the pattern. */
 static bool
-all_repeat (const Reading *reading, Read read, int first, int period, const CufInputWeights *input)
+all_repeat (
+    const CufInputReading *reading, Read read, int first, int period, const CufInputWeights *input)
 {
   for (int i = first; i < first + period; i++) {
     if (!repeats (reading, read, i, input))
@@ -107,8 +101,8 @@ all_repeat (const Reading *reading, Read read, int first, int period, const CufI
 
 /* Takes `period` items from the middle as the pattern. Only those near an edge can differ. */
 static bool
-find_pattern (
-    const Reading *reading, Read read, int period, CufInputWeights *input, CufStretch *stretch)
+find_pattern (const CufInputReading *reading, Read read, int period, CufInputWeights *input,
+    CufStretch *stretch)
 {
   const int middle = (stretch->first + stretch->end - period) / 2;
 
@@ -127,34 +121,37 @@ find_pattern (
 }
 
 bool
-cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
-    const CufResizeSource *source, const CufAxisFilter filters[2], CufStretch *cells,
-    CufStretch *rows)
+cuf_input_plan (
+    CufInputWeights *input, const CufInputReading *reading, CufStretch *cells, CufStretch *rows)
 {
-  const Reading reading = { shape, resize, source, filters };
-
   *input = (CufInputWeights){ .advance = (int32_t) cuf_round_shift64 (
-                                  source->y.stride * CUF_CONVERT_PERIOD, 32) };
-  return find_pattern (&reading, read_cell, 1, input, cells) &&
-      find_pattern (&reading, read_row, CUF_CONVERT_PERIOD, input, rows);
+                                  reading->source->y.stride * CUF_CONVERT_PERIOD, 32) };
+  return find_pattern (reading, read_cell, 1, input, cells) &&
+      find_pattern (reading, read_row, CUF_CONVERT_PERIOD, input, rows);
+}
+
+static bool
+output_repeats (const CufInputReading *reading, int cell, int x, const CufInputWeights *input)
+{
+  uint32_t words[CUF_CONVERT_MAX_PAIRS];
+
+  return read_output (reading, cell, x, 0, words) &&
+      memcmp (words, input->across[x], sizeof words) == 0;
 }
 
 bool
-cuf_input_plan_end (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
-    const CufResizeSource *source, const CufAxisFilter filters[2], int cell)
+cuf_input_plan_end (CufInputWeights *input, const CufInputReading *reading, int cell)
 {
-  const Reading reading = { shape, resize, source, filters };
+  const CufInputShape shape = reading->shape;
   const int side = cell > 0, end = shape.has_halo ? side * (shape.outputs - 1) : -1;
+  /* Wide arithmetic would round sums with further bits. */
+  const int further_bits = reading->resize->wide ? 0 : CUF_CONVERT_END_BITS;
 
+  /* A direct part rounds the integer, which a float of all its bits might not equal. */
+  input->end_mask = reading->is_direct ? ~0U << CUF_CONVERT_END_BITS : ~0U;
   for (int x = 0; x < shape.outputs; x++) {
-    uint32_t words[CUF_CONVERT_MAX_PAIRS];
-
-    /* Wide arithmetic would round sums with further bits. */
-    if (x == end ? !read_output (&reading, cell, x, resize->wide ? 0 : CUF_CONVERT_END_BITS,
-                       input->ends[side])
-                 : !read_output (&reading, cell, x, 0, words) ||
-                memcmp (words, input->across[x], sizeof words) != 0)
+    if (x != end && !output_repeats (reading, cell, x, input))
       return false;
   }
-  return true;
+  return end < 0 || read_output (reading, cell, end, further_bits, input->ends[side]);
 }

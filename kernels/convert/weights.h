@@ -10,13 +10,20 @@ typedef struct {
   int first, end;
 } CufStretch;
 
-/* `filters` are the source's. Narrows `cells` and `rows`, which count this input's own, to
+/* What an input's weights are read from. */
+typedef struct {
+  CufInputShape shape;
+  const CufResizeJob *resize;
+  const CufResizeSource *source;
+  const CufAxisFilter *filters; /* by axis */
+  bool is_direct;               /* as the source's part is */
+} CufInputReading;
+
+/* Narrows `cells` and `rows`, which count this input's own, to
  * where it holds. False if the weights in their middle do not suit the shape. */
-bool cuf_input_plan (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
-    const CufResizeSource *source, const CufAxisFilter filters[2], CufStretch *cells,
-    CufStretch *rows);
+bool cuf_input_plan (
+    CufInputWeights *input, const CufInputReading *reading, CufStretch *cells, CufStretch *rows);
 
 /* After that, for the first cell of a row or its last. False unless only the outermost output
  * differs from the others'. */
-bool cuf_input_plan_end (CufInputWeights *input, CufInputShape shape, const CufResizeJob *resize,
-    const CufResizeSource *source, const CufAxisFilter filters[2], int cell);
+bool cuf_input_plan_end (CufInputWeights *input, const CufInputReading *reading, int cell);
