@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/bench/soak-camera.h"
 
-#include <gst/gst.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "tests/support/play.h"
 
 enum {
   PATIENCE = 60 * G_USEC_PER_SEC
@@ -27,11 +28,7 @@ write_clip (void)
       g_strdup_printf ("videotestsrc num-buffers=5 pattern=ball ! video/x-raw,format=I420 ! "
                        "matroskamux ! filesink location=\"%s\"",
           path);
-  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, NULL));
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  gst_message_unref (gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
-  gst_element_set_state (pipeline, GST_STATE_NULL);
+  play_to_end (description);
   return path;
 }
 

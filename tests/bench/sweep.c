@@ -12,6 +12,7 @@
 #include "tests/bench/feed.h"
 #include "tests/bench/order.h"
 #include "tests/support/device.h"
+#include "tests/support/play.h"
 
 /* In the working folder, while the sweep runs. */
 #define MAP "sweep-map.npy"
@@ -138,16 +139,8 @@ write_lut (void)
 static void
 write_logo (void)
 {
-  g_autoptr (GstElement) pipeline = gst_object_ref_sink (
-      gst_parse_launch ("videotestsrc num-buffers=1 pattern=ball background-color=0 ! "
-                        "video/x-raw,format=RGBA,width=400,height=200 ! "
-                        "pngenc ! filesink location=" LOGO,
-          NULL));
-
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  gst_message_unref (gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
-  gst_element_set_state (pipeline, GST_STATE_NULL);
+  play_to_end ("videotestsrc num-buffers=1 pattern=ball background-color=0 ! "
+               "video/x-raw,format=RGBA,width=400,height=200 ! pngenc ! filesink location=" LOGO);
 }
 
 /* One that reads and writes so many bytes together, in memory far larger than any cache. */
