@@ -13,7 +13,7 @@ read_weights (const CufResizeJob *resize, const CufResizeAxis *axis, const CufAx
 
   if (span.count > CUF_N_ELEMENTS (weights))
     return false;
-  cuf_filter_weigh (filter, resize->wide, output, span, weights, NULL);
+  cuf_filter_weigh (filter, resize->wide, output, span, weights);
   memset (to, 0, room * sizeof *to);
   for (int i = 0; i < span.count; i++) {
     const int place = span.first + i - first;

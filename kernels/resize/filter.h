@@ -7,6 +7,12 @@
 
 #include "kernels/resize/job.h"
 
+enum {
+  CUF_REMAINDER_BITS = CUF_WIDE_WEIGHT_BITS - CUF_NARROW_WEIGHT_BITS,
+  CUF_RANK_BITS = 6, /* of a remainder, by which it is compared with others */
+  CUF_RANKS = 1 << CUF_RANK_BITS
+};
+
 typedef enum {
   CUF_SHAPE_TENT,
   CUF_SHAPE_BOX,
@@ -28,13 +34,6 @@ typedef struct {
 typedef struct {
   CufAxisFilter axes[2][2][2];
 } CufResizeFilters;
-
-/* The worst case over an axis's outputs, as fractions of the input's range. The planner works out
- * from these whether narrow arithmetic is accurate enough. */
-typedef struct {
-  double error; /* how far rounding the weights can move an output */
-  double gain;  /* the sum of the weights' magnitudes */
-} CufWeightBounds;
 
 /* Of an angle from 0 to π. The libraries' sines differ between the CPU and the GPU. */
 CUF_INLINE double
@@ -75,15 +74,51 @@ cuf_filter_has_output (const CufAxisFilter *filter, int output)
   return output >= filter->first && output < filter->first + filter->count;
 }
 
-/* Fills in the weights of an output's span, which sum to exactly 1 in the job's arithmetic. Raises
- * `bounds` to theirs, unless that is NULL. */
-CUF_INLINE void
-cuf_filter_weigh (const CufAxisFilter *filter, bool is_wide, int output, CufTapSpan span,
-    int32_t *weights, CufWeightBounds *bounds)
+/* Which of the ranks a wide weight has, by the bits that a narrow one lacks. */
+CUF_INLINE int
+cuf_remainder_rank (int32_t weight)
 {
-  const double one = 1 << (is_wide ? CUF_WIDE_WEIGHT_BITS : CUF_NARROW_WEIGHT_BITS),
-               centre = (filter->start + (output - filter->first) * filter->step) / filter->unit;
-  double total = 0, so_far = 0, given = 0, error = 0, gain = 0;
+  return weight >> (CUF_REMAINDER_BITS - CUF_RANK_BITS) & (CUF_RANKS - 1);
+}
+
+/* Turns wide weights into narrow ones with the same sum, by rounding up those with the largest
+ * remainders. The errors then lie within a unit and a rank of each other, which bounds their total
+ * at half of what rounding a running sum allows. */
+CUF_INLINE void
+cuf_narrow_weights (int32_t *weights, int count)
+{
+  int missing = 1 << CUF_NARROW_WEIGHT_BITS, last_rank = 0, above = 0;
+
+  for (int i = 0; i < count; i++)
+    missing -= weights[i] >> CUF_REMAINDER_BITS;
+
+  /* Bisects for the last rank that is needed, and counts the weights above it. */
+  for (int bit = CUF_RANKS / 2; bit > 0; bit /= 2) {
+    int reaching = 0;
+
+    for (int i = 0; i < count; i++)
+      reaching += cuf_remainder_rank (weights[i]) >= last_rank + bit;
+    if (reaching >= missing)
+      last_rank += bit;
+    else
+      above = reaching;
+  }
+
+  for (int i = 0, ties = missing - above; i < count; i++) {
+    const int rank = cuf_remainder_rank (weights[i]);
+
+    weights[i] = (weights[i] >> CUF_REMAINDER_BITS) + (rank + (ties > 0) > last_rank);
+    ties -= rank == last_rank;
+  }
+}
+
+/* Fills in the weights of an output's span, which sum to exactly 1 in the job's arithmetic. */
+CUF_INLINE void
+cuf_filter_weigh (
+    const CufAxisFilter *filter, bool is_wide, int output, CufTapSpan span, int32_t *weights)
+{
+  const double centre = (filter->start + (output - filter->first) * filter->step) / filter->unit;
+  double total = 0, so_far = 0, given = 0;
 
   /* Until their total is known, the weights hold floats. */
   for (int i = 0; i < span.count; i++) {
@@ -95,7 +130,7 @@ cuf_filter_weigh (const CufAxisFilter *filter, bool is_wide, int output, CufTapS
   }
 
   /* Rounding the running sum keeps the total exact, and so flat areas flat. */
-  const double scale = one / total;
+  const double scale = (1 << CUF_WIDE_WEIGHT_BITS) / total;
   for (int i = 0; i < span.count; i++) {
     float exact;
 
@@ -105,12 +140,7 @@ cuf_filter_weigh (const CufAxisFilter *filter, bool is_wide, int output, CufTapS
     const double weight = rint (so_far * scale) - given;
     weights[i] = (int32_t) weight;
     given += weight;
-    error += fabs (weight - exact * scale);
-    gain += fabs (exact * scale);
   }
-  /* The errors sum to 0, so at worst half of them meet white and the rest black. */
-  if (bounds) {
-    bounds->error = fmax (bounds->error, error / one / 2);
-    bounds->gain = fmax (bounds->gain, gain / one);
-  }
+  if (!is_wide)
+    cuf_narrow_weights (weights, span.count);
 }

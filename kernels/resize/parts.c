@@ -254,19 +254,24 @@ are_within_tolerance (
       fmax (x.gain, y.gain) < max_narrow_gain;
 }
 
+/* Looking at every weight takes up to a millisecond, which a moving crop would pay on each frame.
+ * So an estimate goes first, and the search ends at the first output that is too far off. */
 static bool
-narrow_suffices (const Planner *planner, const CufResizePart *part, int index)
+narrow_suffices (const Planner *planner, const CufResizePart *part, const CufResizeSource *source,
+    const CufAxisFilter filters[2])
 {
-  for (int i = 0; i < part->n_sources; i++) {
-    const CufResizeAxis *x = &part->sources[i].x, *y = &part->sources[i].y;
-    const CufAxisFilter *across = &planner->filters->axes[index][i][CUF_X],
-                        *down = &planner->filters->axes[index][i][CUF_Y];
+  const CufAxisFilter *across = &filters[CUF_X], *down = &filters[CUF_Y];
+  CufWeightBounds x = { .gain = 1 }, y = { .gain = 1 };
 
-    if (cuf_max (x->taps, y->taps) > CUF_MOST_NARROW_TAPS ||
-        !(are_within_tolerance (planner, part, cuf_resize_estimate_bounds (x, across),
-              cuf_resize_estimate_bounds (y, down)) ||
-            are_within_tolerance (planner, part, cuf_resize_find_bounds (x, across),
-                cuf_resize_find_bounds (y, down))))
+  if (cuf_max (source->x.taps, source->y.taps) > CUF_MOST_NARROW_TAPS)
+    return false;
+  if (are_within_tolerance (planner, part, cuf_resize_estimate_bounds (&source->x, across),
+          cuf_resize_estimate_bounds (&source->y, down)))
+    return true;
+  for (int i = 0; i < cuf_max (across->count, down->count); i++) {
+    cuf_resize_raise_bounds (&source->x, across, i, &x);
+    cuf_resize_raise_bounds (&source->y, down, i, &y);
+    if (!are_within_tolerance (planner, part, x, y))
       return false;
   }
   return true;
@@ -292,7 +297,9 @@ plan_parts (const Planner *planner, CufResizeJob *job)
     add_sources (planner, part);
     add_mix (planner, part, job->out_bits.depth);
     add_axes (planner, job, i);
-    job->wide = job->wide || !narrow_suffices (planner, part, i);
+    for (int source = 0; source < part->n_sources && !job->wide; source++)
+      job->wide = !narrow_suffices (
+          planner, part, &part->sources[source], planner->filters->axes[i][source]);
   }
 }
 

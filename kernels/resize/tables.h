@@ -119,7 +119,7 @@ cuf_tables_fill (const CufTablesJob *job, int index, int output)
 
     if (cuf_filter_has_output (filter, output)) {
       span = cuf_resize_span (axis, output);
-      cuf_filter_weigh (filter, resize->wide, output, span, weights, NULL);
+      cuf_filter_weigh (filter, resize->wide, output, span, weights);
     }
     ((CufTapSpan *) cuf_resize_spans (resize, axis))[output] = span;
     for (int tap = span.count; tap < axis->taps; tap++)

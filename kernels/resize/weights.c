@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/resize/weights.h"
 
+#include <stdlib.h>
+
 static const struct {
   CufFilterShape shape;
   double radius, b, c;
@@ -16,9 +18,12 @@ static const struct {
   [CUF_FILTER_AREA] = { CUF_SHAPE_BOX },
 };
 
-/* The most gain of any output but the outermost. */
-static const double inner_gains[] = {
-  [CUF_SHAPE_TENT] = 1, [CUF_SHAPE_BOX] = 1, [CUF_SHAPE_CUBIC] = 1.3, [CUF_SHAPE_LANCZOS] = 1.6
+/* The most gain of any output but the outermost: for any stretch, and from a stretch of 1.5 on. */
+static const double inner_gains[][2] = {
+  [CUF_SHAPE_TENT] = { 1, 1 },
+  [CUF_SHAPE_BOX] = { 1, 1 },
+  [CUF_SHAPE_CUBIC] = { 1.3, 1.2 },
+  [CUF_SHAPE_LANCZOS] = { 1.6, 1.425 },
 };
 
 bool
@@ -73,35 +78,40 @@ cuf_resize_plan_axis (CufResizeJob *job, const CufScaling *scaling, CufResizeAxi
   return filter;
 }
 
-static void
-raise_bounds (
-    const CufResizeAxis *axis, const CufAxisFilter *filter, int output, CufWeightBounds *bounds)
+void
+cuf_resize_raise_bounds (
+    const CufResizeAxis *axis, const CufAxisFilter *filter, int index, CufWeightBounds *bounds)
 {
-  int32_t weights[CUF_MOST_NARROW_TAPS];
+  if (index >= filter->count)
+    return;
 
-  cuf_filter_weigh (filter, false, output, cuf_resize_span (axis, output), weights, bounds);
+  const CufTapSpan span = cuf_resize_span (axis, filter->first + index);
+  int32_t wide[CUF_MOST_NARROW_TAPS], narrow[CUF_MOST_NARROW_TAPS];
+  int64_t error = 0, gain = 0;
+
+  cuf_filter_weigh (filter, true, filter->first + index, span, wide);
+  memcpy (narrow, wide, span.count * sizeof *wide);
+  cuf_narrow_weights (narrow, span.count);
+  for (int i = 0; i < span.count; i++) {
+    error += llabs ((int64_t) narrow[i] * (1 << CUF_REMAINDER_BITS) - wide[i]);
+    gain += llabs (wide[i]);
+  }
+  /* The errors sum to 0, so at worst half of them meet white and the rest black. */
+  bounds->error = fmax (bounds->error, (double) error / 2 / (1 << CUF_WIDE_WEIGHT_BITS));
+  bounds->gain = fmax (bounds->gain, (double) gain / (1 << CUF_WIDE_WEIGHT_BITS));
 }
 
 CufWeightBounds
 cuf_resize_estimate_bounds (const CufResizeAxis *axis, const CufAxisFilter *filter)
 {
-  /* Each running sum but the last is off by at most half a unit. */
-  CufWeightBounds bounds = { (axis->taps - 1) * (0.5 / (1 << CUF_NARROW_WEIGHT_BITS)),
-    inner_gains[filter->shape] };
+  /* At worst, half of the errors are at one end of their spread, and half at the other. */
+  const double spread = axis->taps > 1 ? 1 + 1.0 / CUF_RANKS : 0;
+  CufWeightBounds bounds = { axis->taps * spread / 4 / (1 << CUF_NARROW_WEIGHT_BITS),
+    inner_gains[filter->shape][filter->per_stretch <= 1 / 1.5] };
 
   if (bounds.gain > 1) {
-    raise_bounds (axis, filter, filter->first, &bounds);
-    raise_bounds (axis, filter, filter->first + filter->count - 1, &bounds);
+    cuf_resize_raise_bounds (axis, filter, 0, &bounds);
+    cuf_resize_raise_bounds (axis, filter, filter->count - 1, &bounds);
   }
-  return bounds;
-}
-
-CufWeightBounds
-cuf_resize_find_bounds (const CufResizeAxis *axis, const CufAxisFilter *filter)
-{
-  CufWeightBounds bounds = { .gain = 1 };
-
-  for (int output = filter->first; cuf_filter_has_output (filter, output); output++)
-    raise_bounds (axis, filter, output, &bounds);
   return bounds;
 }

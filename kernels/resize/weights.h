@@ -25,7 +25,16 @@ enum {
 CufAxisFilter cuf_resize_plan_axis (
     CufResizeJob *job, const CufScaling *scaling, CufResizeAxis *axis);
 
-/* Of narrow weights, for an axis of no more taps than the above. The first is quick, and never less
- * than the second, which looks at every weight. */
+/* The worst case over an axis's outputs, as fractions of the input's range. The planner works out
+ * from these whether narrow arithmetic is accurate enough. */
+typedef struct {
+  double error; /* how far rounding the weights can move an output */
+  double gain;  /* the sum of the weights' magnitudes */
+} CufWeightBounds;
+
+/* Both are of narrow weights, for an axis of no more taps than the above. The first is quick, and
+ * never less than the second finds for any output. */
 CufWeightBounds cuf_resize_estimate_bounds (const CufResizeAxis *axis, const CufAxisFilter *filter);
-CufWeightBounds cuf_resize_find_bounds (const CufResizeAxis *axis, const CufAxisFilter *filter);
+/* `index` counts the outputs that hold content. Beyond them, `bounds` stays as it is. */
+void cuf_resize_raise_bounds (
+    const CufResizeAxis *axis, const CufAxisFilter *filter, int index, CufWeightBounds *bounds);

@@ -263,8 +263,12 @@ check_part (const CufResizeJob *job, const CufResizePart *part, Coverage *covera
 static bool
 check_estimate (const CufResizeAxis *axis, const CufAxisFilter *filter)
 {
-  const CufWeightBounds quick = cuf_resize_estimate_bounds (axis, filter),
-                        real = cuf_resize_find_bounds (axis, filter);
+  const CufWeightBounds quick = cuf_resize_estimate_bounds (axis, filter);
+  CufWeightBounds real = { .gain = 1 };
+
+  for (int i = 0; i < filter->count; i++)
+    cuf_resize_raise_bounds (axis, filter, i, &real);
+
   const bool holds = quick.error >= real.error && quick.gain >= real.gain - 1e-9;
 
   if (!holds)
