@@ -61,7 +61,7 @@ random_params (Random *random)
   const bool large = one_in (random, 6);
   CufBlurParams params = { .method = random_int (random, 0, 2) };
   const int largest = params.method == CUF_BLUR_MEDIAN ? CUF_MAX_MEDIAN_SIZE
-      : !large                                         ? 17
+      : !large                                         ? 25
       : params.method == CUF_BLUR_BOX                  ? CUF_MAX_BOX_SIZE
                                                        : CUF_MAX_GAUSSIAN_SIZE;
 

@@ -14,7 +14,7 @@ enum {
   TALL_BLOCKS = 3,
   LEAST_BLOCKS = 2, /* of a short tile, or else the halo gets a launch of its own */
   /* A woven row takes twice the steps across. Beyond this size, dense copies cost less. */
-  MOST_WOVEN_SIZE = 17,
+  MOST_WOVEN_SIZE = 25,
   LANE = CUF_SMOOTH_LANE_SAMPLES,
   /* Steps across, steps down and the taps themselves, with room for their padding. */
   MAX_PART_WORDS = (LANE * CUF_MAX_CHANNELS + 2) * (CUF_MAX_GAUSSIAN_SIZE + LANE),
