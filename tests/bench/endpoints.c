@@ -79,11 +79,15 @@ draw_component (GstVideoFrame *frame, gint c)
 {
   const GstVideoFormatInfo *format = frame->info.finfo;
   const gsize step = GST_VIDEO_FRAME_COMP_PSTRIDE (frame, c);
-  const guint shift = format->depth[c] + format->shift[c] - 8;
+  /* GStreamer's description of Y210 lacks its shifts and offsets. */
+  const gboolean is_y210 = format->format == GST_VIDEO_FORMAT_Y210;
+  const guint shift = is_y210 ? 8 : format->depth[c] + format->shift[c] - 8;
+  guint8 *first = is_y210 ? (guint8 *) frame->data[0] + MAX (4 * c - 2, 0)
+                          : GST_VIDEO_FRAME_COMP_DATA (frame, c);
   const gboolean is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB (format);
 
   for (gsize y = 0; y < (gsize) GST_VIDEO_FRAME_COMP_HEIGHT (frame, c); y++) {
-    guint8 *row = GST_VIDEO_FRAME_COMP_DATA (frame, c) + y * GST_VIDEO_FRAME_COMP_STRIDE (frame, c);
+    guint8 *row = first + y * GST_VIDEO_FRAME_COMP_STRIDE (frame, c);
     const gchar *lumas = photos + y % PHOTOS_HEIGHT * PHOTOS_WIDTH,
                 *tints = photos + (y + 700 * (gsize) c) % PHOTOS_HEIGHT * PHOTOS_WIDTH;
 
