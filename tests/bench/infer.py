@@ -12,6 +12,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 
@@ -61,6 +62,15 @@ def time_files(arguments: argparse.Namespace, folder: Path) -> None:
     )
 
 
+def find_missing_seconds(times: list[int], rate: float, frames: int) -> list[int]:
+    """The second of each lost frame, which tells a slow start from a consumer that is too slow.
+
+    Frames are numbered back from the last, since a camera's newest frame is never dropped.
+    """
+    seen = {frames - 1 - round((times[-1] - time) * rate / 1e9) for time in times}
+    return [int(number / rate) for number in range(frames) if number not in seen]
+
+
 def count_live_frames(arguments: argparse.Namespace, folder: Path) -> None:
     """The cameras' rates differ a little, and their first frames are spread over a period."""
     frames, count = 240, arguments.cameras
@@ -73,8 +83,14 @@ def count_live_frames(arguments: argparse.Namespace, folder: Path) -> None:
             for i in range(count)
         )
     )
-    lost = count * frames - sum(len(read_lines(folder / str(i))) for i in range(count))
-    print(f"\n{count} live 720p cameras lost {lost} of {count * frames} frames.")
+    lost: Counter[int] = Counter()
+    for i in range(count):
+        times = map(int, re.findall(r'"running-time":(\d+)', (folder / str(i)).read_text()))
+        rate = (2970 + i) / 100
+        lost.update(find_missing_seconds(list(times), rate, frames))
+    print(f"\n{count} live 720p cameras lost {lost.total()} of {count * frames} frames.")
+    for second, missing in sorted(lost.items()):
+        print(f"- {missing} in second {second + 1}")
     print(*set(re.findall("WARNING: .*", log)), sep="\n")
 
 
