@@ -417,10 +417,11 @@ report (gint frames)
   g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
   /* What is resident includes the pinned spares, and what malloc keeps after it is freed. */
   const struct mallinfo2 heap = mallinfo2 ();
-  printf ("%d frames, %d compared, %d faults thrown in: %zu MiB of heap, %ld MiB resident, "
-          "%zu MiB of the GPU in use\n",
+  printf ("%d frames, %d compared, %d faults thrown in: %zu MiB of heap and %zu more that malloc "
+          "keeps, "
+          "%ld MiB resident, %zu MiB of the GPU in use\n",
       frames, g_atomic_int_get (&frames_compared), g_atomic_int_get (&faults),
-      (heap.uordblks + heap.hblkhd) >> 20,
+      (heap.uordblks + heap.hblkhd) >> 20, heap.fordblks >> 20,
       strtol (strchr (statm, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) >> 20,
       (total - available) >> 20);
 }
