@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 
 def launch(description: str) -> tuple[float, str]:
@@ -32,7 +33,7 @@ def launch(description: str) -> tuple[float, str]:
     return 60 * int(time[1]) + float(time[2]), log
 
 
-def read_lines(path: Path) -> list[dict[str, list[object]]]:
+def read_lines(path: Path) -> list[dict[str, Any]]:
     return list(map(json.loads, path.read_text().splitlines()))
 
 
@@ -74,22 +75,24 @@ def find_missing_seconds(times: list[int], rate: float, frames: int) -> list[int
 def count_live_frames(arguments: argparse.Namespace, folder: Path) -> None:
     """The cameras' rates differ a little, and their first frames are spread over a period."""
     frames, count = 240, arguments.cameras
+    rates = range(2970, 2970 + count)  # in hundredths of a frame a second
     _, log = launch(
         f"cudainfer name=m model={arguments.model} "
         + " ".join(
             f"""videotestsrc is-live=true pattern=black num-buffers={frames} timestamp-offset={33_000_000 * i // count}
-            ! video/x-raw,format=NV12,width=1280,height=720,framerate={2970 + i}/100 ! m.sink_{i}
+            ! video/x-raw,format=NV12,width=1280,height=720,framerate={rate}/100 ! m.sink_{i}
             m.src_{i} ! cudatrack ! cudajsonenc empty=true ! filesink location={folder}/{i} async=false"""
-            for i in range(count)
+            for i, rate in enumerate(rates)
         )
     )
-    lost: Counter[int] = Counter()
-    for i in range(count):
-        times = map(int, re.findall(r'"running-time":(\d+)', (folder / str(i)).read_text()))
-        rate = (2970 + i) / 100
-        lost.update(find_missing_seconds(list(times), rate, frames))
-    print(f"\n{count} live 720p cameras lost {lost.total()} of {count * frames} frames.")
-    for second, missing in sorted(lost.items()):
+    lost = count * frames
+    by_second: Counter[int] = Counter()
+    for i, rate in enumerate(rates):
+        times = [line["running-time"] for line in read_lines(folder / str(i))]
+        lost -= len(times)
+        by_second.update(find_missing_seconds(times, rate / 100, frames))
+    print(f"\n{count} live 720p cameras lost {lost} of {count * frames} frames.")
+    for second, missing in sorted(by_second.items()):
         print(f"- {missing} in second {second + 1}")
     print(*set(re.findall("WARNING: .*", log)), sep="\n")
 
