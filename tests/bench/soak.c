@@ -417,8 +417,8 @@ report (gint frames)
   g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
   /* What is resident includes the pinned spares, and what malloc keeps after it is freed. */
   const struct mallinfo2 heap = mallinfo2 ();
-  printf ("%d frames, %d compared, %d faults thrown in: %zu MiB of heap and %zu more that malloc "
-          "keeps, "
+  printf ("%d frames, %d compared, %d faults thrown in: "
+          "%zu MiB of heap and %zu more that malloc keeps, "
           "%ld MiB resident, %zu MiB of the GPU in use\n",
       frames, g_atomic_int_get (&frames_compared), g_atomic_int_get (&faults),
       (heap.uordblks + heap.hblkhd) >> 20, heap.fordblks >> 20,
