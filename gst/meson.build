@@ -18,6 +18,7 @@ input_sources = files(
   'input/gstcufnumbers.c', 'input/gstcufpolygons.c', 'input/gstcuftree.c', 'input/gstcufxml.c',
   'input/gstcufyaml.c',
   'input/calibration/gstcufcalibration.c', 'input/calibration/gstcufcamera.c',
+  'input/calibration/gstcufcamerasize.c', 'input/calibration/gstcufkeys.c',
   'input/calibration/gstcufsearch.c',
 )
 input_deps = [dependency('glib-2.0', version: '>= 2.68'), dependency('yaml-0.1'), common_dep]

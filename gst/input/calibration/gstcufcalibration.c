@@ -131,7 +131,8 @@ add_candidate (
   GstCufCandidate candidate = { 0 };
 
   name_candidate (&candidate, keys);
-  if (gst_cuf_camera_read (keys, sizes, &candidate.camera, &candidate.error) && stray &&
+  if (gst_cuf_camera_read_lens (keys, &candidate.camera, &candidate.error) &&
+      gst_cuf_camera_read_size (keys, sizes, &candidate.camera, &candidate.error) && stray &&
       !gst_cuf_keys_find (keys, GST_CUF_ROLE_PROJECTION))
     gst_cuf_camera_remark (&candidate.camera,
         "%.40s is ignored, since its key does not make it this camera's projection",

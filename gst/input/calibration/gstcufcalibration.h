@@ -2,7 +2,7 @@
 /* Calibration files in YAML, JSON or XML, and the cameras in them. */
 #pragma once
 
-#include "gst/input/calibration/gstcufcamera.h"
+#include "gst/input/calibration/gstcufcamerasize.h"
 #include "gst/input/gstcuffile.h"
 
 typedef struct {

@@ -43,12 +43,7 @@ gboolean gst_cuf_keys_have_coefficients (const GstCufKeys *keys);
 /* For keys that have a matrix: whether that is empty or all 0, as for a camera that is absent. */
 gboolean gst_cuf_keys_are_blank (const GstCufKeys *keys);
 
-/* The size and the model may also come from the blocks around `keys`. `sizes` are the file's. */
-gboolean gst_cuf_camera_read (
-    const GstCufKeys *keys, const GArray *sizes, GstCufCamera *camera, CufError *error);
-
-/* Takes the guessed size if frames of this size cannot be the camera's, and remarks on any doubt.
- */
-void gst_cuf_camera_settle_size (GstCufCamera *camera, gint width, gint height);
+/* All but what concerns the frame's size. The model may also come from the blocks around `keys`. */
+gboolean gst_cuf_camera_read_lens (const GstCufKeys *keys, GstCufCamera *camera, CufError *error);
 
 void gst_cuf_camera_remark (GstCufCamera *camera, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
