@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
   CufTensorShape shape;
   gboolean ends_batch, is_live;
+  gboolean has_backlog;   /* live frames for the next batch were already due */
   gboolean is_of_regions; /* the slots show the regions that `labels` pick, and not frames */
   GBytes *labels;
   GArray *frames; /* of GstCufListedFrame, each of which holds its sample */

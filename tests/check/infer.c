@@ -131,6 +131,86 @@ GST_START_TEST (a_new_model_leaves_no_frame_unexamined)
 }
 GST_END_TEST
 
+/* Each queue gets an item for each of its events. A run waits for its permit. */
+typedef struct {
+  GAsyncQueue *batches, *runs, *permits;
+} Steps;
+
+static void
+note_batch (GAsyncQueue *batches)
+{
+  g_async_queue_push (batches, batches);
+}
+
+static void
+await_step (GAsyncQueue *steps)
+{
+  fail_unless (g_async_queue_timeout_pop (steps, 30 * G_TIME_SPAN_SECOND) != NULL);
+}
+
+static GstPadProbeReturn
+hold_run (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  const Steps *steps = data;
+
+  g_async_queue_push (steps->runs, steps->runs);
+  await_step (steps->permits);
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+push_numbered (GstHarness *harness, gint number)
+{
+  GstBuffer *frame = gst_harness_create_buffer (harness, (gsize) 64 * 64 * 4);
+
+  gst_buffer_memset (frame, 0, 0, gst_buffer_get_size (frame));
+  GST_BUFFER_DURATION (frame) = 10 * GST_MSECOND;
+  GST_BUFFER_PTS (frame) = number * GST_BUFFER_DURATION (frame);
+  fail_unless_equals_int (gst_harness_push (harness, frame), GST_FLOW_OK);
+}
+
+/* The harness is live, and on its clock a run takes no time. */
+GST_START_TEST (only_a_backlog_is_batched_during_a_run)
+{
+  if (!can_infer ())
+    return;
+
+  g_autoptr (GAsyncQueue) batches = g_async_queue_new (), runs = g_async_queue_new (),
+                          permits = g_async_queue_new ();
+  Steps steps = { batches, runs, permits };
+  g_autoptr (GstHarness) harness = harness_new ("identity ! " FINDER "! identity", SQUARE, NULL);
+
+  g_signal_connect_swapped (
+      child (harness->element, "tensor"), "samples-selected", G_CALLBACK (note_batch), batches);
+  gst_pad_add_probe (child (harness->element, "split")->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      hold_run, &steps, NULL);
+  gst_harness_set_time (harness, 100 * GST_MSECOND);
+
+  g_async_queue_push (permits, permits);
+  for (gint number = 0; number < 2; number++) {
+    push_numbered (harness, number);
+    await_step (batches);
+    await_step (runs);
+  }
+  /* Frame 1 had none behind it, so these wait for its run. */
+  for (gint number = 2; number < 5; number++)
+    push_numbered (harness, number);
+  fail_if (g_async_queue_timeout_pop (batches, 20 * G_TIME_SPAN_MILLISECOND));
+
+  /* Frame 2 has, so more are batched while its run is held. */
+  g_async_queue_push (permits, permits);
+  for (gint number = 2; number < 5; number++)
+    await_step (batches);
+  for (gint number = 2; number < 5; number++)
+    g_async_queue_push (permits, permits);
+  for (gint number = 0; number < 5; number++) {
+    g_autoptr (GstBuffer) frame = gst_harness_pull (harness);
+
+    fail_unless_equals_uint64 (GST_BUFFER_PTS (frame), number * GST_BUFFER_DURATION (frame));
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (a_bad_change_leaves_the_last_good_model)
 {
   static const struct {
@@ -298,6 +378,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, a_new_model_leaves_no_frame_unexamined);
+  tcase_add_test (tests, only_a_backlog_is_batched_during_a_run);
   tcase_add_test (tests, a_bad_change_leaves_the_last_good_model);
   tcase_add_test (tests, each_stream_gets_its_own_frames_and_regions);
   tcase_add_test (tests, cameras_come_and_go_under_every_task);

@@ -20,6 +20,9 @@
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) plan_locker = \
       g_rec_mutex_locker_new (&(self)->plan_lock)
 
+/* Three runs can be under way, and the wait for them must not look like a batch that is stuck. */
+#define LONGEST_OVERLAPPED_RUN (GST_CUF_PACE_PATIENCE / 8)
+
 enum {
   PROP_LATENCY = GST_CUF_BACKEND_N_PROPERTIES + 1,
   PROP_DROPPED
@@ -45,6 +48,7 @@ typedef struct {
   GstCufModel *latest;  /* written under both that lock and the object's; NULL unless started */
   GstCufModel *current; /* for cudatensor's thread */
   GstCufExaminer examiner;
+  gint was_quick; /* atomic: the last tensor took at most LONGEST_OVERLAPPED_RUN */
 } GstCufInfer;
 
 GType gst_cuf_infer_get_type (void);
@@ -172,14 +176,16 @@ begin_batch (GstAggregator *tensor, GstSegment *segment, GstClockTime pts, GstCl
 }
 
 /* The queue lets a file's next batch be made during a run. A camera's would only grow stale there,
- * so its thread waits for the run. */
+ * so its thread waits for the run, unless the next frames are already growing stale on their pads.
+ * Then making them during the run is what lets it catch up. */
 static GstPadProbeReturn
 send_tensor (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   GstCufInfer *self = data;
   GstBuffer *tensor = GST_PAD_PROBE_INFO_BUFFER (info);
   GstCufTensorContents *contents = gst_cuf_tensor_meta_read (tensor, NULL);
-  const gboolean waits = contents->is_live && contents->ends_batch;
+  const gboolean waits = contents->is_live && contents->ends_batch &&
+      !(contents->has_backlog && g_atomic_int_get (&self->was_quick));
 
   gst_cuf_tensor_contents_unref (contents);
   gst_mini_object_set_qdata (GST_MINI_OBJECT (tensor), model_quark (),
@@ -200,10 +206,14 @@ examine (gpointer data, GstBuffer *tensor, const GstCufTensorContents *contents,
 {
   GstCufInfer *self = data;
   GstCufModel *model = gst_mini_object_get_qdata (GST_MINI_OBJECT (tensor), model_quark ());
+  const GstClockTime start = gst_element_get_current_clock_time (GST_ELEMENT (self));
   CufError cause = { 0 }, error = { 0 };
 
-  if (gst_cuf_examiner_run (&self->examiner, model, tensor, contents, findings, &cause))
+  if (gst_cuf_examiner_run (&self->examiner, model, tensor, contents, findings, &cause)) {
+    g_atomic_int_set (&self->was_quick,
+        gst_element_get_current_clock_time (GST_ELEMENT (self)) - start <= LONGEST_OVERLAPPED_RUN);
     return GST_FLOW_OK;
+  }
   (void) cuf_reword (&error, cause, "the model failed: %s", cause.message);
   return gst_cuf_core_fail (&self->core, &error);
 }
@@ -243,6 +253,7 @@ stop (GstElement *element)
   PLAN_LOCK_SCOPE (self);
 
   gst_cuf_examiner_stop (&self->examiner);
+  g_atomic_int_set (&self->was_quick, FALSE);
   g_clear_pointer (&self->current, gst_cuf_model_unref);
   g_clear_pointer (&self->candidate, gst_cuf_model_unref);
   set_latest (self, NULL);

@@ -153,6 +153,7 @@ push_tensor (GstCufBatch *self, gboolean ends_batch)
   contents->shape = cuf_tensor_shape (&self->params, n_slots);
   contents->ends_batch = ends_batch;
   contents->is_live = self->is_live;
+  contents->has_backlog = self->has_backlog;
   contents->is_of_regions = self->settings->takes_regions;
   contents->labels = self->settings->labels ? g_bytes_ref (self->settings->labels->parsed) : NULL;
   cuf_tensor_set_cuts (self->core->backend.op, (const CufCut *) self->cuts->data, n_cuts, n_slots);

@@ -19,8 +19,8 @@ typedef struct {
   CufTensorParams params;
   GstCufTensorPool *pool;
 
-  guint quiet_labels; /* for gst_cuf_warn_once() */
-  gboolean is_live;   /* for the meta of the next tensors */
+  guint quiet_labels;            /* for gst_cuf_warn_once() */
+  gboolean is_live, has_backlog; /* for the meta of the next tensors */
 
   /* The tensor that is being filled. */
   GstCufTensorContents *contents;

@@ -257,6 +257,8 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   gst_cuf_sync_values (self, &segment, self->pts);
   note_batch_start (self, latency, now);
   self->batch.is_live = is_live;
+  self->batch.has_backlog = is_live && GST_CLOCK_TIME_IS_VALID (now) &&
+      gst_cuf_selection_earliest (GST_ELEMENT (self)).wait_start <= now;
   const GstFlowReturn flow = push_batch (self, selection, &segment);
   note_batch_end (self);
   return flow;
