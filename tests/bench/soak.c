@@ -21,6 +21,8 @@
 enum {
   KINDS = 12,
   MAX_PIPELINES = 2 * KINDS, /* as far as there is a core for each */
+  /* They take turns, since more that run flat out only fight over the driver's lock. */
+  BUSY_PIPELINES = 4,
   REPORTS = 10,
   LONGEST_BURST = 400,
   /* A change takes as long as a hundred frames. So a longer soak has as many as one of this length,
@@ -100,8 +102,11 @@ typedef struct {
   Chain chains[2]; /* under test, and on the CPU */
   GstBuffer *frame;
   gint index, frames; /* its kind, and how many it has taken */
+  gint burst;         /* how many of those are for its next turn */
 } Soak;
 
+static GThreadPool *turns;
+static GAsyncQueue *ended;
 static gchar *map_path;
 static gint calm; /* how many times further apart the changes are */
 static gint frames_left, frames_done, frames_compared, faults;
@@ -368,29 +373,17 @@ restart (Chain *chain, GstState state)
   gst_element_set_state (chain->pipeline, GST_STATE_PLAYING);
 }
 
-static gpointer
-soak (gpointer data)
+static void
+soak_start (Soak *self)
 {
-  Soak *self = data;
-
   self->chains[0] = chain_new (self->index, FALSE);
   self->chains[1] = chain_new (self->index, TRUE);
   change_input (self);
-  for (gint count = self->frames; count > 0; count = take_frames (self)) {
-    run_burst (self, count);
+}
 
-    turn_knob (self);
-    if (one_in (&self->random, 4)) {
-      restart (&self->chains[0], random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED));
-      change_input (self);
-    } else if (one_in (&self->random, 3)) {
-      /* The reference restarts too, or its working buffers would creep towards the largest frame
-       * and look like a leak. Never with the other, so that a fault of restarting shows. */
-      restart (&self->chains[1], GST_STATE_NULL);
-      change_input (self);
-    }
-  }
-
+static void
+soak_end (Soak *self)
+{
   for (const Chain *chain = self->chains; chain < self->chains + 2; chain++) {
     gst_element_set_state (chain->pipeline, GST_STATE_NULL);
     gst_object_unref (chain->source);
@@ -398,7 +391,43 @@ soak (gpointer data)
     gst_object_unref (chain->pipeline);
   }
   gst_buffer_unref (self->frame);
-  return NULL;
+  g_async_queue_push (ended, self);
+}
+
+static void
+take_turn (gpointer data, gpointer unused)
+{
+  Soak *self = data;
+
+  if (!self->frame)
+    soak_start (self);
+  run_burst (self, self->burst);
+
+  turn_knob (self);
+  if (one_in (&self->random, 4)) {
+    restart (&self->chains[0], random_int (&self->random, GST_STATE_NULL, GST_STATE_PAUSED));
+    change_input (self);
+  } else if (one_in (&self->random, 3)) {
+    /* The reference restarts too, or its working buffers would creep towards the largest frame
+     * and look like a leak. Never with the other, so that a fault of restarting shows. */
+    restart (&self->chains[1], GST_STATE_NULL);
+    change_input (self);
+  }
+
+  self->burst = take_frames (self);
+  if (self->burst > 0)
+    g_thread_pool_push (turns, self, NULL);
+  else
+    soak_end (self);
+}
+
+static glong
+resident_mib (void)
+{
+  g_autofree gchar *statm = NULL;
+
+  g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
+  return strtol (strchr (statm, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) >> 20;
 }
 
 static void
@@ -406,7 +435,6 @@ report (gint frames)
 {
   int (*get_info) (size_t *, size_t *) = NULL;
   static CufStream stream;
-  g_autofree gchar *statm = NULL;
   size_t available = 0, total = 0;
 
   if (g_strcmp0 (g_getenv ("CUDAFILTERS_BACKEND"), "cpu") != 0 &&
@@ -414,16 +442,15 @@ report (gint frames)
     get_info = device_symbol ("cuMemGetInfo_v2");
   if (get_info)
     (void) CUF_GPU_CHECK (stream.gpu, NULL, "cuMemGetInfo", get_info (&available, &total));
-  g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL);
-  /* What is resident includes the pinned spares, and what malloc keeps after it is freed. */
+
+  /* What is resident includes the pinned spares. What malloc keeps could hide a leak in it. */
   const struct mallinfo2 heap = mallinfo2 ();
-  printf ("%d frames, %d compared, %d faults thrown in: "
-          "%zu MiB of heap and %zu more that malloc keeps, "
-          "%ld MiB resident, %zu MiB of the GPU in use\n",
+  const glong untrimmed = resident_mib ();
+  malloc_trim (0);
+  printf ("%d frames, %d compared, %d faults thrown in: %zu MiB of heap, "
+          "%ld MiB resident (%ld before malloc_trim), %zu MiB of the GPU in use\n",
       frames, g_atomic_int_get (&frames_compared), g_atomic_int_get (&faults),
-      (heap.uordblks + heap.hblkhd) >> 20, heap.fordblks >> 20,
-      strtol (strchr (statm, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) >> 20,
-      (total - available) >> 20);
+      (heap.uordblks + heap.hblkhd) >> 20, resident_mib (), untrimmed, (total - available) >> 20);
 }
 
 int
@@ -431,7 +458,6 @@ main (int argc, char **argv)
 {
   const gint pipelines = CLAMP ((gint) g_get_num_processors (), KINDS, MAX_PIPELINES);
   Soak soaks[MAX_PIPELINES];
-  GThread *threads[MAX_PIPELINES];
 
   gst_init (&argc, &argv);
   setvbuf (stdout, NULL, _IOLBF, 0);
@@ -446,14 +472,18 @@ main (int argc, char **argv)
 
   SoakCamera *camera = soak_camera_start (argc > 3 ? argv[3] : NULL);
   write_map ();
-  /* Each is sure of its first burst. The rest go to whichever is ready. */
+  /* Each is sure of its first burst. */
   const gint first_burst = MIN (frames / pipelines / 2, LONGEST_BURST);
   calm = MAX (frames / BUSIEST_FRAMES, 1);
   frames_left = frames - pipelines * first_burst;
+  ended = g_async_queue_new ();
+  turns = g_thread_pool_new (take_turn, NULL, BUSY_PIPELINES, TRUE, NULL);
   for (gint i = 0; i < pipelines; i++) {
-    soaks[i] =
-        (Soak){ .random = { seed * MAX_PIPELINES + i }, .index = i % KINDS, .frames = first_burst };
-    threads[i] = g_thread_new ("soak", soak, &soaks[i]);
+    soaks[i] = (Soak){ .random = { seed * MAX_PIPELINES + i },
+      .index = i % KINDS,
+      .frames = first_burst,
+      .burst = first_burst };
+    g_thread_pool_push (turns, &soaks[i], NULL);
   }
   for (gint64 step = 1; step < REPORTS; step++) {
     while (g_atomic_int_get (&frames_done) < frames * step / REPORTS)
@@ -461,9 +491,12 @@ main (int argc, char **argv)
     report (g_atomic_int_get (&frames_done));
   }
   for (gint i = 0; i < pipelines; i++) {
-    g_thread_join (threads[i]);
-    printf ("%d frames through %s\n", soaks[i].frames, extras[soaks[i].index].middle);
+    const Soak *soak = g_async_queue_pop (ended);
+
+    printf ("%d frames through %s\n", soak->frames, extras[soak->index].middle);
   }
+  g_thread_pool_free (turns, FALSE, TRUE);
+  g_async_queue_unref (ended);
   if (camera)
     soak_camera_finish (camera);
   unlink (map_path);
