@@ -77,19 +77,13 @@ main (int argc, char **argv)
                 cpu_seconds = (bench_cpu_time () - started_cpu) / 1e6;
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
-  gint lost = 0, lost_early = 0;
-  for (gint i = 1; i < CAMERAS; i++) {
-    const BenchSink *sink = member (pipeline, "sink", i);
-    const gint timed = (gint) sink->latencies->len;
-
-    lost += FRAMES - timed;
-    lost_early += WARM_UP + 1 - (sink->frames - timed);
-  }
+  const gint sent = (CAMERAS - 1) * (WARM_UP + 1 + FRAMES);
+  gint lost = sent;
+  for (gint i = 1; i < CAMERAS; i++)
+    lost -= ((const BenchSink *) member (pipeline, "sink", i))->frames;
   /* Cameras that were held up would lose nothing, but take longer than their frames last. */
-  printf ("%d live cameras, one of them stalled: the others lost %d of %d frames, and %d in the "
-          "warm-up; "
+  printf ("%d live cameras, one of them stalled: the others lost %d of %d frames; "
           "%.1f s for %.1f s of video; %.2f cores.\n",
-      CAMERAS, lost, (CAMERAS - 1) * FRAMES, lost_early, seconds, (WARM_UP + FRAMES) / 30.0,
-      cpu_seconds / seconds);
+      CAMERAS, lost, sent, seconds, (WARM_UP + FRAMES) / 30.0, cpu_seconds / seconds);
   return 0;
 }
