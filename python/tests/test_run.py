@@ -379,6 +379,8 @@ def test_cudainfer_gets_the_runtime_that_pip_has_installed(monkeypatch):
     if not model.exists() or library.name != "capi":
         pytest.skip("needs python3-onnx, and PyPI's ONNX Runtime in CUDAFILTERS_ONNXRUNTIME")
     monkeypatch.delenv("CUDAFILTERS_ONNXRUNTIME")
+    # Another test may have imported another copy, which would rightly be preferred.
+    monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
     monkeypatch.syspath_prepend(library.parents[1])
     pipeline = Gst.parse_launch(f"{camera(2)} ! cudainfer name=infer model={model} ! fakesink")
     cudafilters.run(pipeline)
