@@ -2,7 +2,7 @@
 /* cameras-bench [WIDTH HEIGHT [TENSOR PROPERTIES]]
  *
  * Sends 64 live cameras of 1080p30 through cudatensor and its splitter. The first stalls after the
- * warm-up. Prints how many frames the others lose from then on, and what it all costs. */
+ * warm-up. Prints how many frames the others lose in all, and what it all costs. */
 #include <stdio.h>
 
 #include "tests/bench/timing.h"
