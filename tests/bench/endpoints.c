@@ -147,7 +147,7 @@ fill (GstPushSrc *base, GstBuffer *buffer)
         gst_element_get_current_running_time (GST_ELEMENT (self)) / GST_BUFFER_DURATION (buffer),
         self->frames, self->skips_till);
   GST_BUFFER_PTS (buffer) = self->frames * GST_BUFFER_DURATION (buffer);
-  self->frames++;
+  GST_BUFFER_OFFSET (buffer) = self->frames++;
   GST_BUFFER_OFFSET_END (buffer) = (guint64) (bench_now () * 1000);
   return GST_FLOW_OK;
 }
