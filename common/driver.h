@@ -68,8 +68,6 @@ typedef struct {
       void **parameters, void **extra)) \
   X (cuMemAlloc, _v2, (uint8_t **device, size_t size)) \
   X (cuMemFree, _v2, (void *device)) \
-  X (cuMemAllocHost, _v2, (uint8_t **host, size_t size)) \
-  X (cuMemFreeHost, , (void *host)) \
   X (cuMemHostRegister, _v2, (void *host, size_t size, unsigned flags)) \
   X (cuMemHostUnregister, , (void *host)) \
   X (cuMemsetD8Async, , (void *device, unsigned char value, size_t size, void *stream)) \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/pages.h"
 #include "common/spares.h"
 
 typedef struct Module {
@@ -111,13 +112,22 @@ cuf_gpu_new (void *context, CufError *error)
   return NULL;
 }
 
+/* The driver allocates device memory. Host memory it only pins: that takes a seventh of the time of
+ * cuMemAllocHost(), and either holds up every other thread's calls. */
+static bool
+ask_driver (CufGpu *gpu, Kind kind, size_t size, uint8_t **memory, CufError *error)
+{
+  return kind == DEVICE ? CUF_GPU_CALL (gpu, error, cuMemAlloc, memory, size)
+                        : cuf_gpu_pin (gpu, *memory, size, error);
+}
+
 static void
-free_memory (CufGpu *gpu, Kind kind, uint8_t *memory)
+return_to_driver (CufGpu *gpu, Kind kind, uint8_t *memory)
 {
   if (kind == DEVICE)
     (void) CUF_GPU_CALL (gpu, NULL, cuMemFree, memory);
   else
-    (void) CUF_GPU_CALL (gpu, NULL, cuMemFreeHost, memory);
+    cuf_gpu_unpin (gpu, memory);
 }
 
 /* Returns whether that freed any. */
@@ -125,9 +135,15 @@ static bool
 trim_spares (CufGpu *gpu, Kind kind, size_t limit)
 {
   bool freed = false;
+  uint8_t *memory;
+  size_t size;
 
-  for (uint8_t *memory; (memory = cuf_spares_evict (&gpu->spares[kind], limit)); freed = true)
-    free_memory (gpu, kind, memory);
+  while ((memory = cuf_spares_evict (&gpu->spares[kind], limit, &size))) {
+    return_to_driver (gpu, kind, memory);
+    if (kind == PINNED)
+      cuf_pages_free (memory, size);
+    freed = true;
+  }
   return freed;
 }
 
@@ -267,30 +283,20 @@ cuf_gpu_kernel (CufGpu *gpu, const void *fatbin, const char *name, void **kernel
   return module && CUF_GPU_CALL (gpu, error, cuModuleGetFunction, kernel, module->handle, name);
 }
 
+/* Asks the driver, gives up the spares if it has no room, and enters the memory in the books. */
 static bool
-allocate_anew (CufGpu *gpu, Kind kind, size_t size, uint8_t **memory, CufError *error)
-{
-  return kind == DEVICE ? CUF_GPU_CALL (gpu, error, cuMemAlloc, memory, size)
-                        : CUF_GPU_CALL (gpu, error, cuMemAllocHost, memory, size);
-}
-
-static bool
-allocate (CufGpu *gpu, Kind kind, size_t size, uint8_t **memory, CufError *error)
+acquire (CufGpu *gpu, Kind kind, size_t size, uint8_t **memory, CufError *error)
 {
   CufError cause = { 0 };
 
-  *memory = cuf_spares_take (&gpu->spares[kind], size);
-  if (*memory)
-    return true;
-  if (allocate_anew (gpu, kind, size, memory, &cause) ||
+  if (ask_driver (gpu, kind, size, memory, &cause) ||
       (cause.kind == CUF_ERROR_NO_MEMORY && trim_spares (gpu, kind, 0) &&
-          allocate_anew (gpu, kind, size, memory, NULL))) {
+          ask_driver (gpu, kind, size, memory, NULL))) {
     if (cuf_spares_enter (&gpu->spares[kind], *memory, size))
       return true;
-    free_memory (gpu, kind, *memory);
+    return_to_driver (gpu, kind, *memory);
     cuf_error_set (&cause, CUF_ERROR_NO_MEMORY, "out of host memory");
   }
-  *memory = NULL;
   if (error && !error->kind)
     *error = cause;
   return false;
@@ -315,7 +321,11 @@ bool
 cuf_gpu_alloc (CufGpu *gpu, size_t size, uint8_t **device, CufError *error)
 {
   /* Kernels read whole aligned chunks of 16 bytes. */
-  return allocate (gpu, DEVICE, (size + 15) & ~(size_t) 15, device, error);
+  size = (size + 15) & ~(size_t) 15;
+  *device = cuf_spares_take (&gpu->spares[DEVICE], size);
+  if (!*device && !acquire (gpu, DEVICE, size, device, error))
+    *device = NULL;
+  return *device != NULL;
 }
 
 void
@@ -324,10 +334,33 @@ cuf_gpu_release (CufGpu *gpu, uint8_t *device)
   release (gpu, DEVICE, device);
 }
 
+uint8_t *
+cuf_gpu_take_pinned_spare (CufGpu *gpu, size_t size)
+{
+  return cuf_spares_take (&gpu->spares[PINNED], size);
+}
+
+bool
+cuf_gpu_adopt_pages (CufGpu *gpu, uint8_t *pages, size_t size, CufError *error)
+{
+  return acquire (gpu, PINNED, size, &pages, error);
+}
+
 bool
 cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error)
 {
-  return allocate (gpu, PINNED, size, host, error);
+  *host = cuf_gpu_take_pinned_spare (gpu, size);
+  if (*host)
+    return true;
+
+  uint8_t *pages = cuf_pages_new_pinnable (size);
+  if (!pages)
+    return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for %zu bytes", size);
+  if (cuf_gpu_adopt_pages (gpu, pages, size, error))
+    *host = pages;
+  else
+    cuf_pages_free (pages, size);
+  return *host != NULL;
 }
 
 void

@@ -75,6 +75,12 @@ void cuf_gpu_release (CufGpu *gpu, uint8_t *device);
 bool cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error);
 void cuf_gpu_release_pinned (CufGpu *gpu, uint8_t *host);
 
+/* The halves of cuf_gpu_alloc_pinned(), for a caller that pins later than it allocates. The first
+ * gives NULL if there is no spare. The second pins the result of cuf_pages_new_pinnable(), which
+ * stays the caller's if that fails. */
+uint8_t *cuf_gpu_take_pinned_spare (CufGpu *gpu, size_t size);
+bool cuf_gpu_adopt_pages (CufGpu *gpu, uint8_t *pages, size_t size, CufError *error);
+
 /* Pins memory that someone else allocated. It must be unpinned before it is freed. */
 bool cuf_gpu_pin (CufGpu *gpu, uint8_t *host, size_t size, CufError *error);
 void cuf_gpu_unpin (CufGpu *gpu, uint8_t *host);

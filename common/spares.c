@@ -85,7 +85,7 @@ cuf_spares_take (CufSpares *spares, size_t size)
 }
 
 uint8_t *
-cuf_spares_evict (CufSpares *spares, size_t limit)
+cuf_spares_evict (CufSpares *spares, size_t limit, size_t *size)
 {
   CufAllocation **link = &spares->idle;
   uint8_t *memory = NULL;
@@ -95,7 +95,8 @@ cuf_spares_evict (CufSpares *spares, size_t limit)
     while ((*link)->next && (*link)->size <= limit)
       link = &(*link)->next;
     memory = (*link)->memory;
-    spares->idle_bytes -= (*link)->size;
+    *size = (*link)->size;
+    spares->idle_bytes -= *size;
     free (pop (link));
   }
   pthread_mutex_unlock (&spares->lock);

@@ -28,4 +28,4 @@ void cuf_spares_give (CufSpares *spares, const uint8_t *memory);
 uint8_t *cuf_spares_take (CufSpares *spares, size_t size);
 /* If more than `limit` bytes are idle, strikes out one memory, for the caller to free. That is one
  * which alone is over the limit, or else the one that has been idle longest. */
-uint8_t *cuf_spares_evict (CufSpares *spares, size_t limit);
+uint8_t *cuf_spares_evict (CufSpares *spares, size_t limit, size_t *size);

@@ -81,7 +81,7 @@ plugin = shared_module(
     'frames/gstcufprogressive.c', 'frames/gstcufrun.c', 'frames/gstcufscan.c', 'frames/gstcufwindow.c',
     'memory/gstcufblock.c', 'memory/gstcufbudget.c', 'memory/gstcufcontext.c', 'memory/gstcufdevice.c',
     'memory/gstcuffreelist.c', 'memory/gstcufhost.c', 'memory/gstcuflayout.c', 'memory/gstcufpins.c',
-    'memory/gstcufloan.c', 'memory/gstcufpinturn.c',
+    'memory/gstcufloan.c',
     'memory/gstcufpool.c', 'memory/gstcufpoolpolicy.c', 'memory/gstcufstaging.c', 'memory/gstcuftwin.c',
     'memory/gstcufvideoinfo.c',
     'meta/gstcufanalytics.c', 'meta/gstcufcustommeta.c', 'meta/gstcufdetails.c', 'meta/gstcufexamination.c',

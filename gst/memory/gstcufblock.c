@@ -1,33 +1,32 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufblock.h"
 
-#include <stdlib.h>
-
+#include "common/pages.h"
 #include "gst/memory/gstcufcuda.h"
-#include "gst/memory/gstcufpinturn.h"
 
 enum {
   EAGER_DOWNLOADS = 8,
-  /* Pageable uploads hold up the driver too, so that with hundreds of sources no turn would come.
-   */
-  MOST_MISSED_TURNS = 8,
   ROW_ALIGNMENT = 16,
-  PITCH_ALIGNMENT = 128,
-  PAGE = 4096
+  PITCH_ALIGNMENT = 128
 };
+
+typedef enum {
+  NOT_PINNED_YET,
+  PINNED,
+  PINNING_REFUSED
+} Pinning;
 
 struct GstCufBlock {
   GstCufBlockKind *kind;
   GMutex lock;
   guint8 *host, *device;
-  gboolean pinned;
-  gint missed_turns; /* at pinning, for as long as it awaits one */
+  Pinning pinning; /* of the host side */
 
   /* A side is current as soon as the work that makes it so is queued. */
   gboolean host_current, device_current;
-  gint host_maps, host_writers; /* open maps, and those of them that write */
-  CufFence written;             /* by kernels */
-  CufFence read;                /* by kernels */
+  gint host_writers; /* open maps that write */
+  CufFence written;  /* by kernels */
+  CufFence read;     /* by kernels */
   CufFence copied;
   CufDirection last_copy;
 };
@@ -80,56 +79,48 @@ gst_cuf_block_free (GstCufBlock *block)
   cuf_fence_clear (&block->read);
   cuf_fence_clear (&block->copied);
   cuf_gpu_release (block->kind->gpu, block->device);
-  if (block->pinned)
+  if (block->pinning == PINNED)
     cuf_gpu_release_pinned (block->kind->gpu, block->host);
   else
-    free (block->host);
+    cuf_pages_free (block->host, block->kind->host_size);
   g_mutex_clear (&block->lock);
   g_free (block);
 }
 
 /* Both sides start zeroed, so that a frame's padding is the same on every run. */
 static gboolean
-ensure_host (GstCufBlock *block, gboolean may_put_off_pinning, CufError *error)
+ensure_host (GstCufBlock *block, CufError *error)
 {
   const gsize size = block->kind->host_size;
-  CufError cause = { 0 };
 
   if (block->host)
     return TRUE;
-  block->missed_turns = may_put_off_pinning && !gst_cuf_pin_turn_begin ();
-  block->pinned = block->missed_turns == 0 &&
-      cuf_gpu_alloc_pinned (block->kind->gpu, size, &block->host, &cause);
-  if (may_put_off_pinning && block->missed_turns == 0)
-    gst_cuf_pin_turn_end ();
-  if (cause.kind != CUF_ERROR_NONE)
-    GST_CAT_WARNING (gst_cuf_transfer_debug, "using slower, pageable memory: %s", cause.message);
-  if (!block->pinned)
-    block->host = aligned_alloc (PAGE, (size + PAGE - 1) / PAGE * PAGE);
-  if (!block->host)
-    return cuf_fail (
-        error, CUF_ERROR_NO_MEMORY, "out of host memory for a frame of %zu bytes", size);
-  memset (block->host, 0, size);
-  return TRUE;
+  block->host = cuf_gpu_take_pinned_spare (block->kind->gpu, size);
+  if (block->host) {
+    block->pinning = PINNED;
+    memset (block->host, 0, size);
+    return TRUE;
+  }
+  block->host = cuf_pages_new_pinnable (size);
+  return block->host ||
+      cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for a frame of %zu bytes", size);
 }
 
-/* No map is open, and no copy is under way. */
+/* The host side is pinned for its first transfer, and not when it is made. Pinning holds up the
+ * driver, so sources that pinned new frames would keep their consumer from giving the old ones
+ * back, and need ever more. */
 static void
-catch_up_on_pinning (GstCufBlock *block)
+try_pinning (GstCufBlock *block)
 {
-  const gboolean has_turn = gst_cuf_pin_turn_begin ();
-  guint8 *pinned;
+  CufError cause = { 0 };
 
-  if (!has_turn && ++block->missed_turns <= MOST_MISSED_TURNS)
+  if (block->pinning != NOT_PINNED_YET)
     return;
-  block->missed_turns = 0;
-  block->pinned = cuf_gpu_alloc_pinned (block->kind->gpu, block->kind->host_size, &pinned, NULL);
-  if (has_turn)
-    gst_cuf_pin_turn_end ();
-  if (block->pinned) {
-    memcpy (pinned, block->host, block->kind->host_size);
-    free (block->host);
-    block->host = pinned;
+  if (cuf_gpu_adopt_pages (block->kind->gpu, block->host, block->kind->host_size, &cause)) {
+    block->pinning = PINNED;
+  } else {
+    block->pinning = PINNING_REFUSED;
+    GST_CAT_WARNING (gst_cuf_transfer_debug, "using slower, pageable memory: %s", cause.message);
   }
 }
 
@@ -175,12 +166,13 @@ transfer_planes (const GstCufBlock *block, const CufImage *host, const CufStream
 
 static gboolean
 transfer_own_frame (
-    const GstCufBlock *block, const CufStream *stream, CufDirection direction, CufError *error)
+    GstCufBlock *block, const CufStream *stream, CufDirection direction, CufError *error)
 {
   const CufTransfer whole = { block->host, block->device, .row_bytes = block->kind->device_size,
     .rows = 1 };
   CufImage host;
 
+  try_pinning (block);
   if (block->kind->same_layout)
     return cuf_stream_transfer (stream, direction, &whole, error);
   gst_cuf_layout_place (&block->kind->host, block->host, &host);
@@ -198,8 +190,7 @@ queue_copy (GstCufBlock *block, const CufImage *foreign, CufDirection direction,
   g_snprintf (line, sizeof line, "%s %s: %s", direction == CUF_UPLOAD ? "upload" : "download",
       block->kind->name, cause);
   GST_CAT_DEBUG (gst_cuf_transfer_debug, "%s", line);
-  if (!stream ||
-      !(foreign ? ensure_device (block, stream, error) : ensure_host (block, FALSE, error)) ||
+  if (!stream || !(foreign ? ensure_device (block, stream, error) : ensure_host (block, error)) ||
       !cuf_fence_order (&block->written, stream, error) ||
       (direction == CUF_UPLOAD && !cuf_fence_order (&block->read, stream, error)))
     return FALSE;
@@ -237,7 +228,9 @@ gst_cuf_block_snapshot (GstCufBlock *block)
   CufImage pixels = { 0 };
 
   g_mutex_lock (&block->lock);
-  const gboolean is_open = block->host_writers > 0 && block->pinned;
+  if (block->host_writers > 0)
+    try_pinning (block);
+  const gboolean is_open = block->host_writers > 0 && block->pinning == PINNED;
   g_mutex_unlock (&block->lock);
   if (!is_open)
     return NULL;
@@ -255,7 +248,7 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
 
-  if (block->host_current ? !ensure_host (block, (access & GST_MAP_WRITE) != 0, error)
+  if (block->host_current ? !ensure_host (block, error)
                           : !queue_copy (block, NULL, CUF_DOWNLOAD, "the CPU mapped it", error))
     return NULL;
   if (block->last_copy == CUF_DOWNLOAD)
@@ -265,9 +258,6 @@ gst_cuf_block_map (GstCufBlock *block, GstMapFlags access, CufError *error)
   if (((access & GST_MAP_WRITE) || block->last_copy == CUF_DOWNLOAD) &&
       !cuf_fence_wait (&block->copied, error))
     return NULL;
-  if ((access & GST_MAP_WRITE) && block->missed_turns > 0 && block->device && block->host_maps == 0)
-    catch_up_on_pinning (block);
-  block->host_maps++;
   if (access & GST_MAP_WRITE) {
     block->host_writers++;
     block->device_current = FALSE;
@@ -280,7 +270,6 @@ gst_cuf_block_unmap (GstCufBlock *block, GstMapFlags access)
 {
   GST_CUF_LOCK_SCOPE (&block->lock);
 
-  block->host_maps--;
   if (access & GST_MAP_WRITE)
     block->host_writers--;
 }

@@ -87,7 +87,7 @@ set_config (GstBufferPool *pool, GstStructure *config)
   if (self->device && self->params.prefix == 0 && self->params.padding == 0)
     self->twins = new_twin_allocator (self);
 
-  /* Only twins are made ahead. They cost nothing until they are used, and then take turns. */
+  /* Only twins are made ahead. They cost nothing until they are used. */
   g_autoptr (GstStructure) lean = gst_structure_copy (config);
   gst_buffer_pool_config_set_params (
       lean, caps, size, self->twins ? MIN (min, GST_CUF_MAX_IDLE_BUFFERS) : 0, max);

@@ -336,90 +336,24 @@ GST_START_TEST (pageable_memory_stands_in_for_pinned)
 }
 GST_END_TEST
 
-/* Returns once the pause after a contended turn at pinning is over. No spare has these sizes. */
-static void
-await_pinning_turn (void)
-{
-  static gint width = 400;
-
-  for (gboolean was_pinned = FALSE; !was_pinned; g_usleep (10 * G_TIME_SPAN_MILLISECOND)) {
-    g_autofree gchar *caps =
-        g_strdup_printf (RAW "format=GRAY8,width=%d,height=1021,framerate=25/1", width += 16);
-    g_autoptr (GstHarness) harness = harness_new ("cudamirror", caps, NULL);
-    g_autoptr (GstBuffer) frame = offered_frame (harness);
-    const gint before = counts ().allocations;
-
-    gst_buffer_memset (frame, 0, 0, 1);
-    was_pinned = counts ().allocations > before;
-  }
-}
-
-static GstBuffer *latecomer;
-
-static void
-draw_latecomer (void)
-{
-  const gint before = counts ().allocations;
-
-  draw_noise (latecomer, 2);
-  fail_unless_equals_int (counts ().allocations, before);
-}
-
 /* Its size is one that no spare has. */
-GST_START_TEST (a_frame_does_not_wait_for_another_to_be_pinned)
+GST_START_TEST (a_frame_is_pinned_by_its_reader_and_not_by_its_source)
 {
   const gchar *caps = RAW "format=NV12,width=322,height=202,framerate=25/1";
   g_autoptr (GstHarness) harness = harness_new ("cudamirror", caps, NULL);
-  g_autoptr (GstBuffer) first = offered_frame (harness);
-  g_autoptr (GstBuffer) expected = NULL;
-  GstMapInfo map;
+  g_autoptr (GstBuffer) early = offered_frame (harness);
+  g_autoptr (GstBuffer) late = offered_frame (harness);
+  const gint calls = counts ().calls;
 
-  latecomer = offered_frame (harness);
-  set_faults ((SimFaults){ .during_pinning = draw_latecomer });
-  draw_noise (first, 1);
-  expected = process_on_cpu ("cudamirror", caps, gst_buffer_copy_deep (latecomer));
-  assert_same (process (harness, gst_buffer_ref (latecomer)), gst_buffer_ref (expected));
+  draw_noise (early, 1);
+  draw_noise (late, 2);
+  fail_unless_equals_int (counts ().calls, calls);
 
-  /* It gets its turn on a later write, which keeps its pixels. */
-  for (const gint before = counts ().allocations; counts ().allocations == before;) {
-    fail_unless (gst_buffer_map (latecomer, &map, GST_MAP_WRITE));
-    gst_buffer_unmap (latecomer, &map);
-  }
-  assert_same (process (harness, g_steal_pointer (&latecomer)), gst_buffer_ref (expected));
-  await_pinning_turn ();
-}
-GST_END_TEST
-
-#define CROWDED RAW "format=NV12,width=326,height=206,framerate=25/1"
-
-static void
-use_latecomer_often (void)
-{
-  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CROWDED, NULL);
-  g_autoptr (GstBuffer) frame = offered_frame (harness);
-  GstMapInfo map;
-
-  draw_noise (frame, 2);
-  gst_buffer_unref (process (harness, gst_buffer_ref (frame)));
-
-  const gint before = counts ().allocations;
-  for (gint i = 0; i < 10; i++) {
-    fail_unless (gst_buffer_map (frame, &map, GST_MAP_WRITE));
-    gst_buffer_unmap (frame, &map);
-  }
-  fail_unless_equals_int (counts ().allocations, before + 1);
-}
-
-GST_START_TEST (a_frame_that_is_used_often_is_pinned_out_of_turn)
-{
-  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CROWDED, NULL);
-  g_autoptr (GstBuffer) first = offered_frame (harness);
-  const gint before = counts ().allocations;
-
-  set_faults ((SimFaults){ .during_pinning = use_latecomer_often });
-  draw_noise (first, 1);
-  fail_unless (counts ().allocations > before + 1);
-  await_pinning_turn ();
+  gst_buffer_unref (process (harness, gst_buffer_ref (early)));
+  const gint allocations = counts ().allocations;
+  GstBuffer *result = process (harness, gst_buffer_ref (late));
+  fail_unless_equals_int (counts ().allocations - allocations, 2); /* both of its sides */
+  assert_same (result, process_on_cpu ("cudamirror", caps, gst_buffer_copy_deep (late)));
 }
 GST_END_TEST
 
@@ -542,8 +476,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, no_kernel_outlasts_a_stop);
   tcase_add_test (tests, no_kernel_outlasts_an_error);
   tcase_add_test (tests, pageable_memory_stands_in_for_pinned);
-  tcase_add_test (tests, a_frame_does_not_wait_for_another_to_be_pinned);
-  tcase_add_test (tests, a_frame_that_is_used_often_is_pinned_out_of_turn);
+  tcase_add_test (tests, a_frame_is_pinned_by_its_reader_and_not_by_its_source);
   tcase_add_test (tests, a_full_gpu_is_one_clear_error);
   tcase_add_test (tests, any_call_may_fail);
   tcase_add_test (tests, a_camera_starts_on_the_memory_that_another_left);

@@ -399,23 +399,9 @@ cuMemGetInfo (size_t *available, size_t *total)
   return CUDA_SUCCESS;
 }
 
-static void *
-take_interruption (void)
-{
-  LOCK;
-  void *function = faults.during_pinning;
-
-  faults.during_pinning = NULL;
-  return function;
-}
-
 CUresult
 cuMemAllocHost (void **pointer, size_t size)
 {
-  void (*interrupt) (void) = take_interruption ();
-
-  if (interrupt)
-    interrupt ();
   ENTER_OR_FAIL;
   FAIL_IF_CAPTURING;
   if (faults.no_pinning)
@@ -464,7 +450,7 @@ cuMemHostRegister (void *pointer, size_t size, unsigned flags)
     return CUDA_ERROR_OUT_OF_MEMORY;
   if (!sim_memory_pin (pointer, size))
     return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-  if (counts.pins++ == 0) {
+  if (process == 0) {
     pthread_atfork (NULL, outdate_pins, NULL);
     process = getpid ();
   }

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   guint8 *address;
   size_t size;
-  gboolean on_device, foreign, outdated;
+  gboolean on_device, is_registered, is_private, outdated;
 } Allocation;
 
 #define ARENA_BYTES ((size_t) 16 << 30)
@@ -156,15 +156,40 @@ sim_memory_holds (const void *address, size_t size, gboolean on_device)
   return allocation != NULL;
 }
 
+/* Shared anonymous memory is listed as a deleted /dev/zero. */
+static gboolean
+is_shared_mapping (const void *address)
+{
+  g_autofree gchar *pattern = g_strdup_printf (
+                       "^0*%" G_GINTPTR_MODIFIER "x-\\S+ rw-s .*/dev/zero", (guintptr) address),
+                   *maps = NULL;
+
+  SIM_REQUIRE (g_file_get_contents ("/proc/self/maps", &maps, NULL, NULL), "no /proc");
+  return g_regex_match_simple (pattern, maps, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+/* Shared memory is as the driver's own: it counts as an allocation, and a fork leaves it alone. */
+static void
+count_pin (const Allocation *pin, int change)
+{
+  if (pin->is_private) {
+    counts.pinned_bytes += change * pin->size;
+  } else {
+    counts.allocations += change > 0;
+    counts.memories += change;
+  }
+}
+
 gboolean
 sim_memory_pin (void *address, size_t size)
 {
-  const Allocation pin = { address, size, .foreign = TRUE };
+  const Allocation pin = { address, size, .is_registered = TRUE,
+    .is_private = !is_shared_mapping (address) };
 
   if (find (address, 1, FALSE) || find (pin.address + size - 1, 1, FALSE))
     return FALSE;
   allocations = g_slist_prepend (allocations, g_memdup2 (&pin, sizeof pin));
-  counts.pinned_bytes += size;
+  count_pin (&pin, 1);
   return TRUE;
 }
 
@@ -173,8 +198,8 @@ sim_memory_unpin (void *address)
 {
   Allocation *pin = find (address, 1, FALSE);
 
-  SIM_REQUIRE (pin && pin->foreign && pin->address == address, "not pinned");
-  counts.pinned_bytes -= pin->size;
+  SIM_REQUIRE (pin && pin->is_registered && pin->address == address, "not pinned");
+  count_pin (pin, -1);
   allocations = g_slist_remove (allocations, pin);
   g_free (pin);
 }
@@ -183,7 +208,7 @@ void
 sim_memory_outdate_pins (void)
 {
   for (const GSList *link = allocations; link; link = link->next)
-    ((Allocation *) link->data)->outdated = ((Allocation *) link->data)->foreign;
+    ((Allocation *) link->data)->outdated = ((Allocation *) link->data)->is_private;
 }
 
 void

@@ -48,7 +48,7 @@ void sim_memory_free (void *address, gboolean on_device);
 /* Memory of the application's. The first fails if some of it is pinned already. */
 gboolean sim_memory_pin (void *address, size_t size);
 void sim_memory_unpin (void *address);
-/* Called after a fork. It is a fault to use what was pinned before. */
+/* Called after a fork. It is a fault to use private memory that was pinned before. */
 void sim_memory_outdate_pins (void);
 size_t sim_memory_on_device (void);
 gboolean sim_memory_holds (const void *address, size_t size, gboolean on_device);

@@ -17,8 +17,7 @@ typedef struct {
   int queued_kernels;     /* that have not run yet */
   int allocations;        /* ever made, on the device or pinned */
   int memories;           /* those of them that are alive */
-  int pins;               /* of others' memory, ever made */
-  size_t pinned_bytes;    /* of others' memory, now */
+  size_t pinned_bytes;    /* of private memory, which is others', now */
   size_t device_bytes;    /* in use */
   int host_waits;         /* that found work still queued */
   int hand_overs;         /* waits between two streams that are ordered with the default one */
@@ -33,8 +32,7 @@ typedef struct {
   int nth_call;        /* counted from now; 0 for none */
   size_t device_bytes; /* allocations fail beyond this much in all; 0 for no limit */
   int no_pinning;
-  void (*during_pinning) (void); /* called once, as pinned memory is next allocated */
-  int capturing;                 /* another thread captures a graph, in the global mode */
+  int capturing; /* another thread captures a graph, in the global mode */
 } SimFaults;
 
 /* Tests find these with dlsym(). */
