@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/buffer.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "common/pages.h"
 
 static size_t
 grown_capacity (const CufBuffer *buffer, size_t size)
@@ -21,7 +22,7 @@ cuf_buffer_reserve (CufBuffer *buffer, const CufStream *stream, size_t size, Cuf
   if (stream->gpu)
     cuf_gpu_alloc (stream->gpu, capacity, &buffer->data, error);
   else
-    buffer->data = malloc (capacity);
+    buffer->data = cuf_pages_new (capacity);
   if (!buffer->data)
     return cuf_fail (error, CUF_ERROR_NO_MEMORY, "out of host memory for %zu bytes", capacity);
   buffer->capacity = capacity;
@@ -40,7 +41,7 @@ void
 cuf_buffer_clear (CufBuffer *buffer, const CufStream *stream)
 {
   if (!stream->gpu) {
-    free (buffer->data);
+    cuf_pages_free (buffer->data, buffer->capacity);
   } else if (buffer->data) {
     cuf_stream_drain (stream, NULL);
     cuf_gpu_release (stream->gpu, buffer->data);

@@ -141,7 +141,7 @@ trim_spares (CufGpu *gpu, Kind kind, size_t limit)
   while ((memory = cuf_spares_evict (&gpu->spares[kind], limit, &size))) {
     return_to_driver (gpu, kind, memory);
     if (kind == PINNED)
-      cuf_pages_free (memory, size);
+      cuf_pages_free_pinnable (memory, size);
     freed = true;
   }
   return freed;
@@ -359,7 +359,7 @@ cuf_gpu_alloc_pinned (CufGpu *gpu, size_t size, uint8_t **host, CufError *error)
   if (cuf_gpu_adopt_pages (gpu, pages, size, error))
     *host = pages;
   else
-    cuf_pages_free (pages, size);
+    cuf_pages_free_pinnable (pages, size);
   return *host != NULL;
 }
 

@@ -229,9 +229,7 @@ gst_cuf_acquire_output (GstCufCore *core, GstBufferPool *pool, GstCufPort *port,
     GST_BUFFER_FLAG_SET (*buffer, GST_BUFFER_FLAG_TAG_MEMORY); /* so that the pool drops it */
     gst_buffer_unref (*buffer);
   }
-  *buffer = core->backend.device
-      ? NULL
-      : gst_buffer_new_allocate (gst_cuf_host_allocator (), port->info.size, NULL);
+  *buffer = core->backend.device ? NULL : gst_cuf_host_buffer_new (port->info.size);
   return *buffer
       ? GST_FLOW_OK
       : gst_cuf_core_fail (core,

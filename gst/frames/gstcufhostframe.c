@@ -15,7 +15,7 @@ static GstBuffer *
 join_memories (const GstCufFrame *frame, CufError *error)
 {
   const gsize size = frame->port->info.size;
-  g_autoptr (GstBuffer) joined = gst_buffer_new_allocate (gst_cuf_host_allocator (), size, NULL);
+  g_autoptr (GstBuffer) joined = gst_cuf_host_buffer_new (size);
   GstMapInfo map;
 
   if (!joined || !gst_buffer_map (joined, &map, GST_MAP_WRITE)) {

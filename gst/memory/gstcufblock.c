@@ -82,7 +82,7 @@ gst_cuf_block_free (GstCufBlock *block)
   if (block->pinning == PINNED)
     cuf_gpu_release_pinned (block->kind->gpu, block->host);
   else
-    cuf_pages_free (block->host, block->kind->host_size);
+    cuf_pages_free_pinnable (block->host, block->kind->host_size);
   g_mutex_clear (&block->lock);
   g_free (block);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/memory/gstcufhost.h"
 
+#include "common/pages.h"
+
 G_DECLARE_FINAL_TYPE (
     GstCufHostAllocator, gst_cuf_host_allocator, GST_CUF, HOST_ALLOCATOR, GstAllocator)
 
@@ -9,6 +11,20 @@ struct _GstCufHostAllocator {
 };
 
 G_DEFINE_TYPE (GstCufHostAllocator, gst_cuf_host_allocator, GST_TYPE_ALLOCATOR)
+
+typedef struct {
+  guint8 *start;
+  gsize size;
+} Pages;
+
+static void
+free_pages (gpointer data)
+{
+  Pages *pages = data;
+
+  cuf_pages_free (pages->start, pages->size);
+  g_free (pages);
+}
 
 /* The result is GStreamer's own kind of memory, which shares, copies and frees itself. */
 static GstMemory *
@@ -22,11 +38,11 @@ host_alloc (GstAllocator *allocator, gsize size, GstAllocationParams *params)
       !g_size_checked_add (&total, room, mask))
     return NULL;
 
-  guint8 *block = g_try_malloc0 (total);
-  if (!block)
+  const Pages pages = { cuf_pages_new (total), total };
+  if (!pages.start)
     return NULL;
-  return gst_memory_new_wrapped (
-      params->flags, block + (-(guintptr) block & mask), room, params->prefix, size, block, g_free);
+  return gst_memory_new_wrapped (params->flags, pages.start + (-(guintptr) pages.start & mask),
+      room, params->prefix, size, g_memdup2 (&pages, sizeof pages), free_pages);
 }
 
 static void
@@ -54,4 +70,12 @@ gst_cuf_host_allocator (void)
   static GOnce once = G_ONCE_INIT;
 
   return g_once (&once, new_allocator, NULL);
+}
+
+GstBuffer *
+gst_cuf_host_buffer_new (gsize size)
+{
+  gpointer data = g_try_malloc0 (size);
+
+  return data ? gst_buffer_new_wrapped (data, size) : NULL;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whatever neighbours do to a pool or its buffers, the next frames are right. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "tests/check/support.h"
 
 #define FRAME_CAPS "format=RGBA,width=64,height=48,framerate=25/1"
@@ -395,6 +398,27 @@ GST_START_TEST (a_decoder_gets_room_around_its_frames)
 }
 GST_END_TEST
 
+/* malloc() maps the first frame of a size too, and only keeps the later ones. */
+GST_START_TEST (a_freed_frame_goes_back_to_the_kernel)
+{
+  const gchar *caps = RAW "format=RGBA,width=640,height=480,framerate=25/1";
+  g_autoptr (GstBuffer) input = noise_frame (caps, 1);
+
+  for (gint round = 0; round < 3; round++) {
+    GstBuffer *frame = process_on_cpu ("cudamirror", caps, gst_buffer_ref (input));
+    GstMapInfo map;
+    guint8 is_resident;
+
+    fail_unless (gst_buffer_map (frame, &map, GST_MAP_READ));
+    guint8 *page = map.data - (guintptr) map.data % getpagesize ();
+    gst_buffer_unmap (frame, &map);
+    fail_unless (mincore (page, 1, &is_resident) == 0 && is_resident);
+    gst_buffer_unref (frame);
+    fail_unless (mincore (page, 1, &is_resident) != 0 || !is_resident);
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -407,4 +431,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_frame_that_cannot_be_read_is_dropped);
   tcase_add_test (tests, a_frame_may_come_in_pieces);
   tcase_add_test (tests, the_allocator_of_a_frame_gives_any_size);
+  tcase_add_test (tests, a_freed_frame_goes_back_to_the_kernel);
 }
