@@ -156,16 +156,13 @@ sim_memory_holds (const void *address, size_t size, gboolean on_device)
   return allocation != NULL;
 }
 
-/* Shared anonymous memory is listed as a deleted /dev/zero. */
+/* Only a shared mapping can be duplicated. */
 static gboolean
-is_shared_mapping (const void *address)
+is_shared_mapping (void *address)
 {
-  g_autofree gchar *pattern = g_strdup_printf (
-                       "^0*%" G_GINTPTR_MODIFIER "x-\\S+ rw-s .*/dev/zero", (guintptr) address),
-                   *maps = NULL;
+  void *duplicate = mremap (address, 0, 1, MREMAP_MAYMOVE);
 
-  SIM_REQUIRE (g_file_get_contents ("/proc/self/maps", &maps, NULL, NULL), "no /proc");
-  return g_regex_match_simple (pattern, maps, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+  return duplicate != MAP_FAILED && munmap (duplicate, 1) == 0;
 }
 
 /* Shared memory is as the driver's own: it counts as an allocation, and a fork leaves it alone. */
