@@ -21,7 +21,14 @@ map (size_t size, int sharing)
 uint8_t *
 cuf_pages_new (size_t size)
 {
-  return size < MIN_MAPPED_BYTES ? calloc (1, size) : map (size, MAP_PRIVATE);
+  if (size < MIN_MAPPED_BYTES)
+    return calloc (1, size);
+
+  uint8_t *pages = map (size, MAP_PRIVATE);
+  /* A frame has more small pages than the processor keeps the addresses of. */
+  if (pages)
+    madvise (pages, size, MADV_HUGEPAGE);
+  return pages;
 }
 
 void
