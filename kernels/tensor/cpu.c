@@ -147,7 +147,11 @@ find_codes (const CufTensorJob *job, const CufTensorSlot *slot, Scratch *scratch
     for (int c = 0; c < CUF_COLORS; c++)
       row[c][x] = pixel[c];
   }
-  for (int x = 0; !own.light && x < own.content.width; x++) {
+  for (int c = 0; !own.light && !own.converts && c < CUF_COLORS; c++) {
+    for (int x = 0; x < own.content.width; x++)
+      row[c][x] = cuf_slot_code (&own, row[c][x]);
+  }
+  for (int x = 0; !own.light && own.converts && x < own.content.width; x++) {
     const float pixel[] = { row[0][x], row[1][x], row[2][x] };
 
     for (int c = 0; c < CUF_COLORS; c++)
@@ -170,16 +174,17 @@ store_row (const CufTensorJob *job, const CufTensorSlot *slot, int index, CufTur
   const CufRect content = slot->content;
   const bool has_content = cuf_rect_contains (&content, content.x, y);
   const ptrdiff_t step = (ptrdiff_t) order.step_x * job->pixel_bytes;
-  float *codes = scratch->codes;
+  const bool has_border = !has_content || content.width < order.width;
 
   for (int c = 0; c < job->channels; c++) {
     uint8_t *out = cuf_slot_channel (job, index, c) +
         (ptrdiff_t) (order.origin + y * order.step_y) * job->pixel_bytes;
     const float border = job->border[c];
+    float *codes = has_border ? scratch->codes : scratch->components[c];
 
-    for (int x = 0; x < order.width; x++)
+    for (int x = 0; has_border && x < order.width; x++)
       codes[x] = border;
-    if (has_content)
+    if (has_border && has_content)
       memcpy (codes + content.x, scratch->components[c], content.width * sizeof *codes);
     if (job->type == CUF_FLOAT32 && step == sizeof (float))
       store_codes (job, CUF_FLOAT32, c, codes, order.width, sizeof (float), out);
