@@ -210,6 +210,33 @@ tag_of (const gchar *name, Box box, gdouble score)
   return find_drawn (draw_one ("cudadraw line-width=0 color=0xffffffff", GREY, name, box, score));
 }
 
+/* Whether two scores look alike, apart from the first digit. */
+static gboolean
+have_same_decimals (gdouble one, gdouble other)
+{
+  const gchar *description = "cudadraw line-width=0 color=0xffffffff";
+  g_autoptr (GstBuffer) a = draw_one (description, GREY, NULL, middle, one);
+  g_autoptr (GstBuffer) b = draw_one (description, GREY, NULL, middle, other);
+  const Box tag = tag_of (NULL, middle, one).box;
+
+  for (gint at = 0; at < WIDTH * HEIGHT; at++) {
+    if (at % WIDTH >= tag.x + tag.w * 2 / 5 && byte_at (a, at) != byte_at (b, at))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GST_START_TEST (scores_have_two_rounded_decimals)
+{
+  if (!has_text ())
+    return;
+  fail_if (have_same_decimals (0.37, 2.73));
+  fail_unless (have_same_decimals (0.366, 2.37) && have_same_decimals (0.004, 2));
+  assert_same (draw_one ("cudadraw", GREY, NULL, middle, 0.996),
+      draw_one ("cudadraw", GREY, NULL, middle, 1.004));
+}
+GST_END_TEST
+
 GST_START_TEST (tags_stand_on_their_box_and_stay_in_the_frame)
 {
   if (!has_text ())
@@ -384,6 +411,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, regions_count_from_the_stored_frame);
   tcase_add_test (tests, detections_are_drawn_like_regions);
   tcase_add_test (tests, of_too_many_regions_the_first_are_drawn);
+  tcase_add_test (tests, scores_have_two_rounded_decimals);
   tcase_add_test (tests, tags_stand_on_their_box_and_stay_in_the_frame);
   tcase_add_test (tests, text_stands_out_from_its_tag);
   tcase_add_test (tests, any_name_is_one_short_line_of_plain_text);

@@ -126,12 +126,22 @@ set_line (const GstCufTag *tag, const GstCufWords *words)
   return line;
 }
 
+/* printf() takes longer than all the rest of a tag, so the usual scores do without it. */
 static void
 set_score (GstCufTag *tag, gdouble score)
 {
-  if (isfinite (score))
-    g_ascii_formatd (
-        tag->numbers[1], sizeof tag->numbers[1], fabs (score) < 1000 ? "%.2f" : "%.1e", score);
+  gchar *text = tag->numbers[1];
+
+  if (score > 0 && score <= 1) {
+    const glong hundredths = lrint (100 * score);
+
+    g_strlcpy (text, "0.00", sizeof tag->numbers[1]);
+    text[0] = (gchar) ('0' + hundredths / 100);
+    text[2] = (gchar) ('0' + hundredths / 10 % 10);
+    text[3] = (gchar) ('0' + hundredths % 10);
+  } else if (isfinite (score)) {
+    g_ascii_formatd (text, sizeof tag->numbers[1], fabs (score) < 1000 ? "%.2f" : "%.1e", score);
+  }
 }
 
 void
