@@ -443,8 +443,8 @@ report (gint frames)
   if (get_info)
     (void) CUF_GPU_CHECK (stream.gpu, NULL, "cuMemGetInfo", get_info (&available, &total));
 
-  /* What is resident includes the pinned spares. What malloc keeps could hide a leak in it, and
-   * trimming leaves the top of each thread's arena: MALLOC_MMAP_THRESHOLD_ keeps frames out. */
+  /* What is resident includes large frames and the pinned spares, which are not on the heap. What
+   * malloc keeps could hide a leak in it. */
   const struct mallinfo2 heap = mallinfo2 ();
   const glong untrimmed = resident_mib ();
   malloc_trim (0);
