@@ -104,15 +104,24 @@ trial_play (Trial *trial)
   return g_strdup (g_checksum_get_string (trial->bytes));
 }
 
-/* Fails unless the element goes with its pipeline. */
+static void
+report_death (gpointer deaths, GObject *element)
+{
+  g_async_queue_push (deaths, element);
+  g_async_queue_unref (deaths);
+}
+
+/* Fails unless the element goes with its pipeline. GStreamer's thread that finished the last change
+ * of state may hold that a little longer. */
 static void
 trial_clear (Trial *trial)
 {
-  gpointer element = child (trial->pipeline, "tested");
+  g_autoptr (GAsyncQueue) deaths = g_async_queue_new ();
 
-  g_object_add_weak_pointer (element, &element);
+  g_object_weak_ref (
+      G_OBJECT (child (trial->pipeline, "tested")), report_death, g_async_queue_ref (deaths));
   pipeline_free (trial->pipeline);
-  fail_if (element != NULL);
+  fail_unless (g_async_queue_timeout_pop (deaths, 60 * G_TIME_SPAN_SECOND) != NULL);
   g_checksum_free (trial->bytes);
 }
 
