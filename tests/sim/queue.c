@@ -20,9 +20,16 @@ typedef struct {
 } Allocation;
 
 #define ARENA_BYTES ((size_t) 16 << 30)
+#define ARENA_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 enum {
   PAGE = 4096
 };
+
+static size_t
+room_for (size_t size)
+{
+  return (size / PAGE + 1) * PAGE;
+}
 
 static GSList *allocations;
 static guint8 *arena;
@@ -104,7 +111,7 @@ static guint8 *
 take_device_memory (size_t size)
 {
   if (!arena) {
-    arena = mmap (NULL, ARENA_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    arena = mmap (NULL, ARENA_BYTES, PROT_NONE, ARENA_FLAGS, -1, 0);
     arena_key = pkey_alloc (0, PKEY_DISABLE_ACCESS);
     if (arena_key >= 0)
       pkey_mprotect (arena, ARENA_BYTES, PROT_READ | PROT_WRITE, arena_key);
@@ -112,7 +119,7 @@ take_device_memory (size_t size)
   SIM_REQUIRE (arena != MAP_FAILED && arena_used + size < ARENA_BYTES, "out of addresses");
 
   guint8 *address = arena + arena_used;
-  const size_t room = (size / PAGE + 1) * PAGE;
+  const size_t room = room_for (size);
 
   /* So that ASan sees a kernel overrun its memory, as it would on the heap. */
   ASAN_POISON_MEMORY_REGION (address + size, room - size);
@@ -208,6 +215,29 @@ sim_memory_outdate_pins (void)
     ((Allocation *) link->data)->outdated = ((Allocation *) link->data)->is_private;
 }
 
+/* mprotect() also visits empty page tables, which only a new mapping frees. So that one reaches to
+ * the memories on both sides. */
+static void
+return_device_memory (const Allocation *freed)
+{
+  guint8 *start = arena, *end = arena + arena_used;
+
+  if (arena_key >= 0) {
+    madvise (freed->address, freed->size, MADV_DONTNEED);
+    return;
+  }
+  for (const GSList *link = allocations; link; link = link->next) {
+    const Allocation *other = link->data;
+
+    if (other->on_device && other->address < freed->address)
+      start = MAX (start, other->address + room_for (other->size));
+    else if (other->on_device && other->address > freed->address)
+      end = MIN (end, other->address);
+  }
+  SIM_REQUIRE (mmap (start, end - start, PROT_NONE, ARENA_FLAGS | MAP_FIXED, -1, 0) == start,
+      "could not free device memory");
+}
+
 void
 sim_memory_free (void *address, gboolean on_device)
 {
@@ -215,7 +245,7 @@ sim_memory_free (void *address, gboolean on_device)
 
   SIM_REQUIRE (allocation && allocation->address == address, "not allocated");
   if (on_device)
-    madvise (address, allocation->size, MADV_DONTNEED);
+    return_device_memory (allocation);
   else
     free (address);
   allocations = g_slist_remove (allocations, allocation);
