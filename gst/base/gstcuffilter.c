@@ -466,7 +466,7 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
   gst_cuf_copy_metas (input, *output,
       &(GstCufMetaChange){ &priv->navigation.geometry, &priv->negotiation.in.info,
           &priv->negotiation.out.info, priv->plan.changes_colors, klass->takes_overlays,
-          priv->plan.shows_more });
+          priv->plan.shows_more, .ends_input = !klass->run && gst_buffer_is_writable (input) });
   return GST_FLOW_OK;
 }
 

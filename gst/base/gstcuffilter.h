@@ -62,7 +62,7 @@ struct _GstCufFilterClass {
   void (*forget) (GstCufFilter *filter, CufOp *op);
 
   /* Optional, for an element that does more than run its operation. Writes `out` in place of that.
-   */
+   * Only such an element may read the input's metas once the output has them. */
   gboolean (*run) (GstCufFilter *filter, gconstpointer settings, const GstCufFrame *in,
       const GstCufFrame *out, CufError *error);
 

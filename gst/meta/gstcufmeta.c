@@ -24,8 +24,21 @@ copy_meta (const Copy *copy, GstMeta *meta)
       copy, meta, gst_cuf_copy_quark (), &(GstMetaTransformCopy){ FALSE, 0, -1 });
 }
 
+/* A meta that stays on its pool's buffer, or that is locked, keeps its own. */
+static GList *
+take_params (const Copy *copy, GstVideoRegionOfInterestMeta *region)
+{
+  GList *copies = NULL;
+
+  if (copy->change->ends_input && GST_META_FLAGS (region) == GST_META_FLAG_NONE)
+    return g_steal_pointer (&region->params);
+  for (const GList *param = region->params; param; param = param->next)
+    copies = g_list_prepend (copies, gst_structure_copy (param->data));
+  return g_list_reverse (copies);
+}
+
 static void
-move_region (const Copy *copy, const GstVideoRegionOfInterestMeta *region)
+move_region (const Copy *copy, GstVideoRegionOfInterestMeta *region)
 {
   CufRect to;
 
@@ -36,8 +49,7 @@ move_region (const Copy *copy, const GstVideoRegionOfInterestMeta *region)
       copy->output, region->roi_type, to.x, to.y, to.width, to.height);
   moved->id = region->id;
   moved->parent_id = region->parent_id;
-  for (const GList *param = region->params; param; param = param->next)
-    gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (param->data));
+  moved->params = take_params (copy, region);
   gst_cuf_details_move (moved, gst_cuf_box_of_meta (region), copy->change->geometry);
 }
 

@@ -86,6 +86,58 @@ GST_START_TEST (regions_still_frame_their_object)
 }
 GST_END_TEST
 
+static void
+assert_has_both_params (GstBuffer *frame)
+{
+  const GList *params = gst_buffer_get_video_region_of_interest_meta (frame)->params;
+
+  fail_unless_equals_int (g_list_length ((GList *) params), 2);
+  fail_unless (gst_structure_has_name (params->data, "first") &&
+      gst_structure_has_name (params->next->data, "second"));
+}
+
+static GstBuffer *
+add_region_with_params (GstBuffer *frame, GstMetaFlags flags)
+{
+  GstVideoRegionOfInterestMeta *region =
+      gst_buffer_add_video_region_of_interest_meta (frame, "dog", 1, 1, 9, 9);
+
+  gst_video_region_of_interest_meta_add_param (region, gst_structure_new_empty ("first"));
+  gst_video_region_of_interest_meta_add_param (region, gst_structure_new_empty ("second"));
+  GST_META_FLAG_SET (region, flags);
+  return frame;
+}
+
+GST_START_TEST (an_input_that_is_used_again_keeps_its_regions_params)
+{
+  g_autoptr (GstHarness) harness = harness_new ("cudamirror", CAPS, NULL);
+  g_autoptr (GstBuffer) held = add_region_with_params (frame_with_object (), 0);
+  g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+  GstBuffer *pooled;
+
+  gst_buffer_pool_config_set_params (config, NULL, gst_buffer_get_size (held), 1, 1);
+  fail_unless (
+      gst_buffer_pool_set_config (pool, config) && gst_buffer_pool_set_active (pool, TRUE));
+  gst_buffer_pool_acquire_buffer (pool, &pooled, NULL);
+  gst_buffer_memset (pooled, 0, 0, gst_buffer_get_size (pooled));
+
+  GstBuffer *const inputs[] = { gst_buffer_ref (held),
+    add_region_with_params (frame_with_object (), 0),
+    add_region_with_params (pooled, GST_META_FLAG_POOLED) };
+  FOR_EACH (input, inputs)
+  {
+    g_autoptr (GstBuffer) output = process (harness, *input);
+    assert_has_both_params (output);
+  }
+  assert_has_both_params (held);
+  gst_buffer_pool_acquire_buffer (pool, &pooled, NULL);
+  assert_has_both_params (pooled);
+  gst_buffer_unref (pooled);
+  gst_buffer_pool_set_active (pool, FALSE);
+}
+GST_END_TEST
+
 GST_START_TEST (regions_out_of_sight_are_dropped)
 {
   static const gchar *const filters[] = { "cudaresize crop-left=70 width=64 height=256",
@@ -433,6 +485,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, regions_still_frame_their_object);
+  tcase_add_test (tests, an_input_that_is_used_again_keeps_its_regions_params);
   tcase_add_test (tests, regions_out_of_sight_are_dropped);
   tcase_add_test (tests, detections_still_frame_their_object);
   tcase_add_test (tests, detections_keep_their_classes_tracks_and_relations);
