@@ -59,12 +59,12 @@ read_results (GstCufAnalyzer *analyzer, gconstpointer settings, CufOp *op, GstCu
   if (!ranking)
     return FALSE;
 
-  g_autoptr (GArray) rows = g_array_sized_new (FALSE, FALSE, sizeof (Row), ranking->count);
+  g_autoptr (GArray) rows =
+      g_array_set_size (g_array_new (FALSE, FALSE, sizeof (Row)), ranking->count);
   for (guint i = 0; i < ranking->count; i++) {
     const CufRanked *corner = &cuf_ranked_of (ranking)[i];
-    const Row row = { corner->x, corner->y, cuf_corner_response (corner) };
 
-    g_array_append_val (rows, row);
+    g_array_index (rows, Row, i) = (Row){ corner->x, corner->y, cuf_corner_response (corner) };
   }
   gst_cuf_results_set_table (results, ranking->total, columns, rows);
   return TRUE;

@@ -69,12 +69,10 @@ add_fill (GArray *marks, CufRect rect, guint32 color)
 
 /* The sides do not overlap, which would show in a translucent colour. */
 void
-gst_cuf_add_outline (GArray *marks, const GstCufRegion *region, guint32 color, gint line_width)
+gst_cuf_add_outline (GArray *marks, CufRect box, guint32 color, gint line_width)
 {
-  const CufRect box = region->box;
   const gint line = line_width, between = box.height - 2 * line;
 
-  color = gst_cuf_color_for (region->label, color);
   if (2 * line >= MIN (box.width, box.height)) {
     add_fill (marks, box, color);
     return;
@@ -147,8 +145,7 @@ set_score (GstCufTag *tag, gdouble score)
 void
 gst_cuf_list_region_tags (GArray *tags, const GstCufRegion *region, guint32 color)
 {
-  GstCufTag tag = { region->box, 0, gst_cuf_color_for (region->label, color),
-    { g_quark_to_string (region->label) } };
+  GstCufTag tag = { region->box, 0, color, { g_quark_to_string (region->label) } };
   const GstStructure *details = gst_cuf_details_of_region (region);
   GstCufAttribute attribute;
   GstCufTrackInfo track;

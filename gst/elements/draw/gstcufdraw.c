@@ -75,8 +75,10 @@ add_regions (
 
     gst_cuf_add_points (self->marks, &region, frame->crop, *pen);
     if (gst_cuf_box_within (region.box, 0, frame->crop, &region.box)) {
-      gst_cuf_add_outline (self->marks, &region, pen->color, pen->line_width);
-      gst_cuf_list_region_tags (self->tags, &region, pen->color);
+      const guint32 color = gst_cuf_color_for (region.label, pen->color);
+
+      gst_cuf_add_outline (self->marks, region.box, color, pen->line_width);
+      gst_cuf_list_region_tags (self->tags, &region, color);
     }
   }
 }

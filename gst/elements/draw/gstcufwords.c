@@ -96,12 +96,13 @@ add_names (GstCufWords *self, CufOp *op, const GArray *tags, gsize *used, CufErr
   *used = 0;
   for (guint i = 0; i < 2 * tags->len; i++) {
     const gchar *text = g_array_index (tags, GstCufTag, i / 2).words[i % 2];
-
-    if (text && !self->is_full && !g_hash_table_contains (self->names, text) &&
-        !add_name (self, op, text, error))
-      return FALSE;
-
     Name *name = text ? g_hash_table_lookup (self->names, text) : NULL;
+
+    if (text && !name && !self->is_full) {
+      if (!add_name (self, op, text, error))
+        return FALSE;
+      name = g_hash_table_lookup (self->names, text);
+    }
     if (name && name->frame != self->frame) {
       name->frame = self->frame;
       *used += cost_of (name->mask);
