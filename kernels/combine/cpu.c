@@ -53,11 +53,11 @@ blend_with_avx2 (
 
 /* The part is a copy, which the compiler knows that no store changes. */
 CUF_INLINE void
-combine_rows (
-    CufCombineOperation operation, int bytes, CufCombinePart part, CufBits bits, CufSlice slice)
+combine_rows (CufCombineOperation operation, int bytes, bool avx2, CufCombinePart part,
+    CufBits bits, CufSlice slice)
 {
   const ptrdiff_t count = (ptrdiff_t) part.dst.width * part.dst.channels;
-  const bool has_own_loop = operation == CUF_COMBINE_BLEND && bytes == 1 && cuf_cpu_has_avx2 ();
+  const bool has_own_loop = operation == CUF_COMBINE_BLEND && bytes == 1 && avx2;
 
   CUF_FOR_EACH_IN_SLICE (y, slice, part.dst.height) {
     const uint8_t *a = cuf_grid_row (&part.a, y), *b = cuf_grid_row (&part.b, y);
@@ -73,28 +73,42 @@ combine_rows (
 }
 
 CUF_INLINE void
-combine_part (int bytes, const CufCombinePart *part, CufBits bits, CufSlice slice)
+combine_part (int bytes, bool avx2, const CufCombinePart *part, CufBits bits, CufSlice slice)
 {
   switch (part->how.operation) {
 #define CASE(operation) \
   case operation: \
-    combine_rows (operation, bytes, *part, bits, slice); \
+    combine_rows (operation, bytes, avx2, *part, bits, slice); \
     break;
     CUF_COMBINE_OPERATIONS (CASE)
   }
 }
 
-static void
-combine (const void *data, void *scratch, CufSlice slice)
+CUF_INLINE void
+combine (const CufCombineJob *job, bool avx2, CufSlice slice)
 {
-  const CufCombineJob *job = data;
-
   for (const CufCombinePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (part->dst.sample_bytes == 1)
-      combine_part (1, part, job->bits, slice);
+      combine_part (1, avx2, part, job->bits, slice);
     else
-      combine_part (2, part, job->bits, slice);
+      combine_part (2, avx2, part, job->bits, slice);
   }
 }
 
-CUF_DEFINE_VECTOR_KERNEL (cuf_combine_cpu, combine, .is_sliced = true);
+static void
+combine_portably (const void *job, void *scratch, CufSlice slice)
+{
+  combine (job, false, slice);
+}
+
+#if CUF_HAVE_AVX2
+CUF_AVX2 static void
+combine_with_avx2 (const void *job, void *scratch, CufSlice slice)
+{
+  combine (job, true, slice);
+}
+#else
+#define combine_with_avx2 NULL
+#endif
+
+const CufCpuKernel cuf_combine_cpu = { combine_portably, .is_sliced = true, combine_with_avx2 };
