@@ -209,26 +209,37 @@ narrowest_tile (const CufResizePart *part)
   return cuf_round_up (cuf_div_up (part->width, CUF_BANDS_MAX_COLUMNS), CUF_BAND_COLUMNS);
 }
 
-static int
-choose_tile_width (
-    const CufResizeJob *job, CufResizePart *part, const CufGpuLimits *limits, int most_strips)
+/* The time is infinite if such tiles are too large. */
+static CufTileChoice
+try_tiles (const CufResizeJob *job, CufResizePart *part, const CufGpuLimits *limits, int width,
+    int most_strips)
 {
-  int best = narrowest_tile (part);
-  double best_time = INFINITY;
+  int strips;
+  const int bytes = lay_out_tile (job, part, width, &strips);
+  const bool fits = bytes <= CUF_BANDS_LARGE_SHARED_BYTES &&
+      resident_blocks (limits, bytes) >= CUF_BANDS_WANTED_BLOCKS && strips <= most_strips;
 
-  for (int width = best; width <= CUF_BANDS_MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
-    int strips;
-    const int bytes = lay_out_tile (job, part, width, &strips);
+  return (
+      CufTileChoice){ width, fits ? estimate_time (job, part, bytes, strips, limits) : INFINITY };
+}
 
-    if (bytes > CUF_BANDS_LARGE_SHARED_BYTES ||
-        resident_blocks (limits, bytes) < CUF_BANDS_WANTED_BLOCKS || strips > most_strips)
+/* The search is most of a plan. So a crop that moves keeps its tiles while they take as long. */
+static CufTileChoice
+choose_tiles (const CufResizeJob *job, CufResizePart *part, const CufGpuLimits *limits,
+    int most_strips, CufTileChoice last)
+{
+  CufTileChoice best = { narrowest_tile (part), INFINITY };
+
+  if (last.width >= best.width && isfinite (last.time) &&
+      try_tiles (job, part, limits, last.width, most_strips).time == last.time)
+    return last;
+  for (int width = best.width; width <= CUF_BANDS_MAX_TILE_WIDTH; width += CUF_BAND_COLUMNS) {
+    const CufTileChoice choice = try_tiles (job, part, limits, width, most_strips);
+
+    if (isinf (choice.time))
       break;
-
-    const double time = estimate_time (job, part, bytes, strips, limits);
-    if (time < best_time) {
-      best = width;
-      best_time = time;
-    }
+    if (choice.time < best.time)
+      best = choice;
   }
   return best;
 }
@@ -251,16 +262,17 @@ cuf_resize_bands_fit (const CufResizeJob *job, const CufGpuLimits *limits)
 }
 
 int
-cuf_resize_plan_bands (CufResizeJob *job, const CufGpuLimits *limits)
+cuf_resize_plan_bands (CufResizeJob *job, const CufGpuLimits *limits, CufTileChoice choices[2])
 {
   int most_strips = INT32_MAX, shared_bytes = 0;
 
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
+    CufTileChoice *choice = &choices[part - job->parts];
     int strips;
 
     count_steps (part);
-    const int width = choose_tile_width (job, part, limits, most_strips);
-    shared_bytes = cuf_max (shared_bytes, lay_out_tile (job, part, width, &strips));
+    *choice = choose_tiles (job, part, limits, most_strips, *choice);
+    shared_bytes = cuf_max (shared_bytes, lay_out_tile (job, part, choice->width, &strips));
     /* The next part's tiles come last, where longer ones would leave the GPU half idle. */
     most_strips = cuf_round_up (strips, WARPS);
     for (CufResizeSource *source = part->sources; source < part->sources + part->n_sources;

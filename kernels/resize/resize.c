@@ -37,6 +37,7 @@ typedef struct {
   CufSparseJob sparse;
   Kind kind;
   int blocks, shared_bytes;
+  CufTileChoice tiles[2];
   CufResizeFilters filters;
   CufBuffer tables;
   bool has_tables; /* of this plan */
@@ -146,7 +147,7 @@ plan_tiles (Resize *self)
 
   self->shared_bytes = general
       ? (CUF_GENERAL_STRETCH + 1) * CUF_MAX_CHANNELS * (int) sizeof (int32_t)
-      : cuf_resize_plan_bands (job, cuf_op_limits (&self->op));
+      : cuf_resize_plan_bands (job, cuf_op_limits (&self->op), self->tiles);
   for (CufResizePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (general)
       part->tile_width = general_tile_width (part);

@@ -8,6 +8,7 @@
 
 enum {
   CUF_TABLES_THREADS = 64,
+  CUF_TABLES_LOCAL_TAPS = 64,
   CUF_TABLES_AXES = sizeof (CufResizeFilters) / sizeof (CufAxisFilter)
 };
 
@@ -45,7 +46,8 @@ cuf_store_lane_weights (
 
 /* An output's share of a band of rows, as fragments.h draws it. */
 CUF_INLINE void
-cuf_pack_row (const CufResizeJob *job, const CufResizeAxis *axis, int y, CufTapSpan span)
+cuf_pack_row (const CufResizeJob *job, const CufResizeAxis *axis, int y, CufTapSpan span,
+    const int32_t *weights)
 {
   const int steps = cuf_round_up (axis->steps, 2),
             first = cuf_resize_band_top (axis, y - y % CUF_BAND_ROWS) - span.first;
@@ -57,15 +59,15 @@ cuf_pack_row (const CufResizeJob *job, const CufResizeAxis *axis, int y, CufTapS
     CUF_UNROLL
     for (int t = 0; t < CUF_GROUP_LANES; t++)
       cuf_store_lane_weights (group + step * CUF_ROW_STEP_BYTES + t * CUF_A_LANE_BYTES,
-          CUF_ROW_HALF_BYTES, cuf_resize_weights (job, axis, y), span.count,
-          first + step * CUF_BAND_STEP + t, CUF_GROUP_LANES);
+          CUF_ROW_HALF_BYTES, weights, span.count, first + step * CUF_BAND_STEP + t,
+          CUF_GROUP_LANES);
   }
 }
 
 /* The same for a band of columns. */
 CUF_INLINE void
 cuf_pack_column (const CufResizeJob *job, const CufResizePart *part, const CufResizeSource *source,
-    int x, CufTapSpan span)
+    int x, CufTapSpan span, const int32_t *weights)
 {
   const CufResizeAxis *axis = &source->x;
   const int lane_bytes = cuf_min (axis->steps, 2) * CUF_COLUMN_LANE_BYTES,
@@ -85,8 +87,7 @@ cuf_pack_column (const CufResizeJob *job, const CufResizePart *part, const CufRe
 
     CUF_UNROLL
     for (int t = 0; t < CUF_GROUP_LANES; t++)
-      cuf_store_lane_weights (lanes + t * lane_bytes, lane_bytes / 2,
-          cuf_resize_weights (job, axis, x), span.count,
+      cuf_store_lane_weights (lanes + t * lane_bytes, lane_bytes / 2, weights, span.count,
           start - span.first + step * CUF_BAND_STEP + t * CUF_LANE_TAPS, 1);
   }
 }
@@ -110,25 +111,29 @@ cuf_tables_fill (const CufTablesJob *job, int index, int output)
   const CufResizeAxis *axis = is_across ? &source->x : &source->y;
   const int outputs = is_across ? part->width : part->height;
   CufTapSpan span = { 0, 0 };
+  /* The weights are read a dozen times, and each load from the tables would wait for the L2. */
+  int32_t local[CUF_TABLES_LOCAL_TAPS], *weights = local;
 
   if (axis->taps == 0 ||
       output >= cuf_round_up (outputs, is_across ? CUF_BAND_COLUMNS : CUF_BAND_ROWS))
     return;
   if (output < outputs) {
-    int32_t *weights = (int32_t *) cuf_resize_weights (resize, axis, output);
+    int32_t *stored = (int32_t *) cuf_resize_weights (resize, axis, output);
 
+    if (axis->taps > CUF_TABLES_LOCAL_TAPS)
+      weights = stored;
     if (cuf_filter_has_output (filter, output)) {
       span = cuf_resize_span (axis, output);
       cuf_filter_weigh (filter, resize->wide, output, span, weights);
     }
     ((CufTapSpan *) cuf_resize_spans (resize, axis))[output] = span;
-    for (int tap = span.count; tap < axis->taps; tap++)
-      weights[tap] = 0;
+    for (int tap = 0; tap < axis->taps; tap++)
+      stored[tap] = tap < span.count ? weights[tap] : 0;
   }
   if (axis->steps > 0 && is_across)
-    cuf_pack_column (resize, part, source, output, span);
+    cuf_pack_column (resize, part, source, output, span, weights);
   else if (axis->steps > 0)
-    cuf_pack_row (resize, axis, output, span);
+    cuf_pack_row (resize, axis, output, span, weights);
 }
 
 #ifdef __CUDACC__

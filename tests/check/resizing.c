@@ -101,6 +101,25 @@ GST_START_TEST (an_input_that_downstream_cannot_take_is_dropped_until_it_can)
 }
 GST_END_TEST
 
+/* A plan starts from the last one's tiles, which fit some of these crops and not others. */
+GST_START_TEST (a_crop_that_moves_gives_the_frames_of_still_ones)
+{
+  static const gchar caps[] = RAW "format=NV12,width=1280,height=360,framerate=25/1",
+                     resize[] = "cudaresize width=320 height=120 add-borders=false method=catrom";
+  static const gchar *const lefts[] = { "0", "1", "2", "9", "60", "700", "702", "1100", "3" };
+  g_autoptr (GstHarness) harness = harness_new (resize, caps, NULL);
+
+  FOR_EACH (left, lefts)
+  {
+    g_autofree gchar *still = g_strdup_printf ("%s crop-left=%s", resize, *left);
+
+    set (harness, "crop-left", *left);
+    assert_same (process (harness, noise_frame (caps, 1)),
+        process_on_cpu (still, caps, noise_frame (caps, 1)));
+  }
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -108,4 +127,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, two_turns_around_a_full_queue_lose_no_frame);
   tcase_add_test (tests, a_turn_that_downstream_agrees_to_and_then_refuses_is_taken_back);
   tcase_add_test (tests, an_input_that_downstream_cannot_take_is_dropped_until_it_can);
+  tcase_add_test (tests, a_crop_that_moves_gives_the_frames_of_still_ones);
 }

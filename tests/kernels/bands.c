@@ -230,7 +230,7 @@ plan (CufTablesJob *tables, const CufResizeParams *params, const CufPicture *in,
   const CufGpuLimits limits = { multiprocessors, (multiprocessors % 2 ? 64 : 228) << 10, 1024 };
   if (job->wide || !cuf_resize_bands_fit (job, &limits))
     return false;
-  cuf_resize_plan_bands (job, &limits);
+  cuf_resize_plan_bands (job, &limits, (CufTileChoice[2]){ 0 });
   job->tables = malloc (job->table_bytes);
   if (!job->tables)
     abort ();
