@@ -36,6 +36,9 @@ filter_down_with_avx2 (Column column, int16_t *middles)
   const int lanes = sizeof (__m128i), count = cuf_grid_row_bytes (&column.grid),
             taps = column.span.count;
   const int shift = cuf_resize_middle_shift (false, 8);
+  /* The next rows are prefetched, since the processor does not follow several short ones. */
+  const ptrdiff_t ahead =
+      (ptrdiff_t) cuf_min (taps, column.grid.height - column.span.first - taps) * column.grid.pitch;
 
   if (count < lanes)
     return false;
@@ -53,6 +56,8 @@ filter_down_with_avx2 (Column column, int16_t *middles)
                     weights = _mm256_set1_epi32 ((is_pair ? column.weights[tap + 1] * 65536 : 0) +
                         (uint16_t) column.weights[tap]);
 
+      __builtin_prefetch (in + tap * column.grid.pitch + ahead, 0, 2);
+      __builtin_prefetch (in + (tap + is_pair) * column.grid.pitch + ahead, 0, 2);
       low =
           _mm256_add_epi32 (low, _mm256_madd_epi16 (_mm256_unpacklo_epi16 (upper, lower), weights));
       high = _mm256_add_epi32 (

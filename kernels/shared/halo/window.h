@@ -85,6 +85,17 @@ cuf_window_load (const CufWindow *window, int y)
   }
 }
 
+/* The processor would start to fetch a row only when it is loaded, with nothing to do meanwhile. */
+CUF_INLINE void
+cuf_window_prefetch (const CufWindow *window, int y)
+{
+  const CufGrid *grid = &window->halo->grid;
+  const int line = 64, bytes = y < grid->height ? window->samples * grid->sample_bytes : 0;
+
+  for (int i = 0; i < bytes; i += line)
+    __builtin_prefetch (cuf_grid_row (grid, y) + i, 0, 2);
+}
+
 /* Centres the window on row `y`, which is the first or one more than the last. */
 CUF_INLINE void
 cuf_window_move (const CufWindow *window, int y)
@@ -93,6 +104,7 @@ cuf_window_move (const CufWindow *window, int y)
 
   for (int row = y == window->first_row ? y - reach : y + reach; row <= y + reach; row++)
     cuf_window_load (window, row);
+  cuf_window_prefetch (window, y + reach + 1);
 }
 
 /* Turns a row of codes, in a grid like the window's, into samples. */
