@@ -10,8 +10,9 @@
 CUF_AVX2 static inline __m256i
 blend_codes (const CufCombination *how, __m256i a, __m256i b)
 {
-  const __m256 value =
-      _mm256_cvtepi32_ps (a) * how->alpha + _mm256_cvtepi32_ps (b) * how->beta + how->offset;
+  const __m256 value = _mm256_fmadd_ps (_mm256_cvtepi32_ps (a), _mm256_set1_ps (how->alpha),
+      _mm256_fmadd_ps (
+          _mm256_cvtepi32_ps (b), _mm256_set1_ps (how->beta), _mm256_set1_ps (how->offset)));
 
   return _mm256_cvtps_epi32 (_mm256_min_ps (_mm256_set1_ps ((float) how->white), value));
 }

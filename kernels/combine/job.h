@@ -2,6 +2,8 @@
 /* Two frames' combination, as the CPU code and the kernel read it, and its arithmetic. */
 #pragma once
 
+#include <math.h>
+
 #include "common/limits.h"
 #include "kernels/shared/round.h"
 #include "kernels/shared/sweep.h"
@@ -68,7 +70,7 @@ cuf_combine_codes (CufCombineOperation operation, const CufCombination *how, int
 
   /* clang-format off */
   switch (operation) {
-    case CUF_COMBINE_BLEND: return cuf_round_code (x * how->alpha + y * how->beta + how->offset, how->white);
+    case CUF_COMBINE_BLEND: return cuf_round_code (fmaf (x, how->alpha, fmaf (y, how->beta, how->offset)), how->white);
     case CUF_COMBINE_ADD: return cuf_min (a + b, how->white);
     case CUF_COMBINE_SUBTRACT: return cuf_clamp (a - b, 0, how->white);
     case CUF_COMBINE_ABSDIFF: return cuf_min (cuf_abs (a - b), how->white);
