@@ -3,11 +3,11 @@
  *
  * The cost model was fitted to a sweep of tile widths over the benchmark's rows, whose times are
  * not in the repository. The cost of a direct band and the case of a single wave were tuned later.
- * The published figures come from an H200, and say nothing of how well these numbers
+ * All of that was done on an H200, and says nothing of how well these numbers
  * suit other cards.
  *
  * To fit the factors again:
- *  1. Make choose_tile_width() in bands.c return one width wherever it fits, and run kernel-bench
+ *  1. Make choose_tiles() in bands.c return one width wherever it fits, and run kernel-bench
  *     on the resize's rows, as docs/performance.md shows. Repeat for each width.
  *  2. Choose factors with which estimate_time() is least at, or near, each row's fastest width.
  *     Only the order of its estimates matters.
