@@ -10,6 +10,7 @@
 /* clang-format off */
 #ifdef __x86_64__
 #define CUF_HAVE_AVX2 1
+#define CUF_IF_AVX2(...) __VA_ARGS__
 /* For a function, with all that it calls in its file. */
 #define CUF_AVX2 __attribute__ ((target ("avx2,fma"), flatten))
 
@@ -20,9 +21,18 @@
   const CufCpuKernel name = { function, __VA_ARGS__, .run_with_avx2 = function##_with_avx2 }
 #else
 #define CUF_HAVE_AVX2 0
+#define CUF_IF_AVX2(...)
 #define CUF_DEFINE_VECTOR_KERNEL(name, function, ...) \
   const CufCpuKernel name = { function, __VA_ARGS__ }
 #endif
+
+/* The same for a function with loops of its own for AVX2, which is told whether to use them. */
+#define CUF_DEFINE_AVX2_KERNEL(name, function, ...) \
+  static void function##_portably (const void *job, void *scratch, CufSlice slice) \
+  { function (job, false, scratch, slice); } \
+  CUF_IF_AVX2 (CUF_AVX2 static void function##_with_avx2 (const void *job, void *scratch, CufSlice slice) \
+  { function (job, true, scratch, slice); }) \
+  const CufCpuKernel name = { function##_portably, __VA_ARGS__, CUF_IF_AVX2 (.run_with_avx2 = function##_with_avx2) }
 /* clang-format on */
 
 static inline bool

@@ -11,6 +11,6 @@ typedef struct {
   gboolean blends_overlays; /* so their metas have served */
   /* How the output shows things in places where no region follows them, as a static clause. */
   const gchar *shows_more;
-  gboolean
-      ends_input; /* Nobody will read the input's metas again, so parts of them may be taken. */
+  /* Nobody will read the input's metas again, so parts of them may be taken. */
+  gboolean ends_input;
 } GstCufMetaChange;

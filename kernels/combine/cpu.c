@@ -86,7 +86,7 @@ combine_part (int bytes, bool avx2, const CufCombinePart *part, CufBits bits, Cu
 }
 
 CUF_INLINE void
-combine (const CufCombineJob *job, bool avx2, CufSlice slice)
+combine (const CufCombineJob *job, bool avx2, void *scratch, CufSlice slice)
 {
   for (const CufCombinePart *part = job->parts; part < job->parts + job->n_parts; part++) {
     if (part->dst.sample_bytes == 1)
@@ -96,20 +96,4 @@ combine (const CufCombineJob *job, bool avx2, CufSlice slice)
   }
 }
 
-static void
-combine_portably (const void *job, void *scratch, CufSlice slice)
-{
-  combine (job, false, slice);
-}
-
-#if CUF_HAVE_AVX2
-CUF_AVX2 static void
-combine_with_avx2 (const void *job, void *scratch, CufSlice slice)
-{
-  combine (job, true, slice);
-}
-#else
-#define combine_with_avx2 NULL
-#endif
-
-const CufCpuKernel cuf_combine_cpu = { combine_portably, .is_sliced = true, combine_with_avx2 };
+CUF_DEFINE_AVX2_KERNEL (cuf_combine_cpu, combine, .is_sliced = true);

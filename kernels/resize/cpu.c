@@ -412,7 +412,7 @@ resize_part (Work *work, CufSlice slice)
 }
 
 CUF_INLINE void
-resize_as (const CufResizeJob *job, bool avx2, void *scratch, CufSlice slice)
+resize (const CufResizeJob *job, bool avx2, void *scratch, CufSlice slice)
 {
   Work work = { job, .avx2 = avx2 };
 
@@ -421,20 +421,4 @@ resize_as (const CufResizeJob *job, bool avx2, void *scratch, CufSlice slice)
     resize_part (&work, slice);
 }
 
-static void
-resize (const void *job, void *scratch, CufSlice slice)
-{
-  resize_as (job, false, scratch, slice);
-}
-
-#if CUF_HAVE_AVX2
-CUF_AVX2 static void
-resize_with_avx2 (const void *job, void *scratch, CufSlice slice)
-{
-  resize_as (job, true, scratch, slice);
-}
-#else
-#define resize_with_avx2 NULL
-#endif
-
-const CufCpuKernel cuf_resize_cpu = { resize, scratch_bytes, .is_sliced = true, resize_with_avx2 };
+CUF_DEFINE_AVX2_KERNEL (cuf_resize_cpu, resize, scratch_bytes, .is_sliced = true);
