@@ -115,6 +115,14 @@ open_library (const gchar *path, CufError *error)
   return library;
 }
 
+/* DisableTelemetryEvents() needs an OrtEnv, whose making has already stored an identifier of the
+ * machine and started the uploader. */
+void
+gst_cuf_runtime_refuse_telemetry (void)
+{
+  g_setenv ("ORT_DISABLE_TELEMETRY", "1", FALSE);
+}
+
 static GstCufRuntime *
 runtime_new (gpointer library, CufError *error)
 {

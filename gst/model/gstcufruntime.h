@@ -39,6 +39,10 @@ typedef struct {
   GST_CUF_ORT_ENTRIES (GST_CUF_ORT_MEMBER)
 } GstCufRuntime;
 
+/* Keeps a runtime that is loaded later from reporting to its maker, unless the user has chosen.
+ * This changes the environment, so it belongs before a pipeline's threads start. */
+void gst_cuf_runtime_refuse_telemetry (void);
+
 /* `path` is the library or its folder, or NULL to ask the environment and then the loader. NULL on
  * failure. */
 const GstCufRuntime *gst_cuf_runtime_load (const gchar *path, CufError *error);

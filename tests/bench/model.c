@@ -133,6 +133,7 @@ main (int argc, char **argv)
 {
   CufStream stream = { 0 };
 
+  gst_cuf_runtime_refuse_telemetry ();
   gst_init (NULL, NULL);
   GST_DEBUG_CATEGORY_INIT (gst_cuf_debug, "cudafilters", 0, NULL);
   device_open (&stream, NULL);

@@ -2,6 +2,8 @@
 """cudainfer on small graphs, in the shape of each export that it knows."""
 
 import json
+import os
+import re
 import subprocess
 
 import numpy as np
@@ -52,6 +54,18 @@ def test_raw_ultralytics_finds_what_is_there(gst, dtype, slots):
     graphs.finder(gst.folder / "m.onnx", slots=slots, dtype=dtype)
     picture = scene((RED, 16, 32, 16), (BLUE, 96, 0, 16), size=(128, 64))
     assert boxes(gst, "", picture) == [("car", 96, 0, 16, 16, 1), ("person", 16, 32, 16, 16, 1)]
+
+
+def test_the_runtime_starts_no_telemetry(gst):
+    """Its uploader first stores an identifier in the user's cache. It spares what looks like CI,
+    so little of this environment is passed on."""
+    graphs.finder(gst.folder / "m.onnx")
+    home = gst.folder / "home"
+    unset = {name: None for name in os.environ if not re.match("GST_|CUDA|(LD_.*)?PATH$", name)}
+    line = "videotestsrc num-buffers=1 ! cudainfer model=m.onnx ! fakesink"
+    home.mkdir()
+    gst.launch(line, **unset | {"HOME": str(home)})
+    assert not list(home.rglob("*onnxruntime*"))
 
 
 def test_classes_count_and_score_choose(gst):

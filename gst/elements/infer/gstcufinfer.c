@@ -407,6 +407,7 @@ gst_cuf_infer_init (GstCufInfer *self)
   GstElement *queue = gst_element_factory_make_full ("queue", "name", "queue", "max-size-buffers",
       1, "max-size-bytes", 0, "max-size-time", (guint64) 0, "silent", TRUE, NULL);
 
+  gst_cuf_runtime_refuse_telemetry ();
   g_rec_mutex_init (&self->plan_lock);
   self->examiner.core = &self->core;
   self->tensor =
