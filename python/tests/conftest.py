@@ -7,6 +7,8 @@ import pytest
 from tap_report import pytest_addoption, pytest_configure  # noqa: F401
 
 os.environ.setdefault("CUDAFILTERS_BACKEND", "cpu")
+# Some tests start ONNX Runtime themselves, before any cudainfer could set this.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @pytest.fixture(scope="session")
