@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudainfer while it plays. The finder sees each red cell of its 8x8 as a person, and the wide one
  * each of 16x16. */
+#include <dlfcn.h>
+#include <malloc.h>
+
 #include "tests/check/support.h"
 
 #define FINDER "cudainfer name=infer model=$MODELS/finder.onnx "
@@ -340,6 +343,48 @@ GST_START_TEST (a_tracker_fills_the_frames_that_interval_skips)
 }
 GST_END_TEST
 
+/* Before 9.29, cuDNN loads a module for each handle and never unloads it. */
+static gboolean
+has_leaking_cudnn (void)
+{
+  gpointer library = dlopen ("libcudnn.so.9", RTLD_LAZY | RTLD_NOLOAD);
+  size_t (*get_version) (void) = library ? dlsym (library, "cudnnGetVersion") : NULL;
+
+  return get_version && get_version () < 92900;
+}
+
+/* Returns the bytes of the heap that are then in use. */
+static gssize
+play_again (GstElement *pipeline, gint times)
+{
+  for (gint i = 0; i < times; i++) {
+    fail_unless (play (pipeline) == NULL);
+    gst_element_set_state (pipeline, GST_STATE_NULL);
+  }
+  return (gssize) mallinfo2 ().uordblks;
+}
+
+GST_START_TEST (loading_a_model_again_leaves_no_memory_behind)
+{
+  /* The slack is for caches that fill slowly. */
+  const gint times = 40, slack_each = 20000;
+
+  if (!can_infer () || !can_run (mallinfo2 ().uordblks > 0, "the C library's malloc"))
+    return;
+
+  GstElement *pipeline = parse (
+      RED "num-buffers=1 ! " SQUARE " ! cudainfer model=$MODELS/masker.onnx task=mask mean=0 std=1 "
+          "! fakesink");
+  const gssize before = play_again (pipeline, 10);
+  if (can_run (!has_leaking_cudnn (), "cuDNN 9.29")) {
+    const gssize growth = (play_again (pipeline, times) - before) / times;
+
+    fail_unless (growth < slack_each, "each load left %zd bytes", growth);
+  }
+  pipeline_free (pipeline);
+}
+GST_END_TEST
+
 #if HAVE_ANALYTICS
 static void
 check_classes (GstElement *sink, GstBuffer *frame, GstPad *pad, guint *count)
@@ -383,6 +428,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, each_stream_gets_its_own_frames_and_regions);
   tcase_add_test (tests, cameras_come_and_go_under_every_task);
   tcase_add_test (tests, a_tracker_fills_the_frames_that_interval_skips);
+  tcase_add_test (tests, loading_a_model_again_leaves_no_memory_behind);
 #if HAVE_ANALYTICS
   tcase_add_test (tests, a_class_is_an_analytics_entry_too);
 #endif
