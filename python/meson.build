@@ -35,7 +35,8 @@ foreach name, suite : suites
     test(
       'python-' + name,
       module_python,
-      args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '--tap', suite[0]],
+      # A test that hangs prints its threads' stacks before Meson kills it.
+      args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '-o', 'faulthandler_timeout=300', '--tap', suite[0]],
       workdir: meson.current_source_dir() / 'tests',
       env: backends[backend] + {
         'CUDAFILTERS_TEST_BUILD': meson.project_build_root(),

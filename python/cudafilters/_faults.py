@@ -2,25 +2,10 @@
 """Keeps one source's fault from stopping the others, and finds faults that post no error."""
 
 import threading
-from collections.abc import Callable
 
 from . import _graph
+from ._ending import end_outputs, end_unlocked, in_background
 from ._gst import GLib, Gst, factory_name, listed
-
-
-def in_background(function: Callable[..., object], *arguments: object) -> threading.Thread:
-    """For calls that wait for a streaming thread, which is for ever if the stream is stuck."""
-    thread = threading.Thread(target=function, args=arguments, daemon=True)
-    thread.start()
-    return thread
-
-
-def end_source(source: Gst.Element) -> None:
-    """An appsrc would drop its queued frames for the event."""
-    if factory_name(source) == "appsrc":
-        source.emit("end-of-stream")
-    else:
-        in_background(source.send_event, Gst.Event.new_eos())
 
 
 class FailedStreams:
@@ -56,7 +41,10 @@ class FailedStreams:
     def end(self) -> None:
         """To be called now and then, once the rest of the pipeline has started."""
         while self._unstopped:
-            self._stoppers.append(in_background(self._stop, self._unstopped.pop()))
+            culprit = self._unstopped.pop()
+            self._stoppers.append(in_background(self._stop, culprit))
+            for source in _graph.sources_of(culprit) - self._culprits:
+                self._stoppers.append(in_background(end_unlocked, source))
         # The pads that wait for a failed source show only when all others have been linked.
         if self._culprits and not any(
             map(_graph.will_link, set(listed(self._pipeline.iterate_elements)) - self._culprits)
@@ -70,14 +58,10 @@ class FailedStreams:
         return not sources or not sources <= self._sources
 
     def _stop(self, culprit: Gst.Element) -> None:
-        followers = _graph.peers(listed(culprit.iterate_src_pads))
-        for source in _graph.sources_of(culprit) - {culprit}:
-            end_source(source)
-        culprit.set_state(Gst.State.NULL)
         # A bin that has had an error never says that it has stopped waiting for data.
         culprit.post_message(Gst.Message.new_async_done(culprit, Gst.CLOCK_TIME_NONE))
-        for pad in followers:
-            pad.send_event(Gst.Event.new_eos())
+        end_outputs(culprit)
+        culprit.set_state(Gst.State.NULL)
 
     def clear(self) -> None:
         """After the pipeline has stopped, so that it can run again."""

@@ -10,7 +10,8 @@ from contextlib import ExitStack
 from types import TracebackType
 
 from ._callbacks import Listeners
-from ._faults import FailedStreams, SilentDemuxers, end_source
+from ._ending import end_source, flush, in_background
+from ._faults import FailedStreams, SilentDemuxers
 from ._gst import GLib, Gst, factory_name, listed
 from ._runtime import offer_runtime
 
@@ -77,6 +78,7 @@ class Player:
         self._refusal: PipelineError | None = None
         self._failed_streams = FailedStreams(pipeline)
         self._demuxers = SilentDemuxers()
+        self._unended: set[Gst.Element] = set()
         self._process = os.getpid()
         self._state_lock = threading.Lock()
         self._is_running = self._is_refused = self._is_stopping = False
@@ -139,6 +141,8 @@ class Player:
             return
         if not self._is_over.is_set():
             self.listeners.close()
+        for source in self._unended.copy():
+            flush(source)
         with self._state_lock:
             self._is_stopping = True
         if self._watcher.is_alive():
@@ -164,12 +168,17 @@ class Player:
         if self._is_over.is_set():
             return
         for source in listed(self.pipeline.iterate_sources):
-            end_source(source)
+            self._unended.add(source)
+            in_background(self._end, source)
         if timeout is None and self._is_fed:
             self._should_leave.wait()
             timeout = FINISH_TIMEOUT
         if not self._is_over.wait(timeout):
             _log.warning("The stream did not end in %g s, so files may be unfinished.", timeout)
+
+    def _end(self, source: Gst.Element) -> None:
+        end_source(source)
+        self._unended.discard(source)
 
     def _watch(self) -> None:
         bus, next_check = self.pipeline.get_bus(), 0.0

@@ -9,6 +9,7 @@ pytestmark = pytest.mark.usefixtures("plugin")
 
 TENSOR = "cudatensor width=8 height=8"
 LIVE = "is-live=true"
+DELAY = "identity sleep-time="
 
 FAULTS = {
     "refuses": ("filesrc location=/no/such/file ! rawvideoparse", "No such file"),
@@ -52,6 +53,22 @@ def test_a_chain_of_its_own_goes_on_and_can_run_again(fault):
         with pytest.raises(cudafilters.PipelineError, match=cause):
             batches.extend(cudafilters.batches(pipeline))
         assert len(batches) == 45
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        camera(),
+        f"{camera()} ! tee name=t ! queue max-size-buffers=1 ! fakesink  t. ! queue ! {DELAY}50000",
+    ],
+    ids=["alone", "beside a full branch"],
+)
+def test_a_second_fault_may_come_before_the_pipeline_plays(start):
+    failing, batches = "identity error-after=1 ! fakesink", []
+    description = f"{start} ! {failing}  {camera()} ! {DELAY}600000 ! {failing}"
+    with pytest.raises(cudafilters.PipelineError, match="Failed after"):
+        batches.extend(cudafilters.batches(f"{description}  {camera(45)} ! {TENSOR}"))
+    assert len(batches) == 45
 
 
 def test_a_fault_in_one_branch_ends_only_its_camera(movie):

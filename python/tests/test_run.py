@@ -204,6 +204,16 @@ def test_a_stream_that_cannot_end_is_stopped(monkeypatch, caplog):
     assert "files may be unfinished" in caplog.text
 
 
+@pytest.mark.parametrize("chain", ["{} ! appsink max-buffers=1", "( {} ! appsink max-buffers=1 )"])
+def test_a_source_that_is_stuck_is_stopped_and_can_run_again(monkeypatch, caplog, chain):
+    monkeypatch.setattr("cudafilters._player.FINISH_TIMEOUT", 0.1)
+    tensors = f"{camera(properties='is-live=true')} ! cudatensor width=8 height=8"
+    pipeline = Gst.parse_launch(f"{chain.format(camera())}  {tensors}")
+    for _ in range(2):
+        assert len(list(zip(range(10), cudafilters.batches(pipeline)))) == 10
+    assert caplog.text.count("files may be unfinished") == 2
+
+
 def test_leaving_the_loop_finishes_the_file(movie):
     for i, _ in enumerate(cudafilters.batches(recording_tensors(movie))):
         if i == 4:
