@@ -24,6 +24,9 @@ class FailedStreams:
         """Handles the signal `sync-message`. A bin may drop an element as soon as that fails."""
         self._holders[error.src] = _graph.top_level(self._pipeline, error.src)
 
+    def has(self, origin: Gst.Object) -> bool:
+        return self._holders.get(origin) in self._culprits
+
     def add(self, origin: Gst.Object) -> bool:
         """Takes the origin of an error out of the run. False if the run cannot do without it."""
         culprit = self._holders.get(origin)

@@ -82,6 +82,8 @@ class Player:
         self._process = os.getpid()
         self._state_lock = threading.Lock()
         self._is_running = self._is_refused = self._is_stopping = False
+        # The sequence number at which the pipeline last began anew, after it had refused to start.
+        self._restart: int | None = None
         self._should_leave = threading.Event()
         self._is_over = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="cudafilters-bus", daemon=True)
@@ -156,6 +158,10 @@ class Player:
         """Also after an error, which makes a pipeline give up its change of state."""
         with self._state_lock:
             if not self._is_stopping:
+                if self._is_refused and self.pipeline.current_state < Gst.State.PAUSED:
+                    # Or the pipeline would skip each decodebin, as if that were still starting.
+                    self.pipeline.set_state(Gst.State.READY)
+                    self._restart = Gst.util_seqnum_next()
                 result = self.pipeline.set_state(Gst.State.PLAYING)
                 self._is_running = result != Gst.StateChangeReturn.FAILURE
                 self._is_refused = not self._is_running
@@ -200,16 +206,27 @@ class Player:
             except BaseException as exception:
                 self.fail(exception)
 
+    def _counts(self, error: Gst.Message) -> bool:
+        """Of a refused start, only the first new fault does, since undoing it fails sound streams.
+
+        Any other real fault comes again in the next attempt.
+        """
+        if self._restart and Gst.util_seqnum_compare(error.get_seqnum(), self._restart) < 0:
+            return False
+        return not (self._is_refused and self._failed_streams.has(error.src))
+
     def _handle_error(self, message: Gst.Message) -> None:
         text = _describe(message, *message.parse_error())
         if self._refusal and ("not-negotiated" in text or "not-linked" in text):
             text += f", after {self._refusal}"
         error = PipelineError(text, message.src.get_name())
-        if self._failed_streams.add(message.src) and not self._should_leave.is_set():
-            _log.error("%s; the other streams go on", error)
+        if self._failed_streams.add(message.src):
             self._stream_error = self._stream_error or error
-            self._play()
-            return
+            if not self._should_leave.is_set():
+                _log.error("%s; the other streams go on", error)
+                self._play()
+                return
+            error = self._stream_error
         # Files can still get their index, unless the pipeline is not playing or a sink has failed.
         is_playing = self.pipeline.get_state(0)[1] == Gst.State.PLAYING
         if not is_playing or message.src.flags & Gst.ElementFlags.SINK:
@@ -237,7 +254,7 @@ class Player:
                 self._check_all_were_fed()
                 self._is_over.set()
                 self._should_leave.set()
-            case Gst.MessageType.ERROR:
+            case Gst.MessageType.ERROR if self._counts(message):
                 self._handle_error(message)
             case Gst.MessageType.WARNING:
                 self._handle_warning(message)

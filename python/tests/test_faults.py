@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Sources that fail, alone or beside others."""
 
+import time
+
 import cudafilters
 import pytest
-from support import Gst, camera, needs, recorded_frames, recorder
+from support import GLib, Gst, camera, needs, recorded_frames, recorder
 
 pytestmark = pytest.mark.usefixtures("plugin")
 
@@ -26,6 +28,7 @@ FAULTS = {
         "Failed after",
     ),
 }
+EARLY_FAULTS = [fault for fault in FAULTS if fault not in ("fails later", "fails behind a queue")]
 
 
 @pytest.mark.parametrize("properties", ["", LIVE])
@@ -55,6 +58,16 @@ def test_a_chain_of_its_own_goes_on_and_can_run_again(fault):
         assert len(batches) == 45
 
 
+@pytest.mark.parametrize("second", EARLY_FAULTS)
+@pytest.mark.parametrize("first", EARLY_FAULTS)
+def test_two_faults_at_the_start_cost_a_third_camera_no_frame(first, second):
+    chains, causes = zip(FAULTS[first], FAULTS[second])
+    description, batches = "".join(f"{chain} ! cudamirror ! fakesink  " for chain in chains), []
+    with pytest.raises(cudafilters.PipelineError, match="|".join(causes)):
+        batches.extend(cudafilters.batches(f"{description}{camera(45)} ! {TENSOR}"))
+    assert len(batches) == 45
+
+
 @pytest.mark.parametrize(
     "start",
     [
@@ -69,6 +82,38 @@ def test_a_second_fault_may_come_before_the_pipeline_plays(start):
     with pytest.raises(cudafilters.PipelineError, match="Failed after"):
         batches.extend(cudafilters.batches(f"{description}  {camera(45)} ! {TENSOR}"))
     assert len(batches) == 45
+
+
+def post_error(element, text):
+    error = GLib.Error.new_literal(Gst.StreamError.quark(), text, Gst.StreamError.FAILED)
+    element.post_message(Gst.Message.new_error(element, error, ""))
+
+
+def test_an_error_from_undoing_the_start_costs_no_frame():
+    """A source fails like this if it is negotiating as the elements behind it stop."""
+    good = camera(45, properties=f"name=good {LIVE}")
+    pipeline = Gst.parse_launch(f"uridecodebin uri=file:///no/such ! fakesink  {good} ! {TENSOR}")
+    once, batches = [pipeline.get_by_name("good")], []
+
+    def fail_while_undoing(_, message):
+        undone = (Gst.State.PAUSED, Gst.State.READY)
+        if once and tuple(message.parse_state_changed())[:2] == undone:
+            post_error(once.pop(), "stopped")
+
+    pipeline.get_bus().connect("sync-message::state-changed", fail_while_undoing)
+    with pytest.raises(cudafilters.PipelineError, match="No such file"):
+        batches.extend(cudafilters.batches(pipeline))
+    assert not once and len(batches) == 45
+
+
+def test_an_error_after_the_end_does_not_hide_the_cause():
+    bad = f"{camera(properties='name=bad')} ! identity error-after=3 ! fakesink"
+    pipeline = Gst.parse_launch(f"{bad}  {camera(5)} ! {TENSOR}")
+    with pytest.raises(cudafilters.PipelineError, match="Failed after"):
+        for number, _ in enumerate(cudafilters.batches(pipeline)):
+            if number == 4:
+                time.sleep(0.5)
+                post_error(pipeline.get_by_name("bad"), "late")
 
 
 def test_a_fault_in_one_branch_ends_only_its_camera(movie):
