@@ -27,6 +27,10 @@ class FailedStreams:
     def has(self, origin: Gst.Object) -> bool:
         return self._holders.get(origin) in self._culprits
 
+    def other_sources(self) -> set[Gst.Element]:
+        """Those that have not been taken out of the run."""
+        return set(listed(self._pipeline.iterate_sources)) - self._culprits
+
     def add(self, origin: Gst.Object) -> bool:
         """Takes the origin of an error out of the run. False if the run cannot do without it."""
         culprit = self._holders.get(origin)

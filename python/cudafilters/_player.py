@@ -173,7 +173,8 @@ class Player:
     def _finish(self, timeout: float | None) -> None:
         if self._is_over.is_set():
             return
-        for source in listed(self.pipeline.iterate_sources):
+        # A stopped source would keep the event for its next run.
+        for source in self._failed_streams.other_sources():
             self._unended.add(source)
             in_background(self._end, source)
         if timeout is None and self._is_fed:

@@ -58,6 +58,20 @@ def test_a_chain_of_its_own_goes_on_and_can_run_again(fault):
         assert len(batches) == 45
 
 
+def test_a_source_that_failed_in_a_run_that_was_left_gives_its_frames_in_the_next(tmp_path):
+    file, frames = tmp_path / "late.raw", []
+    pipeline = Gst.parse_launch(
+        f"""filesrc location={file} ! queue ! rawvideoparse width=64 height=48 format=gray8
+        ! fakesink name=sink signal-handoffs=true  {camera(45, properties=LIVE)} ! {TENSOR}"""
+    )
+    pipeline.get_by_name("sink").connect("handoff", lambda *_: frames.append(None))
+    for number, _ in enumerate(cudafilters.batches(pipeline)):
+        if number == 20:
+            break
+    file.write_bytes(bytes(7 * 64 * 48))
+    assert len(list(cudafilters.batches(pipeline))) == 45 and len(frames) == 7
+
+
 @pytest.mark.parametrize("second", EARLY_FAULTS)
 @pytest.mark.parametrize("first", EARLY_FAULTS)
 def test_two_faults_at_the_start_cost_a_third_camera_no_frame(first, second):
