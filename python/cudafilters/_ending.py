@@ -6,10 +6,13 @@ Every change of the pipeline's state needs that lock, even if the element's stat
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from . import _graph
 from ._gst import Gst, factory_name, listed
+
+_FLUSHES = Gst.PadProbeType.EVENT_DOWNSTREAM | Gst.PadProbeType.EVENT_FLUSH
 
 
 def in_background(function: Callable[..., object], *arguments: object) -> threading.Thread:
@@ -20,7 +23,7 @@ def in_background(function: Callable[..., object], *arguments: object) -> thread
 
 
 def end_source(source: Gst.Element) -> None:
-    """Lets out what the source holds. If its stream is stuck, this waits until `flush`."""
+    """Lets out what the source holds. If its stream is stuck, this waits for `flushing`."""
     if factory_name(source) == "appsrc":  # It would drop its queued frames for the event.
         source.emit("end-of-stream")
     else:
@@ -29,7 +32,7 @@ def end_source(source: Gst.Element) -> None:
 
 def end_outputs(element: Gst.Element) -> None:
     """Waits without the state lock. Afterwards the element's streams cannot wait downstream."""
-    pads = _graph.peers(listed(element.iterate_src_pads))
+    pads = _graph.peers(_outputs(element))
     # A sink holds the event until the others have theirs.
     for thread in [in_background(pad.send_event, Gst.Event.new_eos()) for pad in pads]:
         thread.join()
@@ -37,16 +40,42 @@ def end_outputs(element: Gst.Element) -> None:
 
 def end_unlocked(source: Gst.Element) -> None:
     """Ends a source while the pipeline may still have to change its state."""
-    is_pulled = any(pad.mode == Gst.PadMode.PULL for pad in listed(source.iterate_src_pads))
+    is_pulled = any(pad.mode == Gst.PadMode.PULL for pad in _outputs(source))
     if is_pulled or factory_name(source) == "appsrc":  # Neither waits for its stream.
         end_source(source)
     else:
         end_outputs(source)
 
 
-def flush(source: Gst.Element) -> None:
-    """Makes the streams of a source, and of those inside it, give up whatever they wait for."""
-    members = listed(source.iterate_recurse) if isinstance(source, Gst.Bin) else []
-    for element in (source, *(member for member in members if not member.numsinkpads)):
-        for pad in listed(element.iterate_src_pads):
-            pad.push_event(Gst.Event.new_flush_start())
+@contextmanager
+def flushing(pipeline: Gst.Pipeline, sources: Iterable[Gst.Element]) -> Iterator[None]:
+    """Inside, the streams of the sources give up whatever they wait for.
+
+    An aggregator drops everything until its flush stops, even in a later run. Sinks must not hear
+    of that stop, since a filesink would empty its file.
+    """
+    start, stop = Gst.Event.new_flush_start(), Gst.Event.new_flush_stop(False)
+    stop.set_seqnum(start.get_seqnum())
+    origins = [leaf for source in sources for leaf in _leaves(source) if not leaf.numsinkpads]
+    pads = [pad for origin in origins for pad in _outputs(origin)]
+    for pad in pads:
+        pad.push_event(start)
+    yield
+    sinks = [leaf for leaf in _leaves(pipeline) if not leaf.numsrcpads]
+    with ExitStack() as probes:
+        for sink in sinks:
+            for pad in _graph.peers(listed(sink.iterate_sink_pads)):
+                probe = pad.add_probe(_FLUSHES, lambda *_: Gst.PadProbeReturn.DROP)
+                probes.callback(pad.remove_probe, probe)
+        for pad in pads:
+            pad.push_event(stop)
+
+
+def _leaves(element: Gst.Element) -> list[Gst.Element]:
+    if not isinstance(element, Gst.Bin):
+        return [element]
+    return [leaf for child in listed(element.iterate_elements) for leaf in _leaves(child)]
+
+
+def _outputs(element: Gst.Element) -> list[Gst.Pad]:
+    return listed(element.iterate_src_pads)

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from types import TracebackType
 
 from ._callbacks import Listeners
-from ._ending import end_source, flush, in_background
+from ._ending import end_source, flushing, in_background
 from ._faults import FailedStreams, SilentDemuxers
 from ._gst import GLib, Gst, factory_name, listed
 from ._runtime import offer_runtime
@@ -78,7 +78,7 @@ class Player:
         self._refusal: PipelineError | None = None
         self._failed_streams = FailedStreams(pipeline)
         self._demuxers = SilentDemuxers()
-        self._unended: set[Gst.Element] = set()
+        self._enders: dict[Gst.Element, threading.Thread] = {}
         self._process = os.getpid()
         self._state_lock = threading.Lock()
         self._is_running = self._is_refused = self._is_stopping = False
@@ -143,8 +143,7 @@ class Player:
             return
         if not self._is_over.is_set():
             self.listeners.close()
-        for source in self._unended.copy():
-            flush(source)
+        self._join_enders()
         with self._state_lock:
             self._is_stopping = True
         if self._watcher.is_alive():
@@ -175,17 +174,22 @@ class Player:
             return
         # A stopped source would keep the event for its next run.
         for source in self._failed_streams.other_sources():
-            self._unended.add(source)
-            in_background(self._end, source)
+            self._enders[source] = in_background(end_source, source)
         if timeout is None and self._is_fed:
             self._should_leave.wait()
             timeout = FINISH_TIMEOUT
         if not self._is_over.wait(timeout):
             _log.warning("The stream did not end in %g s, so files may be unfinished.", timeout)
 
-    def _end(self, source: Gst.Element) -> None:
-        end_source(source)
-        self._unended.discard(source)
+    def _join_enders(self) -> None:
+        """An ender holds its source's state lock, and its event must not arrive after the stop."""
+        deadline = time.monotonic() + _CHECK_INTERVAL
+        for ender in self._enders.values():
+            ender.join(deadline - time.monotonic())
+        if stuck := [source for source, ender in self._enders.items() if ender.is_alive()]:
+            with flushing(self.pipeline, stuck):
+                for source in stuck:
+                    self._enders[source].join()
 
     def _watch(self) -> None:
         bus, next_check = self.pipeline.get_bus(), 0.0

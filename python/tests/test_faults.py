@@ -62,7 +62,7 @@ def test_a_source_that_failed_in_a_run_that_was_left_gives_its_frames_in_the_nex
     file, frames = tmp_path / "late.raw", []
     pipeline = Gst.parse_launch(
         f"""filesrc location={file} ! queue ! rawvideoparse width=64 height=48 format=gray8
-        ! fakesink name=sink signal-handoffs=true  {camera(45, properties=LIVE)} ! {TENSOR}"""
+        ! fakesink name=sink signal-handoffs=true  {camera(45)} ! {DELAY}10000 ! {TENSOR}"""
     )
     pipeline.get_by_name("sink").connect("handoff", lambda *_: frames.append(None))
     for number, _ in enumerate(cudafilters.batches(pipeline)):

@@ -214,6 +214,34 @@ def test_a_source_that_is_stuck_is_stopped_and_can_run_again(monkeypatch, caplog
     assert caplog.text.count("files may be unfinished") == 2
 
 
+def test_a_stuck_stream_keeps_its_file_and_gives_batches_again(monkeypatch, tmp_path):
+    monkeypatch.setattr("cudafilters._player.FINISH_TIMEOUT", 0.1)
+    file = tmp_path / "frames.raw"
+    pipeline = Gst.parse_launch(
+        f"""{camera()} ! tee name=t ! queue ! {TENSOR}  t. ! queue ! filesink location={file}
+        t. ! queue max-size-buffers=20 ! appsink max-buffers=1"""
+    )
+    for _ in range(2):
+        for number, _ in enumerate(cudafilters.batches(pipeline)):
+            if number == 19:
+                time.sleep(0.3)
+                break
+        assert number == 19 and file.stat().st_size > 0
+
+
+def test_leaving_as_the_stream_ends_costs_the_next_run_nothing(monkeypatch):
+    def end_late(source):
+        time.sleep(0.3)
+        cudafilters._ending.end_source(source)
+
+    monkeypatch.setattr("cudafilters._player.end_source", end_late)
+    pipeline = Gst.parse_launch(f"{camera(10)} ! {TENSOR}")
+    for _ in cudafilters.batches(pipeline):
+        break
+    time.sleep(0.4)
+    assert len(list(cudafilters.batches(pipeline))) == 10
+
+
 def test_leaving_the_loop_finishes_the_file(movie):
     for i, _ in enumerate(cudafilters.batches(recording_tensors(movie))):
         if i == 4:
