@@ -48,6 +48,8 @@ STAND_INS = {
     r"cudacamerasrc uri=\S+": "videotestsrc is-live=true num-buffers=5 ! video/x-raw,width=1280,height=720",
     "videotestsrc !": "videotestsrc num-buffers=5 !",
     "videotestsrc pattern=ball": "videotestsrc pattern=ball num-buffers=5",
+    # On a busy machine, a live second input can be over a frame late, which gives a warning.
+    r"\b(cudaoverlay|cudacombine) ": r"\1 latency=10000000000 ",
     "autovideosink": "fakesink",
     "playbin": "playbin video-sink=fakesink audio-sink=fakesink",
 }
