@@ -32,7 +32,7 @@ def end_source(source: Gst.Element) -> None:
 
 def end_outputs(element: Gst.Element) -> None:
     """Waits without the state lock. Afterwards the element's streams cannot wait downstream."""
-    pads = _graph.peers(_outputs(element))
+    pads = _graph.peers(listed(element.iterate_src_pads))
     # A sink holds the event until the others have theirs.
     for thread in [in_background(pad.send_event, Gst.Event.new_eos()) for pad in pads]:
         thread.join()
@@ -40,7 +40,7 @@ def end_outputs(element: Gst.Element) -> None:
 
 def end_unlocked(source: Gst.Element) -> None:
     """Ends a source while the pipeline may still have to change its state."""
-    is_pulled = any(pad.mode == Gst.PadMode.PULL for pad in _outputs(source))
+    is_pulled = any(pad.mode == Gst.PadMode.PULL for pad in listed(source.iterate_src_pads))
     if is_pulled or factory_name(source) == "appsrc":  # Neither waits for its stream.
         end_source(source)
     else:
@@ -57,7 +57,7 @@ def flushing(pipeline: Gst.Pipeline, sources: Iterable[Gst.Element]) -> Iterator
     start, stop = Gst.Event.new_flush_start(), Gst.Event.new_flush_stop(False)
     stop.set_seqnum(start.get_seqnum())
     origins = [leaf for source in sources for leaf in _leaves(source) if not leaf.numsinkpads]
-    pads = [pad for origin in origins for pad in _outputs(origin)]
+    pads = [pad for origin in origins for pad in listed(origin.iterate_src_pads)]
     for pad in pads:
         pad.push_event(start)
     yield
@@ -72,10 +72,5 @@ def flushing(pipeline: Gst.Pipeline, sources: Iterable[Gst.Element]) -> Iterator
 
 
 def _leaves(element: Gst.Element) -> list[Gst.Element]:
-    if not isinstance(element, Gst.Bin):
-        return [element]
-    return [leaf for child in listed(element.iterate_elements) for leaf in _leaves(child)]
-
-
-def _outputs(element: Gst.Element) -> list[Gst.Pad]:
-    return listed(element.iterate_src_pads)
+    members = listed(element.iterate_recurse) if isinstance(element, Gst.Bin) else [element]
+    return [member for member in members if not isinstance(member, Gst.Bin)]

@@ -25,6 +25,7 @@ class FailedStreams:
         self._holders[error.src] = _graph.top_level(self._pipeline, error.src)
 
     def has(self, origin: Gst.Object) -> bool:
+        """Whether the origin of an error has been taken out of the run."""
         return self._holders.get(origin) in self._culprits
 
     def other_sources(self) -> set[Gst.Element]:
