@@ -3,6 +3,8 @@
 
 /* On the type that called gst_cuf_core_class_init(): where its class struct has the core's. */
 static G_DEFINE_QUARK (GstCufCoreClass, class_offset);
+/* On a sink pad: the query function that it came with. */
+static G_DEFINE_QUARK (GstCufPadQuery, pad_query);
 
 static GstCufCoreClass *
 core_class_of (gpointer element_class)
@@ -119,6 +121,27 @@ change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
+/* Upstream stops later than we do, and GStreamer lets its queries into a stopped pad. An answer
+ * would use what stop() is freeing, and GstBaseTransform would leak its pool. Stopping a pad waits
+ * for the serialized query that is under way. */
+static gboolean
+query_unless_stopped (GstPad *pad, GstObject *element, GstQuery *query)
+{
+  const GstPadQueryFunction answer = g_object_get_qdata (G_OBJECT (pad), pad_query_quark ());
+
+  return (!GST_QUERY_IS_SERIALIZED (query) || gst_pad_is_active (pad)) &&
+      answer (pad, element, query);
+}
+
+static void
+guard_queries (GstElement *element, GstPad *pad)
+{
+  if (GST_PAD_IS_SINK (pad) && GST_PAD_QUERYFUNC (pad) != query_unless_stopped) {
+    g_object_set_qdata (G_OBJECT (pad), pad_query_quark (), GST_PAD_QUERYFUNC (pad));
+    gst_pad_set_query_function (pad, query_unless_stopped);
+  }
+}
+
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
@@ -162,6 +185,9 @@ gst_cuf_core_constructed (GObject *object)
   gst_cuf_settings_init (&self->settings, object, &self->klass->schema);
   G_OBJECT_CLASS (self->klass->parent)->constructed (object);
   gst_cuf_rename_after_factory (object);
+  /* pad_added does not see the pads that a parent class makes. */
+  for (const GList *pad = self->element->sinkpads; pad; pad = pad->next)
+    guard_queries (self->element, pad->data);
 }
 
 static void
@@ -194,6 +220,7 @@ gst_cuf_core_class_init (GstCufCoreClass *klass, gpointer element_class, gssize 
   G_OBJECT_CLASS (element_class)->constructed = gst_cuf_core_constructed;
   G_OBJECT_CLASS (element_class)->finalize = finalize;
   GST_ELEMENT_CLASS (element_class)->change_state = change_state;
+  GST_ELEMENT_CLASS (element_class)->pad_added = guard_queries;
 }
 
 GstCufField *

@@ -237,6 +237,40 @@ GST_START_TEST (a_damaged_frame_on_any_pad_costs_at_most_itself)
 }
 GST_END_TEST
 
+static gboolean
+ask_after_stop (GstElement *element, GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  g_autoptr (GstQuery) allocation = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+
+  fail_unless (gst_pad_set_active (pad, FALSE));
+  fail_if (gst_pad_query (pad, allocation), "%s:%s", GST_DEBUG_PAD_NAME (pad));
+  fail_if (gst_pad_query (pad, drain), "%s:%s", GST_DEBUG_PAD_NAME (pad));
+  return TRUE;
+}
+
+static void
+check_late_queries (GstElementFactory *factory)
+{
+  Trial trial;
+
+  if (is_source (factory))
+    return;
+  trial_init (&trial, factory);
+  g_free (trial_play (&trial));
+  fail_unless (
+      gst_element_foreach_sink_pad (child (trial.pipeline, "tested"), ask_after_stop, NULL));
+  trial_clear (&trial);
+}
+
+/* Upstream stops later, and an answer would use what the element is freeing. */
+GST_START_TEST (a_stopped_pad_answers_no_query_of_the_stream)
+{
+  for_each_factory (check_late_queries);
+}
+GST_END_TEST
+
 static void
 check_name (GstElementFactory *factory)
 {
@@ -258,5 +292,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_seek_or_a_restart_gives_the_same_output);
   tcase_add_test (tests, both_backends_give_the_same_bytes);
   tcase_add_test (tests, a_damaged_frame_on_any_pad_costs_at_most_itself);
+  tcase_add_test (tests, a_stopped_pad_answers_no_query_of_the_stream);
   tcase_add_test (tests, default_names_are_those_that_users_type);
 }
