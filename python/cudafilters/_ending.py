@@ -51,8 +51,7 @@ def end_unlocked(source: Gst.Element) -> None:
 def flushing(pipeline: Gst.Pipeline, sources: Iterable[Gst.Element]) -> Iterator[None]:
     """Inside, the streams of the sources give up whatever they wait for.
 
-    An aggregator drops everything until its flush stops, even in a later run. Sinks must not hear
-    of that stop, since a filesink would empty its file.
+    An aggregator drops everything until its flush stops, even in a later run.
     """
     start, stop = Gst.Event.new_flush_start(), Gst.Event.new_flush_stop(False)
     stop.set_seqnum(start.get_seqnum())
@@ -60,7 +59,14 @@ def flushing(pipeline: Gst.Pipeline, sources: Iterable[Gst.Element]) -> Iterator
     pads = [pad for origin in origins for pad in listed(origin.iterate_src_pads)]
     for pad in pads:
         pad.push_event(start)
-    yield
+    try:
+        yield
+    finally:
+        _stop_flush(pipeline, pads, stop)
+
+
+def _stop_flush(pipeline: Gst.Pipeline, pads: list[Gst.Pad], stop: Gst.Event) -> None:
+    """A filesink would empty its file at the end of a flush."""
     sinks = [leaf for leaf in _leaves(pipeline) if not leaf.numsrcpads]
     with ExitStack() as probes:
         for sink in sinks:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """How runs start and end, and what they leave in their files."""
 
+import contextlib
 import itertools
 import os
 import pathlib
@@ -227,6 +228,27 @@ def test_a_stuck_stream_keeps_its_file_and_gives_batches_again(monkeypatch, tmp_
                 time.sleep(0.3)
                 break
         assert number == 19 and file.stat().st_size > 0
+
+
+def test_ctrl_c_while_a_stuck_stream_is_freed_costs_the_next_run_nothing(monkeypatch):
+    @contextlib.contextmanager
+    def interrupted(*arguments):
+        with cudafilters._ending.flushing(*arguments):
+            yield
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("cudafilters._player.FINISH_TIMEOUT", 0.1)
+    monkeypatch.setattr("cudafilters._player.flushing", interrupted)
+    pipeline = Gst.parse_launch(
+        f"""{camera()} ! tee name=t ! queue ! {TENSOR}
+        t. ! queue max-size-buffers=20 ! appsink max-buffers=1"""
+    )
+    for _ in range(2):
+        batches = cudafilters.batches(pipeline)
+        assert len(list(zip(range(20), batches))) == 20
+        time.sleep(0.3)
+        with contextlib.suppress(KeyboardInterrupt):  # On a busy machine it may not be stuck yet.
+            batches.close()
 
 
 def test_leaving_as_the_stream_ends_costs_the_next_run_nothing(monkeypatch):
