@@ -225,10 +225,12 @@ class Player:
         if self._refusal and ("not-negotiated" in text or "not-linked" in text):
             text += f", after {self._refusal}"
         error = PipelineError(text, message.src.get_name())
+        is_repeat = self._failed_streams.has(message.src)
         if self._failed_streams.add(message.src):
             self._stream_error = self._stream_error or error
             if not self._should_leave.is_set():
-                _log.error("%s; the other streams go on", error)
+                if not is_repeat:
+                    _log.error("%s; the other streams go on", error)
                 self._play()
                 return
             error = self._stream_error

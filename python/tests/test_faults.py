@@ -58,6 +58,13 @@ def test_a_chain_of_its_own_goes_on_and_can_run_again(fault):
         assert len(batches) == 45
 
 
+def test_a_missing_file_is_logged_once(caplog):
+    bad, cause = FAULTS["refuses"]
+    with pytest.raises(cudafilters.PipelineError, match=cause):
+        cudafilters.run(f"{bad} ! fakesink  {camera(9)} ! fakesink")
+    assert [cause in line for line in caplog.messages] == [True]
+
+
 def test_a_source_that_failed_in_a_run_that_was_left_gives_its_frames_in_the_next(tmp_path):
     file, frames = tmp_path / "late.raw", []
     pipeline = Gst.parse_launch(
